@@ -1,0 +1,14 @@
+//! Triangle meshes, the scenes that hold them, and the geometry that every other crate needs.
+
+mod bounds;
+mod eigen;
+mod mesh;
+mod moments;
+mod scene;
+
+pub use bounds::Bounds;
+pub use eigen::principal_axes;
+pub use glam;
+pub use mesh::Mesh;
+pub use moments::Moments;
+pub use scene::{Part, Placement, Scene, Unit};
