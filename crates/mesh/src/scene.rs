@@ -80,7 +80,7 @@ impl Scene {
     /// Like [`Scene::to_mesh`], but a lone mesh in its own place is not copied.
     pub fn into_mesh(mut self) -> Mesh {
         match self.placements[..] {
-            [Placement { part, transform: DAffine3::IDENTITY }] => {
+            [Placement { part, transform }] if transform == DAffine3::IDENTITY => {
                 self.parts.swap_remove(part).mesh
             }
             _ => self.to_mesh(),
