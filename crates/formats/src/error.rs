@@ -1,0 +1,60 @@
+//! Why a file could not be read.
+
+use std::io;
+
+use crate::limits::Limit;
+
+/// The reason for skipping a file. Its text leaves out the file's path, which the caller knows.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The file holds nothing.
+    #[error("the file is empty")]
+    Empty,
+    /// Git left a pointer in place of the content.
+    #[error("this is a Git LFS pointer, not a model; run \"git lfs pull\"")]
+    LfsPointer,
+    /// A server's error page was saved under a model's name.
+    #[error("this is an HTML page, not a model; download the file again")]
+    WebPage,
+    /// The file ends too early.
+    #[error("the file is cut off (truncated): {0}; copy or download it again")]
+    CutOff(String),
+    /// The content breaks the format's rules.
+    #[error("the file is damaged: {0}")]
+    Damaged(String),
+    /// The file is sound but holds no surface.
+    #[error("there is no surface to describe: {0}")]
+    NoSurface(&'static str),
+    /// The format, or this variant of it, is not read.
+    #[error("{0} is unsupported; export the model as STL, 3MF, glTF or STEP")]
+    Unsupported(String),
+    /// The extension is not that of a model.
+    #[error("the name's extension is not that of a model format")]
+    NotAModel,
+    /// A file that the model needs could not be had.
+    #[error("its side file \"{name}\" cannot be read: {cause}")]
+    SideFile {
+        /// The name that the model gives.
+        name: String,
+        /// Why it could not be had.
+        cause: String,
+    },
+    /// The file is past a stated limit.
+    #[error(transparent)]
+    Limit(#[from] Limit),
+    /// The system refused to read the file.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl Error {
+    pub(crate) fn damaged(cause: impl ToString) -> Self {
+        Self::Damaged(cause.to_string())
+    }
+
+    pub(crate) fn cut_off(cause: impl ToString) -> Self {
+        Self::CutOff(cause.to_string())
+    }
+}
+
+pub(crate) const POINT_CLOUD: Error = Error::NoSurface("it is a point cloud, with no faces");

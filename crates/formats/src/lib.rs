@@ -1,0 +1,74 @@
+//! Reads model files into scenes. A file gives its right shape or an [`Error`] that names the cause.
+
+mod error;
+mod kind;
+pub mod limits;
+mod obj;
+mod off;
+mod path;
+mod ply;
+mod polygon;
+mod precision;
+mod scalar;
+mod side_files;
+mod stl;
+mod surface;
+mod text;
+
+use std::path::Path;
+
+use akin3d_mesh::Scene;
+
+pub use error::Error;
+pub use kind::{Archive, Format, Kind, kind_of};
+pub use path::{read_bytes, read_path};
+pub use side_files::{Folder, NoSideFiles, Recording, SideFiles, UsedFile};
+
+/// The scene in `bytes`, whose format is told by the extension of `name`.
+///
+/// A scene that is returned has at least one triangle with an area.
+pub fn read(bytes: &[u8], name: &Path, side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
+    let format = Format::of(name)?;
+    refuse_stand_ins(bytes)?;
+    let scene = match format {
+        Format::Stl => stl::read(bytes),
+        Format::Off => off::read(bytes),
+        Format::Obj => obj::read(bytes, side_files),
+        Format::Ply => ply::read(bytes),
+    }?;
+    require_surface(scene)
+}
+
+/// Names what a failed download or checkout leaves under a file's name.
+fn refuse_stand_ins(bytes: &[u8]) -> Result<(), Error> {
+    const HEAD: usize = 512;
+    let head = text::decode(&bytes[..bytes.len().min(HEAD)]).trim_start().to_ascii_lowercase();
+    let markup = head.starts_with('<');
+    if head.is_empty() && bytes.len() <= HEAD {
+        Err(Error::Empty)
+    } else if head.starts_with("version https://git-lfs") {
+        Err(Error::LfsPointer)
+    } else if markup && (head.contains("<!doctype html") || head.contains("<html")) {
+        Err(Error::WebPage)
+    } else {
+        Ok(())
+    }
+}
+
+fn require_surface(scene: Scene) -> Result<Scene, Error> {
+    let has_area = scene.placements.iter().any(|placed| {
+        let linear = placed.transform.matrix3;
+        scene.parts[placed.part].mesh.corners().any(|corners| {
+            let [a, b, c] = corners.map(|corner| linear * corner.as_dvec3());
+            (b - a).cross(c - a) != glam::DVec3::ZERO
+        })
+    });
+    match (has_area, scene.triangle_count()) {
+        (true, _) => Ok(scene),
+        (false, 0) if scene.partial => {
+            Err(Error::NoSurface("every face has a coordinate that is NaN or infinite"))
+        }
+        (false, 0) => Err(Error::NoSurface("it is empty of triangles")),
+        (false, _) => Err(Error::NoSurface("all its triangles have zero area")),
+    }
+}

@@ -1,0 +1,80 @@
+//! Wavefront OBJ. Each `o` statement starts a part.
+
+use std::collections::BTreeSet;
+
+use akin3d_mesh::Scene;
+
+use crate::{
+    Error, SideFiles,
+    surface::{self, Faces},
+    text::{self, Cursor},
+};
+
+pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
+    let text = text::decode(bytes);
+    let mut cursor = Cursor::new(text.as_bytes());
+    let mut points = Vec::new();
+    let mut objects = Vec::new();
+    let mut object = (String::new(), Faces::default());
+    let mut corners = Vec::new();
+    let mut material_files = BTreeSet::new();
+    let (mut has_lines, mut has_free_form) = (false, false);
+    while cursor.more() {
+        match cursor.word() {
+            b"v" => points.push(cursor.point()?),
+            b"f" | b"fo" => {
+                corners.clear();
+                while cursor.more_on_line() {
+                    corners.push(read_corner(&mut cursor, points.len())?);
+                }
+                if corners.len() < 3 && cursor.rest().is_empty() {
+                    return Err(Error::cut_off("it ends inside a face"));
+                }
+                object.1.polygon(&corners);
+            }
+            b"o" => objects.push(std::mem::replace(&mut object, (cursor.line(), Faces::default()))),
+            b"mtllib" => drop(material_files.insert(cursor.line())),
+            b"l" | b"curv" => has_lines = true,
+            b"surf" => has_free_form = true,
+            _ => {}
+        }
+        cursor.skip_line();
+    }
+    objects.push(object);
+    if objects.iter().all(|(_, faces)| faces.is_empty()) {
+        if has_free_form {
+            return Err(Error::Unsupported("OBJ with only free-form surfaces".into()));
+        } else if has_lines {
+            return Err(Error::NoSurface("it has only lines and points"));
+        } else if text.contains('\0') {
+            return Err(Error::damaged("it is binary, like a compiler's .obj, not Wavefront text"));
+        }
+    }
+    material_files.iter().for_each(|names| touch_materials(names, side_files));
+    let scene = surface::scene(&points, objects, cursor.precision())?;
+    Ok(Scene { partial: scene.partial || has_free_form, ..scene })
+}
+
+/// The vertex of `v`, `v/t`, `v//n` or `v/t/n`, counted from 1 or back from the latest.
+#[inline(always)]
+fn read_corner(cursor: &mut Cursor, known: usize) -> Result<u32, Error> {
+    let backwards = cursor.take(b"-");
+    let number = match (cursor.digits(), cursor.peek()) {
+        (Some(number), ..=b' ' | b'#' | b'\\') => number,
+        (Some(number), b'/') => {
+            cursor.word();
+            number
+        }
+        _ => return Err(cursor.clone().expected("a vertex number")),
+    };
+    let index = if backwards { (known as u64).checked_sub(number) } else { number.checked_sub(1) };
+    Ok(index.and_then(|index| index.try_into().ok()).unwrap_or(u32::MAX))
+}
+
+/// Materials are part of a model's identity but not of its shape, so they may be missing.
+fn touch_materials(names: &str, side_files: &mut dyn SideFiles) {
+    // A blank may be part of one name or stand between several.
+    if side_files.read(names.trim_matches('"')).is_err() && names.contains(' ') {
+        names.split_whitespace().for_each(|name| drop(side_files.read(name)));
+    }
+}

@@ -1,0 +1,105 @@
+//! The files that a model names: glTF buffers, OBJ materials, the parts of a STEP assembly.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::{Error, read_bytes};
+
+/// Where a model's side files come from.
+pub trait SideFiles {
+    /// The content of the file that the model calls `name`, relative to the model's own folder.
+    fn read(&mut self, name: &str) -> Result<Vec<u8>, Error>;
+}
+
+/// For a model that arrives alone, such as an upload.
+#[derive(Clone, Copy, Debug)]
+pub struct NoSideFiles;
+
+impl SideFiles for NoSideFiles {
+    fn read(&mut self, name: &str) -> Result<Vec<u8>, Error> {
+        Err(unavailable(name, "the model came without it"))
+    }
+}
+
+/// The folder tree that a model lies in. Nothing outside it is read.
+#[derive(Clone, Debug)]
+pub struct Folder(PathBuf);
+
+impl Folder {
+    /// The folder that holds the file `model`.
+    pub fn beside(model: &Path) -> Self {
+        Self(Path::new(".").join(model.parent().unwrap_or(model)))
+    }
+}
+
+impl SideFiles for Folder {
+    fn read(&mut self, name: &str) -> Result<Vec<u8>, Error> {
+        let path = self.0.join(resolve(Path::new(""), name)?);
+        let real = path.canonicalize().map_err(|cause| unavailable(name, cause))?;
+        if !real.starts_with(self.0.canonicalize()?) {
+            return Err(unavailable(name, "it is a link out of the model's folder"));
+        }
+        read_bytes(&real).map_err(|cause| unavailable(name, cause))
+    }
+}
+
+/// A side file that a model asked for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UsedFile {
+    /// The name that the model gives it.
+    pub name: String,
+    /// The BLAKE3 hash of its content; `None` if it could not be read.
+    pub hash: Option<[u8; 32]>,
+}
+
+/// Notes which side files a model asks for, so that they can count towards its identity.
+pub struct Recording<'a> {
+    source: &'a mut dyn SideFiles,
+    /// The files asked for so far, in order.
+    pub used: Vec<UsedFile>,
+}
+
+impl<'a> Recording<'a> {
+    /// Records what is read from `source`.
+    pub fn new(source: &'a mut dyn SideFiles) -> Self {
+        Self { source, used: Vec::new() }
+    }
+
+    /// The BLAKE3 hash of a model with the side files read so far; with none, that of its bytes.
+    pub fn content_hash(&self, model: &[u8]) -> [u8; 32] {
+        let own = blake3::hash(model).into();
+        self.used
+            .iter()
+            .filter_map(|file| file.hash)
+            .fold(own, |so_far, side| blake3::keyed_hash(&so_far, &side).into())
+    }
+}
+
+impl SideFiles for Recording<'_> {
+    fn read(&mut self, name: &str) -> Result<Vec<u8>, Error> {
+        let content = self.source.read(name);
+        let hash = content.as_ref().ok().map(|bytes| blake3::hash(bytes).into());
+        self.used.push(UsedFile { name: name.into(), hash });
+        content
+    }
+}
+
+/// `name` seen from `folder`, as a path from the root that `folder` is relative to.
+pub(crate) fn resolve(folder: &Path, name: &str) -> Result<PathBuf, Error> {
+    if name.contains("://") {
+        return Err(unavailable(name, "a URL is never fetched"));
+    }
+    let mut path = folder.to_path_buf();
+    for component in Path::new(&name.replace('\\', "/")).components() {
+        match component {
+            Component::Normal(step) => path.push(step),
+            Component::CurDir => {}
+            Component::ParentDir if path.pop() => {}
+            _ => return Err(unavailable(name, "it lies outside the model's folder")),
+        }
+    }
+    Ok(path)
+}
+
+pub(crate) fn unavailable(name: &str, cause: impl ToString) -> Error {
+    Error::SideFile { name: name.into(), cause: cause.to_string() }
+}

@@ -1,0 +1,3 @@
+//! The readers, through the crate's public interface.
+
+mod samples;

@@ -1,0 +1,108 @@
+//! Sample files against the figures that independent readers gave.
+
+use std::{
+    collections::HashMap,
+    env, fs,
+    path::{Path, PathBuf},
+};
+
+use akin3d_formats::{Error, Kind, kind_of, read_path};
+use akin3d_mesh::Scene;
+
+type Row = HashMap<String, String>;
+
+pub fn faults() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/faults")
+}
+
+fn outside_data(folder: &str) -> Option<PathBuf> {
+    let root = env::var_os("AKIN3D_TEST_DATA");
+    if root.is_none() {
+        eprintln!("skipped: AKIN3D_TEST_DATA does not name the unpacked data");
+    }
+    Some(Path::new(&root?).join(folder))
+}
+
+fn table(path: &Path) -> Vec<Row> {
+    let text = fs::read_to_string(path).unwrap();
+    let mut lines = text.lines().map(|line| line.split('\t').map(String::from));
+    let header = lines.next().unwrap();
+    lines.map(|cells| header.clone().zip(cells).collect()).collect()
+}
+
+/// Exact CAD surfaces have their own tests, with a tolerance for meshing.
+fn is_mesh(path: &Path) -> bool {
+    matches!(kind_of(path), Some(Kind::Model(format)) if format.name() != "STEP")
+}
+
+/// The figures of `row` that `scene` misses by more than `tolerance`.
+fn differences(scene: &Scene, row: &Row, tolerance: f64) -> Vec<String> {
+    let mesh = scene.to_mesh();
+    let size = mesh.bounds().size().as_dvec3();
+    let figures = [
+        ("triangles", vec![scene.triangle_count() as f64]),
+        ("area", vec![mesh.area()]),
+        ("extents", size.to_array().to_vec()),
+    ];
+    let wrong = figures.into_iter().filter(|(column, found)| {
+        let right = row[*column].split_whitespace().map(|cell| cell.parse::<f64>().unwrap());
+        let allowed = tolerance * right.clone().fold(0.0, f64::max);
+        right.zip(found).any(|(right, found)| (right - found).abs() > allowed)
+    });
+    wrong.map(|(column, found)| format!("{column} {found:?}, not {}", row[column])).collect()
+}
+
+#[test]
+fn each_reported_fault_gives_its_figures_or_names_its_cause() {
+    let rows = table(&faults().join("EXPECTED.tsv"));
+    for row in rows.iter().filter(|row| is_mesh(Path::new(&row["file"]))) {
+        let (file, cause) = (&row["file"], &row["refusal_must_name"]);
+        match read_path(&faults().join(file)) {
+            Ok(scene) => {
+                assert!(!row["area"].is_empty(), "{file} must be refused");
+                assert_eq!(differences(&scene, row, 1e-5), [""; 0], "{file}");
+            }
+            Err(error) => {
+                assert!(!cause.is_empty() && error.to_string().contains(cause), "{file}: {error}")
+            }
+        }
+    }
+}
+
+#[test]
+fn each_sample_gives_the_figures_in_its_manifest() {
+    let Some(folder) = outside_data("formats") else { return };
+    let mut failures = Vec::new();
+    for row in table(&folder.join("MANIFEST.tsv")) {
+        let path = folder.join(&row["path"]);
+        assert!(kind_of(&path).is_some(), "{path:?} would be passed over in silence");
+        if !is_mesh(&path) {
+            continue;
+        }
+        let wrong = match read_path(&path) {
+            Ok(scene) => differences(&scene, &row, row["tolerance"].parse().unwrap()),
+            Err(Error::NoSurface(_) | Error::Unsupported(_)) if row["may_refuse"] == "yes" => {
+                vec![]
+            }
+            Err(error) => vec![error.to_string()],
+        };
+        failures.extend(wrong.iter().map(|what| format!("{}: {what}", row["path"])));
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn a_real_library_reads_but_for_its_empty_files() {
+    let Some(folder) = outside_data("parts/meshes") else { return };
+    let (mut pending, mut read) = (vec![folder], 0);
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if let Err(error) = read_path(&path) {
+            assert!(fs::metadata(&path).unwrap().len() <= 84, "{path:?}: {error}");
+        } else {
+            read += 1;
+        }
+    }
+    assert_eq!(read, 1875 - 7);
+}
