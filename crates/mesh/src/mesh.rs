@@ -23,26 +23,37 @@ impl Mesh {
     ///
     /// # Panics
     /// If an index is out of range.
-    pub fn from_points(points: &[DVec3], mut triangles: Vec<[u32; 3]>) -> Self {
-        const UNUSED: u32 = u32::MAX;
+    pub fn from_points(points: &[DVec3], triangles: Vec<[u32; 3]>) -> Self {
         let origin = triangles.first().map_or(DVec3::ZERO, |first| points[first[0] as usize]);
-        let mut renumbered = vec![UNUSED; points.len()];
-        for &index in triangles.as_flattened() {
-            renumbered[index as usize] = 0;
+        let vertices = points.iter().map(|point| (point - origin).as_vec3()).collect();
+        let mut mesh = Self { origin, vertices, triangles };
+        mesh.drop_unused_vertices();
+        mesh
+    }
+
+    /// Removes the vertices that no triangle uses; the rest keep their order.
+    ///
+    /// # Panics
+    /// If an index is out of range.
+    pub fn drop_unused_vertices(&mut self) {
+        let mut used = vec![false; self.vertices.len()];
+        for &index in self.triangles.as_flattened() {
+            used[index as usize] = true;
         }
-        let mut vertices = Vec::with_capacity(points.len());
-        for (point, number) in points.iter().zip(&mut renumbered) {
-            if *number != UNUSED {
-                *number = vertices.len() as u32;
-                vertices.push((point - origin).as_vec3());
-            }
+        if !used.contains(&false) {
+            return;
         }
-        if vertices.len() < points.len() {
-            for index in triangles.as_flattened_mut() {
-                *index = renumbered[*index as usize];
-            }
+        let mut kept = 0;
+        let mut renumbered = Vec::with_capacity(used.len());
+        for (index, used) in used.into_iter().enumerate() {
+            renumbered.push(kept as u32);
+            self.vertices[kept] = self.vertices[index];
+            kept += usize::from(used);
         }
-        Self { origin, vertices, triangles }
+        self.vertices.truncate(kept);
+        for index in self.triangles.as_flattened_mut() {
+            *index = renumbered[*index as usize];
+        }
     }
 
     /// The three corners of each triangle, relative to the origin.

@@ -1,0 +1,68 @@
+//! What descriptors share, computed at most once for a mesh.
+
+use std::cell::OnceCell;
+
+use akin3d_mesh::Mesh;
+use akin3d_mesh::glam::{Affine3A, Mat3, Vec3};
+
+use crate::Error;
+use crate::facets::Facets;
+use crate::pose::Posed;
+use crate::raster::{Canvas, Images};
+use crate::rays::Rays;
+use crate::samples::Samples;
+
+/// The side of the images in [`Context::axis_images`].
+pub const AXIS_IMAGE_SIDE: usize = 96;
+
+pub struct Context {
+    /// The mesh in its principal frame.
+    pub posed: Posed,
+    facets: OnceCell<Facets>,
+    samples: OnceCell<Samples>,
+    rays: OnceCell<Rays>,
+    axis_images: OnceCell<[Images; 3]>,
+}
+
+impl Context {
+    pub fn new(mesh: &Mesh) -> Result<Self, Error> {
+        Ok(Self {
+            posed: Posed::new(mesh).ok_or(Error::NoSurface)?,
+            facets: OnceCell::new(),
+            samples: OnceCell::new(),
+            rays: OnceCell::new(),
+            axis_images: OnceCell::new(),
+        })
+    }
+
+    /// The posed triangles, as the rasteriser takes them.
+    pub fn facets(&self) -> &Facets {
+        self.facets.get_or_init(|| Facets::new(&self.posed.mesh, &self.posed.normals))
+    }
+
+    /// Points spread evenly over the posed surface.
+    pub fn samples(&self) -> &Samples {
+        self.samples.get_or_init(|| Samples::new(&self.posed.mesh))
+    }
+
+    /// The farthest hit in each direction from the centroid, in units of the mean radius.
+    pub fn rays(&self) -> &Rays {
+        self.rays.get_or_init(|| Rays::cast(&self.posed, self.samples().mean_radius))
+    }
+
+    /// The views along x, y and z of the smallest cube about the centroid that holds the mesh.
+    pub fn axis_images(&self) -> &[Images; 3] {
+        self.axis_images.get_or_init(|| {
+            let bounds = self.posed.mesh.bounds();
+            let into_cube = 0.5 / bounds.high.max(-bounds.low).max_element();
+            let mut canvas = Canvas::new(AXIS_IMAGE_SIDE);
+            [[1, 2, 0], [2, 0, 1], [0, 1, 2]].map(|order| {
+                let [right, up, towards] = order.map(|axis| Vec3::AXES[axis]);
+                let turn = Mat3::from_cols(right, up, towards).transpose();
+                let camera = Affine3A::from_mat3_translation(turn * into_cube, Vec3::splat(0.5));
+                self.facets().draw(&mut canvas, camera, towards);
+                canvas.images()
+            })
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! The table of descriptors, and the names by which users choose among them.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use akin3d_vector::{Metric, Space};
+
+use crate::{Context, Error, paper};
+
+/// The sizes that the paper sweeps.
+const SIZES: RangeInclusive<usize> = 6..=512;
+
+/// One line of the table.
+struct Kind {
+    name: &'static str,
+    /// Raised whenever the vectors change, so that libraries compute them again.
+    version: u32,
+    /// The distance and the usual size.
+    space: Space,
+    /// Gives exactly as many numbers as it is asked for.
+    compute: fn(&Context, usize) -> Vec<f32>,
+    sets: &'static [&'static str],
+}
+
+const SETS: [&str; 4] = ["default", "paper", "paper15", "all"];
+const BEST_FIVE: &[&str] = &["default", "paper", "paper15", "all"];
+
+/// Best first: selection falls back on this order to break ties.
+#[rustfmt::skip]
+static TABLE: &[Kind] = &[
+    Kind { name: "depth-buffer", version: 1, space: Space::l1(366), compute: paper::depth_buffer::compute, sets: BEST_FIVE },
+    Kind { name: "voxel", version: 1, space: Space::l1(343), compute: paper::voxel::compute, sets: BEST_FIVE },
+    Kind { name: "complex", version: 1, space: Space::l1(196), compute: paper::complex::compute, sets: BEST_FIVE },
+    Kind { name: "rays-sh", version: 1, space: Space::l1(105), compute: paper::rays_sh::compute, sets: BEST_FIVE },
+    Kind { name: "silhouette", version: 1, space: Space::l1(375), compute: paper::silhouette::compute, sets: BEST_FIVE },
+];
+
+/// A way to describe a mesh, at one size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Descriptor {
+    line: usize,
+    size: usize,
+}
+
+impl Descriptor {
+    fn kind(self) -> &'static Kind {
+        &TABLE[self.line]
+    }
+
+    /// The name, without the size.
+    pub fn name(self) -> &'static str {
+        self.kind().name
+    }
+
+    /// Vectors of two versions cannot be compared.
+    pub fn version(self) -> u32 {
+        self.kind().version
+    }
+
+    /// How many numbers a vector has.
+    pub fn size(self) -> usize {
+        self.size
+    }
+
+    /// How the vectors are stored and compared.
+    pub fn space(self) -> Space {
+        Space { size: self.size, ..self.kind().space }
+    }
+
+    /// The sizes that this descriptor can have.
+    pub fn sizes(self) -> RangeInclusive<usize> {
+        match self.kind().space {
+            Space { metric: Metric::Minkowski(_), .. } => SIZES,
+            Space { size, .. } => size..=size,
+        }
+    }
+
+    /// The same descriptor at another size, where it can have that size.
+    pub fn with_size(self, size: usize) -> Option<Self> {
+        self.sizes().contains(&size).then_some(Self { size, ..self })
+    }
+
+    pub(crate) fn compute(self, context: &Context) -> Vec<f32> {
+        (self.kind().compute)(context, self.size)
+    }
+}
+
+/// `NAME`, or `NAME:SIZE` where the size is not the usual one.
+impl fmt::Display for Descriptor {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.kind() {
+            kind if kind.space.size == self.size => out.write_str(kind.name),
+            kind => write!(out, "{}:{}", kind.name, self.size),
+        }
+    }
+}
+
+fn at_usual_sizes() -> impl Iterator<Item = Descriptor> {
+    TABLE.iter().enumerate().map(|(line, kind)| Descriptor { line, size: kind.space.size })
+}
+
+pub(crate) fn known_names() -> String {
+    SETS.into_iter().chain(TABLE.iter().map(|kind| kind.name)).collect::<Vec<_>>().join(", ")
+}
+
+/// The descriptors in a comma-separated list of sets, `NAME`s and `NAME:SIZE`s, in table order.
+pub fn parse_set(text: &str) -> Result<Vec<Descriptor>, Error> {
+    let mut set = Vec::new();
+    for item in text.split(',').map(str::trim) {
+        if SETS.contains(&item) {
+            set.extend(
+                at_usual_sizes().filter(|descriptor| descriptor.kind().sets.contains(&item)),
+            );
+        } else {
+            set.push(parse_one(item)?);
+        }
+    }
+    set.sort();
+    set.dedup();
+    Ok(set)
+}
+
+fn parse_one(item: &str) -> Result<Descriptor, Error> {
+    let (name, size) = item.split_once(':').map_or((item, None), |(name, size)| (name, Some(size)));
+    let usual = at_usual_sizes().find(|descriptor| descriptor.name() == name);
+    let usual = usual.ok_or_else(|| Error::UnknownName(name.to_owned()))?;
+    let Some(size) = size else { return Ok(usual) };
+    size.parse().ok().and_then(|size| usual.with_size(size)).ok_or_else(|| Error::BadSize {
+        name: usual.name(),
+        size: size.to_owned(),
+        allowed: match usual.sizes().into_inner() {
+            (least, most) if least == most => format!("it always has {least}"),
+            (least, most) => format!("choose one from {least} to {most}"),
+        },
+    })
+}

@@ -1,0 +1,138 @@
+//! A mesh's triangles in batches of eight, and their parallel projection onto a canvas.
+
+use akin3d_mesh::Mesh;
+use akin3d_mesh::glam::{Affine3A, Vec3};
+use akin3d_vector::simd_level;
+use fearless_simd::{dispatch, f32x8, prelude::*};
+use fearless_simd_macros::simd;
+
+use crate::raster::{Canvas, LANES, Triangles};
+
+/// Eight vectors, as their x, y and z.
+pub type Vectors = [[f32; LANES]; 3];
+
+/// Eight triangles. The last batch is filled up with copies that have no area.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub struct Batch {
+    pub corners: [Vectors; 3],
+    pub normal: Vectors,
+}
+
+pub struct Facets {
+    batches: Vec<Batch>,
+    count: usize,
+}
+
+impl Facets {
+    /// `normals` has a unit normal for each triangle of `mesh`.
+    pub fn new(mesh: &Mesh, normals: &[Vec3]) -> Self {
+        let mut batches = vec![Batch::default(); normals.len().div_ceil(LANES)];
+        for (index, (corners, normal)) in mesh.corners().zip(normals).enumerate() {
+            let (batch, lane) = (&mut batches[index / LANES], index % LANES);
+            for axis in 0..3 {
+                batch.normal[axis][lane] = normal[axis];
+                for (stored, corner) in batch.corners.iter_mut().zip(&corners) {
+                    stored[axis][lane] = corner[axis];
+                }
+            }
+        }
+        Self { batches, count: normals.len() }
+    }
+
+    /// Draws what `camera` maps into the unit cube, seen from high z.
+    ///
+    /// A pixel's depth is 1 + z, and its shade is the absolute cosine of its normal with `light`.
+    pub fn draw(&self, canvas: &mut Canvas, camera: Affine3A, light: Vec3) {
+        dispatch!(simd_level(), simd => draw(simd, self, canvas, camera, light));
+    }
+}
+
+/// `direction · vectors + offset` for eight vectors.
+#[inline(always)]
+pub fn project<S: Simd>(simd: S, vectors: &Vectors, direction: Vec3, offset: f32) -> f32x8<S> {
+    let x = f32x8::simd_from(simd, vectors[0]).mul_add(direction.x, offset);
+    let y = f32x8::simd_from(simd, vectors[1]).mul_add(direction.y, x);
+    f32x8::simd_from(simd, vectors[2]).mul_add(direction.z, y)
+}
+
+#[simd]
+fn draw<S: Simd>(simd: S, facets: &Facets, canvas: &mut Canvas, camera: Affine3A, light: Vec3) {
+    let side = canvas.side() as f32;
+    let to_screen = Affine3A::from_translation(Vec3::Z)
+        * Affine3A::from_scale(Vec3::new(side, side, 1.0))
+        * camera;
+    let rows = [0, 1, 2].map(|axis| Vec3::from(to_screen.matrix3.row(axis)));
+    let pixel_depth = rows[2].length() / rows[0].length();
+    for (index, batch) in facets.batches.iter().enumerate() {
+        let shade = project(simd, &batch.normal, light, 0.0).abs();
+        let mut corners = [[shade; 3]; 3];
+        for (on_screen, corner) in corners.iter_mut().zip(&batch.corners) {
+            for axis in 0..3 {
+                on_screen[axis] = project(simd, corner, rows[axis], to_screen.translation[axis]);
+            }
+        }
+        canvas.draw(
+            simd,
+            &Triangles { corners, shade, count: facets.count - index * LANES },
+            pixel_depth,
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use akin3d_mesh::glam::{DVec3, Vec2, Vec3Swizzles};
+
+    use super::*;
+    use crate::raster::Images;
+
+    const SIDE: usize = 64;
+
+    fn drawn(corners: [Vec3; 3]) -> Images {
+        let mesh =
+            Mesh { origin: DVec3::ZERO, vertices: corners.into(), triangles: vec![[0, 1, 2]] };
+        let mut canvas = Canvas::new(SIDE);
+        Facets::new(&mesh, &[Vec3::new(0.6, 0.0, 0.8)]).draw(
+            &mut canvas,
+            Affine3A::IDENTITY,
+            Vec3::Z,
+        );
+        canvas.images()
+    }
+
+    #[test]
+    fn pixels_have_the_depth_of_the_plane_inside_a_triangle_and_are_empty_away_from_it() {
+        let height = |p: Vec2| 0.2 + 0.3 * p.x + 0.4 * p.y;
+        for seed in 0..50 {
+            let wave = |k: i32| 0.5 + 0.49 * (((seed * 6 + k) * (seed * 6 + k)) as f32).sin();
+            let flat = [0, 2, 4].map(|k| Vec2::new(wave(k), wave(k + 1)));
+            let corners = flat.map(|p| p.extend(height(p)));
+            let images = drawn(corners);
+            let winding = (flat[1] - flat[0]).perp_dot(flat[2] - flat[0]).signum();
+            for (index, (near, far)) in images.nearest.iter().zip(&images.farthest).enumerate() {
+                let centre =
+                    (Vec2::new((index % SIDE) as f32, (index / SIDE) as f32) + 0.5) / SIDE as f32;
+                let inside = (0..3).map(|k| {
+                    let (from, to) = (corners[k].xy(), corners[(k + 1) % 3].xy());
+                    winding * (to - from).normalize().perp_dot(centre - from) * SIDE as f32
+                });
+                let inside = inside.fold(f32::MAX, f32::min);
+                if inside > 0.0 {
+                    assert!((near.depth() - 1.0 - height(centre)).abs() < 1e-3);
+                    assert!((far.depth() - near.depth()).abs() < 1e-4 && near.shade() == 0.8);
+                } else if inside < -0.71 {
+                    assert!(!near.is_covered() && !far.is_covered());
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_sheet_seen_edge_on_is_a_line_one_pixel_wide() {
+        let images = drawn([[0.1, 0.51, 0.1], [0.9, 0.51, 0.1], [0.5, 0.51, 0.9]].map(Vec3::from));
+        let covered: Vec<usize> =
+            (0..SIDE * SIDE).filter(|&i| images.nearest[i].is_covered()).collect();
+        assert_eq!(covered, (32 * SIDE + 6..=32 * SIDE + 57).collect::<Vec<_>>());
+    }
+}

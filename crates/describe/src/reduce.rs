@@ -1,0 +1,96 @@
+//! Reduction of dense meshes by vertex clustering (Rossignac and Borrel, 1993).
+//!
+//! Drawing costs triangles times views, while a view shows only about a hundred pixels a side.
+
+use akin3d_mesh::Mesh;
+use akin3d_mesh::glam::{Affine3A, DAffine3, DVec3, Vec3, Vec3A};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Below this many triangles, reducing costs more than it saves.
+const DENSE: usize = 6000;
+/// Clusters along the longest side.
+const CELLS: f32 = 128.0;
+
+/// The triangles of `mesh` that have an area, under `placing`, with their normals; fewer if dense.
+pub fn placed(mesh: &Mesh, placing: DAffine3) -> (Mesh, Vec<Vec3>) {
+    // The shift comes first, so that a model far from zero loses no digits in the turn.
+    let pivot = mesh.vertices[mesh.triangles[0][0] as usize];
+    let placing: Affine3A = (placing * DAffine3::from_translation(pivot.as_dvec3())).as_affine3a();
+    let place = |vertex: Vec3| placing.transform_point3a(vertex.to_vec3a() - pivot.to_vec3a());
+    let normal = |triangle: [u32; 3]| {
+        let [a, b, c] = triangle.map(|index| mesh.vertices[index as usize].to_vec3a());
+        let cross = (placing.matrix3 * (b - a)).cross(placing.matrix3 * (c - a));
+        cross.try_normalize().map(Vec3::from)
+    };
+    let (vertices, (triangles, normals)) = if mesh.triangles.len() < DENSE {
+        let solid =
+            mesh.triangles.iter().filter_map(|&triangle| Some((triangle, normal(triangle)?)));
+        (mesh.vertices.iter().map(|&vertex| place(vertex).into()).collect(), solid.unzip())
+    } else {
+        let (centres, cluster_of) = cluster(mesh.vertices.iter().map(|&vertex| place(vertex)));
+        (centres, collapse(&mesh.triangles, &cluster_of, normal))
+    };
+    let mut placed = Mesh { origin: DVec3::ZERO, vertices, triangles };
+    placed.drop_unused_vertices();
+    (placed, normals)
+}
+
+/// The mean of the points in each occupied cell of a grid, and the cell of each point.
+fn cluster(points: impl ExactSizeIterator<Item = Vec3A> + Clone) -> (Vec<Vec3>, Vec<u32>) {
+    let (low, high) =
+        points.clone().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), p| (low.min(p), high.max(p)));
+    // A view from the end magnifies a long model, so its girth gets finer cells than its length.
+    let size = high - low;
+    let girth = size.y.max(size.z);
+    let cells_per_unit = CELLS / Vec3A::new(size.x, girth, girth);
+
+    let mut numbers = FxHashMap::default();
+    numbers.reserve(points.len().min(1 << 14));
+    let mut sums = Vec::new();
+    let cluster_of = points.map(|point| {
+        let cell = ((point - low) * cells_per_unit).as_ivec3();
+        let number = *numbers.entry(cell.x | cell.y << 10 | cell.z << 20).or_insert_with(|| {
+            sums.push((point, Vec3A::ZERO, 0.0));
+            sums.len() as u32 - 1
+        });
+        let (first, offsets, count) = &mut sums[number as usize];
+        *offsets += point - *first;
+        *count += 1.0;
+        number
+    });
+    let cluster_of = cluster_of.collect();
+    (
+        sums.iter().map(|&(first, offsets, count)| (first + offsets / count).into()).collect(),
+        cluster_of,
+    )
+}
+
+/// The triangles that still span three clusters, and a line for each wire that has shrunk to one.
+fn collapse(
+    triangles: &[[u32; 3]],
+    cluster_of: &[u32],
+    normal: impl Fn([u32; 3]) -> Option<Vec3>,
+) -> (Vec<[u32; 3]>, Vec<Vec3>) {
+    let edge = |a: u32, b: u32| u64::from(a.min(b)) << 32 | u64::from(a.max(b));
+    let (mut kept, mut lines) = ((Vec::new(), Vec::new()), Vec::new());
+    let mut drawn = FxHashSet::default();
+    drawn.reserve(triangles.len().min(1 << 15));
+    for &triangle in triangles {
+        let [a, b, c] = triangle.map(|index| cluster_of[index as usize]);
+        if a != b && b != c && c != a {
+            if let Some(normal) = normal(triangle) {
+                kept.extend([([a, b, c], normal)]);
+                drawn.extend([edge(a, b), edge(b, c), edge(c, a)]);
+            }
+        } else if a != b || b != c {
+            lines.push((a, if a == b { c } else { b }, triangle));
+        }
+    }
+    for (a, b, triangle) in lines {
+        if let Some(normal) = (!drawn.contains(&edge(a, b))).then(|| normal(triangle)).flatten() {
+            drawn.insert(edge(a, b));
+            kept.extend([([a, b, b], normal)]);
+        }
+    }
+    kept
+}

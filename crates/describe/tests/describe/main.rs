@@ -1,0 +1,6 @@
+//! Tests of descriptors through the crate's public interface.
+
+mod invariance;
+mod known_shapes;
+mod sets;
+mod solids;
