@@ -1,0 +1,55 @@
+//! Which items train, which ask, and which can be found.
+
+use akin3d_rank::Training;
+use akin3d_vector::Row;
+use rand::{SeedableRng, seq::SliceRandom};
+use rand_pcg::Pcg64;
+
+use crate::Benchmark;
+
+/// How a benchmark's labelled items are used. Unlabelled items are always distractors.
+#[derive(Clone, Debug)]
+pub enum Protocol {
+    /// Each labelled item asks for all the others. Only these labels train, less the query's own.
+    LeaveOneOut(Training),
+    /// The paper's: a random half trains and is left out of the database, and the other half asks.
+    HalfSplit {
+        /// How many times the halves are drawn.
+        splits: usize,
+        /// The same seed draws the same halves.
+        seed: u64,
+    },
+}
+
+/// One division of the items.
+pub(crate) struct Split {
+    pub training: Training,
+    /// For each row.
+    pub left_out: Vec<bool>,
+}
+
+impl Protocol {
+    pub(crate) fn splits(&self, benchmark: &Benchmark) -> Vec<Split> {
+        let rows = benchmark.collection.rows();
+        let (splits, seed) = match self {
+            Self::LeaveOneOut(training) => {
+                return vec![Split { training: training.clone(), left_out: vec![false; rows] }];
+            }
+            Self::HalfSplit { splits, seed } => (*splits, *seed),
+        };
+        let labels = || benchmark.items.iter().filter_map(|item| Some((item.row, item.class?)));
+        // Rows are drawn, not items: a copy in the training half would give away its twin's class.
+        let mut seen = vec![false; rows];
+        let first_sight = |&row: &Row| !std::mem::replace(&mut seen[row as usize], true);
+        let mut labelled: Vec<Row> = labels().map(|(row, _)| row).filter(first_sight).collect();
+        let mut random = Pcg64::seed_from_u64(seed);
+        let draw = |_| {
+            labelled.shuffle(&mut random);
+            let mut left_out = vec![false; rows];
+            labelled[..labelled.len() / 2].iter().for_each(|&row| left_out[row as usize] = true);
+            let training = Training::new(labels().filter(|&(row, _)| left_out[row as usize]));
+            Split { training, left_out }
+        };
+        (0..splits).map(draw).collect()
+    }
+}

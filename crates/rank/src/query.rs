@@ -1,0 +1,109 @@
+//! What is searched, and what is asked of it.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use akin3d_vector::{Column, Row};
+
+use crate::{Hit, Training, ranking::keep_nearest};
+
+/// The distinct objects that can be found, one a row.
+#[derive(Clone, Copy)]
+pub struct Collection<'a> {
+    /// Each descriptor's vectors, all with the same rows.
+    pub columns: &'a [Column],
+}
+
+impl<'a> Collection<'a> {
+    /// The collection whose rows these columns describe.
+    pub fn new(columns: &'a [Column]) -> Self {
+        Self { columns }
+    }
+
+    /// The number of rows.
+    pub fn rows(self) -> usize {
+        self.columns.first().map_or(0, Column::len)
+    }
+
+    /// An example from outside the collection, with one stored vector for each column.
+    pub fn example(self, vectors: Vec<Vec<u8>>) -> Example<'a> {
+        assert_eq!(vectors.len(), self.columns.len());
+        Example::new(self, vectors.into_iter().map(Cow::Owned).collect(), None)
+    }
+
+    /// One of the collection's own rows as an example.
+    pub fn member(self, row: Row) -> Example<'a> {
+        let vectors = self.columns.iter().map(|column| column.vector(row).into()).collect();
+        Example::new(self, vectors, Some(row))
+    }
+}
+
+/// An object to find the likes of. It remembers its distances, so further queries with it are cheap.
+pub struct Example<'a> {
+    /// Where it is looked for.
+    pub collection: Collection<'a>,
+    /// Its own row, if it is a member. That row's label is never used. The row is ranked like any
+    /// other, since it may stand for copies too: the caller takes out the object itself.
+    pub row: Option<Row>,
+    vectors: Vec<Cow<'a, [u8]>>,
+    distances: Vec<OnceCell<Vec<f32>>>,
+}
+
+impl<'a> Example<'a> {
+    fn new(collection: Collection<'a>, vectors: Vec<Cow<'a, [u8]>>, row: Option<Row>) -> Self {
+        Self { collection, row, distances: vec![OnceCell::new(); vectors.len()], vectors }
+    }
+
+    /// Its stored vector for one column.
+    pub fn vector(&self, column: usize) -> &[u8] {
+        &self.vectors[column]
+    }
+
+    /// Its distance to every row, by one column.
+    pub fn distances(&self, column: usize) -> &[f32] {
+        self.distances[column]
+            .get_or_init(|| self.collection.columns[column].distances(self.vector(column)))
+    }
+}
+
+/// One request for a ranking.
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    /// What to find the likes of.
+    pub example: &'a Example<'a>,
+    /// The labels that the ranking may use. They may be of rows that are left out.
+    pub training: &'a Training,
+    /// For each row, whether it is no part of the database, as the training half is in the paper.
+    pub left_out: Option<&'a [bool]>,
+    /// For each row, whether it may be a result. This changes no distance.
+    pub filter: Option<&'a [bool]>,
+    /// How many rows are wanted; `usize::MAX` for all.
+    pub wanted: usize,
+}
+
+impl<'a> Query<'a> {
+    /// Asks for every row.
+    pub fn new(example: &'a Example<'a>, training: &'a Training) -> Self {
+        Self { example, training, left_out: None, filter: None, wanted: usize::MAX }
+    }
+
+    /// Whether `row` is in the database and passes the filter.
+    pub fn admits(&self, row: Row) -> bool {
+        let marked = |marks: &[bool]| marks[row as usize];
+        !self.left_out.is_some_and(marked) && self.filter.is_none_or(marked)
+    }
+
+    /// The wanted hits, given a distance for every row.
+    pub(crate) fn hits(&self, distances: &[f32]) -> Vec<Hit> {
+        // Every row is written and only admitted ones are kept: a random half defeats prediction.
+        let mut hits = vec![Hit { row: 0, distance: 0.0 }; distances.len()];
+        let mut kept = 0;
+        for (row, &distance) in (0..).zip(distances) {
+            hits[kept] = Hit { row, distance };
+            kept += usize::from(self.admits(row));
+        }
+        hits.truncate(kept);
+        keep_nearest(&mut hits, self.wanted);
+        hits
+    }
+}

@@ -1,0 +1,25 @@
+//! How alike two objects are, on a scale that no other object changes.
+
+use akin3d_vector::{Row, Space};
+
+use crate::Example;
+
+/// The relative distance at which similarity is one half.
+const HALF_ALIKE: f32 = 0.2;
+
+/// From 1 for equal vectors towards 0, by these columns of `example` and `row` alone.
+pub fn similarity(example: &Example, row: Row, columns: &[usize]) -> f32 {
+    let relative = |&index: &usize| {
+        let column = &example.collection.columns[index];
+        relative_distance(column.space, example.vector(index), column.vector(row))
+    };
+    let mean = columns.iter().map(relative).sum::<f32>() / columns.len() as f32;
+    1.0 / (1.0 + (mean / HALF_ALIKE).powi(4))
+}
+
+/// The distance over the sum of the two lengths, which takes a descriptor's unit out of it.
+fn relative_distance(space: Space, a: &[u8], b: &[u8]) -> f32 {
+    let origin = space.encode(&vec![0.0; space.size]);
+    let lengths = space.distance(a, &origin) + space.distance(b, &origin);
+    space.distance(a, b) / lengths.max(f32::MIN_POSITIVE)
+}
