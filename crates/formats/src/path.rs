@@ -1,24 +1,59 @@
-//! Reading a model by its path.
+//! Reading a model by its path, which may lead into an archive.
 
-use std::{fs, io, path::Path};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use akin3d_mesh::Scene;
 
-use crate::{Error, Folder, Format, limits};
+use crate::{Error, Folder, Format, Kind, SideFiles, archive, kind_of, limits};
 
-/// The scene in the file at `path`, with side files from its folder.
+/// A model's bytes and the way to its side files, not yet parsed.
+pub struct ModelFile {
+    /// Where it came from. The extension gives the format.
+    pub path: PathBuf,
+    /// The content.
+    pub bytes: Vec<u8>,
+    /// The folder or archive around it.
+    pub side_files: Box<dyn SideFiles + Send>,
+}
+
+impl ModelFile {
+    /// The model at `path`: a file, a member such as `outer.zip!/inner.stl`, or an archive that
+    /// holds only one model.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        if let Some(Kind::Archive(_)) = kind_of(path) {
+            return archive::load_only_member(path);
+        } else if let Some((outer, name)) = archive::split_archive_path(path) {
+            return archive::load_member(&outer, &name);
+        }
+        size_of_file(path)?;
+        Format::of(path)?;
+        let side_files = Box::new(Folder::beside(path));
+        Ok(Self { path: path.into(), bytes: read_bytes(path)?, side_files })
+    }
+
+    /// The scene in it.
+    pub fn read(&mut self) -> Result<Scene, Error> {
+        crate::read(&self.bytes, &self.path, &mut *self.side_files)
+    }
+}
+
+/// The scene of the model that [`ModelFile::load`] finds at `path`.
 pub fn read_path(path: &Path) -> Result<Scene, Error> {
-    Format::of(path)?;
-    crate::read(&read_bytes(path)?, path, &mut Folder::beside(path))
+    ModelFile::load(path)?.read()
 }
 
 /// The content of an ordinary file that is within the size limit.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
-    // Opening a pipe would wait for ever.
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("this is not an ordinary file").into());
-    }
-    limits::check_bytes(metadata.len())?;
+    limits::check_bytes(size_of_file(path)?)?;
     Ok(fs::read(path)?)
+}
+
+/// Refuses what is not an ordinary file, since opening a pipe would wait for ever.
+pub(crate) fn size_of_file(path: &Path) -> io::Result<u64> {
+    let metadata = fs::metadata(path)?;
+    let size = metadata.is_file().then_some(metadata.len());
+    size.ok_or_else(|| io::Error::other("this is not an ordinary file"))
 }

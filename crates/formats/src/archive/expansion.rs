@@ -1,0 +1,50 @@
+//! Refusing compression bombs before they are unpacked.
+
+use std::{cell::Cell, io::Read};
+
+use crate::{
+    Error,
+    limits::{self, EXPANSION, EXPANSION_FREE_ARCHIVE, EXPANSION_FREE_MEMBER, Limit},
+};
+
+/// The most that a member of `packed` bytes may become.
+pub(super) fn largest_member(packed: u64) -> u64 {
+    packed.saturating_mul(EXPANSION).clamp(EXPANSION_FREE_MEMBER, limits::FILE_BYTES)
+}
+
+pub(super) fn check_member(size: u64, packed: u64) -> Result<(), Limit> {
+    limits::check_bytes(size)?;
+    if size > largest_member(packed) { Err(Limit::Expansion) } else { Ok(()) }
+}
+
+/// How many more bytes one file may unpack to, with all the archives within it.
+pub(crate) struct Allowance(Cell<u64>);
+
+impl Allowance {
+    pub fn new(packed: u64) -> Self {
+        Self(packed.saturating_mul(EXPANSION).max(EXPANSION_FREE_ARCHIVE).into())
+    }
+
+    pub fn spend(&self, size: u64) -> Result<(), Limit> {
+        self.0.set(self.0.get().checked_sub(size).ok_or(Limit::Expansion)?);
+        Ok(())
+    }
+}
+
+/// Reads up to one byte past `most`, which reaches the checksum and shows a false size.
+pub(super) fn unpack(reader: impl Read, expected: u64, most: u64) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(expected as usize).map_err(std::io::Error::from)?;
+    reader.take(most + 1).read_to_end(&mut bytes).map_err(Error::unpacking)?;
+    Ok(bytes)
+}
+
+/// The content of a member whose `size` has passed [`check_member`].
+pub(super) fn unpack_exactly(reader: impl Read, size: u64) -> Result<Vec<u8>, Error> {
+    let bytes = unpack(reader, size, size)?;
+    match (bytes.len() as u64).cmp(&size) {
+        std::cmp::Ordering::Less => Err(Error::cut_off("the archive ends inside this member")),
+        std::cmp::Ordering::Equal => Ok(bytes),
+        std::cmp::Ordering::Greater => Err(Error::damaged("it is larger than its archive says")),
+    }
+}

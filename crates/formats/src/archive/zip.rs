@@ -1,0 +1,100 @@
+//! Zip, as an archive and as the container of 3MF and AMF.
+
+use std::{
+    collections::{HashMap, HashSet},
+    io::{Read, Seek, SeekFrom},
+};
+
+use zip::{ZipArchive, result::ZipError};
+
+use super::{
+    expansion::{self, Allowance},
+    members::{self, Content, Each, Member, Names, Wanted},
+};
+use crate::Error;
+
+pub(crate) struct Zip<R> {
+    archive: ZipArchive<R>,
+    size: u64,
+    /// The files, without the folders, and the index of each in `archive`.
+    files: HashMap<String, usize>,
+}
+
+impl<R: Read + Seek> Zip<R> {
+    pub fn new(mut input: R) -> Result<Self, Error> {
+        let size = input.seek(SeekFrom::End(0))?;
+        let archive = ZipArchive::new(input).map_err(|cause| match cause {
+            ZipError::InvalidArchive(_) => Error::damaged("it is cut off, or is no zip archive"),
+            other => reason(other),
+        })?;
+        let mut names = Names::default();
+        let mut files = HashMap::new();
+        for index in 0..archive.len() {
+            let entry = archive.entry(index).map_err(reason)?;
+            if !entry.is_dir() {
+                files.insert(names.add(&entry.name().map_err(reason)?), index);
+            }
+        }
+        Ok(Self { archive, size, files })
+    }
+
+    /// The names and indices of the files, in the archive's order.
+    pub fn files(&self) -> Vec<(String, usize)> {
+        let mut files: Vec<_> = self.files.clone().into_iter().collect();
+        files.sort_unstable_by_key(|&(_, index)| index);
+        files
+    }
+
+    /// The size of a member, or why it will not be unpacked.
+    fn check(&self, index: usize) -> Result<u64, Error> {
+        let entry = self.archive.entry(index).map_err(reason)?;
+        if entry.encrypted() {
+            return Err(Error::Encrypted);
+        } else if entry.is_symlink() {
+            return Err(members::link());
+        }
+        expansion::check_member(entry.size(), entry.compressed_size().min(self.size))?;
+        Ok(entry.size())
+    }
+
+    /// A member as a stream.
+    pub fn open(&mut self, index: usize, allowance: &Allowance) -> Result<impl Read, Error> {
+        let size = self.check(index)?;
+        allowance.spend(size)?;
+        Ok(self.archive.by_index(index).map_err(reason)?.take(size + 1))
+    }
+
+    pub(super) fn read(&mut self, name: &str) -> Result<Vec<u8>, Error> {
+        let &index = self.files.get(name).ok_or_else(members::no_such_member)?;
+        let size = self.check(index)?;
+        expansion::unpack_exactly(self.open(index, &Allowance::new(self.size))?, size)
+    }
+
+    pub(super) fn for_each(
+        mut self,
+        allowance: &Allowance,
+        wanted: Wanted,
+        each: Each,
+    ) -> HashSet<String> {
+        for (name, index) in self.files().into_iter().filter(|(name, _)| wanted(name)) {
+            let checked = self.check(index);
+            let size = checked.as_ref().map_or(0, |&size| size);
+            let read = || expansion::unpack_exactly(self.open(index, allowance)?, size);
+            let read: Content = Box::new(read);
+            if each(Member { name, size, content: checked.and(Ok(read)) }).is_break() {
+                break;
+            }
+        }
+        self.files.into_keys().collect()
+    }
+}
+
+fn reason(cause: ZipError) -> Error {
+    match cause {
+        ZipError::Io(cause) => Error::unpacking(cause),
+        ZipError::CompressionMethodNotSupported(method) => {
+            Error::Compression(format!("number {method}"))
+        }
+        other => Error::damaged(other),
+    }
+}
