@@ -1,6 +1,6 @@
 //! Why a file could not be read.
 
-use std::io;
+use std::{io, path::PathBuf};
 
 use crate::limits::Limit;
 
@@ -31,6 +31,15 @@ pub enum Error {
     /// The extension is not that of a model.
     #[error("the name's extension is not that of a model format")]
     NotAModel,
+    /// An archive was given where one model is needed.
+    #[error("the archive holds several models; name one, as in \"{}\"", .0.display())]
+    SeveralModels(PathBuf),
+    /// The archive or member needs a password.
+    #[error("it is encrypted; unpack it with its password")]
+    Encrypted,
+    /// The archive uses a rare compression method.
+    #[error("the compression method {0} is unsupported; unpack the archive with another tool")]
+    Compression(String),
     /// A file that the model needs could not be had.
     #[error("its side file \"{name}\" cannot be read: {cause}")]
     SideFile {
@@ -50,6 +59,16 @@ pub enum Error {
 impl Error {
     pub(crate) fn damaged(cause: impl ToString) -> Self {
         Self::Damaged(cause.to_string())
+    }
+
+    /// Decompressors report bad data through the type that the system uses for a failing disk.
+    pub(crate) fn unpacking(cause: io::Error) -> Self {
+        match cause.kind() {
+            _ if cause.raw_os_error().is_some() => Self::Io(cause),
+            io::ErrorKind::OutOfMemory => Self::Io(cause),
+            io::ErrorKind::UnexpectedEof => Self::cut_off("the compressed data ends early"),
+            _ => Self::damaged(format!("the archive is cut off or corrupt ({cause})")),
+        }
     }
 
     pub(crate) fn cut_off(cause: impl ToString) -> Self {

@@ -89,6 +89,10 @@ pub fn kind_of(name: &Path) -> Option<Kind> {
             Kind::Archive(Archive::Tar) => Kind::Archive(Archive::TarGzip),
             _ => Kind::Archive(Archive::Gzip),
         },
+        "xz" | "bz2" | "zst" => {
+            kind_of(Path::new(name.file_stem()?))?;
+            Kind::Unsupported("compression with xz, bzip2 or zstd")
+        }
         other => Kind::Unsupported(unsupported(other)?),
     })
 }

@@ -1,5 +1,6 @@
 //! Reads model files into scenes. A file gives its right shape or an [`Error`] that names the cause.
 
+mod archive;
 mod error;
 mod kind;
 pub mod limits;
@@ -15,13 +16,17 @@ mod stl;
 mod surface;
 mod text;
 
-use std::path::Path;
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::Path,
+};
 
 use akin3d_mesh::Scene;
 
+pub use archive::{Entry, split_archive_path, visit_archive};
 pub use error::Error;
 pub use kind::{Archive, Format, Kind, kind_of};
-pub use path::{read_bytes, read_path};
+pub use path::{ModelFile, read_bytes, read_path};
 pub use side_files::{Folder, NoSideFiles, Recording, SideFiles, UsedFile};
 
 /// The scene in `bytes`, whose format is told by the extension of `name`.
@@ -30,13 +35,19 @@ pub use side_files::{Folder, NoSideFiles, Recording, SideFiles, UsedFile};
 pub fn read(bytes: &[u8], name: &Path, side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
     let format = Format::of(name)?;
     refuse_stand_ins(bytes)?;
-    let scene = match format {
+    let scene = catch_panic(|| match format {
         Format::Stl => stl::read(bytes),
         Format::Off => off::read(bytes),
         Format::Obj => obj::read(bytes, side_files),
         Format::Ply => ply::read(bytes),
-    }?;
+    })?;
     require_surface(scene)
+}
+
+/// A library that panics on one file must not end a scan.
+fn catch_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(Error::damaged("it made the reader panic")))
 }
 
 /// Names what a failed download or checkout leaves under a file's name.

@@ -4,6 +4,14 @@
 pub const TRIANGLES: u64 = 100_000_000;
 /// The most bytes in a file or an archive member.
 pub const FILE_BYTES: u64 = 8 << 30;
+/// How many archives may lie one within another.
+pub const ARCHIVE_DEPTH: usize = 4;
+/// How many times larger compressed data may become. Real models stay under 50.
+pub const EXPANSION: u64 = 250;
+/// A member up to this size may expand any number of times.
+pub const EXPANSION_FREE_MEMBER: u64 = 16 << 20;
+/// So may an archive up to this size in all, since a solid one packs copies into almost nothing.
+pub const EXPANSION_FREE_ARCHIVE: u64 = 1 << 30;
 
 /// The limit that a file is past.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -14,6 +22,12 @@ pub enum Limit {
     /// [`FILE_BYTES`].
     #[error("it is larger than the limit of 8 GiB")]
     FileBytes,
+    /// [`ARCHIVE_DEPTH`].
+    #[error("archives are nested more than 4 deep, which is the limit")]
+    ArchiveDepth,
+    /// [`EXPANSION`].
+    #[error("it expands more than the limit of 250 times, like a compression bomb")]
+    Expansion,
 }
 
 pub(crate) fn check_triangles(count: u64) -> Result<(), Limit> {

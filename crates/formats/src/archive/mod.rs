@@ -173,7 +173,8 @@ fn find(archive: &Path, mut name: &str) -> Result<(Vec<u8>, siblings::Folder, us
     let mut source = Source::file(archive)?;
     let mut depth = 1;
     loop {
-        let is_archive = |end: &usize| matches!(kind_of(name[..*end].as_ref()), Some(Kind::Archive(_)));
+        let is_archive =
+            |end: &usize| matches!(kind_of(name[..*end].as_ref()), Some(Kind::Archive(_)));
         let Some(end) = name.match_indices("!/").map(|(end, _)| end).find(is_archive) else {
             let bytes = members::read_one(&source, name)?;
             return Ok((bytes, Arc::new(Siblings::new(source)).folder_of(name), depth));

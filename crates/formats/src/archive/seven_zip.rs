@@ -59,14 +59,17 @@ pub(super) fn for_each(
                     let size = file.size;
                     let read: Content = Box::new(|| expansion::unpack_exactly(reader, size));
                     let checked = expansion::check_member(size, source.size).map_err(Error::from);
-                    stopped = each(Member { name, size, content: checked.and(Ok(read)) }).is_break();
+                    stopped =
+                        each(Member { name, size, content: checked.and(Ok(read)) }).is_break();
                 }
                 Ok(!stopped && files.peek().is_some())
             });
             outcome.map_err(Failure::Library)
         };
         let mut refuse = |failure: Failure| {
-            files.any(|(name, _)| each(Member { name, size: 0, content: Err(failure.reason()) }).is_break())
+            files.any(|(name, _)| {
+                each(Member { name, size: 0, content: Err(failure.reason()) }).is_break()
+            })
         };
         if stopped || outcome.is_err_and(&mut refuse) {
             break;

@@ -48,7 +48,9 @@ impl Source {
         let kind = match (kind, &head[..]) {
             (_, [b'P', b'K', 3 | 5, ..]) if kind != Archive::Gzip => Archive::Zip,
             (_, [b'7', b'z', 0xbc, 0xaf, ..]) => Archive::SevenZip,
-            (_, [b'R', b'a', b'r', b'!', 0x1a, ..]) => return Err(Error::Unsupported("rar".into())),
+            (_, [b'R', b'a', b'r', b'!', 0x1a, ..]) => {
+                return Err(Error::Unsupported("rar".into()));
+            }
             (Archive::Tar, [0x1f, 0x8b, ..]) => Archive::TarGzip,
             _ if head.get(257..262) == Some(b"ustar") => Archive::Tar,
             _ => crate::refuse_stand_ins(&head).map(|()| kind)?,

@@ -30,7 +30,7 @@ impl<R: Read + Seek> Zip<R> {
         let mut names = Names::default();
         let mut files = HashMap::new();
         for index in 0..archive.len() {
-            let entry = archive.entry(index).map_err(reason)?;
+            let entry = archive.by_index_data(index).map_err(reason)?;
             if !entry.is_dir() {
                 files.insert(names.add(&entry.name().map_err(reason)?), index);
             }
@@ -47,7 +47,7 @@ impl<R: Read + Seek> Zip<R> {
 
     /// The size of a member, or why it will not be unpacked.
     fn check(&self, index: usize) -> Result<u64, Error> {
-        let entry = self.archive.entry(index).map_err(reason)?;
+        let entry = self.archive.by_index_data(index).map_err(reason)?;
         if entry.encrypted() {
             return Err(Error::Encrypted);
         } else if entry.is_symlink() {

@@ -106,9 +106,13 @@ fn a_bad_member_is_named_and_the_others_are_read() {
         saved(name, &pack(files), |archive| {
             let found = outcomes(archive);
             let deep = format!("in/{name}!/deep/b.obj");
-            let right = ["a.obj: 3", "bad.stl: this is an HTML", "c.obj.gz!/c.obj: 3", "in.rar: rar is"];
+            let right =
+                ["a.obj: 3", "bad.stl: this is an HTML", "c.obj.gz!/c.obj: 3", "in.rar: rar is"];
             assert_eq!(found[4..], [format!("{deep}: 3")], "{found:?}");
-            assert!(found.iter().zip(right).all(|(line, start)| line.starts_with(start)), "{found:?}");
+            assert!(
+                found.iter().zip(right).all(|(line, start)| line.starts_with(start)),
+                "{found:?}"
+            );
             let member = |name: &str| read_path(format!("{}!/{name}", archive.display()).as_ref());
             assert_eq!(member(&deep).unwrap().to_mesh().area(), 3.0);
             assert!(member("none.obj").unwrap_err().to_string().contains("no such member"));

@@ -1,3 +1,4 @@
 //! The readers, through the crate's public interface.
 
+mod archives;
 mod samples;
