@@ -1,0 +1,180 @@
+//! The largest distance from any point of one surface to another, by branch and bound.
+//!
+//! Vertices alone miss a hole through a plate, whose rims lie on the plate's faces. But distance to
+//! a triangle is convex, so a polygon is no farther from it than its farthest corner. Each source
+//! triangle is cut up until every piece lies close enough to a single target triangle.
+
+use akin3d_mesh::glam::{Affine3A, Vec3A, Vec4};
+
+use crate::Surface;
+use crate::packet::{Packet, Wide};
+use crate::surface::has_area;
+use crate::tree::Tree;
+
+/// Distances below this are lost in single precision.
+const NOISE: f32 = 4e-7;
+
+/// What a measurement has to settle, in the target's lengths.
+#[derive(Clone, Copy)]
+pub struct Demand {
+    /// The deviation that is to be proved.
+    pub bound: f32,
+    /// Once the deviation is seen to exceed this, its size no longer matters.
+    pub ceiling: f32,
+    /// A deviation below this need not be measured between the vertices.
+    pub floor: f32,
+    /// How many cuts may be spent on measuring to 5%, beyond those that the proof needs.
+    pub fine_cuts: usize,
+}
+
+/// The farthest point found.
+#[derive(Clone, Copy, Default)]
+pub struct Gap {
+    pub distance: f32,
+    /// Where it is, in the target's coordinates.
+    pub at: Vec3A,
+}
+
+/// The farthest vertex of `source`, under `map`.
+pub fn of_vertices(source: &Surface, map: Affine3A, target: &Tree) -> Gap {
+    let (mut gap, mut hint) = (Gap::default(), 0);
+    for vertex in &source.vertices {
+        let at = map.transform_point3a(vertex.to_vec3a());
+        let distance = target.distance(at, gap.distance.max(NOISE), &mut hint);
+        if distance > gap.distance {
+            gap = Gap { distance, at };
+        }
+    }
+    gap
+}
+
+/// The farthest point of `source`, given its farthest vertex. It is infinitely far if the proof
+/// would take work out of all proportion to the meshes.
+pub fn of_faces(source: &Surface, map: Affine3A, target: &Tree, demand: Demand, gap: Gap) -> Gap {
+    let most_cuts = 4_000_000 + 200 * (source.triangle_count() + 4 * target.packets.len());
+    let mut cover =
+        Cover { target, demand, gap, hint: 0, cuts: 0, corners: Vec::new(), starts: Vec::new() };
+    let mut polygon = Vec::new();
+    for triangle in source.tree().triangles().filter(|&triangle| has_area(triangle)) {
+        cover.starts.push(0);
+        cover.corners.extend(triangle.map(|corner| map.transform_point3a(corner)));
+        while let Some(start) = cover.starts.pop() {
+            polygon.clear();
+            polygon.extend(cover.corners.drain(start..));
+            cover.examine(&polygon);
+            if cover.gap.distance > demand.ceiling {
+                return cover.gap;
+            }
+            if cover.cuts > most_cuts {
+                return Gap { distance: f32::INFINITY, ..cover.gap };
+            }
+        }
+    }
+    cover.gap
+}
+
+struct Cover<'a> {
+    target: &'a Tree,
+    demand: Demand,
+    gap: Gap,
+    hint: usize,
+    cuts: usize,
+    /// The convex polygons that are still to be examined, end to end.
+    corners: Vec<Vec3A>,
+    starts: Vec<usize>,
+}
+
+impl Cover<'_> {
+    /// A piece that is within this distance cannot change the result.
+    fn limit(&self) -> f32 {
+        let (found, Demand { bound, floor, fine_cuts, .. }) = (self.gap.distance, self.demand);
+        match (found <= bound, self.cuts < fine_cuts) {
+            (true, true) => (1.05 * found).max(floor).min(bound),
+            (true, false) => bound,
+            (false, true) => 1.05 * found,
+            (false, false) => 1.5 * found,
+        }
+    }
+
+    fn measure(&mut self, at: Vec3A, enough: f32) -> f32 {
+        let distance = self.target.distance(at, enough, &mut self.hint);
+        if distance > self.gap.distance {
+            self.gap = Gap { distance, at };
+        }
+        distance
+    }
+
+    fn is_covered(&self, polygon: &[Vec3A]) -> bool {
+        let packet = &self.target.packets[self.hint];
+        let distances = polygon.iter().map(|&corner| packet.distances_squared(Wide::splat(corner)));
+        distances.fold(Vec4::ZERO, Vec4::max).min_element() <= self.limit().powi(2)
+    }
+
+    fn examine(&mut self, polygon: &[Vec3A]) {
+        let middle = polygon.iter().sum::<Vec3A>() / polygon.len() as f32;
+        let distance = self.measure(middle, self.gap.distance.max(NOISE));
+        if self.is_covered(polygon) {
+            return;
+        }
+        let spokes = polygon.iter().map(|&corner| corner - middle);
+        let spoke = spokes.fold(Vec3A::ZERO, |a, b| if a.dot(a) > b.dot(b) { a } else { b });
+        let (radius, limit) = (spoke.length(), self.limit());
+        if distance + radius <= limit || radius < 0.03 * limit {
+            return;
+        }
+        let packet = &self.target.packets[self.hint];
+        let (normal, offset) = edge_plane(packet, packet.nearest(middle), polygon, radius, limit)
+            .unwrap_or_else(|| {
+                // Finding the peak early raises the limit, which saves cuts.
+                self.measure(middle + spoke, self.gap.distance.max(NOISE));
+                (spoke, spoke.dot(middle))
+            });
+        self.cuts += 1;
+        self.keep_below(polygon, normal, offset);
+        self.keep_below(polygon, -normal, -offset);
+    }
+
+    /// Queues the part of `polygon` that is below a plane.
+    fn keep_below(&mut self, polygon: &[Vec3A], normal: Vec3A, offset: f32) {
+        let start = self.corners.len();
+        let mut previous = polygon[polygon.len() - 1];
+        for &corner in polygon {
+            let (before, now) = (normal.dot(previous) - offset, normal.dot(corner) - offset);
+            if (before < 0.0 && now > 0.0) || (before > 0.0 && now < 0.0) {
+                self.corners.push(previous.lerp(corner, before / (before - now)));
+            }
+            if now <= 0.0 {
+                self.corners.push(corner);
+            }
+            previous = corner;
+        }
+        if self.corners.len() > start {
+            self.starts.push(start);
+        }
+    }
+}
+
+/// The plane, upright on an edge of one triangle, that cuts the most off `polygon`.
+fn edge_plane(
+    packet: &Packet,
+    lane: usize,
+    polygon: &[Vec3A],
+    radius: f32,
+    limit: f32,
+) -> Option<(Vec3A, f32)> {
+    let [a, b, c] = packet.triangle(lane);
+    // The edges of a much smaller triangle would only shred the polygon into slivers.
+    if radius > 4.0 * (a.distance(b) + a.distance(c)) {
+        return None;
+    }
+    let (mut best, mut most) = (None, 0.3 * limit);
+    for (start, end) in [(a, b), (b, c), (c, a)] {
+        let outward = (end - start).cross(packet.normal(lane)).normalize_or_zero();
+        let heights = polygon.iter().map(|&corner| outward.dot(corner - start));
+        let (low, high) = heights.fold((0f32, 0f32), |(low, high), h| (low.min(h), high.max(h)));
+        if high > most && low < -0.1 * limit {
+            (best, most) = (Some((outward, outward.dot(start))), high);
+        }
+    }
+    best
+}
