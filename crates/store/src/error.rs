@@ -1,0 +1,45 @@
+//! What can go wrong with a store.
+
+use crate::FORMAT_VERSION;
+
+/// The result of using a store.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failure of the store at `location`.
+#[derive(Debug, thiserror::Error)]
+#[error("{location}: {fault}")]
+pub struct Error {
+    /// The library's file or address.
+    pub location: String,
+    /// What went wrong.
+    pub fault: Fault,
+}
+
+/// The cause of an [`Error`].
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    /// Nothing is there.
+    #[error("there is no library here yet; make one with \"akin3d index FOLDER\"")]
+    Missing,
+    /// Something else is there.
+    #[error("this is not an akin3d library, and was left untouched; name another with --db")]
+    Foreign,
+    /// The library has this later format.
+    #[error(
+        "this library has format {0}, newer than the {FORMAT_VERSION} that this akin3d reads, \
+         and was left untouched; upgrade akin3d"
+    )]
+    Newer(u32),
+    /// The records contradict themselves.
+    #[error(
+        "the library is damaged ({0}); run \"akin3d check\", restore a backup, or index into a new \
+         library"
+    )]
+    Damaged(String),
+    /// A write was refused.
+    #[error("cannot write ({0}); the disk may be full: make room and run the command again")]
+    Unwritable(String),
+    /// Any other failure, in the database's words.
+    #[error("{0}")]
+    Database(String),
+}

@@ -1,0 +1,127 @@
+//! Files on disk, and what tells whether they have changed.
+
+use crate::value::{key, values};
+use crate::{ModelPath, Result, Transaction};
+
+key! {
+    /// A file on disk: a model or an archive.
+    FileId
+}
+
+/// A file that a model refers to, such as a `.bin` or an `.mtl`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SideFile {
+    /// Where it is, or where it was looked for.
+    pub path: ModelPath,
+    /// Its stamp when it was read.
+    pub stamp: Vec<u8>,
+}
+
+/// Matches the path `$1` and those between the bounds `$2` and `$3` of what is inside it.
+const UNDER: &str =
+    "files.path >= $1 AND files.path < $3 AND (files.path = $1 OR files.path >= $2)";
+
+impl Transaction<'_> {
+    /// Visits the path and stamp of every file at or inside `place`, in the order of their paths.
+    pub fn each_file_under(
+        &self,
+        place: &ModelPath,
+        mut visit: impl FnMut(FileId, &[u8], &[u8]),
+    ) -> Result<()> {
+        let (low, high) = place.inside();
+        let sql = format!("SELECT id, path, stamp FROM files WHERE {UNDER} ORDER BY path");
+        self.each(&sql, values![place, low, high], |mut row| {
+            visit(row.next()?, row.next()?, row.next()?);
+            Ok(())
+        })
+    }
+
+    /// The side files of every file at or inside `place`.
+    pub fn side_files_under(&self, place: &ModelPath) -> Result<Vec<(FileId, SideFile)>> {
+        let (low, high) = place.inside();
+        // Most libraries have few side files, so the join starts from those.
+        let sql = format!(
+            "SELECT file, side_files.path, side_files.stamp FROM side_files CROSS JOIN files
+             WHERE id = file AND {UNDER}"
+        );
+        self.all(&sql, values![place, low, high], |mut row| {
+            Ok((row.next()?, SideFile { path: row.next()?, stamp: row.next()? }))
+        })
+    }
+
+    /// Records a file, and returns its id and whether it is new. Its models stay as they are.
+    pub fn put_file(
+        &self,
+        path: &ModelPath,
+        stamp: &[u8],
+        side_files: &[SideFile],
+    ) -> Result<(FileId, bool)> {
+        let added = self.optional(
+            "INSERT INTO files (path, stamp) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING id",
+            values![path, stamp],
+            |mut row| row.next(),
+        )?;
+        let file = match added {
+            Some(file) => file,
+            None => {
+                let sql = "UPDATE files SET stamp = $2 WHERE path = $1 RETURNING id";
+                let file: FileId = self.value(sql, values![path, stamp])?;
+                self.execute("DELETE FROM side_files WHERE file = $1", values![file])?;
+                self.execute("DELETE FROM skipped WHERE file = $1", values![file])?;
+                file
+            }
+        };
+        for side in side_files {
+            self.execute(
+                "INSERT INTO side_files VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+                values![file, side.path, side.stamp],
+            )?;
+        }
+        Ok((file, added.is_some()))
+    }
+
+    /// Removes a file with its models, and returns how many those were.
+    pub fn remove_file(&self, file: FileId) -> Result<u64> {
+        let models = self.models_in_file(file)?;
+        models.iter().try_for_each(|model| self.remove_model(model))?;
+        self.execute("DELETE FROM files WHERE id = $1", values![file])?;
+        Ok(models.len() as u64)
+    }
+
+    /// How many models the files at or inside `place` hold.
+    pub fn count_models_under(&self, place: &ModelPath) -> Result<u64> {
+        let (low, high) = place.inside();
+        let sql =
+            format!("SELECT count(*) FROM files JOIN models ON file = files.id WHERE {UNDER}");
+        self.value(&sql, values![place, low, high])
+    }
+
+    /// The files with a shape that lacks a vector of the current recipe.
+    pub fn files_lacking_vectors(&self) -> Result<Vec<(FileId, ModelPath)>> {
+        self.all(
+            "SELECT DISTINCT files.id, files.path FROM shapes CROSS JOIN models CROSS JOIN files
+             WHERE shapes.recipe < (SELECT recipe FROM library)
+               AND shape = shapes.id AND files.id = file",
+            &[],
+            |mut row| Ok((row.next()?, row.next()?)),
+        )
+    }
+
+    /// Gives a file, and all that is recorded of it, the paths that `rename` returns.
+    pub fn rename_file(
+        &self,
+        file: FileId,
+        rename: impl Fn(&ModelPath) -> ModelPath,
+    ) -> Result<()> {
+        for (table, key) in
+            [("files", "id"), ("models", "file"), ("side_files", "file"), ("skipped", "file")]
+        {
+            let select = format!("SELECT path FROM {table} WHERE {key} = $1");
+            let update = format!("UPDATE {table} SET path = $3 WHERE {key} = $1 AND path = $2");
+            for old in self.all(&select, values![file], |mut row| row.next::<ModelPath>())? {
+                self.change(&update, values![file, old, rename(&old)])?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,59 @@
+//! The training set. A label belongs to a content, so it follows a file through a rename.
+
+use crate::shapes::IN_USE;
+use crate::value::values;
+use crate::{Result, ShapeId, Transaction};
+
+impl Transaction<'_> {
+    /// The class of each labelled shape in use, in the order of their contents.
+    pub fn labels(&self) -> Result<Vec<(ShapeId, String)>> {
+        let sql = format!(
+            "SELECT id, class FROM labels JOIN shapes USING (content) WHERE {IN_USE} ORDER BY content"
+        );
+        self.all(&sql, &[], |mut row| Ok((row.next()?, row.next()?)))
+    }
+
+    /// How many models have a label.
+    pub fn count_labelled_models(&self) -> Result<u64> {
+        self.value(
+            "SELECT count(*) FROM labels JOIN shapes USING (content)
+             JOIN models ON shape = shapes.id",
+            &[],
+        )
+    }
+
+    /// The class of a shape.
+    pub fn label(&self, shape: ShapeId) -> Result<Option<String>> {
+        let sql = "SELECT class FROM labels JOIN shapes USING (content) WHERE id = $1";
+        self.optional(sql, values![shape], |mut row| row.next())
+    }
+
+    /// Sets the class of a shape.
+    pub fn put_label(&self, shape: ShapeId, class: &str) -> Result<()> {
+        self.change(
+            "INSERT INTO labels SELECT content, $2 FROM shapes WHERE id = $1
+             ON CONFLICT (content) DO UPDATE SET class = $2",
+            values![shape, class],
+        )
+        .map(drop)
+    }
+
+    /// Takes a shape's label away.
+    pub fn remove_label(&self, shape: ShapeId) -> Result<()> {
+        let sql = "DELETE FROM labels WHERE content = (SELECT content FROM shapes WHERE id = $1)";
+        self.change(sql, values![shape]).map(drop)
+    }
+
+    /// Takes every label away, also those of files that have left the library.
+    pub fn clear_labels(&self) -> Result<u64> {
+        self.change("DELETE FROM labels", &[])
+    }
+
+    /// Gives `heir` the label of `shape`, unless it has its own.
+    pub(crate) fn inherit_label(&self, shape: ShapeId, heir: ShapeId) -> Result<()> {
+        match (self.label(shape)?, self.label(heir)?) {
+            (Some(class), None) => self.put_label(heir, &class),
+            _ => Ok(()),
+        }
+    }
+}

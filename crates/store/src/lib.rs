@@ -1,0 +1,38 @@
+//! Where a library keeps its records. Nothing here knows of 3D or of ranking.
+//!
+//! A *file* on disk holds *models* (one, or many in an archive). Each model points at a *shape*:
+//! one for each distinct content, with its measures and a vector in each *column*.
+//!
+//! Every query is a method of [`Transaction`], in the file of its topic. Queries are written once,
+//! in SQL that SQLite and PostgreSQL share; what differs lies below the `engine` traits.
+
+mod engine;
+mod error;
+mod files;
+mod labels;
+mod models;
+mod neighbours;
+mod path;
+mod roots;
+mod schema;
+mod settings;
+mod shapes;
+mod skipped;
+mod sqlite;
+mod store;
+mod transaction;
+mod value;
+mod vectors;
+
+pub use engine::UpkeepLock;
+pub use error::{Error, Fault, Result};
+pub use files::{FileId, SideFile};
+pub use models::{Model, ModelId, NewModel};
+pub use path::ModelPath;
+pub use roots::Root;
+pub use schema::FORMAT_VERSION;
+pub use shapes::{Content, Measures, Shape, ShapeId};
+pub use skipped::Skipped;
+pub use store::{IfMissing, Store};
+pub use transaction::Transaction;
+pub use vectors::{ColumnId, StoredColumn};

@@ -1,0 +1,106 @@
+//! Models: a path that points at a shape.
+
+use crate::value::{Fields, key, values};
+use crate::{Fault, FileId, ModelPath, Result, ShapeId, Transaction};
+
+key! {
+    /// A model. It lasts as long as the model's path does.
+    ModelId
+}
+
+/// One model of the library.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    /// Its key.
+    pub id: ModelId,
+    /// Where it is.
+    pub path: ModelPath,
+    /// The file or archive on disk; `None` for an imported row.
+    pub file: Option<FileId>,
+    /// What it holds. Byte-identical models share a shape.
+    pub shape: ShapeId,
+    /// The name of its format; empty for an imported row.
+    pub format: String,
+    /// Its length, uncompressed and without side files.
+    pub bytes: u64,
+}
+
+/// A [`Model`] that has no key yet.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "the fields are those of `Model`")]
+pub struct NewModel<'a> {
+    pub path: &'a ModelPath,
+    pub file: Option<FileId>,
+    pub shape: ShapeId,
+    pub format: &'a str,
+    pub bytes: u64,
+}
+
+/// Selects what [`model`] reads.
+pub(crate) const SELECT_MODELS: &str =
+    "SELECT models.id, models.path, models.file, models.shape, format, bytes FROM models";
+
+pub(crate) fn model(mut row: Fields) -> Result<Model, Fault> {
+    Ok(Model {
+        id: row.next()?,
+        path: row.next()?,
+        file: row.next()?,
+        shape: row.next()?,
+        format: row.next()?,
+        bytes: row.next()?,
+    })
+}
+
+impl Transaction<'_> {
+    /// How many models there are.
+    pub fn count_models(&self) -> Result<u64> {
+        self.value("SELECT count(*) FROM models", &[])
+    }
+
+    /// Every model, in the order of their paths.
+    pub fn models(&self) -> Result<Vec<Model>> {
+        self.all(&format!("{SELECT_MODELS} ORDER BY path"), &[], model)
+    }
+
+    /// The model with this key.
+    pub fn model(&self, id: ModelId) -> Result<Option<Model>> {
+        self.optional(&format!("{SELECT_MODELS} WHERE id = $1"), values![id], model)
+    }
+
+    /// The model with exactly this path.
+    pub fn model_at(&self, path: &ModelPath) -> Result<Option<Model>> {
+        self.optional(&format!("{SELECT_MODELS} WHERE path = $1"), values![path], model)
+    }
+
+    /// The copies of one shape, in the order of their paths.
+    pub fn models_of_shape(&self, shape: ShapeId) -> Result<Vec<Model>> {
+        self.all(&format!("{SELECT_MODELS} WHERE shape = $1 ORDER BY path"), values![shape], model)
+    }
+
+    /// The models that one file or archive holds.
+    pub fn models_in_file(&self, file: FileId) -> Result<Vec<Model>> {
+        self.all(&format!("{SELECT_MODELS} WHERE file = $1"), values![file], model)
+    }
+
+    /// Adds a model, or changes the one at its path. An edited model keeps its label.
+    pub fn put_model(&self, new: NewModel) -> Result<()> {
+        if let Some(old) = self.model_at(new.path)?
+            && old.shape != new.shape
+        {
+            self.inherit_label(old.shape, new.shape)?;
+            self.loosen_shape(old.shape)?;
+        }
+        self.change(
+            "INSERT INTO models (path, file, shape, format, bytes) VALUES ($1, $2, $3, $4, $5)
+             ON CONFLICT (path) DO UPDATE SET file = $2, shape = $3, format = $4, bytes = $5",
+            values![new.path, new.file, new.shape, new.format, new.bytes],
+        )
+        .map(drop)
+    }
+
+    /// Removes a model. Its shape stays until [`Transaction::remove_unused_shapes`].
+    pub fn remove_model(&self, model: &Model) -> Result<()> {
+        self.loosen_shape(model.shape)?;
+        self.change("DELETE FROM models WHERE id = $1", values![model.id]).map(drop)
+    }
+}

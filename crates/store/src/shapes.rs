@@ -1,0 +1,132 @@
+//! Shapes: one for each distinct content.
+
+use crate::value::{Fields, key, values};
+use crate::{Fault, Result, Transaction};
+
+key! {
+    /// A shape. Which shape gets which key depends on the order in which threads finish.
+    ShapeId
+}
+
+/// The hash of a model's format, bytes and side files, or of an imported row's id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Content(pub [u8; 32]);
+
+/// The size of a shape, in millimetres. All zero for an imported row.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+pub struct Measures {
+    /// How many triangles it has, every instance counted.
+    pub triangles: u64,
+    /// The area of its surface.
+    pub area: f64,
+    /// The sides of the box around it, along the file's axes.
+    pub extents: [f64; 3],
+    /// Whether some of its faces could not be meshed.
+    pub partial: bool,
+}
+
+/// What byte-identical models share.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shape {
+    /// Its key.
+    pub id: ShapeId,
+    /// What identifies it in any library.
+    pub content: Content,
+    /// Its size.
+    pub measures: Measures,
+}
+
+const SELECT_SHAPES: &str =
+    "SELECT id, content, triangles, area, extent_x, extent_y, extent_z, partial FROM shapes";
+
+/// Matches the shapes that some model has.
+pub(crate) const IN_USE: &str = "shapes.id NOT IN (SELECT shape FROM loose_shapes
+     WHERE NOT EXISTS (SELECT 1 FROM models WHERE models.shape = loose_shapes.shape))";
+
+fn shape(mut row: Fields) -> Result<Shape, Fault> {
+    Ok(Shape {
+        id: row.next()?,
+        content: row.next()?,
+        measures: Measures {
+            triangles: row.next()?,
+            area: row.next()?,
+            extents: [row.next()?, row.next()?, row.next()?],
+            partial: row.next()?,
+        },
+    })
+}
+
+impl Transaction<'_> {
+    /// How many shapes are in use.
+    pub fn count_shapes(&self) -> Result<u64> {
+        self.value(&format!("SELECT count(*) FROM shapes WHERE {IN_USE}"), &[])
+    }
+
+    /// The shapes in use, in the order of their contents, which no scan's timing affects.
+    pub fn shapes(&self) -> Result<Vec<Shape>> {
+        self.all(&format!("{SELECT_SHAPES} WHERE {IN_USE} ORDER BY content"), &[], shape)
+    }
+
+    /// The keys of [`Transaction::shapes`], in the same order.
+    pub fn shape_ids(&self) -> Result<Vec<ShapeId>> {
+        let sql = format!("SELECT id FROM shapes WHERE {IN_USE} ORDER BY content");
+        self.all(&sql, &[], |mut row| row.next())
+    }
+
+    /// The shape with this key.
+    pub fn shape(&self, id: ShapeId) -> Result<Option<Shape>> {
+        self.optional(&format!("{SELECT_SHAPES} WHERE id = $1"), values![id], shape)
+    }
+
+    /// The key of the shape with this content.
+    pub fn shape_with(&self, content: Content) -> Result<Option<ShapeId>> {
+        self.optional("SELECT id FROM shapes WHERE content = $1", values![content], |mut row| {
+            row.next()
+        })
+    }
+
+    /// Adds a shape, or updates the one with its content. In the same transaction the caller gives
+    /// it every vector of the current recipe that it lacks. Without measures it is an imported row,
+    /// to which no recipe applies.
+    pub fn put_shape(&self, content: Content, measures: Option<Measures>) -> Result<ShapeId> {
+        let Measures { triangles, area, extents: [x, y, z], partial } =
+            measures.unwrap_or_default();
+        let id = self.value(
+            "INSERT INTO shapes
+                 (content, triangles, area, extent_x, extent_y, extent_z, partial, recipe)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, (SELECT recipe FROM library WHERE $8 = 1))
+             ON CONFLICT (content) DO UPDATE SET recipe = excluded.recipe RETURNING id",
+            values![content, triangles, area, x, y, z, partial, measures.is_some()],
+        )?;
+        self.loosen_shape(id)?;
+        Ok(id)
+    }
+
+    /// Notes that a shape may have no model.
+    pub(crate) fn loosen_shape(&self, shape: ShapeId) -> Result<()> {
+        self.execute("INSERT INTO loose_shapes VALUES ($1) ON CONFLICT DO NOTHING", values![shape])
+            .map(drop)
+    }
+
+    /// Removes the shapes that no model has, with their vectors. The caller holds the upkeep lock,
+    /// since a running scan may be about to use them.
+    pub fn remove_unused_shapes(&self) -> Result<u64> {
+        let removed = self.change(
+            "DELETE FROM shapes WHERE id IN (SELECT shape FROM loose_shapes)
+             AND NOT EXISTS (SELECT 1 FROM models WHERE shape = shapes.id)",
+            &[],
+        )?;
+        self.execute("DELETE FROM loose_shapes WHERE shape > 0", &[])?;
+        Ok(removed)
+    }
+
+    /// How many shapes lack a vector of the current recipe.
+    pub fn count_shapes_lacking_vectors(&self) -> Result<u64> {
+        self.value(
+            &format!(
+                "SELECT count(*) FROM shapes WHERE recipe < (SELECT recipe FROM library) AND {IN_USE}"
+            ),
+            &[],
+        )
+    }
+}

@@ -1,0 +1,67 @@
+//! What could not be indexed, and why.
+
+use crate::value::{Fields, values};
+use crate::{Fault, FileId, ModelPath, Result, Transaction};
+
+const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Matches what is at `$1`, between the bounds `$2` and `$3` of that folder, or in that archive.
+const UNDER: &str = "(path = $1 OR (path >= $2 AND path < $3)
+                      OR file = (SELECT id FROM files WHERE files.path = $1))";
+
+/// A file, folder or archive member that gave no model.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+pub struct Skipped {
+    /// Where it is.
+    pub path: ModelPath,
+    /// The cause, and the way out where there is one.
+    pub reason: String,
+}
+
+fn skipped(mut row: Fields) -> Result<Skipped, Fault> {
+    Ok(Skipped { path: row.next()?, reason: row.next()? })
+}
+
+impl Transaction<'_> {
+    /// Everything that was skipped, in the order of the paths.
+    pub fn skipped(&self) -> Result<Vec<Skipped>> {
+        self.all("SELECT path, reason FROM skipped ORDER BY path, reason", &[], skipped)
+    }
+
+    /// How many things were skipped.
+    pub fn count_skipped(&self) -> Result<u64> {
+        self.value("SELECT count(*) FROM skipped", &[])
+    }
+
+    /// What was skipped at or inside `place`.
+    pub fn skipped_under(&self, place: &ModelPath) -> Result<Vec<Skipped>> {
+        let (low, high) = place.inside();
+        let sql = format!("SELECT path, reason FROM skipped WHERE {UNDER}");
+        self.all(&sql, values![place, low, high], skipped)
+    }
+
+    /// Records a refusal within `file`, or, without one, something that could not be opened.
+    pub fn add_skipped(&self, file: Option<FileId>, skipped: &Skipped) -> Result<()> {
+        self.execute(
+            "INSERT INTO skipped VALUES ($1, $2, $3, $4)",
+            values![file, skipped.path, skipped.reason, PROGRAM_VERSION],
+        )
+        .map(drop)
+    }
+
+    /// Forgets what could not be opened at or inside `place`.
+    pub fn clear_unopened_under(&self, place: &ModelPath) -> Result<()> {
+        let (low, high) = place.inside();
+        let sql = format!("DELETE FROM skipped WHERE file IS NULL AND {UNDER}");
+        self.execute(&sql, values![place, low, high]).map(drop)
+    }
+
+    /// The files in which another version of the program, with other readers, skipped something.
+    pub fn files_skipped_by_other_versions(&self) -> Result<Vec<FileId>> {
+        self.all(
+            "SELECT DISTINCT file FROM skipped WHERE file IS NOT NULL AND program_version <> $1",
+            values![PROGRAM_VERSION],
+            |mut row| row.next(),
+        )
+    }
+}

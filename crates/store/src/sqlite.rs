@@ -1,0 +1,189 @@
+//! A library in one SQLite file.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::types::ValueRef;
+use rusqlite::{ErrorCode, OpenFlags, params_from_iter};
+
+use crate::engine::{Access, Connection, EachRow, Engine, UpkeepLock};
+use crate::value::{Fields, Value};
+use crate::{Fault, IfMissing};
+
+/// Marks the file as ours.
+const APPLICATION_ID: i32 = i32::from_be_bytes(*b"ak3d");
+
+/// How long to wait for another writer. Forgetting a million models is one transaction.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+pub(crate) struct Sqlite {
+    path: PathBuf,
+    flags: OpenFlags,
+}
+
+impl Sqlite {
+    pub fn at(path: &Path, if_missing: IfMissing) -> Result<Self, Fault> {
+        // An absolute path is never taken for `:memory:` or a `file:` address, and a canonical one
+        // gives every name of the library the same lock.
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        if path.is_dir() {
+            return Err(Fault::Foreign);
+        } else if if_missing == IfMissing::Create {
+            path.parent().map(fs::create_dir_all).transpose()?;
+            flags |= OpenFlags::SQLITE_OPEN_CREATE;
+        } else if !path.try_exists()? {
+            return Err(Fault::Missing);
+        }
+        Ok(Self { path, flags })
+    }
+
+    fn beside(&self, suffix: &str) -> PathBuf {
+        let mut name = self.path.clone().into_os_string();
+        name.push(suffix);
+        name.into()
+    }
+}
+
+impl Engine for Sqlite {
+    fn location(&self) -> String {
+        self.path.display().to_string()
+    }
+
+    fn connect(&self) -> Result<Box<dyn Connection>, Fault> {
+        let connection = rusqlite::Connection::open_with_flags(&self.path, self.flags)?;
+        connection.busy_timeout(PATIENCE)?;
+        connection.set_prepared_statement_cache_capacity(128);
+        connection.execute_batch(
+            "PRAGMA foreign_keys = ON; PRAGMA cache_size = -32768;
+             PRAGMA journal_size_limit = 67108864",
+        )?;
+        Ok(Box::new(connection))
+    }
+
+    fn try_lock(&self) -> Result<Option<UpkeepLock>, Fault> {
+        let file =
+            File::options().append(true).read(true).create(true).open(self.beside("-lock"))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(UpkeepLock(Box::new(file)))),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error.into()),
+        }
+    }
+
+    fn derived_folder(&self) -> PathBuf {
+        self.beside("-derived")
+    }
+}
+
+impl Connection for rusqlite::Connection {
+    fn format_version(&self) -> Result<u32, Fault> {
+        let marks: (i32, u32, bool) = self.query_row(
+            "SELECT application_id, user_version, EXISTS (SELECT 1 FROM sqlite_schema)
+             FROM pragma_application_id, pragma_user_version",
+            [],
+            |row| row.try_into(),
+        )?;
+        match marks {
+            (APPLICATION_ID, version, _) => Ok(version),
+            (0, 0, false) => Ok(0),
+            _ => Err(Fault::Foreign),
+        }
+    }
+
+    fn initialise(&self) -> Result<(), Fault> {
+        loop {
+            // Vectors of a few kilobytes would leave smaller pages half empty.
+            match self.execute_batch("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL") {
+                // SQLite does not wait here for another process that is creating the same file.
+                Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
+                outcome => return Ok(outcome?),
+            }
+        }
+    }
+
+    fn migrate(&self, script: &str, to_version: u32) -> Result<(), Fault> {
+        let script = script.replace("SERIAL_KEY", "INTEGER PRIMARY KEY AUTOINCREMENT");
+        self.execute_batch(&script.replace("BYTES", "BLOB"))?;
+        self.pragma_update(None, "application_id", APPLICATION_ID)?;
+        Ok(self.pragma_update(None, "user_version", to_version)?)
+    }
+
+    fn begin(&self, access: Access) -> Result<(), Fault> {
+        let sql = if access == Access::Write { "BEGIN IMMEDIATE" } else { "BEGIN" };
+        Connection::execute(self, sql, &[]).map(drop)
+    }
+
+    fn execute(&self, sql: &str, parameters: &[Value]) -> Result<u64, Fault> {
+        Ok(prepare(self, sql)?.execute(params_from_iter(parameters.iter().map(parameter)))? as u64)
+    }
+
+    fn query(&self, sql: &str, parameters: &[Value], each: EachRow) -> Result<(), Fault> {
+        let mut statement = prepare(self, sql)?;
+        let width = statement.column_count();
+        let mut rows = statement.query(params_from_iter(parameters.iter().map(parameter)))?;
+        while let Some(row) = rows.next()? {
+            let fields: Vec<_> = (0..width).map(|at| value(row.get_ref_unwrap(at))).collect();
+            each(Fields(fields.iter()))?;
+        }
+        Ok(())
+    }
+
+    fn damage(&self) -> Result<Vec<String>, Fault> {
+        let mut statement = self.prepare(
+            "SELECT integrity_check FROM pragma_integrity_check(10) WHERE integrity_check <> 'ok'
+             UNION ALL SELECT DISTINCT \"table\" || ' refer to missing ' || parent
+             FROM pragma_foreign_key_check",
+        )?;
+        Ok(statement.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+}
+
+fn prepare<'a>(
+    connection: &'a rusqlite::Connection,
+    sql: &str,
+) -> rusqlite::Result<rusqlite::CachedStatement<'a>> {
+    // SQLite would number `$2` by where it first appears.
+    connection.prepare_cached(&sql.replace('$', "?"))
+}
+
+fn value(field: ValueRef<'_>) -> Value<'_> {
+    match field {
+        ValueRef::Null => Value::Null,
+        ValueRef::Integer(number) => Value::Integer(number),
+        ValueRef::Real(number) => Value::Real(number),
+        ValueRef::Text(text) => str::from_utf8(text).map_or(Value::Bytes(text), Value::Text),
+        ValueRef::Blob(bytes) => Value::Bytes(bytes),
+    }
+}
+
+fn parameter<'a>(value: &Value<'a>) -> ValueRef<'a> {
+    match *value {
+        Value::Null => ValueRef::Null,
+        Value::Integer(number) => ValueRef::Integer(number),
+        Value::Real(number) => ValueRef::Real(number),
+        Value::Text(text) => ValueRef::Text(text.as_bytes()),
+        Value::Bytes(bytes) => ValueRef::Blob(bytes),
+    }
+}
+
+impl From<rusqlite::Error> for Fault {
+    fn from(error: rusqlite::Error) -> Self {
+        let message = error.to_string();
+        match error.sqlite_error_code() {
+            Some(ErrorCode::NotADatabase) => Fault::Foreign,
+            Some(ErrorCode::DatabaseCorrupt) => Fault::Damaged(message),
+            Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => Fault::Unwritable(message),
+            _ => Fault::Database(message),
+        }
+    }
+}
+
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        Fault::Database(error.to_string())
+    }
+}

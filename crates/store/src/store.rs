@@ -1,0 +1,98 @@
+//! An open library: its connections and their transactions.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::engine::{Access, Connection, Engine, UpkeepLock};
+use crate::sqlite::Sqlite;
+use crate::{Error, Fault, Result, Transaction, schema};
+
+/// Each idle connection keeps a cache of pages, so a burst of readers must not leave many behind.
+const MOST_IDLE_CONNECTIONS: usize = 16;
+
+/// What to do where there is no library yet.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum IfMissing {
+    /// Make an empty one.
+    Create,
+    /// Fail with [`Fault::Missing`].
+    Fail,
+}
+
+/// A library's records. Any number of threads may read while one writes.
+pub struct Store {
+    engine: Box<dyn Engine>,
+    idle: Mutex<Vec<Box<dyn Connection>>>,
+}
+
+impl Store {
+    /// Opens the library at `location`, and brings it to the current format.
+    pub fn open(location: &Path, if_missing: IfMissing) -> Result<Self> {
+        let open = || {
+            let engine = Box::new(Sqlite::at(location, if_missing)?);
+            let connection = engine.connect()?;
+            schema::bring_up_to_date(&*connection, if_missing)?;
+            Ok(Self { engine, idle: Mutex::new(vec![connection]) })
+        };
+        open().map_err(|fault| Error { location: location.display().to_string(), fault })
+    }
+
+    /// The library's file or address, fit to be shown.
+    pub fn location(&self) -> String {
+        self.engine.location()
+    }
+
+    /// The folder, which may not exist yet, for files that can be rebuilt from the records.
+    pub fn derived_folder(&self) -> PathBuf {
+        self.engine.derived_folder()
+    }
+
+    /// Takes the lock for scans and repairs, unless somebody else holds it.
+    pub fn try_lock(&self) -> Result<Option<UpkeepLock>> {
+        self.engine.try_lock().map_err(|fault| self.error(fault))
+    }
+
+    /// Runs `work` on one unchanging state of the library.
+    pub fn read<T, E: From<Error>>(
+        &self,
+        work: impl FnOnce(&Transaction) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.transact(Access::Read, work)
+    }
+
+    /// Runs `work` and keeps all of its changes, or none if it fails.
+    pub fn write<T, E: From<Error>>(
+        &self,
+        work: impl FnOnce(&Transaction) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.transact(Access::Write, work)
+    }
+
+    fn transact<T, E: From<Error>>(
+        &self,
+        access: Access,
+        work: impl FnOnce(&Transaction) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let idle = self.idle().pop();
+        let connection =
+            idle.map_or_else(|| self.engine.connect(), Ok).map_err(|fault| self.error(fault))?;
+        connection.begin(access).map_err(|fault| self.error(fault))?;
+        // On a failure or a panic the connection is closed, which rolls the transaction back.
+        let transaction = Transaction::new(self, &*connection);
+        let outcome = work(&transaction)?;
+        transaction.commit()?;
+        let mut idle = self.idle();
+        if idle.len() < MOST_IDLE_CONNECTIONS {
+            idle.push(connection);
+        }
+        Ok(outcome)
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Box<dyn Connection>>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn error(&self, fault: Fault) -> Error {
+        Error { location: self.location(), fault }
+    }
+}

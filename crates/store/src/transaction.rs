@@ -1,0 +1,89 @@
+//! What the files of queries are written with.
+
+use std::cell::Cell;
+
+use crate::engine::Connection;
+use crate::value::{Fields, FromValue, Value};
+use crate::{Fault, Result, Store};
+
+/// One consistent view of a library, with every query as a method.
+pub struct Transaction<'a> {
+    store: &'a Store,
+    connection: &'a dyn Connection,
+    changed_collection: Cell<bool>,
+}
+
+impl<'a> Transaction<'a> {
+    pub(crate) fn new(store: &'a Store, connection: &'a dyn Connection) -> Self {
+        Self { store, connection, changed_collection: Cell::new(false) }
+    }
+
+    /// A number that grows with every commit that changes models, vectors, neighbours or labels.
+    pub fn generation(&self) -> Result<u64> {
+        self.value("SELECT generation FROM library", &[])
+    }
+
+    /// What the database finds wrong with its own structures.
+    pub fn damage(&self) -> Result<Vec<String>> {
+        self.connection.damage().map_err(|fault| self.store.error(fault))
+    }
+
+    pub(crate) fn commit(self) -> Result<()> {
+        if self.changed_collection.get() {
+            self.execute("UPDATE library SET generation = generation + 1", &[])?;
+        }
+        self.execute("COMMIT", &[]).map(drop)
+    }
+
+    /// Returns how many rows changed.
+    pub(crate) fn execute(&self, sql: &str, parameters: &[Value]) -> Result<u64> {
+        self.connection.execute(sql, parameters).map_err(|fault| self.store.error(fault))
+    }
+
+    /// Like `execute`, for a change that rankings must notice: it starts a new generation.
+    pub(crate) fn change(&self, sql: &str, parameters: &[Value]) -> Result<u64> {
+        let changed = self.execute(sql, parameters)?;
+        self.changed_collection.update(|before| before || changed > 0);
+        Ok(changed)
+    }
+
+    pub(crate) fn each(
+        &self,
+        sql: &str,
+        parameters: &[Value],
+        mut visit: impl FnMut(Fields) -> Result<(), Fault>,
+    ) -> Result<()> {
+        self.connection.query(sql, parameters, &mut visit).map_err(|fault| self.store.error(fault))
+    }
+
+    pub(crate) fn all<T>(
+        &self,
+        sql: &str,
+        parameters: &[Value],
+        mut read: impl FnMut(Fields) -> Result<T, Fault>,
+    ) -> Result<Vec<T>> {
+        let mut rows = Vec::new();
+        self.each(sql, parameters, |fields| read(fields).map(|row| rows.push(row)))?;
+        Ok(rows)
+    }
+
+    /// The one row of a query that finds at most one.
+    pub(crate) fn optional<T>(
+        &self,
+        sql: &str,
+        parameters: &[Value],
+        read: impl FnMut(Fields) -> Result<T, Fault>,
+    ) -> Result<Option<T>> {
+        Ok(self.all(sql, parameters, read)?.pop())
+    }
+
+    /// The one field of a query that always finds one row.
+    pub(crate) fn value<T: for<'v> FromValue<'v>>(
+        &self,
+        sql: &str,
+        parameters: &[Value],
+    ) -> Result<T> {
+        self.optional(sql, parameters, |mut fields| fields.next())?
+            .ok_or_else(|| self.store.error(Fault::Damaged(format!("no row for {sql}"))))
+    }
+}
