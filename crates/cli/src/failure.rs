@@ -1,0 +1,27 @@
+//! How a command fails.
+
+use crate::output;
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Library(#[from] akin3d_library::Error),
+    #[error("cannot write the results: {0}")]
+    Output(std::io::Error),
+    /// The work could not be done, for this reason.
+    #[error("{0}")]
+    Failed(String),
+    /// The arguments make no sense, for this reason.
+    #[error("{0}")]
+    Usage(String),
+}
+
+impl Failure {
+    /// Tells the user, and returns the exit status.
+    pub fn report(&self) -> u8 {
+        output::note(format_args!("akin3d: {self}"));
+        if let Failure::Usage(_) = self { 2 } else { 1 }
+    }
+}

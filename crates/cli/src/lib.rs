@@ -1,0 +1,41 @@
+//! The `akin3d` command: it parses arguments, calls the library and prints.
+
+mod commands;
+mod context;
+mod failure;
+mod output;
+mod progress;
+
+use std::ffi::OsString;
+
+use clap::Parser;
+
+use commands::Command;
+use context::Context;
+
+/// A search engine for 3D models: index folders of meshes and CAD files, and query them by shape.
+#[derive(Parser)]
+#[command(name = "akin3d", bin_name = "akin3d", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    context: Context,
+}
+
+/// Runs the command line in `arguments`, whose first is the program's name.
+///
+/// Returns the exit status: 0 for done, 1 for failed and 2 for wrong usage.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    match Arguments::try_parse_from(arguments) {
+        Ok(Arguments { command, context }) => {
+            context.limit_threads();
+            command.run(&context).map_or_else(|failure| failure.report(), |()| 0)
+        }
+        Err(usage) => {
+            // There is nowhere left to report a failure to print.
+            let _ = usage.print();
+            usage.exit_code() as u8
+        }
+    }
+}

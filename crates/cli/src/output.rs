@@ -1,0 +1,57 @@
+//! Standard output and standard error. No name can move the cursor or start a line of its own.
+
+use std::fmt::{self, Display};
+use std::io::{self, BufWriter, StdoutLock, Write};
+
+use serde::Serialize;
+
+/// Results for people, on standard output.
+pub struct Text(BufWriter<StdoutLock<'static>>);
+
+impl Text {
+    /// Prints one line, with any control characters in it escaped.
+    pub fn line(&mut self, line: impl Display) -> io::Result<()> {
+        writeln!(self.0, "{}", escaped(line))
+    }
+}
+
+pub fn text(write: impl FnOnce(&mut Text) -> io::Result<()>) -> io::Result<()> {
+    let mut out = Text(BufWriter::new(io::stdout().lock()));
+    write(&mut out)?;
+    out.0.flush()
+}
+
+pub fn json(result: &impl Serialize) -> io::Result<()> {
+    // JSON itself escapes only the controls below the space.
+    let escape = |control: char| format!("\\u{:04x}", control as u32);
+    let document = replace_controls(&serde_json::to_string(result)?, escape);
+    text(|out| writeln!(out.0, "{document}"))
+}
+
+/// Prints a message on standard error, with any control characters in it escaped.
+pub fn note(message: impl Display) {
+    // There is nowhere left to report a failure to print.
+    let _ = io::stderr().write_all(format!("{}\n", escaped(message)).as_bytes());
+}
+
+/// `count` with its noun, which takes an "s" in the plural.
+pub fn counted(count: u64, noun: &str) -> impl Display {
+    fmt::from_fn(move |out| write!(out, "{count} {noun}{}", if count == 1 { "" } else { "s" }))
+}
+
+fn escaped(line: impl Display) -> String {
+    replace_controls(&line.to_string(), |control| control.escape_default().collect())
+}
+
+fn replace_controls(text: &str, escape: impl Fn(char) -> String) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        let reorders_text = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if character.is_control() || reorders_text {
+            safe.push_str(&escape(character));
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}

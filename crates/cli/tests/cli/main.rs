@@ -1,0 +1,4 @@
+//! Tests of the real binary, one module for each topic.
+
+mod info;
+mod sandbox;

@@ -1,0 +1,95 @@
+//! A temporary folder in which the real binary runs, with a library of its own.
+
+use std::ffi::OsStr;
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+pub struct Sandbox {
+    folder: PathBuf,
+    _removed_on_drop: tempfile::TempDir,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let temporary = tempfile::tempdir().unwrap();
+        Self { folder: temporary.path().canonicalize().unwrap(), _removed_on_drop: temporary }
+    }
+
+    /// The absolute path of `name`. The library is `library.db`.
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// Writes a file, and the folders that lead to it.
+    pub fn write(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// `akin3d ARGUMENTS`, to be run in the sandbox.
+    pub fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_akin3d"));
+        command.args(arguments).current_dir(&self.folder).env("AKIN3D_DB", self.path("library.db"));
+        command.env("HOME", self.path("home")).env_remove("XDG_DATA_HOME");
+        command
+    }
+
+    /// The standard output of a command that succeeds.
+    #[track_caller]
+    pub fn text(&self, arguments: &[&str]) -> String {
+        String::from_utf8(expect_status(&mut self.command(arguments), 0).stdout).unwrap()
+    }
+
+    /// The document of a command that succeeds with `--json`.
+    #[track_caller]
+    pub fn json(&self, arguments: &[&str]) -> Value {
+        serde_json::from_str(&self.text(&[arguments, &["--json"]].concat())).unwrap()
+    }
+
+    /// The standard error of a command that ends with `status`.
+    #[track_caller]
+    pub fn failure(&self, status: i32, arguments: &[&str]) -> String {
+        String::from_utf8(expect_status(&mut self.command(arguments), status).stderr).unwrap()
+    }
+}
+
+#[track_caller]
+pub fn expect_status(command: &mut Command, status: i32) -> Output {
+    let output = command.output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(status), "{command:?}: {message}");
+    output
+}
+
+/// A folder or file of the outside test data, or `None` with a notice that the test is skipped.
+pub fn outside_data(name: &str) -> Option<PathBuf> {
+    let data = std::env::var_os("AKIN3D_TEST_DATA").map(|data| Path::new(&data).join(name));
+    if data.is_none() {
+        // The test runner would swallow `eprintln!`.
+        let notice = format!("skipped a test on {name}: AKIN3D_TEST_DATA is not set\n");
+        std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
+    }
+    data
+}
+
+/// A text STL of a box with these sides.
+pub fn box_stl(sides: [f64; 3]) -> String {
+    let faces =
+        [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
+    let mut stl = String::from("solid box\n");
+    for triangle in faces.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]) {
+        stl.push_str("facet normal 0 0 0\nouter loop\n");
+        for corner in triangle {
+            let [x, y, z] = [0, 1, 2].map(|axis| sides[axis] * f64::from(corner >> axis & 1));
+            writeln!(stl, "vertex {x:.6} {y:.6} {z:.6}").unwrap();
+        }
+        stl.push_str("endloop\nendfacet\n");
+    }
+    stl + "endsolid box\n"
+}

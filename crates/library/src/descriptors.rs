@@ -1,0 +1,32 @@
+//! The descriptors behind a library's columns.
+
+use std::cmp::Ordering;
+
+use akin3d_store::StoredColumn;
+
+use crate::{Descriptor, Error, Result, parse_set};
+
+/// The descriptor that a column is named after, whatever its version; `None` for imported vectors.
+pub(crate) fn named_by(column: &StoredColumn) -> Result<Option<Descriptor>> {
+    let Some(version) = column.version else { return Ok(None) };
+    match parse_set(&column.name).as_deref() {
+        Ok(&[descriptor]) if version <= descriptor.version() => Ok(Some(descriptor)),
+        _ => Err(Error::NewerColumn(column.name.clone())),
+    }
+}
+
+/// The descriptor whose vectors may be compared with a column's; `None` for imported vectors.
+pub(crate) fn comparable_with(column: &StoredColumn) -> Result<Option<Descriptor>> {
+    match named_by(column)? {
+        Some(descriptor) if column.version != Some(descriptor.version()) => {
+            Err(Error::OutdatedColumn(column.name.clone()))
+        }
+        descriptor => Ok(descriptor),
+    }
+}
+
+/// The order of the table of descriptors, with imported columns last.
+pub(crate) fn table_order(a: &StoredColumn, b: &StoredColumn) -> Ordering {
+    let place = |column| named_by(column).ok().flatten().ok_or(column.id);
+    place(a).cmp(&place(b))
+}

@@ -1,0 +1,24 @@
+//! Index folders of 3D models and query them by shape. Every front end calls [`Library`].
+//!
+//! Each feature is an `impl Library` block in a file of its own. Results serialise to the JSON
+//! that the commands print.
+
+mod collection;
+mod descriptors;
+mod error;
+mod info;
+mod library;
+mod locate;
+mod progress;
+mod read;
+mod status;
+
+pub use akin3d_describe::{Descriptor, parse_set};
+pub use akin3d_store::{Content, IfMissing, Measures, Model, ModelId, ModelPath, ShapeId, Skipped};
+pub use collection::Collection;
+pub use error::{Error, Result};
+pub use info::{Info, ModelInfo, PartInfo, info};
+pub use library::Library;
+pub use progress::{Observer, Progress, unobserved};
+pub use read::{ReadError, ReadModel, read_model};
+pub use status::{RootStatus, Status};

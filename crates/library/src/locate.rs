@@ -1,0 +1,63 @@
+//! From a path as the user typed it to the path that the library knows.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use akin3d_store::Transaction;
+
+use crate::{Error, Library, Model, ModelPath, Result};
+
+/// As many links as Linux follows in one path.
+const MOST_LINKS: u32 = 40;
+
+/// The absolute path of `typed`, which need not exist, with links to folders resolved. A link to a
+/// file keeps its own name, which may be the only one with an extension.
+pub(crate) fn absolute(typed: &Path) -> Result<ModelPath> {
+    let unescaped = typed.to_str().filter(|_| !typed.exists()).map(ModelPath::from_shown);
+    let path = std::path::absolute(unescaped.as_deref().unwrap_or(typed));
+    Ok(resolve(&path.map_err(Error::io(typed))?, MOST_LINKS).into())
+}
+
+fn resolve(path: &Path, links_left: u32) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir {
+            resolved.pop();
+            continue;
+        }
+        let next = resolved.join(component);
+        // Unlike `canonicalize`, this follows a link to a drive that is unplugged.
+        resolved = match fs::read_link(&next) {
+            Ok(target) if links_left > 0 && is_folder_or_missing(&next) => {
+                resolve(&resolved.join(target), links_left - 1)
+            }
+            _ => next,
+        };
+    }
+    resolved
+}
+
+fn is_folder_or_missing(path: &Path) -> bool {
+    fs::metadata(path)
+        .map_or_else(|error| error.kind() == std::io::ErrorKind::NotFound, |it| it.is_dir())
+}
+
+/// The model that `typed` names: by any path to it, or by its id where it was imported.
+pub(crate) fn model(records: &Transaction, typed: &Path) -> Result<Option<Model>> {
+    // A scan keeps the name of a link that it followed out of a root.
+    let through_links = std::path::absolute(typed).map_err(Error::io(typed))?.into();
+    let real = fs::canonicalize(typed).ok().map(ModelPath::from);
+    for path in [through_links, absolute(typed)?].into_iter().chain(real).chain([typed.into()]) {
+        if let Some(model) = records.model_at(&path)? {
+            return Ok(Some(model));
+        }
+    }
+    Ok(None)
+}
+
+impl Library {
+    /// The model that `typed` names: by any path to it, or by its id where it was imported.
+    pub fn find_model(&self, typed: &Path) -> Result<Option<Model>> {
+        self.store.read(|records| model(records, typed))
+    }
+}

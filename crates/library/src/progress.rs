@@ -1,0 +1,32 @@
+//! How long work reports on itself, and is stopped.
+
+use std::ops::ControlFlow;
+
+use crate::{Error, Result};
+
+/// How far some work has come.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Progress {
+    /// What is going on, in words for the user.
+    pub stage: &'static str,
+    /// How many steps of this stage are done.
+    pub done: u64,
+    /// How many steps it has, where that is known.
+    pub total: Option<u64>,
+}
+
+/// Hears of progress several times a second, always on the thread that made the call. Breaking
+/// ends the call with [`Error::Cancelled`].
+pub type Observer<'a> = &'a mut dyn FnMut(Progress) -> ControlFlow<()>;
+
+/// The observer that ignores progress: pass `&mut unobserved`.
+pub fn unobserved(_: Progress) -> ControlFlow<()> {
+    ControlFlow::Continue(())
+}
+
+impl Progress {
+    /// Tells the observer, and fails if it asks to stop.
+    pub(crate) fn report(self, observer: Observer) -> Result<()> {
+        observer(self).continue_value().ok_or(Error::Cancelled)
+    }
+}

@@ -1,0 +1,84 @@
+//! What a library holds.
+
+use akin3d_store::FORMAT_VERSION;
+use serde::Serialize;
+
+use crate::{Error, Library, ModelPath, Result, Skipped, descriptors};
+
+/// A summary of a library.
+#[derive(Debug, Serialize)]
+pub struct Status {
+    /// Its file or address.
+    pub library: String,
+    /// The version of its stored format.
+    pub format_version: u32,
+    /// How many models it holds.
+    pub models: u64,
+    /// How many distinct contents those have.
+    pub shapes: u64,
+    /// How many models have a label.
+    pub labelled: u64,
+    /// How many files, folders and archive members gave no model.
+    pub skipped: u64,
+    /// The names of its columns.
+    pub descriptors: Vec<String>,
+    /// The columns that the next scan computes again, since their descriptor has changed.
+    pub outdated_descriptors: Vec<String>,
+    /// How many shapes wait for the next scan to compute a vector.
+    pub incomplete: u64,
+    /// What scans start from.
+    pub roots: Vec<RootStatus>,
+}
+
+/// A folder or file that scans start from.
+#[derive(Debug, Serialize)]
+pub struct RootStatus {
+    /// Where it is.
+    pub path: ModelPath,
+    /// How many models lie at or inside it.
+    pub models: u64,
+    /// Globs for what is left out.
+    pub excludes: Vec<String>,
+    /// Whether it cannot be reached now.
+    pub missing: bool,
+}
+
+impl Library {
+    /// A summary of the library.
+    pub fn status(&self) -> Result<Status> {
+        self.store.read(|records| {
+            let mut columns = records.columns()?;
+            columns.sort_by(descriptors::table_order);
+            let outdated =
+                columns.iter().filter_map(|column| match descriptors::comparable_with(column) {
+                    Err(Error::OutdatedColumn(name)) => Some(name),
+                    _ => None,
+                });
+            let roots = records.roots()?.into_iter().map(|root| {
+                Ok(RootStatus {
+                    models: records.count_models_under(&root.path)?,
+                    missing: !root.path.exists(),
+                    excludes: root.excludes,
+                    path: root.path,
+                })
+            });
+            Ok(Status {
+                library: self.location(),
+                format_version: FORMAT_VERSION,
+                models: records.count_models()?,
+                shapes: records.count_shapes()?,
+                labelled: records.count_labelled_models()?,
+                skipped: records.count_skipped()?,
+                outdated_descriptors: outdated.collect(),
+                descriptors: columns.into_iter().map(|column| column.name).collect(),
+                incomplete: records.count_shapes_lacking_vectors()?,
+                roots: roots.collect::<Result<_>>()?,
+            })
+        })
+    }
+
+    /// Everything that gave no model, with the reasons, in the order of the paths.
+    pub fn skipped(&self) -> Result<Vec<Skipped>> {
+        Ok(self.store.read(|records| records.skipped())?)
+    }
+}
