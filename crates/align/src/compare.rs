@@ -117,11 +117,11 @@ impl<'a> Pair<'a> {
     fn unrelated(&mut self) -> Comparison {
         // Two lengths of one screw are best shown at their true sizes.
         let at_true_size = (0.5..2.0).contains(&self.true_size).then_some(self.true_size);
+        let unaligned = Fit { pose: DAffine3::IDENTITY, deviation: self.share(1.0) };
         let fits = at_true_size.into_iter().chain([1.0]).filter_map(|scale| {
             let fit = self.loose(scale, f32::INFINITY, f32::INFINITY)?;
             Some((fit.deviation * if scale == 1.0 { 1.5 } else { 1.0 }, fit))
         });
-        let unaligned = Fit { pose: DAffine3::IDENTITY, deviation: self.share(1.0) };
         let fit = fits.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(unaligned, |(_, fit)| fit);
         let fit = Fit { deviation: fit.deviation.min(f32::MAX), ..fit };
         self.proved(fit).unwrap_or_else(|| comparison(Verdict::Different, self.a, self.b, fit))
