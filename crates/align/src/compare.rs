@@ -1,7 +1,7 @@
 //! The verdict on two surfaces.
 
-use akin3d_mesh::glam::{DAffine3, DMat3, Vec3};
 use akin3d_mesh::Bounds;
+use akin3d_mesh::glam::{DAffine3, DMat3, Vec3};
 use serde::{Serialize, Serializer};
 
 use crate::deviation::Demand;
@@ -105,9 +105,10 @@ impl<'a> Pair<'a> {
                 return Some(self.exactly(verdict, fit));
             }
         }
-        let scale = NEAR_SCALES.into_iter().map(|scale| scale * self.true_size).find(|scale| {
-            in_proportion(self.a.area * scale * scale, self.b.area)
-        })?;
+        let scale = NEAR_SCALES
+            .into_iter()
+            .map(|scale| scale * self.true_size)
+            .find(|scale| in_proportion(self.a.area * scale * scale, self.b.area))?;
         let fit = self.loose(scale, self.share(NEAR_DEVIATION), self.share(0.08))?;
         self.proved(fit).or_else(|| {
             self.extents_agree(fit.pose).then(|| comparison(Verdict::Near, self.a, self.b, fit))
@@ -173,7 +174,8 @@ impl<'a> Pair<'a> {
             let heights = [a, b, c].map(|p| packet.normal(lane).dot(p - packet.triangle(lane)[0]));
             let heights = Vec3::from(heights).abs();
             let is_parallel = heights.max_element() < 1.1 * heights.min_element();
-            (is_parallel && heights.x > slack).then(|| f64::from((b - a).cross(c - a).length()) / 2.0)
+            (is_parallel && heights.x > slack)
+                .then(|| f64::from((b - a).cross(c - a).length()) / 2.0)
         });
         offset.sum::<f64>() > 0.15 * self.b.area
     }
@@ -206,7 +208,9 @@ impl<'a> Pair<'a> {
         let found = comparison(verdict, self.a, self.b, fit);
         let is_unscaled = (found.scale - 1.0).abs() * self.b.diameter <= self.tolerance;
         match verdict {
-            Verdict::Scaled if is_unscaled => Comparison { verdict: Verdict::Same, scale: 1.0, ..found },
+            Verdict::Scaled if is_unscaled => {
+                Comparison { verdict: Verdict::Same, scale: 1.0, ..found }
+            }
             _ if is_unscaled => Comparison { scale: 1.0, ..found },
             _ => found,
         }
@@ -216,11 +220,13 @@ impl<'a> Pair<'a> {
     fn extents_agree(&self, pose: DAffine3) -> bool {
         let (maps, surfaces) = (Maps::new(pose), [self.a, self.b]);
         (0..2).all(|side| {
-            let moved = surfaces[side].vertices.iter().map(|&v| maps.to_other[side].transform_point3(v));
+            let moved =
+                surfaces[side].vertices.iter().map(|&v| maps.to_other[side].transform_point3(v));
             let ours = Bounds::around(&moved.collect::<Vec<_>>()).size().as_dvec3().to_array();
             let theirs = Bounds::around(&surfaces[1 - side].vertices).size().as_dvec3().to_array();
             // A flat model's thickness is all rounding.
-            let agree = |(a, b): (f64, f64)| in_proportion(a, b) || (a - b).abs() <= 2.0 * self.tolerance;
+            let agree =
+                |(a, b): (f64, f64)| in_proportion(a, b) || (a - b).abs() <= 2.0 * self.tolerance;
             ours.into_iter().zip(theirs).all(agree)
         })
     }

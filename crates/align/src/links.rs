@@ -68,7 +68,10 @@ pub fn link_across<J: Judge>(
     let mut unmatched = sides[1].clone();
     unmatched.retain(|&shape| linker.families.first(shape) == shape);
     for relation in [Relation::Similar, Relation::Near] {
-        linker.work_through(relation.shortlists(signatures, &unmatched, &sides[0]), Until::FirstMatch)?;
+        linker.work_through(
+            relation.shortlists(signatures, &unmatched, &sides[0]),
+            Until::FirstMatch,
+        )?;
         unmatched.retain(|&shape| linker.families.first(shape) == shape);
     }
     Ok(linker.links)
@@ -110,8 +113,14 @@ impl Relation {
         }
     }
 
-    fn shortlists(self, all: &[Signature], shapes: &[usize], among: &[usize]) -> (Self, Vec<Shortlist>) {
-        let tree = Neighbours::new(among.iter().map(|&shape| (shape, self.place(&all[shape], 1.0))));
+    fn shortlists(
+        self,
+        all: &[Signature],
+        shapes: &[usize],
+        among: &[usize],
+    ) -> (Self, Vec<Shortlist>) {
+        let tree =
+            Neighbours::new(among.iter().map(|&shape| (shape, self.place(&all[shape], 1.0))));
         let (scales, most) = match self {
             Self::Near => (&NEAR_SCALES[..], NEAR_CANDIDATES),
             _ => (&[1.0][..], EXACT_CANDIDATES),
@@ -145,10 +154,17 @@ impl<'a, J: Judge> Linker<'a, J> {
     /// Links the `shapes` that a transitive relation joins, and returns the first of each set.
     ///
     /// Copies of one shape can crowd another's shortlist, so this repeats without the copies.
-    fn collapse(&mut self, relation: Relation, mut shapes: Vec<usize>) -> Result<Vec<usize>, J::Error> {
+    fn collapse(
+        &mut self,
+        relation: Relation,
+        mut shapes: Vec<usize>,
+    ) -> Result<Vec<usize>, J::Error> {
         loop {
             let count = shapes.len();
-            self.work_through(relation.shortlists(self.signatures, &shapes, &shapes), Until::FirstMatch)?;
+            self.work_through(
+                relation.shortlists(self.signatures, &shapes, &shapes),
+                Until::FirstMatch,
+            )?;
             shapes.retain(|&shape| self.families.first(shape) == shape);
             if shapes.len() == count {
                 return Ok(shapes);

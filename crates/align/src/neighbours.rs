@@ -112,7 +112,8 @@ mod tests {
         let tree = Neighbours::new(places.iter().copied().enumerate());
         for (shape, place) in places.iter().enumerate().step_by(7) {
             let distance = |other: &usize| apart(&places[*other], place);
-            let mut expected: Vec<usize> = (0..shape).filter(|other| distance(other) < 1.0).collect();
+            let mut expected: Vec<usize> =
+                (0..shape).filter(|other| distance(other) < 1.0).collect();
             expected.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
             expected.truncate(5);
             let mut nearest = Nearest::new(5, shape);

@@ -61,7 +61,8 @@ impl Packet {
         let normal = |corners: [Vec3A; 3]| {
             // Single precision would tilt the normal of a sliver.
             let [a, b, c] = corners.map(|corner| corner.as_dvec3());
-            let (normal, side) = ((b - a).cross(c - a), a.distance_squared(b) + a.distance_squared(c));
+            let (normal, side) =
+                ((b - a).cross(c - a), a.distance_squared(b) + a.distance_squared(c));
             let is_line = normal.length_squared() <= 1e-12 * side;
             if is_line { Vec3A::ZERO } else { normal.normalize().as_vec3a() }
         };
@@ -111,7 +112,8 @@ impl Packet {
         if edges.iter().all(|(_, side)| side[lane] > 0.0) {
             return self.normal(lane) * self.normal(lane).dot(point - self.corners[0].lane(lane));
         }
-        let shorter = |a: Vec3A, b: Vec3A| if a.length_squared() <= b.length_squared() { a } else { b };
+        let shorter =
+            |a: Vec3A, b: Vec3A| if a.length_squared() <= b.length_squared() { a } else { b };
         let [u, v, w] = edges.map(|(away, _)| away.lane(lane));
         shorter(shorter(u, v), w)
     }

@@ -39,8 +39,14 @@ pub fn split(scene: &Scene) -> Vec<Piece> {
         let linear = placed.transform.matrix3;
         let stretch = (linear.transpose() * linear).to_cols_array();
         let size = stretch[0] + stretch[4] + stretch[8];
-        let key = (stretch.map(|term| (term / size * 1e6).round() as i64), (size.ln() * 1e6).round() as i64);
-        alike.entry((placed.part, linear.determinant() < 0.0, key)).or_default().push(placed.transform);
+        let key = (
+            stretch.map(|term| (term / size * 1e6).round() as i64),
+            (size.ln() * 1e6).round() as i64,
+        );
+        alike
+            .entry((placed.part, linear.determinant() < 0.0, key))
+            .or_default()
+            .push(placed.transform);
     }
     let mut pieces = Vec::new();
     for ((part, ..), transforms) in alike {
@@ -171,13 +177,17 @@ impl Wanted {
         let reach = (0.01 * self.whole.diameter * size) as f32;
         let mut search = Search::within(&self.whole, everything);
         // A symmetric shell fits in several ways, and the other shells tell which is meant.
-        [(lead.verdict, 1.0), (Verdict::Mirrored, -1.0)].into_iter().find_map(|(verdict, handedness)| {
-            let turns = poses::exact(ours, shell, window(ours, shell), handedness);
-            let poses = turns.map(|turn| into_scene * DAffine3::from_mat3(turn * scale) * into_shell);
-            let fit = search.run(poses, exact_goal(tolerance, reach, verdict != Verdict::Same))?;
-            let deviation = f64::from(fit.deviation) / (self.whole.diameter * size);
-            Some(Comparison { deviation, ..comparison(verdict, &self.whole, everything, fit) })
-        })
+        [(lead.verdict, 1.0), (Verdict::Mirrored, -1.0)].into_iter().find_map(
+            |(verdict, handedness)| {
+                let turns = poses::exact(ours, shell, window(ours, shell), handedness);
+                let poses =
+                    turns.map(|turn| into_scene * DAffine3::from_mat3(turn * scale) * into_shell);
+                let fit =
+                    search.run(poses, exact_goal(tolerance, reach, verdict != Verdict::Same))?;
+                let deviation = f64::from(fit.deviation) / (self.whole.diameter * size);
+                Some(Comparison { deviation, ..comparison(verdict, &self.whole, everything, fit) })
+            },
+        )
     }
 
     /// A part can be found both whole and through each of its equal shells.
@@ -185,7 +195,8 @@ impl Wanted {
         let mut centres: Vec<DVec3> = Vec::new();
         found.retain(|occurrence| {
             let placed = occurrence.comparison.transform * self.whole.from_file.inverse();
-            let apart = |centre: &DVec3| centre.distance(placed.translation) > 0.02 * scale_of(placed);
+            let apart =
+                |centre: &DVec3| centre.distance(placed.translation) > 0.02 * scale_of(placed);
             let is_new = centres.iter().all(apart);
             centres.extend(is_new.then_some(placed.translation));
             is_new

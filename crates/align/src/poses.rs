@@ -131,7 +131,8 @@ pub fn rough(a: &Surface, b: &Surface, handedness: f64) -> Vec<DMat3> {
             turns.extend(anchors.iter().map(|&(_, p)| spindle.turn(way, p, handedness)));
             // The vertices of a round rim may be anywhere along it.
             let start = spindle.turn(way, Vec3::Y, handedness);
-            let spin = |step| DMat3::from_axis_angle(DVec3::AXES[axis], f64::from(step).to_radians());
+            let spin =
+                |step| DMat3::from_axis_angle(DVec3::AXES[axis], f64::from(step).to_radians());
             turns.extend((0..360).step_by(15).map(|degrees| spin(degrees) * start));
         }
     }

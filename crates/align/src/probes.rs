@@ -114,8 +114,10 @@ impl<'a> Probes<'a> {
                 0 => (at, way),
                 _ => (*point, -maps.to_other[0].transform_vector3a(way) / maps.units[1]),
             };
-            let (lever, growth) = (moving.cross(way), if may_scale { moving.dot(way) } else { 0.0 });
-            let row = [lever.x, lever.y, lever.z, way.x, way.y, way.z, growth, -distance].map(f64::from);
+            let (lever, growth) =
+                (moving.cross(way), if may_scale { moving.dot(way) } else { 0.0 });
+            let row =
+                [lever.x, lever.y, lever.z, way.x, way.y, way.z, growth, -distance].map(f64::from);
             for (equation, factor) in equations.iter_mut().zip(row) {
                 equation.iter_mut().zip(row).for_each(|(sum, term)| *sum += factor * term);
             }

@@ -74,7 +74,11 @@ impl Signature {
         Self::with_moments(mesh, &Moments::of(mesh)?, precision)
     }
 
-    pub(crate) fn with_moments(mesh: &Mesh, moments: &Moments, precision: Precision) -> Option<Self> {
+    pub(crate) fn with_moments(
+        mesh: &Mesh,
+        moments: &Moments,
+        precision: Precision,
+    ) -> Option<Self> {
         let variances = principal_axes(moments.covariance).0.max(DVec3::ZERO);
         let radius = variances.element_sum().sqrt();
         let (mut third, mut fourth, mut rims, mut farthest) = (DVec3::ZERO, 0.0, 0.0, 0f64);
@@ -82,9 +86,10 @@ impl Signature {
             let [a, b, c] = corners.map(|p| (p.as_dvec3() - moments.centroid) * radius.recip());
             let area = (b - a).cross(c - a).length() / 2.0;
             // Dunavant's six-point rule, which is exact up to the fourth degree.
-            for (share, weight) in
-                [(0.445_948_490_915_965, 0.223_381_589_678_011), (0.091_576_213_509_771, 0.109_951_743_655_322)]
-            {
+            for (share, weight) in [
+                (0.445_948_490_915_965, 0.223_381_589_678_011),
+                (0.091_576_213_509_771, 0.109_951_743_655_322),
+            ] {
                 for corner in [a, b, c] {
                     let point = share * (a + b + c) + (1.0 - 3.0 * share) * corner;
                     let weighted = weight * area * point.length_squared();

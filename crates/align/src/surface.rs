@@ -140,7 +140,8 @@ impl Surface {
             let mut samples: Vec<Vec3A> = extremes.chain(spread).map(Vec3A::from).collect();
             let (mut taken, mut due) = (0, 0.5);
             for [a, b, c] in self.tree().triangles() {
-                due += f64::from((b - a).cross(c - a).length()) / 2.0 / self.area * AREA_SAMPLES as f64;
+                due += f64::from((b - a).cross(c - a).length()) / 2.0 / self.area
+                    * AREA_SAMPLES as f64;
                 while taken < due as usize {
                     taken += 1;
                     samples.push(a.lerp(b.lerp(c, golden(taken * taken)), golden(taken).sqrt()));

@@ -11,7 +11,8 @@ pub fn weld(mesh: &Mesh) -> Mesh {
     let number = |vertex: &akin3d_mesh::glam::Vec3| {
         // Adding zero turns -0 into +0.
         let hash = (vertex + 0.0).to_array().iter().fold(0, |hash: u64, coordinate| {
-            let mixed = (hash ^ u64::from(coordinate.to_bits())).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            let mixed =
+                (hash ^ u64::from(coordinate.to_bits())).wrapping_mul(0x9E37_79B9_7F4A_7C15);
             mixed ^ (mixed >> 32)
         });
         let mut slot = hash as usize & mask;
