@@ -8,7 +8,9 @@ mod descriptor;
 mod facets;
 mod fourier;
 mod harmonics;
+mod loose_triangles;
 mod paper;
+mod picture;
 mod pose;
 mod raster;
 mod rays;
@@ -16,6 +18,7 @@ mod reduce;
 mod samples;
 
 pub use descriptor::{Descriptor, parse_set};
+pub use picture::{Picture, picture};
 
 use akin3d_mesh::Mesh;
 

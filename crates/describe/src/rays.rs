@@ -1,12 +1,9 @@
 //! The farthest hit of rays from the centroid, found by drawing the six faces of a cube map.
 
 use akin3d_mesh::glam::{Vec3, Vec3Swizzles};
-use akin3d_vector::simd_level;
-use fearless_simd::{dispatch, f32x8, prelude::*};
-use fearless_simd_macros::simd;
 
 use crate::pose::Posed;
-use crate::raster::{Canvas, LANES, Pixel, Triangles};
+use crate::raster::{Canvas, Pixel};
 
 const SIDE: usize = 48;
 const FACES: usize = 6;
@@ -27,13 +24,13 @@ pub struct Rays {
 }
 
 /// The face of the cube that a direction passes through.
-fn face_of(direction: Vec3) -> usize {
+pub fn face_of(direction: Vec3) -> usize {
     let axis = direction.abs().max_position();
     2 * axis + usize::from(direction[axis] < 0.0)
 }
 
 /// `point` in the frame whose z axis passes through the middle of `face`.
-fn seen_through(face: usize, point: Vec3) -> Vec3 {
+pub fn seen_through(face: usize, point: Vec3) -> Vec3 {
     let turned = [point.yzx(), point.zxy(), point][face / 2];
     if face.is_multiple_of(2) { turned } else { -turned }
 }
@@ -76,7 +73,7 @@ impl Rays {
         }
         let mut canvas = Canvas::new(SIDE);
         let faces = lists.map(|list| {
-            dispatch!(simd_level(), simd => draw(simd, &mut canvas, &list));
+            canvas.draw_each(list.into_iter(), 2.0 / SIDE as f32);
             canvas.images().farthest
         });
         Self { faces, radius, unit }
@@ -119,20 +116,5 @@ fn clip_to_face(triangle: [Vec3; 3], polygon: &mut Vec<Vec3>, spare: &mut Vec<Ve
                 polygon.push(from.lerp(to, before / (before - after)));
             }
         }
-    }
-}
-
-#[simd]
-fn draw<S: Simd>(simd: S, canvas: &mut Canvas, list: &[([Vec3; 3], f32)]) {
-    for batch in list.chunks(LANES) {
-        let zero = f32x8::splat(simd, 0.0);
-        let mut triangles = Triangles { corners: [[zero; 3]; 3], shade: zero, count: batch.len() };
-        for (lane, (corners, shade)) in batch.iter().enumerate() {
-            triangles.shade[lane] = *shade;
-            for (lanes, corner) in triangles.corners.iter_mut().zip(corners) {
-                [lanes[0][lane], lanes[1][lane], lanes[2][lane]] = corner.to_array();
-            }
-        }
-        canvas.draw(simd, &triangles, 2.0 / SIDE as f32);
     }
 }

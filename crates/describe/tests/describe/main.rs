@@ -2,5 +2,6 @@
 
 mod invariance;
 mod known_shapes;
+mod pictures;
 mod sets;
 mod solids;
