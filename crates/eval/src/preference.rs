@@ -50,7 +50,7 @@ pub fn descriptor_r_precisions(
 /// Nothing if `query` is not in the training set, or is alone in its class.
 fn r_precisions(query: Row, training: &Training, distances: &[Vec<f32>]) -> Option<Vec<f64>> {
     let objects = training.objects();
-    let &(_, class) = objects.iter().find(|&&(row, _)| row == query)?;
+    let class = training.class_of(query)?;
     let others: Vec<u32> =
         (0..objects.len() as u32).filter(|&other| objects[other as usize].0 != query).collect();
     let relevant: Vec<u32> =

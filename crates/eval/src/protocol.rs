@@ -30,7 +30,9 @@ pub(crate) struct Split {
 
 impl Protocol {
     pub(crate) fn splits(&self, benchmark: &Benchmark) -> Vec<Split> {
-        let rows = benchmark.collection.rows();
+        // Matrices alone are scored with no columns.
+        let rows = benchmark.items.iter().map(|item| item.row as usize + 1);
+        let rows = rows.fold(benchmark.collection.rows(), usize::max);
         let (splits, seed) = match self {
             Self::LeaveOneOut(training) => {
                 return vec![Split { training: training.clone(), left_out: vec![false; rows] }];

@@ -6,6 +6,8 @@
 //! The definitions cited are those of Bustos, Keim, Saupe, Schreck and Vranić, "Using Entropy
 //! Impurity for Improved 3D Object Similarity Search".
 
+mod blend;
+mod classify;
 mod impurity;
 mod method;
 mod paper;
@@ -14,6 +16,8 @@ mod ranking;
 mod similarity;
 mod training;
 
+pub use blend::Blend;
+pub use classify::Vote;
 pub use impurity::Impurity;
 pub use method::{Method, Ranker};
 pub use query::{Collection, Example, Query};

@@ -1,7 +1,5 @@
 //! The labelled objects that a ranking may learn from.
 
-use std::collections::HashSet;
-
 use akin3d_vector::Row;
 
 /// A class of objects that count as similar.
@@ -9,21 +7,30 @@ pub type Class = u32;
 
 /// The paper's training set T.
 ///
-/// Copies share a row. They are one training object for each class that they carry, so that the
-/// copies of one file cannot make a neighbourhood look pure.
+/// Copies share a row. They are one training object, so that the copies of one file cannot make a
+/// neighbourhood look pure; and none if they are given different classes.
 #[derive(Clone, Debug, Default)]
 pub struct Training {
     objects: Vec<(Row, Class)>,
 }
 
 impl Training {
-    /// Of two objects at one distance from a query, the one that is earlier here is the nearer.
+    /// The set with these labels, whatever their order.
     pub fn new(labels: impl IntoIterator<Item = (Row, Class)>) -> Self {
-        let mut seen = HashSet::new();
-        Self { objects: labels.into_iter().filter(|&label| seen.insert(label)).collect() }
+        let mut labels = Vec::from_iter(labels);
+        labels.sort_unstable();
+        labels.dedup();
+        let by_row = labels.chunk_by(|a, b| a.0 == b.0);
+        Self { objects: by_row.filter(|classes| classes.len() == 1).flatten().copied().collect() }
     }
 
-    /// Each object's row and class.
+    /// The class of a row.
+    pub fn class_of(&self, row: Row) -> Option<Class> {
+        let place = self.objects.binary_search_by_key(&row, |&(row, _)| row).ok()?;
+        Some(self.objects[place].1)
+    }
+
+    /// Each object's row and class, in the order of the rows.
     pub fn objects(&self) -> &[(Row, Class)] {
         &self.objects
     }

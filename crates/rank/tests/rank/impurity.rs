@@ -26,13 +26,13 @@ fn the_same_shares_of_other_classes_tie_exactly() {
 }
 
 #[test]
-fn copies_are_one_training_object_for_each_of_their_classes() {
-    let training = Training::new([(0, 5), (0, 5), (0, 5), (0, 6), (1, 7)]);
-    assert_eq!(training.nearest(3, None, |row| row as f32), [(0, 5), (0, 6), (1, 7)]);
+fn copies_are_one_training_object_or_none_if_they_disagree() {
+    let training = Training::new([(0, 5), (0, 5), (0, 5), (2, 6), (1, 7), (2, 7)]);
+    assert_eq!(training.nearest(3, None, |row| row as f32), [(0, 5), (1, 7)]);
 }
 
 #[test]
-fn equally_near_training_objects_keep_their_order() {
+fn equally_near_training_objects_are_taken_by_row() {
     let training = Training::new([(2, 0), (0, 1), (1, 2)]);
-    assert_eq!(training.nearest(2, None, |_| 1.0), [(2, 0), (0, 1)]);
+    assert_eq!(training.nearest(2, None, |_| 1.0), [(0, 1), (1, 2)]);
 }

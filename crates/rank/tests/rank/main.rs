@@ -1,5 +1,6 @@
 //! Rankings of collections small enough to work by hand.
 
+mod blend;
 mod impurity;
 mod paper;
 

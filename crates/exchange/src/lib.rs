@@ -1,0 +1,18 @@
+//! The files that researchers trade: labels, vectors and distance matrices.
+//!
+//! Every reader takes bytes, and its [`Error`] leaves the file's name to the caller.
+
+mod cla;
+mod error;
+mod labels;
+mod matching;
+pub mod matrix;
+mod npy;
+mod table;
+mod vectors;
+
+pub use error::Error;
+pub use labels::{Label, Labels};
+pub use matching::{Matches, Names, Problem};
+pub use table::TableWriter;
+pub use vectors::{Vectors, read_ids};
