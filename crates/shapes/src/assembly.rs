@@ -42,6 +42,8 @@ struct Site {
     spine: Vec<(DVec3, f64)>,
     half_axes: [DVec3; 2],
     length: f64,
+    /// A dropped part takes those that grow from it along.
+    present: bool,
 }
 
 impl Maker {
@@ -73,12 +75,14 @@ impl Maker {
         for index in 0..plan.count(2, 12) {
             let is_limb = plan.chance(if index == 0 { 0.3 * limbs } else { limbs });
             let part = if is_limb { self.limb() } else { self.body(index == 0) };
-            let (mut root, mut length) = (DVec3::ZERO, 1.);
+            let (mut root, mut length, mut present) = (DVec3::ZERO, 1., true);
             let mut direction =
                 if radial > 0.5 { DVec3::Z } else { plan.pick([DVec3::X, DVec3::Z]) };
             if index > 0 {
                 let parent = &sites[plan.count(0, index - 1) * usize::from(plan.chance(0.5))];
                 length = parent.length.sqrt() * self.size(0.2, 1.);
+                let odds = plan.pick([1., 0.9, 0.7, 0.4]);
+                present = parent.present && (index == 1 || length > 0.4 || own.chance(odds));
                 let outward;
                 (root, outward) = self.joint(parent);
                 let slant = if plan.chance(askew) { 1. } else { 0. };
@@ -96,7 +100,7 @@ impl Maker {
             let across = frame(vec![part.half * DVec3::X, part.half * DVec3::Y]);
             let spine =
                 spine.iter().zip(&part.spine).map(|(p, knot)| (root + p, knot[3])).collect();
-            sites.push(Site { spine, half_axes: [across[0], across[1]], length });
+            sites.push(Site { spine, half_axes: [across[0], across[1]], length, present });
             let mut solid = place(part.solid).at(root.x, root.y, root.z);
             if index > 0 {
                 let (in_row, in_ring, twin) =
@@ -113,8 +117,7 @@ impl Maker {
                     solid = solid.pair();
                 }
             }
-            let presence = plan.pick([1., 0.9, 0.7, 0.4]);
-            whole += own.maybe(if index > 1 && length < 0.4 { presence } else { 1. }, solid);
+            whole += solid.when(present);
         }
         for _ in 0..own.pick([0, 0, 1, 3]) {
             let at = whole.points[own.count(0, whole.points.len() - 1)];

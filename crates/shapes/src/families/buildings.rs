@@ -83,5 +83,5 @@ pub fn stairs(k: &Kit) -> Solid {
     let string = k.rod([0., y / 2., rise], [1. - run, y / 2., z], 0.015);
     let rail = string.clone().up(0.25)
         + block(0.012, 0.012, 0.25).at(0., y / 2., rise).row(count / 2, [1. - run, 0., z - rise]);
-    (0..count).map(tread).sum::<Solid>() + (string + k.maybe(0.5, rail)).pair()
+    ((0..count).map(tread).sum::<Solid>() + (string + k.maybe(0.5, rail)).pair()).yaw(180.)
 }
