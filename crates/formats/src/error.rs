@@ -22,6 +22,9 @@ pub enum Error {
     /// The content breaks the format's rules.
     #[error("the file is damaged: {0}")]
     Damaged(String),
+    /// A node of the scene is its own ancestor.
+    #[error("its scene refers to itself, in a cycle")]
+    Cycle,
     /// The file is sound but holds no surface.
     #[error("there is no surface to describe: {0}")]
     NoSurface(&'static str),
@@ -57,6 +60,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the same bytes might be read at another try.
+    pub fn is_transient(&self) -> bool {
+        matches!(self, Self::Io(_) | Self::SideFile { .. })
+    }
+
     pub(crate) fn damaged(cause: impl ToString) -> Self {
         Self::Damaged(cause.to_string())
     }

@@ -15,6 +15,16 @@ pub enum Format {
     Obj,
     /// Stanford polygon format, text or binary.
     Ply,
+    /// The 3D manufacturing format, which slicers use for projects.
+    ThreeMf,
+    /// glTF 2, as `.gltf` or `.glb`.
+    Gltf,
+    /// Autodesk FBX, text or binary.
+    Fbx,
+    /// The additive manufacturing format, plain or zipped.
+    Amf,
+    /// COLLADA, as `.dae`.
+    Collada,
 }
 
 impl Format {
@@ -25,12 +35,17 @@ impl Format {
             Self::Off => "OFF",
             Self::Obj => "OBJ",
             Self::Ply => "PLY",
+            Self::ThreeMf => "3MF",
+            Self::Gltf => "glTF",
+            Self::Fbx => "FBX",
+            Self::Amf => "AMF",
+            Self::Collada => "COLLADA",
         }
     }
 
     /// Whether files with the same bytes may still differ, through the files that they name.
     pub fn has_side_files(self) -> bool {
-        matches!(self, Self::Obj)
+        matches!(self, Self::Obj | Self::Gltf)
     }
 
     /// The format that a file's name gives, or why it cannot be read as a model.
@@ -81,6 +96,11 @@ pub fn kind_of(name: &Path) -> Option<Kind> {
         "off" => Kind::Model(Format::Off),
         "obj" => Kind::Model(Format::Obj),
         "ply" => Kind::Model(Format::Ply),
+        "3mf" => Kind::Model(Format::ThreeMf),
+        "gltf" | "glb" => Kind::Model(Format::Gltf),
+        "fbx" => Kind::Model(Format::Fbx),
+        "amf" => Kind::Model(Format::Amf),
+        "dae" => Kind::Model(Format::Collada),
         "zip" => Kind::Archive(Archive::Zip),
         "7z" => Kind::Archive(Archive::SevenZip),
         "tar" => Kind::Archive(Archive::Tar),
@@ -100,11 +120,6 @@ pub fn kind_of(name: &Path) -> Option<Kind> {
 fn unsupported(extension: &str) -> Option<&'static str> {
     Some(match extension {
         "step" | "stp" => "STEP",
-        "3mf" => "3MF",
-        "gltf" | "glb" => "glTF",
-        "fbx" => "FBX",
-        "amf" => "AMF",
-        "dae" => "COLLADA",
         "iges" | "igs" => "IGES",
         "3ds" => "3DS",
         "wrl" | "vrml" | "wrz" => "VRML",

@@ -1,9 +1,15 @@
 //! Reads model files into scenes. A file gives its right shape or an [`Error`] that names the cause.
 
+mod amf;
 mod archive;
+mod collada;
+mod decimals;
 mod error;
+mod fbx;
+mod gltf;
 mod kind;
 pub mod limits;
+mod memory;
 mod obj;
 mod off;
 mod path;
@@ -15,6 +21,10 @@ mod side_files;
 mod stl;
 mod surface;
 mod text;
+mod three_mf;
+mod tree;
+mod units;
+mod xml;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -26,6 +36,7 @@ use akin3d_mesh::Scene;
 pub use archive::{Entry, split_archive_path, visit_archive};
 pub use error::Error;
 pub use kind::{Archive, Format, Kind, kind_of};
+pub use memory::memory_needed;
 pub use path::{ModelFile, read_bytes, read_path};
 pub use side_files::{Folder, NoSideFiles, Recording, SideFiles, UsedFile};
 
@@ -40,6 +51,11 @@ pub fn read(bytes: &[u8], name: &Path, side_files: &mut dyn SideFiles) -> Result
         Format::Off => off::read(bytes),
         Format::Obj => obj::read(bytes, side_files),
         Format::Ply => ply::read(bytes),
+        Format::ThreeMf => three_mf::read(bytes),
+        Format::Gltf => gltf::read(bytes, side_files),
+        Format::Fbx => fbx::read(bytes),
+        Format::Amf => amf::read(bytes),
+        Format::Collada => collada::read(bytes),
     })?;
     require_surface(scene)
 }

@@ -2,6 +2,10 @@
 
 /// The most triangles in a model, every instance counted.
 pub const TRIANGLES: u64 = 100_000_000;
+/// The most instances of parts in a model. Each takes as much memory as several triangles.
+pub const PLACEMENTS: u64 = 4_000_000;
+/// The most levels in a scene's tree.
+pub const TREE_DEPTH: usize = 256;
 /// The most bytes in a file or an archive member.
 pub const FILE_BYTES: u64 = 8 << 30;
 /// How many archives may lie one within another.
@@ -19,6 +23,12 @@ pub enum Limit {
     /// [`TRIANGLES`], with the count that the file claims.
     #[error("it claims {0} triangles, over the limit of 100 million")]
     Triangles(u64),
+    /// [`PLACEMENTS`].
+    #[error("it places parts more often than the limit of 4 million times")]
+    Placements,
+    /// [`TREE_DEPTH`].
+    #[error("its scene tree is more than 256 levels deep, which is the limit")]
+    TreeDepth,
     /// [`FILE_BYTES`].
     #[error("it is larger than the limit of 8 GiB")]
     FileBytes,

@@ -21,8 +21,8 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
     let (mut has_lines, mut has_free_form) = (false, false);
     while cursor.more() {
         match cursor.word() {
-            b"v" => points.push(cursor.point()?),
-            b"f" | b"fo" => {
+            b"v" | b"V" => points.push(cursor.point()?),
+            b"f" | b"F" | b"fo" => {
                 corners.clear();
                 while cursor.more_on_line() {
                     corners.push(read_corner(&mut cursor, points.len())?);

@@ -29,6 +29,11 @@ impl Folder {
     pub fn beside(model: &Path) -> Self {
         Self(Path::new(".").join(model.parent().unwrap_or(model)))
     }
+
+    /// Where the side file `name` is looked for; `None` if that would be outside the folder.
+    pub fn path_of(&self, name: &str) -> Option<PathBuf> {
+        Some(self.0.join(resolve(Path::new(""), name).ok()?))
+    }
 }
 
 impl SideFiles for Folder {

@@ -130,7 +130,7 @@ fn read_text(text: &[u8]) -> Result<Scene, Error> {
         }
     }
     if !started && points.is_empty() {
-        return Err(Error::damaged("it is text, but has none of STL's keywords"));
+        return Err(Error::damaged("it is cut off in its header, or is text with no STL keywords"));
     }
     if !corners.is_empty() {
         return Err(Error::cut_off("it ends inside a facet"));

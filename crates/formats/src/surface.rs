@@ -43,6 +43,31 @@ impl Faces {
         }
     }
 
+    pub fn fan(&mut self, corners: &[u32]) {
+        if let Some((&apex, rim)) = corners.split_first() {
+            self.triangles.extend(rim.array_windows().map(|&[b, c]| [apex, b, c]));
+        }
+    }
+
+    /// Adds a polygon whose first ring is its outline.
+    pub fn polygon_with_holes(
+        &mut self,
+        points: &[DVec3],
+        rings: &[Vec<u32>],
+    ) -> Result<(), Error> {
+        let (mut corners, mut starts) = (Vec::new(), Vec::new());
+        for ring in rings.iter().filter(|ring| ring.len() >= 3) {
+            starts.push(corners.len() as u32);
+            corners.extend_from_slice(ring);
+        }
+        if corners.iter().any(|&corner| corner as usize >= points.len()) {
+            return Err(no_vertex(points));
+        }
+        let holes = starts.get(1..).unwrap_or_default();
+        Triangulator::default().cut(points, &corners, holes, &mut self.triangles);
+        Ok(())
+    }
+
     /// The mesh over `points`, and whether faces were left out for having no finite place.
     pub fn into_mesh(self, points: &[DVec3]) -> Result<(Mesh, bool), Error> {
         let Self { mut triangles, polygon_corners, polygon_sizes } = self;
@@ -81,7 +106,7 @@ impl Faces {
     }
 }
 
-pub(crate) fn no_vertex(points: &[DVec3]) -> Error {
+fn no_vertex(points: &[DVec3]) -> Error {
     Error::damaged(format!("a face has a vertex index out of range ({} vertices)", points.len()))
 }
 

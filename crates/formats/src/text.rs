@@ -39,9 +39,14 @@ impl<'a> Cursor<'a> {
         &self.bytes[self.position..]
     }
 
-    /// That of the longest number read so far.
+    /// The significant digits of the longest number read so far.
+    #[inline]
+    pub fn digit_count(&self) -> u32 {
+        self.mantissa.max(1).ilog10() + 1
+    }
+
     pub fn precision(&self) -> Precision {
-        Precision::Digits(self.mantissa.max(1).ilog10() + 1)
+        Precision::Digits(self.digit_count())
     }
 
     /// The end of the text reads as the end of a line.

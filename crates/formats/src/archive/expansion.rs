@@ -12,7 +12,7 @@ pub(super) fn largest_member(packed: u64) -> u64 {
     packed.saturating_mul(EXPANSION).clamp(EXPANSION_FREE_MEMBER, limits::FILE_BYTES)
 }
 
-pub(super) fn check_member(size: u64, packed: u64) -> Result<(), Limit> {
+pub(crate) fn check_member(size: u64, packed: u64) -> Result<(), Limit> {
     limits::check_bytes(size)?;
     if size > largest_member(packed) { Err(Limit::Expansion) } else { Ok(()) }
 }

@@ -6,7 +6,7 @@ mod seven_zip;
 mod siblings;
 mod source;
 mod tar;
-pub(crate) mod zip;
+mod zip;
 
 use std::{
     ops::ControlFlow,
@@ -14,8 +14,11 @@ use std::{
     sync::Arc,
 };
 
+pub(crate) use self::{
+    expansion::{Allowance, check_member},
+    zip::Zip,
+};
 use self::{
-    expansion::Allowance,
     members::{Content, Member},
     siblings::Siblings,
     source::Source,

@@ -45,6 +45,11 @@ impl<R: Read + Seek> Zip<R> {
         files
     }
 
+    /// The size of all the members that would be unpacked.
+    pub fn unpacked_size(&self) -> u64 {
+        self.files.values().filter_map(|&index| self.check(index).ok()).sum()
+    }
+
     /// The size of a member, or why it will not be unpacked.
     fn check(&self, index: usize) -> Result<u64, Error> {
         let entry = self.archive.by_index_data(index).map_err(reason)?;

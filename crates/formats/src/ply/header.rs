@@ -81,7 +81,8 @@ fn read_encoding(cursor: &mut Cursor) -> Option<Encoding> {
 
 fn read_property(cursor: &mut Cursor, element: &str) -> Result<Property, Error> {
     cursor.more_on_line();
-    let length = cursor.take(b"list").then(|| read_scalar(cursor)).transpose()?;
+    let is_list = cursor.take(b"list") || cursor.take(b"LIST");
+    let length = is_list.then(|| read_scalar(cursor)).transpose()?;
     let scalar = read_scalar(cursor)?;
     let role = match (element, length, &cursor.next_word().to_ascii_lowercase()[..]) {
         ("vertex", None, &[axis @ b'x'..=b'z']) => Role::Coordinate((axis - b'x').into()),

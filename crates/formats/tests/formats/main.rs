@@ -1,4 +1,6 @@
 //! The readers, through the crate's public interface.
 
 mod archives;
+mod meshes;
 mod samples;
+mod scenes;

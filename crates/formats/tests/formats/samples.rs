@@ -11,6 +11,14 @@ use akin3d_mesh::Scene;
 
 type Row = HashMap<String, String>;
 
+/// Triangles, area and extents where the manifest is wrong; `docs/formats.md` says why.
+const CORRECTIONS: [(&str, [&str; 3]); 2] = [
+    // Five cubes, and the cylinder that the manifest measures in `modifierGroup.3mf`.
+    ("3mf/blender3mf/CubesWithAll5Modifiers.3mf", ["1500", "22749.03", "124.8 75.2 25.6"]),
+    // Two instances at x = -5 and 5, whose apexes at z = -4 and 4 are turned by 45 degrees.
+    ("amf/assimp/test8.amf", ["16", "36.43942", "11.5 5.65685 5.65685"]),
+];
+
 pub fn faults() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/faults")
 }
@@ -73,7 +81,11 @@ fn each_reported_fault_gives_its_figures_or_names_its_cause() {
 fn each_sample_gives_the_figures_in_its_manifest() {
     let Some(folder) = outside_data("formats") else { return };
     let mut failures = Vec::new();
-    for row in table(&folder.join("MANIFEST.tsv")) {
+    for mut row in table(&folder.join("MANIFEST.tsv")) {
+        if let Some((_, figures)) = CORRECTIONS.iter().find(|(path, _)| *path == row["path"]) {
+            let columns = ["triangles", "area", "extents"].map(String::from);
+            row.extend(columns.into_iter().zip(figures.map(String::from)));
+        }
         let path = folder.join(&row["path"]);
         assert!(kind_of(&path).is_some(), "{path:?} would be passed over in silence");
         if !is_mesh(&path) {

@@ -1,0 +1,74 @@
+//! FBX, binary and text, through ufbx. Skinned meshes are read in their bind pose.
+
+use std::collections::HashMap;
+
+use akin3d_mesh::Scene;
+use glam::{DAffine3, DVec3};
+use ufbx::{AllocatorOpts, ErrorType, IndexErrorHandling, LoadOpts};
+
+use crate::{
+    Error,
+    limits::{self, Limit},
+    precision::Precision,
+    surface::Faces,
+    tree::Tree,
+    units,
+};
+
+pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
+    let file = load(bytes)?;
+    let mut tree = Tree::default();
+    let top = tree.add();
+    let mut parts = HashMap::new();
+    for node in &file.nodes {
+        let Some(mesh) = &node.mesh else { continue };
+        let id = mesh.element.element_id;
+        if !parts.contains_key(&id) {
+            let part = tree.add();
+            let points: Vec<_> = mesh.vertices.iter().map(|v| DVec3::new(v.x, v.y, v.z)).collect();
+            let mut faces = Faces::default();
+            for face in &mesh.faces {
+                let corners = &mesh.vertex_indices.as_ref()[face.index_begin as usize..];
+                faces.polygon(&corners[..face.num_indices as usize]);
+            }
+            tree.fill(part, faces, &points, Precision::Float)?;
+            tree.name(part, &node.element.name);
+            parts.insert(id, part);
+        }
+        let m = node.geometry_to_world;
+        let columns =
+            [m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23];
+        tree.link(top, (parts[&id], DAffine3::from_cols_array(&columns)));
+    }
+    if !file.nurbs_surfaces.is_empty() {
+        if parts.is_empty() {
+            return Err(Error::Unsupported("FBX with only NURBS surfaces".into()));
+        }
+        tree.partial = true;
+    }
+    tree.into_scene((top, DAffine3::IDENTITY), units::of_metres(file.settings.unit_meters))
+}
+
+fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Error> {
+    let most = (bytes.len() as u64 * limits::EXPANSION).max(8 * limits::EXPANSION_FREE_MEMBER);
+    let bounded = || AllocatorOpts { memory_limit: most as usize, ..AllocatorOpts::default() };
+    let options = LoadOpts {
+        file_format: ufbx::FileFormat::Fbx,
+        temp_allocator: bounded(),
+        result_allocator: bounded(),
+        ignore_animation: true,
+        ignore_embedded: true,
+        skip_skin_vertices: true,
+        skip_mesh_parts: true,
+        index_error_handling: IndexErrorHandling::AbortLoading,
+        node_depth_limit: limits::TREE_DEPTH as u32,
+        ..LoadOpts::default()
+    };
+    ufbx::load_memory(bytes, options).map_err(|cause| match cause.type_ {
+        ErrorType::TruncatedFile => Error::cut_off("it ends inside a record"),
+        ErrorType::NodeDepthLimit => Limit::TreeDepth.into(),
+        ErrorType::MemoryLimit => Limit::Expansion.into(),
+        ErrorType::UnsupportedVersion => Error::Unsupported("this version of FBX".into()),
+        _ => Error::damaged(format!("the FBX reader says {:?}", &*cause.description)),
+    })
+}

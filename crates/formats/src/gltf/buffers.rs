@@ -1,0 +1,92 @@
+//! The bytes behind glTF's buffer views.
+
+use std::{borrow::Cow, cell::OnceCell, collections::HashMap, rc::Rc};
+
+use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
+use percent_encoding::percent_decode_str;
+
+use super::{item, meshopt, schema::Document};
+use crate::{Error, SideFiles, archive::Allowance};
+
+pub(super) struct Buffers<'a> {
+    pub document: &'a Document,
+    /// Each buffer, or the reason to give if the shape turns out to need it.
+    buffers: Vec<Result<Rc<Cow<'a, [u8]>>, Failure>>,
+    decoded: Vec<OnceCell<Vec<u8>>>,
+    allowance: Allowance,
+}
+
+#[derive(Clone)]
+enum Failure {
+    SideFile { name: String, cause: String },
+    Damaged(&'static str),
+}
+
+impl<'a> Buffers<'a> {
+    /// Reads every buffer, since each counts towards the model's identity.
+    pub fn new(
+        document: &'a Document,
+        embedded: Option<&'a [u8]>,
+        side_files: &mut dyn SideFiles,
+    ) -> Self {
+        let mut by_uri = HashMap::new();
+        let mut size = 0;
+        let buffers = document.buffers.iter().map(|buffer| {
+            let load = || {
+                let bytes = match &buffer.uri {
+                    Some(uri) => Cow::from(fetch(uri, side_files)?),
+                    None => embedded.ok_or(Failure::Damaged("a buffer has no data"))?.into(),
+                };
+                size += bytes.len() as u64;
+                Ok(Rc::new(bytes))
+            };
+            by_uri.entry(&buffer.uri).or_insert_with(load).clone()
+        });
+        let buffers = buffers.collect();
+        let decoded = vec![OnceCell::new(); document.buffer_views.len()];
+        Self { document, buffers, decoded, allowance: Allowance::new(size) }
+    }
+
+    fn range(&self, buffer: usize, offset: usize, length: usize) -> Result<&[u8], Error> {
+        let bytes =
+            item(&self.buffers, buffer, "buffer")?.as_ref().map_err(|f| match f.clone() {
+                Failure::SideFile { name, cause } => Error::SideFile { name, cause },
+                Failure::Damaged(cause) => Error::damaged(cause),
+            })?;
+        let range = bytes.get(offset..offset.saturating_add(length));
+        range.ok_or_else(|| Error::cut_off("a buffer is shorter than its views"))
+    }
+
+    /// The bytes of a view, decompressed, and its stride, which is 0 for packed data.
+    pub fn view(&self, index: usize) -> Result<(&[u8], usize), Error> {
+        let view = item(&self.document.buffer_views, index, "buffer view")?;
+        let bytes = match (&view.extensions.meshopt, self.decoded[index].get()) {
+            (None, _) => self.range(view.buffer, view.byte_offset, view.byte_length)?,
+            (Some(_), Some(bytes)) => bytes,
+            (Some(packing), None) => {
+                let packed =
+                    self.range(packing.buffer, packing.byte_offset, packing.byte_length)?;
+                let bytes = meshopt::decode(packed, packing, &self.allowance)?;
+                self.decoded[index].get_or_init(|| bytes)
+            }
+        };
+        Ok((bytes, view.byte_stride))
+    }
+}
+
+fn fetch(uri: &str, side_files: &mut dyn SideFiles) -> Result<Vec<u8>, Failure> {
+    if let Some(data) = uri.strip_prefix("data:") {
+        let encoded = data.split_once(";base64,").map(|(_, encoded)| encoded.trim_end_matches('='));
+        let bytes = encoded.and_then(|encoded| STANDARD_NO_PAD.decode(encoded).ok());
+        return bytes.ok_or(Failure::Damaged("a buffer's data is not base64"));
+    }
+    let name = percent_decode_str(uri).decode_utf8_lossy();
+    let bytes = side_files.read(&name).and_then(|bytes| match crate::refuse_stand_ins(&bytes) {
+        Err(stand_in @ (Error::LfsPointer | Error::WebPage)) => Err(stand_in),
+        _ => Ok(bytes),
+    });
+    bytes.map_err(|cause| match cause {
+        Error::SideFile { name, cause } => Failure::SideFile { name, cause },
+        other => Failure::SideFile { name: name.into(), cause: other.to_string() },
+    })
+}

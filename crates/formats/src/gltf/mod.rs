@@ -1,0 +1,176 @@
+//! glTF 2 and GLB. The default scene is read, without skinning or morphing.
+
+mod accessor;
+mod buffers;
+mod draco;
+mod meshopt;
+mod primitives;
+mod schema;
+
+use std::collections::BTreeMap;
+
+use akin3d_mesh::{Scene, Unit};
+use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
+
+use self::{
+    buffers::Buffers,
+    primitives::Primitives,
+    schema::{Attributes, Document, Node, Versioned},
+};
+use crate::{
+    Error, SideFiles,
+    limits::{self, Limit},
+    text,
+    tree::Tree,
+};
+
+pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
+    let (json, embedded) =
+        if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
+    let document = parse(text::decode(json).trim_end_matches('\0'))?;
+    let buffers = Buffers::new(&document, embedded, side_files);
+
+    let mut tree = Tree::default();
+    let top = tree.add();
+    let mut nodes = vec![None; document.nodes.len()];
+    let mut meshes = BTreeMap::new();
+    let mut pending: Vec<_> = roots(&document)?.into_iter().rev().map(|root| (top, root)).collect();
+    let mut instance_count = 0;
+    while let Some((parent, index)) = pending.pop() {
+        let node = item(&document.nodes, index, "node")?;
+        let is_new = nodes[index].is_none();
+        let own = *nodes[index].get_or_insert_with(|| tree.add());
+        tree.link(parent, (own, transform(node)));
+        if !is_new {
+            continue;
+        }
+        pending.extend(node.children.iter().rev().map(|&child| (own, child)));
+        let Some(mesh) = node.mesh else { continue };
+        let name = item(&document.meshes, mesh, "mesh")?.name.as_ref().or(node.name.as_ref());
+        let part = *meshes.entry(mesh).or_insert_with(|| tree.add());
+        tree.name(part, name.map_or("", String::as_str));
+        let instances = match &node.extensions.instancing {
+            Some(instancing) => instances(&buffers, &instancing.attributes, &mut instance_count)?,
+            None => vec![DAffine3::IDENTITY],
+        };
+        instances.into_iter().for_each(|instance| tree.link(own, (part, instance)));
+    }
+    if document.nodes.is_empty() {
+        meshes.extend((0..document.meshes.len()).map(|mesh| (mesh, tree.add())));
+        meshes.values().for_each(|&part| tree.link(top, (part, DAffine3::IDENTITY)));
+    }
+
+    let used = meshes.iter().flat_map(|(&mesh, &part)| {
+        document.meshes[mesh].primitives.iter().map(move |primitive| (part, primitive))
+    });
+    let mut primitives = Primitives::new(&buffers, used.clone().map(|(_, primitive)| primitive))?;
+    used.clone().try_for_each(|(part, primitive)| primitives.fill(&mut tree, part, primitive))?;
+    let scene = tree.into_scene((top, DAffine3::IDENTITY), Unit::Millimetres(1000.0))?;
+    if !meshes.is_empty() && used.clone().all(|(_, primitive)| primitive.surface().is_none()) {
+        return Err(Error::NoSurface("it has only points or lines, like a point cloud"));
+    }
+    Ok(scene)
+}
+
+fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T, Error> {
+    list.get(index).ok_or_else(|| Error::damaged(format!("it lacks {what} {index}")))
+}
+
+/// The JSON and the binary chunk.
+fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Error> {
+    let cut_off = || Error::cut_off("it ends inside a chunk");
+    let (&[_, _, _, _, version, ..], mut rest) =
+        bytes.split_first_chunk::<12>().ok_or_else(cut_off)?;
+    if version != 2 {
+        return Err(Error::Unsupported(format!("glTF version {version}.0")));
+    }
+    let (mut json, mut binary) = (None, None);
+    while let (Some((&[a, b, c, d, ref kind @ ..], after)), None) =
+        (rest.split_first_chunk::<8>(), binary)
+    {
+        let chunk;
+        let length = u32::from_le_bytes([a, b, c, d]) as usize;
+        (chunk, rest) = after.split_at_checked(length).ok_or_else(cut_off)?;
+        match kind {
+            b"JSON" => json = Some(chunk),
+            b"BIN\0" => binary = Some(chunk),
+            _ => {}
+        }
+    }
+    Ok((json.ok_or_else(cut_off)?, binary))
+}
+
+fn parse(json: &str) -> Result<Document, Error> {
+    let check_version = |version: &serde_json::Value| {
+        let version = version.to_string().replace('"', "");
+        let known = version.starts_with('2') || version == "null";
+        known.then_some(()).ok_or_else(|| Error::Unsupported(format!("glTF version {version:.8}")))
+    };
+    let document: Document = serde_json::from_str(json).or_else(|cause| {
+        // Version 1 has objects where version 2 has arrays.
+        check_version(&serde_json::from_str::<Versioned>(json).unwrap_or_default().asset.version)?;
+        let describe = if cause.is_eof() { Error::CutOff } else { Error::Damaged };
+        Err(describe(format!("its JSON is not glTF ({:.200})", cause.to_string())))
+    })?;
+    check_version(&document.asset.version)?;
+    match document.extensions_required.iter().find(|name| !is_handled(name)) {
+        Some(name) => Err(Error::Unsupported(format!("the glTF extension {name:.60?}"))),
+        None => Ok(document),
+    }
+}
+
+/// Whether an extension is one that is read, or one that has no bearing on shape.
+fn is_handled(extension: &str) -> bool {
+    let read = ["draco_mesh", "meshopt", "mesh_quantization", "gpu_instancing"];
+    let harmless = ["texture", "material", "light", "technique", "animation", "visibility", "_RTC"];
+    read.iter().chain(&harmless).any(|mark| extension.contains(mark))
+}
+
+fn roots(document: &Document) -> Result<Vec<usize>, Error> {
+    if !document.scenes.is_empty() {
+        return Ok(item(&document.scenes, document.scene, "scene")?.nodes.clone());
+    }
+    let mut is_root = vec![true; document.nodes.len()];
+    for &child in document.nodes.iter().flat_map(|node| &node.children) {
+        item(&document.nodes, child, "node")?;
+        is_root[child] = false;
+    }
+    let roots: Vec<_> = (0..is_root.len()).filter(|&node| is_root[node]).collect();
+    if roots.is_empty() && !is_root.is_empty() { Err(Error::Cycle) } else { Ok(roots) }
+}
+
+fn transform(node: &Node) -> DAffine3 {
+    match &node.matrix {
+        Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(matrix)),
+        None => compose(Some(node.translation), node.rotation, node.scale),
+    }
+}
+
+fn compose(shift: Option<[f64; 3]>, turn: Option<[f64; 4]>, scale: Option<[f64; 3]>) -> DAffine3 {
+    let turn = turn.and_then(|turn| DVec4::from(turn).try_normalize());
+    DAffine3::from_scale_rotation_translation(
+        scale.map_or(DVec3::ONE, DVec3::from),
+        turn.map_or(DQuat::IDENTITY, DQuat::from_vec4),
+        shift.unwrap_or_default().into(),
+    )
+}
+
+/// The transforms of one node's GPU instances, which are added to the file's `total`.
+fn instances(buffers: &Buffers, of: &Attributes, total: &mut u64) -> Result<Vec<DAffine3>, Error> {
+    fn values<const N: usize>(
+        buffers: &Buffers,
+        of: Option<usize>,
+    ) -> Result<Vec<[f64; N]>, Error> {
+        of.map_or(Ok(Vec::new()), |accessor| buffers.read(accessor, |value| value))
+    }
+    let (shifts, turns) = (values(buffers, of.translation)?, values(buffers, of.rotation)?);
+    let scales = values(buffers, of.scale)?;
+    let count = shifts.len().max(turns.len()).max(scales.len()).max(1);
+    *total += count as u64;
+    if *total > limits::PLACEMENTS {
+        return Err(Limit::Placements.into());
+    }
+    let instance =
+        |i| compose(shifts.get(i).copied(), turns.get(i).copied(), scales.get(i).copied());
+    Ok((0..count).map(instance).collect())
+}

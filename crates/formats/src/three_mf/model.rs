@@ -1,0 +1,131 @@
+//! One model part of a 3MF package.
+
+use std::collections::HashMap;
+
+use glam::{DAffine3, DVec3};
+
+use crate::{
+    Error,
+    decimals::{self, Decimals},
+    limits,
+    surface::Faces,
+    units,
+    xml::{Handler, Tag},
+};
+
+/// Cura's names for the meshes that only steer slicing.
+const CURA_HELPERS: [&str; 4] =
+    ["anti_overhang_mesh", "cutting_mesh", "infill_mesh", "support_mesh"];
+
+#[derive(Default)]
+pub(super) struct Model {
+    pub millimetres: f64,
+    pub objects: HashMap<String, Object>,
+    pub items: Vec<Reference>,
+    pub has_beams: bool,
+    open: Option<(String, Object)>,
+    in_helper_flag: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Object {
+    pub name: String,
+    pub points: Vec<DVec3>,
+    pub decimals: Decimals,
+    pub faces: Faces,
+    pub components: Vec<Reference>,
+    pub is_helper: bool,
+    /// Whether an extension gives it more shape than its triangles.
+    pub partial: bool,
+}
+
+/// A build item or a component.
+pub(super) struct Reference {
+    pub id: String,
+    pub path: Option<String>,
+    pub transform: DAffine3,
+    /// What a slicer calls the object here.
+    pub name: String,
+}
+
+impl Reference {
+    fn new(tag: Tag) -> Result<Self, Error> {
+        let transform = tag.get("transform").filter(|text| !text.trim().is_empty());
+        let numbers = transform.map(|text| decimals::array(&text)).transpose()?;
+        Ok(Self {
+            id: tag.get("objectid").unwrap_or_default(),
+            path: tag.get("path").filter(|path| !path.is_empty()),
+            transform: numbers.map_or(DAffine3::IDENTITY, |n| DAffine3::from_cols_array(&n)),
+            name: String::new(),
+        })
+    }
+}
+
+impl Handler for Model {
+    #[inline]
+    fn start(&mut self, name: &str, tag: Tag) -> Result<(), Error> {
+        let Some((_, object)) = &mut self.open else {
+            match name {
+                "model" => self.millimetres = units::millimetres(tag.get("unit"))?,
+                "item" => self.items.push(Reference::new(tag)?),
+                "object" => {
+                    let name = tag.get("name").unwrap_or_default();
+                    let object = Object { name, ..Object::default() };
+                    self.open = Some((tag.get("id").unwrap_or_default(), object));
+                }
+                _ => {}
+            }
+            return Ok(());
+        };
+        match name {
+            "vertex" => {
+                let point = three(tag, ["x", "y", "z"], |text| object.decimals.number(text))?;
+                object.points.push(point.into());
+            }
+            "triangle" => {
+                object.faces.triangles.push(three(tag, ["v1", "v2", "v3"], decimals::index)?);
+                limits::check_triangles(object.faces.triangles.len() as u64)?;
+            }
+            "component" => object.components.push(Reference::new(tag)?),
+            "metadata" => {
+                let key = tag.get("name").unwrap_or_default();
+                self.in_helper_flag = CURA_HELPERS.contains(&key.trim_start_matches("cura:"));
+            }
+            "beam" => (self.has_beams, object.partial) = (true, true),
+            "displacementmesh" => object.partial = true,
+            "booleanshape" => return Err(Error::Unsupported("3MF with Boolean operations".into())),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn end(&mut self, name: &str, text: &mut String) -> Result<(), Error> {
+        match (name, &mut self.open) {
+            ("object", open) => self.objects.extend(open.take()),
+            ("metadata", Some((_, object))) => {
+                object.is_helper |= self.in_helper_flag && text.trim().eq_ignore_ascii_case("true");
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn three<T: Copy>(
+    tag: Tag,
+    keys: [&str; 3],
+    mut read: impl FnMut(&str) -> Result<T, Error>,
+) -> Result<[T; 3], Error> {
+    let mut values = [None; 3];
+    for attribute in tag.raw_attributes() {
+        if let Some(slot) = keys.iter().position(|&key| key == attribute.key.0) {
+            values[slot] = Some(read(&attribute.value)?);
+        }
+        if let [Some(a), Some(b), Some(c)] = values {
+            return Ok([a, b, c]);
+        }
+    }
+    Err(Error::damaged(format!("an element of its mesh lacks one of {}", keys.join(", "))))
+}

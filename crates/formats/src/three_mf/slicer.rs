@@ -1,0 +1,112 @@
+//! What slicers say of each volume: a piece of the object, or a helper that only steers printing.
+
+use std::collections::{HashMap, HashSet};
+
+use super::model::Object;
+use crate::{
+    Error,
+    xml::{Handler, Tag},
+};
+
+/// Those of the PrusaSlicer family and of the Bambu Studio family.
+pub(super) const FILES: [&str; 2] =
+    ["metadata/slic3r_pe_model.config", "metadata/model_settings.config"];
+
+#[derive(Default)]
+pub(super) struct Settings {
+    objects: HashMap<String, ObjectSettings>,
+    open: Option<(String, ObjectSettings)>,
+    open_volume: Option<Volume>,
+}
+
+#[derive(Default)]
+struct ObjectSettings {
+    name: String,
+    volumes: Vec<Volume>,
+}
+
+struct Volume {
+    /// The component that it is, in the Bambu family.
+    id: Option<String>,
+    /// Its first and last triangle, in the Prusa family.
+    range: Option<(usize, usize)>,
+    name: String,
+    is_helper: bool,
+}
+
+impl Settings {
+    /// Names the object and takes its helper volumes out.
+    pub fn apply(&self, id: &str, object: &mut Object) {
+        let Some(ObjectSettings { name, volumes }) = self.objects.get(id) else { return };
+        if object.name.is_empty() {
+            object.name.clone_from(name);
+        }
+        let helpers = volumes.iter().filter(|volume| volume.is_helper);
+
+        let mut ranges: Vec<_> = helpers.clone().filter_map(|volume| volume.range).collect();
+        ranges.sort_unstable();
+        let (mut ranges, mut index) = (ranges.into_iter().peekable(), 0);
+        object.faces.triangles.retain(|_| {
+            while ranges.next_if(|&(_, last)| last < index).is_some() {}
+            index += 1;
+            ranges.peek().is_none_or(|&(first, _)| first >= index)
+        });
+
+        // One mesh may serve as a piece and as a helper, so the order says more than the ids.
+        let ids = object.components.iter().map(|component| Some(&component.id));
+        if ids.eq(volumes.iter().map(|volume| volume.id.as_ref())) {
+            let mut volumes = volumes.iter();
+            object.components.retain_mut(|component| {
+                let volume = volumes.next().filter(|volume| !volume.is_helper);
+                volume.inspect(|volume| component.name.clone_from(&volume.name)).is_some()
+            });
+        } else {
+            let ids: HashSet<_> = helpers.filter_map(|volume| volume.id.as_ref()).collect();
+            object.components.retain(|component| !ids.contains(&component.id));
+        }
+    }
+}
+
+impl Handler for Settings {
+    fn start(&mut self, name: &str, tag: Tag) -> Result<(), Error> {
+        match (name, &mut self.open, &mut self.open_volume) {
+            ("object", open, _) => *open = tag.get("id").map(|id| (id, ObjectSettings::default())),
+            ("volume" | "part", _, open) => {
+                let number = |key| tag.get(key)?.parse().ok();
+                *open = Some(Volume {
+                    id: tag.get("id"),
+                    range: number("firstid").zip(number("lastid")),
+                    name: String::new(),
+                    is_helper: tag.get("subtype").is_some_and(|kind| is_helper(&kind)),
+                });
+            }
+            ("metadata", Some((_, object)), volume) => {
+                let value = tag.get("value").unwrap_or_default();
+                match (tag.get("key").as_deref(), volume) {
+                    (Some("name"), None) => object.name = value,
+                    (Some("name"), Some(volume)) => volume.name = value,
+                    (Some("volume_type"), Some(volume)) => volume.is_helper = is_helper(&value),
+                    (Some("modifier"), Some(volume)) => volume.is_helper |= value == "1",
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, name: &str, _: &mut String) -> Result<(), Error> {
+        match (name, &mut self.open) {
+            ("object", open) => self.objects.extend(open.take()),
+            ("volume" | "part", Some((_, object))) => {
+                object.volumes.extend(self.open_volume.take())
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn is_helper(volume_type: &str) -> bool {
+    !matches!(volume_type, "" | "ModelPart" | "normal_part")
+}
