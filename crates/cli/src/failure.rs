@@ -1,5 +1,7 @@
 //! How a command fails.
 
+use akin3d_library::Error;
+
 use crate::output;
 
 pub type Outcome<T = ()> = Result<T, Failure>;
@@ -7,7 +9,7 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     #[error(transparent)]
-    Library(#[from] akin3d_library::Error),
+    Library(#[from] Error),
     #[error("cannot write the results: {0}")]
     Output(std::io::Error),
     /// The work could not be done, for this reason.
@@ -22,6 +24,6 @@ impl Failure {
     /// Tells the user, and returns the exit status.
     pub fn report(&self) -> u8 {
         output::note(format_args!("akin3d: {self}"));
-        if let Failure::Usage(_) = self { 2 } else { 1 }
+        if let Failure::Usage(_) | Failure::Library(Error::Glob(_)) = self { 2 } else { 1 }
     }
 }

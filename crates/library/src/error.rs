@@ -44,6 +44,46 @@ pub enum Error {
     /// The column was made by a descriptor, or a version of it, that this program lacks.
     #[error("the library's \"{0}\" vectors come from a newer akin3d; upgrade akin3d")]
     NewerColumn(String),
+    /// A descriptor was asked for whose name imported vectors already have.
+    #[error("the library's \"{0}\" vectors were imported, so that descriptor cannot be added")]
+    ImportedColumn(String),
+    /// A glob is malformed.
+    #[error(transparent)]
+    Glob(#[from] globset::Error),
+    /// Every root was to be scanned, and there is none.
+    #[error("the library has no folders to refresh; name one, as in \"akin3d index FOLDER\"")]
+    NoRoots,
+    /// A path to index lies in a clean-up's quarantine.
+    #[error("{0}: quarantined files are never indexed; undo the clean-up, or move them out")]
+    Quarantined(ModelPath),
+    /// The library holds nothing at or inside this path.
+    #[error("{0}: the library holds nothing there; \"akin3d status\" lists its folders")]
+    NotIndexed(ModelPath),
+    /// A member was named where only its whole archive will do.
+    #[error("{0}: this lies inside an archive; name the archive itself")]
+    ArchiveMember(ModelPath),
+    /// A relocation's two places overlap.
+    #[error("{from} and {to} overlap; \"akin3d index\" follows files that move within a folder")]
+    NestedRelocation {
+        /// The old place.
+        from: ModelPath,
+        /// The new place.
+        to: ModelPath,
+    },
+    /// A relocation's new place has none of the files.
+    #[error("{to} holds none of the files of {from}; name the same folder at its new place")]
+    NothingMoved {
+        /// The old place.
+        from: ModelPath,
+        /// The new place.
+        to: ModelPath,
+    },
+    /// A shape was removed between a worker's finding it and the writer's using it.
+    #[error("{0}: the library was changed during the scan; run the scan again")]
+    Overtaken(ModelPath),
+    /// The system would not start a thread.
+    #[error("cannot start a thread ({0}); ask for fewer with --threads")]
+    Threads(std::io::Error),
     /// The observer asked to stop.
     #[error("stopped before the end; what was finished is kept")]
     Cancelled,

@@ -6,19 +6,26 @@
 mod collection;
 mod descriptors;
 mod error;
+mod forget;
+mod index;
 mod info;
 mod library;
 mod locate;
 mod progress;
 mod read;
+mod relocate;
 mod status;
+mod upkeep;
 
 pub use akin3d_describe::{Descriptor, parse_set};
 pub use akin3d_store::{Content, IfMissing, Measures, Model, ModelId, ModelPath, ShapeId, Skipped};
 pub use collection::Collection;
 pub use error::{Error, Result};
+pub use forget::ForgetReport;
+pub use index::{IndexOptions, IndexReport, QUARANTINE_FOLDER};
 pub use info::{Info, ModelInfo, PartInfo, info};
 pub use library::Library;
 pub use progress::{Observer, Progress, unobserved};
 pub use read::{ReadError, ReadModel, read_model};
+pub use relocate::RelocateReport;
 pub use status::{RootStatus, Status};

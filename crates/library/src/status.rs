@@ -3,6 +3,7 @@
 use akin3d_store::FORMAT_VERSION;
 use serde::Serialize;
 
+use crate::index::roots;
 use crate::{Error, Library, ModelPath, Result, Skipped, descriptors};
 
 /// A summary of a library.
@@ -57,7 +58,7 @@ impl Library {
             let roots = records.roots()?.into_iter().map(|root| {
                 Ok(RootStatus {
                     models: records.count_models_under(&root.path)?,
-                    missing: !root.path.exists(),
+                    missing: roots::is_missing(&root),
                     excludes: root.excludes,
                     path: root.path,
                 })

@@ -14,8 +14,17 @@ CREATE TABLE excludes (
     PRIMARY KEY (root, pattern)
 );
 
+-- Folders inside roots where another drive begins.
+CREATE TABLE mounts (path BYTES PRIMARY KEY);
+
 -- A file is read again when its stamp, or that of a side file, differs from the one on disk.
-CREATE TABLE files (id SERIAL_KEY, path BYTES NOT NULL UNIQUE, stamp BYTES NOT NULL);
+-- Its models are counted here so that a rescan reads this table alone.
+CREATE TABLE files (
+    id SERIAL_KEY,
+    path BYTES NOT NULL UNIQUE,
+    stamp BYTES NOT NULL,
+    model_count BIGINT NOT NULL
+);
 
 CREATE TABLE side_files (
     file BIGINT NOT NULL REFERENCES files ON DELETE CASCADE,
@@ -23,6 +32,7 @@ CREATE TABLE side_files (
     stamp BYTES NOT NULL,
     PRIMARY KEY (file, path)
 );
+CREATE INDEX side_files_by_path ON side_files (path);
 
 -- Without a file: a folder or file that could not be opened.
 CREATE TABLE skipped (

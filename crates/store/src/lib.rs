@@ -11,6 +11,7 @@ mod error;
 mod files;
 mod labels;
 mod models;
+mod mounts;
 mod neighbours;
 mod path;
 mod roots;

@@ -1,13 +1,10 @@
 //! What could not be indexed, and why.
 
+use crate::files::belongs_under;
 use crate::value::{Fields, values};
 use crate::{Fault, FileId, ModelPath, Result, Transaction};
 
 const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// Matches what is at `$1`, between the bounds `$2` and `$3` of that folder, or in that archive.
-const UNDER: &str = "(path = $1 OR (path >= $2 AND path < $3)
-                      OR file = (SELECT id FROM files WHERE files.path = $1))";
 
 /// A file, folder or archive member that gave no model.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -36,7 +33,7 @@ impl Transaction<'_> {
     /// What was skipped at or inside `place`.
     pub fn skipped_under(&self, place: &ModelPath) -> Result<Vec<Skipped>> {
         let (low, high) = place.inside();
-        let sql = format!("SELECT path, reason FROM skipped WHERE {UNDER}");
+        let sql = format!("SELECT path, reason FROM skipped WHERE {}", belongs_under("skipped"));
         self.all(&sql, values![place, low, high], skipped)
     }
 
@@ -52,16 +49,26 @@ impl Transaction<'_> {
     /// Forgets what could not be opened at or inside `place`.
     pub fn clear_unopened_under(&self, place: &ModelPath) -> Result<()> {
         let (low, high) = place.inside();
-        let sql = format!("DELETE FROM skipped WHERE file IS NULL AND {UNDER}");
+        let sql =
+            format!("DELETE FROM skipped WHERE file IS NULL AND {}", belongs_under("skipped"));
         self.execute(&sql, values![place, low, high]).map(drop)
     }
 
-    /// The files in which another version of the program, with other readers, skipped something.
-    pub fn files_skipped_by_other_versions(&self) -> Result<Vec<FileId>> {
-        self.all(
-            "SELECT DISTINCT file FROM skipped WHERE file IS NOT NULL AND program_version <> $1",
-            values![PROGRAM_VERSION],
-            |mut row| row.next(),
-        )
+    /// The files at or inside `place` in which something was refused: by any version of the
+    /// program, or only by one with other readers than this one's.
+    pub fn files_with_refusals_under(
+        &self,
+        place: &ModelPath,
+        any_version: bool,
+    ) -> Result<Vec<ModelPath>> {
+        let (low, high) = place.inside();
+        let sql = format!(
+            "SELECT files.path FROM skipped CROSS JOIN files
+             WHERE id = file AND ($4 = 1 OR program_version <> $5) AND {}",
+            belongs_under("skipped")
+        );
+        self.all(&sql, values![place, low, high, any_version, PROGRAM_VERSION], |mut row| {
+            row.next()
+        })
     }
 }

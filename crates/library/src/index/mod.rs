@@ -1,0 +1,155 @@
+//! The scan, which brings the library up to date with what is on disk.
+//!
+//! It walks the folders (`walk`), sets what it finds against the records (`changes`), reads and
+//! describes on many threads (`workers`, `intake`), and commits in batches (`writer`). A file is
+//! recorded together with its models, so a scan that dies anywhere is resumed by the next.
+
+mod budget;
+mod changes;
+mod excludes;
+mod intake;
+mod recipe;
+pub(crate) mod roots;
+mod stamp;
+mod walk;
+mod workers;
+mod writer;
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::{Descriptor, Library, ModelPath, Observer, Result, Skipped};
+use changes::Changes;
+use roots::{Places, Roots};
+use writer::Writer;
+
+/// The name of the folders that a clean-up moves files into. No scan enters one.
+pub const QUARANTINE_FOLDER: &str = ".akin3d-quarantine";
+
+/// How to scan.
+#[derive(Clone, Debug)]
+pub struct IndexOptions {
+    /// Descriptors to add to the library's own. A library that has none gets the default set.
+    pub descriptors: Vec<Descriptor>,
+    /// Globs for files and folders to leave out, now and in later scans of these paths.
+    pub excludes: Vec<String>,
+    /// Whether to drop the globs that earlier scans of these paths were given.
+    pub clear_excludes: bool,
+    /// Whether to read skipped files again although they have not changed.
+    pub retry_skipped: bool,
+    /// About how many bytes the models being read may take together. A larger one is read alone.
+    pub memory: u64,
+}
+
+impl Default for IndexOptions {
+    fn default() -> Self {
+        Self {
+            descriptors: Vec::new(),
+            excludes: Vec::new(),
+            clear_excludes: false,
+            retry_skipped: false,
+            memory: 2 << 30,
+        }
+    }
+}
+
+/// What a scan did, in models. One that moved is removed and added, but not described.
+#[derive(Debug, Default, Serialize)]
+pub struct IndexReport {
+    /// Models at new paths.
+    pub added: u64,
+    /// Models whose content changed, or that gained vectors.
+    pub updated: u64,
+    /// Models that are as they were.
+    pub unchanged: u64,
+    /// Models that are gone, excluded, or no longer sound.
+    pub removed: u64,
+    /// Models that stay although their drive, folder or file cannot be reached.
+    pub kept: u64,
+    /// How many distinct shapes had vectors computed.
+    pub described: u64,
+    /// All in the scanned paths that gives no model, whether this scan or an earlier one found so.
+    pub skipped: Vec<Skipped>,
+}
+
+impl Library {
+    /// Adds or refreshes folders, files and archives; with no paths, refreshes every root.
+    pub fn index(
+        &self,
+        paths: &[PathBuf],
+        options: &IndexOptions,
+        observer: Observer,
+    ) -> Result<IndexReport> {
+        let _lock = self.lock_for_upkeep(observer)?;
+        let places = self.store.write(|records| {
+            let places = roots::admit(records, paths, options)?;
+            recipe::extend(records, &options.descriptors)?;
+            Ok::<_, crate::Error>(places)
+        })?;
+        self.scan(&places, options, observer)
+    }
+
+    /// Scans places that lie within roots. The caller holds the upkeep lock.
+    pub(crate) fn scan(
+        &self,
+        places: &Places,
+        options: &IndexOptions,
+        observer: Observer,
+    ) -> Result<IndexReport> {
+        let (roots, mounts) = self
+            .store
+            .read(|records| Ok::<_, crate::Error>((Roots::load(records)?, records.mounts()?)))?;
+        let survey = walk::survey(&roots, &mounts, places, observer)?;
+        let (changes, recipe) = self.store.read(|records| {
+            let changes = Changes::find(records, places, survey, options.retry_skipped)?;
+            Ok::<_, crate::Error>((changes, recipe::current(records)?))
+        })?;
+
+        let Changes { to_read, mut gone, mut unopened, unchanged, kept, mounts } = changes;
+        let mut writer = Writer::new(&self.store);
+        workers::read_files(&to_read, &recipe, options.memory, &mut writer, observer)?;
+        let Writer { mut report, vanished, unreadable, .. } = writer;
+        report.unchanged += unchanged;
+        report.kept += kept;
+        unopened.extend(unreadable);
+        gone.extend(vanished);
+
+        // A drive may have been unplugged since the walk.
+        if !gone.is_empty() {
+            let missing = roots.missing_around(places);
+            gone.retain(|path| !missing.cover(path));
+        }
+        report.removed += self.remove_files(&gone, observer)?;
+        report.skipped = self.record_unopened(places, unopened, &mounts)?;
+        self.settle(observer)?;
+        Ok(report)
+    }
+
+    /// Records what could not be opened and where drives are, and returns all that is skipped.
+    fn record_unopened(
+        &self,
+        places: &Places,
+        unopened: Vec<Skipped>,
+        mounts: &[ModelPath],
+    ) -> Result<Vec<Skipped>> {
+        self.store.write(|records| {
+            records.update_mounts(mounts)?;
+            let (mut skipped, mut elsewhere) = (Vec::new(), Vec::new());
+            places.iter().try_for_each(|place| records.clear_unopened_under(&place))?;
+            for entry in unopened {
+                if places.cover(&entry.path) {
+                    records.add_skipped(None, &entry)?;
+                } else {
+                    elsewhere.push(entry);
+                }
+            }
+            for place in places.iter() {
+                skipped.extend(records.skipped_under(&place)?);
+            }
+            skipped.extend(elsewhere);
+            skipped.sort();
+            Ok(skipped)
+        })
+    }
+}

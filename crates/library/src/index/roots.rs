@@ -1,0 +1,201 @@
+//! Which paths are roots. A folder inside a root is one itself only if it has its own excludes, is
+//! on another drive, or was asked for although the outer root excludes it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use akin3d_store::{Root, Transaction};
+
+use super::excludes::{self, Excludes};
+use super::{IndexOptions, QUARANTINE_FOLDER, stamp};
+use crate::{Error, ModelPath, Result, locate};
+
+/// Files and folders, none of which is inside another.
+#[derive(Debug, Default)]
+pub(crate) struct Places(BTreeSet<PathBuf>);
+
+impl Places {
+    pub fn iter(&self) -> impl Iterator<Item = ModelPath> {
+        self.0.iter().map(|place| place.as_path().into())
+    }
+
+    /// Whether `path` is at or inside one of the places.
+    pub fn cover(&self, path: &Path) -> bool {
+        !self.0.is_empty() && path.ancestors().any(|ancestor| self.0.contains(ancestor))
+    }
+
+    pub fn insert(&mut self, path: PathBuf) {
+        if !self.cover(&path) {
+            let inside = self.0.range(path.clone()..).take_while(|place| place.starts_with(&path));
+            Vec::from_iter(inside.cloned()).iter().for_each(|place| _ = self.0.remove(place));
+            self.0.insert(path);
+        }
+    }
+}
+
+impl FromIterator<PathBuf> for Places {
+    fn from_iter<I: IntoIterator<Item = PathBuf>>(paths: I) -> Self {
+        let mut places = Self::default();
+        paths.into_iter().for_each(|path| places.insert(path));
+        places
+    }
+}
+
+/// A library's roots.
+pub(crate) struct Roots(BTreeMap<PathBuf, Root>);
+
+impl Roots {
+    pub fn load(records: &Transaction) -> Result<Self> {
+        Ok(Self(records.roots()?.into_iter().map(|root| (root.path.to_path_buf(), root)).collect()))
+    }
+
+    pub fn contains(&self, path: &Path) -> bool {
+        self.0.contains_key(path)
+    }
+
+    /// The roots at or above `path`, nearest first.
+    pub fn above(&self, path: &Path) -> impl Iterator<Item = &Root> {
+        path.ancestors().filter_map(|ancestor| self.0.get(ancestor))
+    }
+
+    /// The roots at or inside `path`.
+    pub fn under(&self, path: &Path) -> impl Iterator<Item = &Root> {
+        let from_path = self.0.range(path.to_path_buf()..).map(|(_, root)| root);
+        from_path.take_while(move |root| root.path.starts_with(path))
+    }
+
+    /// The roots above and inside `places` that cannot be reached.
+    pub(super) fn missing_around(&self, places: &Places) -> Places {
+        let around = places.0.iter().flat_map(|place| self.above(place).chain(self.under(place)));
+        around.filter(|root| is_missing(root)).map(|root| root.path.to_path_buf()).collect()
+    }
+
+    /// The excludes that hold inside `path`, or `None` if `path` is itself left out. A root that an
+    /// outer one leaves out was asked for by name, and is free of that one's excludes.
+    pub(super) fn excludes_inside(&self, path: &Path) -> Result<Option<Vec<Excludes>>> {
+        let (mut holding, mut left_out) = (Vec::<Excludes>::new(), false);
+        for step in Vec::from_iter(path.ancestors()).into_iter().rev() {
+            left_out |= holding.iter().any(|excludes| excludes.matches(step));
+            let Some(root) = self.0.get(step) else { continue };
+            if std::mem::take(&mut left_out) {
+                holding.clear();
+            }
+            if !root.excludes.is_empty() {
+                holding.push(Excludes::of(root)?);
+            }
+        }
+        Ok((!left_out && !in_quarantine(path)).then_some(holding))
+    }
+
+    /// Records `path` as a root with these excludes, unless a root above stands for it. Roots
+    /// inside it that it stands for are dropped.
+    pub fn put(
+        &mut self,
+        records: &Transaction,
+        path: &ModelPath,
+        excludes: Vec<String>,
+    ) -> Result<()> {
+        let mut root = Root { path: path.clone(), identity: (0, 0), excludes };
+        root.excludes.sort();
+        root.excludes.dedup();
+        let before = self.0.remove(&**path);
+        root.identity = match (&before, fs::metadata(path)) {
+            (Some(before), _) if is_missing(before) => before.identity,
+            (_, metadata) => metadata.as_ref().map(stamp::identity).unwrap_or_default(),
+        };
+        if self.is_implied(&root)? {
+            records.remove_root(path)?;
+        } else {
+            if before.as_ref() != Some(&root) {
+                records.put_root(&root)?;
+            }
+            self.0.insert(path.to_path_buf(), root);
+        }
+        for inner in Vec::from_iter(self.under(path).filter(|it| it.path != *path).cloned()) {
+            self.0.remove(&*inner.path);
+            if !is_missing(&inner) && self.is_implied(&inner)? {
+                records.remove_root(&inner.path)?;
+            } else {
+                self.0.insert(inner.path.to_path_buf(), inner);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_implied(&self, root: &Root) -> Result<bool> {
+        let same_drive = |outer: &Root| outer.identity.0 == root.identity.0;
+        Ok(root.excludes.is_empty()
+            && self.above(&root.path).next().is_some_and(same_drive)
+            && self.excludes_inside(&root.path)?.is_some())
+    }
+
+    pub fn excludes_of(&self, path: &Path) -> Vec<String> {
+        self.0.get(path).map(|root| root.excludes.clone()).unwrap_or_default()
+    }
+}
+
+/// Whether a root is gone, or is the bare mount point of a drive that is: an empty folder that is
+/// not the one that was scanned.
+pub(crate) fn is_missing(root: &Root) -> bool {
+    match fs::metadata(&root.path) {
+        Ok(metadata) if stamp::identity(&metadata) == root.identity => false,
+        Ok(_) => is_empty_folder(&root.path),
+        Err(_) => true,
+    }
+}
+
+pub(super) fn is_empty_folder(path: &Path) -> bool {
+    fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none())
+}
+
+pub(super) fn in_quarantine(path: &Path) -> bool {
+    path.iter().any(|name| name == QUARANTINE_FOLDER)
+}
+
+/// The places that the user's paths name; with no paths, every root.
+pub(crate) fn places_named(records: &Transaction, typed: &[PathBuf]) -> Result<Vec<ModelPath>> {
+    if typed.is_empty() {
+        let roots = Vec::from_iter(records.roots()?.into_iter().map(|root| root.path));
+        return if roots.is_empty() { Err(Error::NoRoots) } else { Ok(roots) };
+    }
+    let on_disk = |typed: &PathBuf| {
+        let path = locate::absolute(typed)?;
+        Ok(akin3d_formats::split_archive_path(&path).map_or(path, |(archive, _)| archive.into()))
+    };
+    typed.iter().map(on_disk).collect()
+}
+
+/// Makes roots of the user's paths, and returns the places to scan.
+pub(super) fn admit(
+    records: &Transaction,
+    typed: &[PathBuf],
+    options: &IndexOptions,
+) -> Result<Places> {
+    let mut roots = Roots::load(records)?;
+    let paths = places_named(records, typed)?;
+    for path in &paths {
+        if in_quarantine(path) {
+            return Err(Error::Quarantined(path.clone()));
+        }
+        match fs::metadata(path) {
+            Ok(_) => {}
+            Err(_) if roots.contains(path) => {}
+            // A folder that was deleted or unplugged, as opposed to a slip of the keys.
+            Err(error)
+                if error.kind() == ErrorKind::NotFound && records.count_models_under(path)? > 0 =>
+            {
+                continue;
+            }
+            Err(error) => return Err(Error::io(path)(error)),
+        }
+        let mut excludes =
+            if options.clear_excludes { Vec::new() } else { roots.excludes_of(path) };
+        for pattern in &options.excludes {
+            excludes.extend(excludes::stored_forms(pattern, path)?);
+        }
+        roots.put(records, path, excludes)?;
+    }
+    Ok(paths.iter().map(|path| path.to_path_buf()).collect())
+}

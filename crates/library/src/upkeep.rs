@@ -1,0 +1,31 @@
+//! What every change to the set of models ends with.
+
+use crate::{Library, ModelPath, Observer, Progress, Result};
+
+/// Few enough that other writers never wait long.
+const REMOVALS_PER_COMMIT: usize = 2000;
+
+impl Library {
+    /// Removes the records of files, and returns how many models they held.
+    pub(crate) fn remove_files(&self, paths: &[ModelPath], observer: Observer) -> Result<u64> {
+        let mut removed = 0;
+        for (batch, done) in
+            paths.chunks(REMOVALS_PER_COMMIT).zip((0..).step_by(REMOVALS_PER_COMMIT))
+        {
+            Progress { stage: "Removing", done, total: Some(paths.len() as u64) }
+                .report(observer)?;
+            removed += self.store.write(|records| {
+                batch.iter().map(|path| records.remove_file(path)).sum::<Result<u64, _>>()
+            })?;
+        }
+        Ok(removed)
+    }
+
+    /// Brings what follows from the models up to date with them. It also finishes for a command
+    /// that died, so it runs whether or not anything changed. The caller holds the upkeep lock.
+    pub(crate) fn settle(&self, observer: Observer) -> Result<()> {
+        Progress { stage: "Finishing", done: 0, total: None }.report(observer)?;
+        self.store.write(|records| records.remove_unused_shapes())?;
+        Ok(())
+    }
+}
