@@ -24,6 +24,7 @@ struct Kind {
 
 const SETS: [&str; 4] = ["default", "paper", "paper15", "all"];
 const BEST_FIVE: &[&str] = &["default", "paper", "paper15", "all"];
+const OTHER_TEN: &[&str] = &["paper15", "all"];
 
 /// Best first: selection falls back on this order to break ties.
 #[rustfmt::skip]
@@ -33,6 +34,16 @@ static TABLE: &[Kind] = &[
     Kind { name: "complex", version: 1, space: Space::l1(196), compute: paper::complex::compute, sets: BEST_FIVE },
     Kind { name: "rays-sh", version: 1, space: Space::l1(105), compute: paper::rays_sh::compute, sets: BEST_FIVE },
     Kind { name: "silhouette", version: 1, space: Space::l1(375), compute: paper::silhouette::compute, sets: BEST_FIVE },
+    Kind { name: "3ddft", version: 1, space: Space::l1(365), compute: paper::dft_3d::compute, sets: OTHER_TEN },
+    Kind { name: "shading", version: 1, space: Space::l1(136), compute: paper::shading::compute, sets: OTHER_TEN },
+    Kind { name: "ray-based", version: 1, space: Space::l1(42), compute: paper::ray_based::compute, sets: OTHER_TEN },
+    Kind { name: "rotation-invariant", version: 1, space: Space::l1(406), compute: paper::rotation_invariant::compute, sets: OTHER_TEN },
+    Kind { name: "harmonics-3d", version: 1, space: Space::l1(112), compute: paper::harmonics_3d::compute, sets: OTHER_TEN },
+    Kind { name: "d2", version: 1, space: Space::l1(188), compute: paper::d2::compute, sets: OTHER_TEN },
+    Kind { name: "cords", version: 1, space: Space::l1(120), compute: paper::cords::compute, sets: OTHER_TEN },
+    Kind { name: "moments", version: 1, space: Space::l1(31), compute: paper::moments::compute, sets: OTHER_TEN },
+    Kind { name: "curvature", version: 1, space: Space::l1(432), compute: paper::curvature::compute, sets: OTHER_TEN },
+    Kind { name: "volume", version: 1, space: Space::l1(486), compute: paper::volume::compute, sets: OTHER_TEN },
 ];
 
 /// A way to describe a mesh, at one size.

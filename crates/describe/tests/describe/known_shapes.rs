@@ -6,7 +6,7 @@ use akin3d_mesh::glam::DVec3;
 
 use crate::solids::{cuboid, numbers, sphere};
 
-fn assert_near(found: f32, expected: f32, tolerance: f32) {
+pub fn assert_near(found: f32, expected: f32, tolerance: f32) {
     assert!((found - expected).abs() <= tolerance, "{found} is not {expected}");
 }
 

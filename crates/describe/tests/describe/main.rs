@@ -2,6 +2,7 @@
 
 mod invariance;
 mod known_shapes;
+mod other_ten;
 mod pictures;
 mod sets;
 mod solids;
