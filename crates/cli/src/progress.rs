@@ -3,32 +3,49 @@
 use std::ops::ControlFlow;
 
 use akin3d_library::{Observer, Progress};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
-/// Runs `work` with an observer that draws its progress, and clears the bar afterwards.
+/// Runs `work` with an observer that draws its progress.
 pub fn with_progress<T>(work: impl FnOnce(Observer) -> T) -> T {
-    let bar = ProgressBar::no_length();
-    let mut shown = None;
-    let outcome = work(&mut |Progress { stage, done, total }| {
-        if shown.replace(stage) != Some(stage) {
-            bar.reset();
-            bar.set_style(style(total));
-            bar.set_message(stage);
+    let bar = Bar::new();
+    work(&mut |progress| {
+        bar.show(progress);
+        ControlFlow::Continue(())
+    })
+}
+
+/// It clears itself when dropped.
+pub struct Bar(ProgressBar);
+
+impl Bar {
+    pub fn new() -> Self {
+        Self(ProgressBar::no_length())
+    }
+
+    pub fn show(&self, Progress { stage, done, total }: Progress) {
+        if self.0.message() != stage {
+            self.0.set_style(style(total));
+            self.0.set_message(stage);
+            self.0.reset();
         }
         if let Some(total) = total {
-            bar.set_length(total);
+            self.0.set_length(total);
         }
-        bar.set_position(done);
-        ControlFlow::Continue(())
-    });
-    bar.finish_and_clear();
-    outcome
+        // A stage that counts nothing shows no zero.
+        self.0.set_prefix(if done > 0 { HumanCount(done).to_string() } else { String::new() });
+        self.0.set_position(done);
+    }
+
+    /// Hides the bar while `print` runs.
+    pub fn make_room<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.0.suspend(print)
+    }
 }
 
 fn style(total: Option<u64>) -> ProgressStyle {
     let template = match total {
         Some(_) => "{msg} {wide_bar} {human_pos}/{human_len}, {eta} left",
-        None => "{msg} {spinner} {human_pos}",
+        None => "{msg} {spinner} {prefix}",
     };
     ProgressStyle::with_template(template).expect("the templates are valid")
 }

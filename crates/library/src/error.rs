@@ -81,6 +81,12 @@ pub enum Error {
     /// A shape was removed between a worker's finding it and the writer's using it.
     #[error("{0}: the library was changed during the scan; run the scan again")]
     Overtaken(ModelPath),
+    /// The system would not watch for changes.
+    #[error("cannot watch for changes: {0}")]
+    Watch(#[from] notify::Error),
+    /// The system's limit on watched folders was reached at this one.
+    #[error("{0}: too many folders to watch; raise fs.inotify.max_user_watches, or --exclude some")]
+    TooManyWatches(ModelPath),
     /// The system would not start a thread.
     #[error("cannot start a thread ({0}); ask for fewer with --threads")]
     Threads(std::io::Error),

@@ -3,6 +3,7 @@
 //! Each feature is an `impl Library` block in a file of its own. Results serialise to the JSON
 //! that the commands print.
 
+mod check;
 mod collection;
 mod descriptors;
 mod error;
@@ -19,6 +20,7 @@ mod upkeep;
 
 pub use akin3d_describe::{Descriptor, parse_set};
 pub use akin3d_store::{Content, IfMissing, Measures, Model, ModelId, ModelPath, ShapeId, Skipped};
+pub use check::CheckReport;
 pub use collection::Collection;
 pub use error::{Error, Result};
 pub use forget::ForgetReport;

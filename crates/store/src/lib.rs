@@ -14,6 +14,7 @@ mod models;
 mod mounts;
 mod neighbours;
 mod path;
+mod repairs;
 mod roots;
 mod schema;
 mod settings;

@@ -28,7 +28,8 @@ impl Sqlite {
         // gives every name of the library the same lock.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        if path.is_dir() {
+        // SQLite would take a file of one byte for an empty database, and overwrite it.
+        if fs::metadata(&path).is_ok_and(|found| !found.is_file() || found.len() == 1) {
             return Err(Fault::Foreign);
         } else if if_missing == IfMissing::Create {
             path.parent().map(fs::create_dir_all).transpose()?;

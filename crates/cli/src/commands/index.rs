@@ -1,12 +1,14 @@
+use std::cell::RefCell;
 use std::io;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use akin3d_library::{IfMissing, IndexOptions, IndexReport, parse_set};
+use akin3d_library::{IfMissing, IndexOptions, IndexReport, Library, parse_set};
 
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output::Text;
-use crate::progress::with_progress;
+use crate::progress::{Bar, with_progress};
 
 /// More skipped files than this would scroll the summary out of sight.
 const MOST_LISTED: usize = 100;
@@ -26,6 +28,9 @@ pub struct Arguments {
     /// Drop the excludes that these paths were given before
     #[arg(long)]
     clear_excludes: bool,
+    /// Keep running, and index files as they change
+    #[arg(long)]
+    watch: bool,
     /// Read skipped files again although they have not changed
     #[arg(long)]
     retry: bool,
@@ -49,8 +54,35 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let paths = &arguments.paths;
     let library =
         context.open(if paths.is_empty() { IfMissing::Fail } else { IfMissing::Create })?;
+    if arguments.watch {
+        return watch(&library, paths, &options, context);
+    }
     let report = with_progress(|observer| library.index(paths, &options, observer))?;
     context.print(&report, show)
+}
+
+/// Prints a report for each scan that has news, until the program is interrupted.
+fn watch(
+    library: &Library,
+    paths: &[PathBuf],
+    options: &IndexOptions,
+    context: &Context,
+) -> Outcome {
+    let (bar, failure) = (Bar::new(), RefCell::new(None));
+    let Err(error) = library.watch(
+        paths,
+        options,
+        &mut |progress| {
+            bar.show(progress);
+            if failure.borrow().is_some() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        },
+        &mut |report| *failure.borrow_mut() = bar.make_room(|| context.print(&report, show)).err(),
+    );
+    Err(failure.into_inner().unwrap_or(error.into()))
 }
 
 fn show(out: &mut Text, report: &IndexReport) -> io::Result<()> {

@@ -3,6 +3,7 @@
 use crate::context::Context;
 use crate::failure::Outcome;
 
+mod check;
 mod forget;
 mod index;
 mod info;
@@ -14,6 +15,7 @@ pub enum Command {
     Index(index::Arguments),
     Info(info::Arguments),
     Status(status::Arguments),
+    Check(check::Arguments),
     Forget(forget::Arguments),
     Relocate(relocate::Arguments),
 }
@@ -24,6 +26,7 @@ impl Command {
             Self::Index(arguments) => index::run(arguments, context),
             Self::Info(arguments) => info::run(arguments, context),
             Self::Status(arguments) => status::run(arguments, context),
+            Self::Check(arguments) => check::run(arguments, context),
             Self::Forget(arguments) => forget::run(arguments, context),
             Self::Relocate(arguments) => relocate::run(arguments, context),
         }

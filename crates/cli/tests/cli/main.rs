@@ -1,6 +1,16 @@
 //! Tests of the real binary, one module for each topic.
 
+mod archives;
+mod check;
+#[cfg(unix)]
+mod hardship;
 mod index;
 mod info;
+#[cfg(unix)]
+mod limits;
+#[cfg(unix)]
+mod links;
+mod records;
 mod relocate;
 mod sandbox;
+mod watch;

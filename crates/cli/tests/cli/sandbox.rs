@@ -34,8 +34,29 @@ impl Sandbox {
 
     /// `akin3d ARGUMENTS`, to be run in the sandbox.
     pub fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_akin3d"));
-        command.args(arguments).current_dir(&self.folder).env("AKIN3D_DB", self.path("library.db"));
+        let mut command = self.program(env!("CARGO_BIN_EXE_akin3d"));
+        command.args(arguments);
+        command
+    }
+
+    /// `akin3d ARGUMENTS`, after a shell has run `setup`, such as `ulimit -t 5`.
+    #[cfg(unix)]
+    pub fn command_after(&self, setup: &str, arguments: &[&str]) -> Command {
+        let mut command = self.program("sh");
+        command.args([
+            "-c",
+            &format!("{setup} && exec \"$@\""),
+            "sh",
+            env!("CARGO_BIN_EXE_akin3d"),
+        ]);
+        command.args(arguments);
+        command
+    }
+
+    /// Any program, with the sandbox's folder and environment.
+    pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.folder).env("AKIN3D_DB", self.path("library.db"));
         command.env("HOME", self.path("home")).env_remove("XDG_DATA_HOME");
         command
     }

@@ -6,10 +6,11 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use akin3d_describe::describe;
-use akin3d_formats::{Format, SideFiles};
+use akin3d_formats::{Format, SideFiles, memory_needed};
 use akin3d_mesh::Scene;
 use akin3d_store::{ColumnId, Store};
 
+use super::budget::Budget;
 use super::recipe::Recipe;
 use crate::read::{own_content, parse};
 use crate::{Content, Measures, ModelPath, ReadError};
@@ -32,14 +33,15 @@ pub(super) struct Described {
 pub(super) struct Intake<'a> {
     store: &'a Store,
     recipe: &'a Recipe,
+    budget: Budget,
     /// Whether each content met so far has all its vectors, committed or on their way. A thread
     /// holds a content's lock while it works on it, so that copies wait and are not described too.
     complete: Mutex<HashMap<Content, Arc<Mutex<bool>>>>,
 }
 
 impl<'a> Intake<'a> {
-    pub fn new(store: &'a Store, recipe: &'a Recipe) -> Self {
-        Self { store, recipe, complete: Mutex::default() }
+    pub fn new(store: &'a Store, recipe: &'a Recipe, memory: u64) -> Self {
+        Self { store, recipe, budget: Budget::new(memory), complete: Mutex::default() }
     }
 
     /// Identifies a model. If it needs vectors, `deliver` gets them before any copy returns.
@@ -54,6 +56,7 @@ impl<'a> Intake<'a> {
         let (own, length) = (own_content(format, &bytes), bytes.len() as u64);
         let mut content = own;
         self.unless_complete(own, |lacking| {
+            let _memory = self.budget.take(memory_needed(format, &bytes).saturating_sub(length));
             let scene;
             (scene, content) = parse(path, &bytes, own, side_files)?;
             drop(bytes);

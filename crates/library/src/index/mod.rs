@@ -12,14 +12,15 @@ mod recipe;
 pub(crate) mod roots;
 mod stamp;
 mod walk;
+mod watch;
 mod workers;
 mod writer;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::{Descriptor, Library, ModelPath, Observer, Result, Skipped};
+use crate::{Descriptor, Error, Library, ModelPath, Observer, Result, Skipped};
 use changes::Changes;
 use roots::{Places, Roots};
 use writer::Writer;
@@ -82,28 +83,39 @@ impl Library {
         observer: Observer,
     ) -> Result<IndexReport> {
         let _lock = self.lock_for_upkeep(observer)?;
-        let places = self.store.write(|records| {
-            let places = roots::admit(records, paths, options)?;
-            recipe::extend(records, &options.descriptors)?;
-            Ok::<_, crate::Error>(places)
-        })?;
-        self.scan(&places, options, observer)
+        self.scan(&self.admit(paths, options)?, options, observer, &mut |_| Ok(()))
     }
 
-    /// Scans places that lie within roots. The caller holds the upkeep lock.
-    pub(crate) fn scan(
+    /// Scans places that the library knows, and describes every shape that is out of date. The
+    /// caller holds the upkeep lock.
+    pub(crate) fn rescan(&self, places: &Places, observer: Observer) -> Result<IndexReport> {
+        self.store.write(recipe::renew)?;
+        self.scan(places, &IndexOptions::default(), observer, &mut |_| Ok(()))
+    }
+
+    /// Records the roots and descriptors that are asked for, and returns the places to scan.
+    fn admit(&self, paths: &[PathBuf], options: &IndexOptions) -> Result<Places> {
+        self.store.write(|records| {
+            recipe::extend(records, &options.descriptors)?;
+            roots::admit(records, paths, options)
+        })
+    }
+
+    /// `entering` hears of each folder just before it is listed.
+    fn scan(
         &self,
         places: &Places,
         options: &IndexOptions,
         observer: Observer,
+        entering: &mut dyn FnMut(&Path) -> Result<()>,
     ) -> Result<IndexReport> {
         let (roots, mounts) = self
             .store
-            .read(|records| Ok::<_, crate::Error>((Roots::load(records)?, records.mounts()?)))?;
-        let survey = walk::survey(&roots, &mounts, places, observer)?;
+            .read(|records| Ok::<_, Error>((Roots::load(records)?, records.mounts()?)))?;
+        let survey = walk::survey(&roots, &mounts, places, observer, entering)?;
         let (changes, recipe) = self.store.read(|records| {
             let changes = Changes::find(records, places, survey, options.retry_skipped)?;
-            Ok::<_, crate::Error>((changes, recipe::current(records)?))
+            Ok::<_, Error>((changes, recipe::current(records)?))
         })?;
 
         let Changes { to_read, mut gone, mut unopened, unchanged, kept, mounts } = changes;

@@ -7,15 +7,22 @@ use crate::{Descriptor, Error, Result, descriptors, parse_set};
 /// A library's descriptors, each with its column.
 pub(super) type Recipe = Vec<(ColumnId, Descriptor)>;
 
-/// Gives the library an empty column for each descriptor that is newly asked for or has changed.
+/// Adds the descriptors that are asked for, or the default set to a library that has none.
 pub(super) fn extend(records: &Transaction, asked: &[Descriptor]) -> Result<()> {
+    let has_none = records.columns()?.iter().all(|column| column.version.is_none());
+    let asked = if asked.is_empty() && has_none { parse_set("default")? } else { asked.to_vec() };
+    provide_columns(records, asked)
+}
+
+/// Empties the column of each descriptor that has changed.
+pub(super) fn renew(records: &Transaction) -> Result<()> {
+    provide_columns(records, Vec::new())
+}
+
+fn provide_columns(records: &Transaction, mut wanted: Vec<Descriptor>) -> Result<()> {
     let columns = records.columns()?;
-    let mut wanted = asked.to_vec();
     for column in &columns {
         wanted.extend(descriptors::named_by(column)?);
-    }
-    if wanted.is_empty() {
-        wanted = parse_set("default")?;
     }
     wanted.sort();
     wanted.dedup();

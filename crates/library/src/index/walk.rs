@@ -58,6 +58,7 @@ pub(super) fn survey(
     known_mounts: &[ModelPath],
     places: &Places,
     observer: Observer,
+    entering: &mut dyn FnMut(&Path) -> Result<()>,
 ) -> Result<Survey> {
     let mut walk = Walk::default();
     let missing = roots.missing_around(places);
@@ -82,7 +83,7 @@ pub(super) fn survey(
             walk.add(unopened(mount, MISSING));
         }
     }
-    walk.run(roots, observer)?;
+    walk.run(roots, observer, entering)?;
     walk.survey.files.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
     Ok(walk.survey)
 }
@@ -97,11 +98,17 @@ struct Walk {
 }
 
 impl Walk {
-    fn run(&mut self, roots: &Roots, observer: Observer) -> Result<()> {
+    fn run(
+        &mut self,
+        roots: &Roots,
+        observer: Observer,
+        entering: &mut dyn FnMut(&Path) -> Result<()>,
+    ) -> Result<()> {
         while !self.folders.is_empty() || self.follow_links() {
             let done = self.survey.files.len() as u64;
             Progress { stage: "Finding files", done, total: None }.report(observer)?;
             let batch = self.folders.split_off(self.folders.len().saturating_sub(FOLDERS_AT_ONCE));
+            batch.iter().try_for_each(|folder| entering(&folder.path))?;
             let listings: Vec<_> = batch.par_iter().map(|folder| list(folder, roots)).collect();
             listings.into_iter().flatten().for_each(|entry| self.add(entry));
         }
@@ -182,14 +189,12 @@ fn list(folder: &Folder, roots: &Roots) -> Vec<Entry> {
 }
 
 fn classify(path: PathBuf, metadata: &Metadata, above: &Folder) -> Option<Entry> {
-    let may_be_model = || kind_of(&path).is_some();
     let target = match metadata.is_symlink().then(|| fs::metadata(&path)) {
         None => metadata,
         Some(Ok(ref target)) => &target.clone(),
         Some(Err(error)) => {
-            let may_be_folder = path.extension().is_none();
-            let reason = format!("this link cannot be followed: {error}");
-            return (may_be_model() || may_be_folder).then(|| unopened(&path, reason));
+            // Whatever its name, it may lead to a folder on a drive that is unplugged.
+            return Some(unopened(&path, format!("this link cannot be followed: {error}")));
         }
     };
     if target.is_dir() {
@@ -199,7 +204,7 @@ fn classify(path: PathBuf, metadata: &Metadata, above: &Folder) -> Option<Entry>
             true => Entry::LinkToFolder(folder),
             false => Entry::Folder { folder, is_mount: device != above.device },
         })
-    } else if !may_be_model() {
+    } else if kind_of(&path).is_none() {
         None
     } else if target.is_file() {
         Some(Entry::File(Found { path: path.into(), stamp: Stamp::of(target) }))

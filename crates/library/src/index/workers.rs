@@ -23,7 +23,7 @@ use super::writer::{FileRecord, Outcome, Writer};
 use crate::{Error, Observer, Progress, ReadError, Result, Skipped};
 
 /// How often results are committed and progress is reported.
-const BATCH_TIME: Duration = Duration::from_millis(200);
+const BATCH_TIME: Duration = Duration::from_millis(100);
 /// How many results may wait for the writer before the workers wait too.
 const MOST_WAITING: usize = 16_384;
 /// As much as a main thread has, which is what readers are tested on.
@@ -44,8 +44,8 @@ pub(super) fn read_files(
     let (outcomes, finished) = mpsc::sync_channel(MOST_WAITING);
     let crew = &Crew {
         files,
-        intake: Intake::new(writer.store, recipe),
-        budget: Budget::new(memory),
+        intake: Intake::new(writer.store, recipe, memory / 2),
+        budget: Budget::new(memory / 2),
         outcomes,
         next_file: AtomicUsize::new(0),
         has_helpers: AtomicBool::new(false),
@@ -86,10 +86,12 @@ pub(super) fn read_files(
 struct Crew<'a> {
     files: &'a [Found],
     intake: Intake<'a>,
+    /// For the bytes of files. What they become has a budget of its own, in the intake, so that no
+    /// thread waits for more of a budget that it already holds a share of.
     budget: Budget,
     outcomes: SyncSender<Outcome>,
     next_file: AtomicUsize,
-    /// Helpers never wait for memory, so members that are offered to them cannot hold it for ever.
+    /// Helpers never wait for `budget`, so a member that is offered to them cannot hold it for ever.
     has_helpers: AtomicBool,
     stopped: AtomicBool,
     done: AtomicU64,
@@ -123,7 +125,7 @@ impl Crew<'_> {
     }
 
     fn read_file(&self, Found { path, stamp }: &Found) -> Outcome {
-        let _memory = self.budget.take(memory_needed(path, stamp.length));
+        let _memory = self.budget.take(stamp.length);
         let mut record = FileRecord::new(path, stamp.to_stored(SystemTime::now()));
         let model = match formats::Format::of(path).and_then(|_| formats::read_bytes(path)) {
             Err(formats::Error::Io(error)) => return unread(path, &error),
@@ -141,7 +143,7 @@ impl Crew<'_> {
         let archive =
             Arc::new(Mutex::new(FileRecord::new(path, stamp.to_stored(SystemTime::now()))));
         let visited = visit_archive(path, &mut |entry| {
-            let _memory = self.budget.take(memory_needed(&entry.path, entry.size));
+            let _memory = self.budget.take(entry.size);
             let member_path = entry.path.clone();
             match entry.load() {
                 Ok(file) => self.offer(Member { file, archive: archive.clone(), _memory }, offers),
@@ -215,13 +217,6 @@ fn unread(path: &Path, error: &std::io::Error) -> Outcome {
         ErrorKind::NotFound | ErrorKind::NotADirectory => Outcome::Vanished(path.into()),
         _ => Outcome::Unreadable(Skipped { path: path.into(), reason: cannot_read(error) }),
     }
-}
-
-/// Roughly the most memory that reading and describing a file takes.
-fn memory_needed(path: &Path, length: u64) -> u64 {
-    let is_plain =
-        matches!(formats::Format::of(path).map(|it| it.name()), Ok("STL" | "OFF" | "OBJ" | "PLY"));
-    length.saturating_mul(if is_plain { 3 } else { 16 })
 }
 
 /// Reads side files from a model's folder, and notes their stamps.

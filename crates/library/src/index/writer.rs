@@ -41,8 +41,11 @@ impl FileRecord {
         match model {
             Ok(model) => self.models.push(model),
             Err(reason) => {
-                // The system may well allow it next time.
-                if let ReadError::Format(akin3d_formats::Error::Io(_)) = reason {
+                // A side file that its archive lacks will not turn up while the archive is unchanged.
+                if let ReadError::Format(cause) = &reason
+                    && cause.is_transient()
+                    && (*self.path == *path || matches!(cause, akin3d_formats::Error::Io(_)))
+                {
                     self.stamp.clear();
                 }
                 self.skipped.push(Skipped { path: path.into(), reason: reason.to_string() });
