@@ -1,6 +1,6 @@
 //! Numbers that stand in XML attributes and elements.
 
-use crate::{Error, precision::Precision, text::Cursor};
+use crate::{Error, huge_pages, precision::Precision, text::Cursor};
 
 /// Reads coordinates one at a time, and remembers how many digits they have.
 #[derive(Clone, Copy, Default)]
@@ -55,7 +55,8 @@ fn list<'a, T>(
     what: &str,
     read: impl Fn(&mut Cursor<'a>) -> Result<T, Error>,
 ) -> Result<Vec<T>, Error> {
-    let mut values = Vec::new();
+    // Few numbers take under six bytes.
+    let mut values = huge_pages::vec_for(cursor.rest().len() / 6);
     while cursor.more() {
         let rest = cursor.rest();
         let refusal = |_| not_a(what, &String::from_utf8_lossy(Cursor::new(rest).word()));

@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3};
 use ufbx::{AllocatorOpts, ErrorType, IndexErrorHandling, LoadOpts};
 
 use crate::{
-    Error,
+    Error, huge_pages,
     limits::{self, Limit},
     precision::Precision,
     surface::Faces,
@@ -18,6 +18,9 @@ use crate::{
 pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     let file = load(bytes)?;
     let mut tree = Tree::default();
+    // A bad index is mostly one of a texture or normal, but ufbx does not say.
+    tree.partial =
+        file.metadata.warnings.iter().any(|w| w.type_ == ufbx::WarningType::IndexClamped);
     let top = tree.add();
     let mut parts = HashMap::new();
     for node in &file.nodes {
@@ -25,8 +28,10 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
         let id = mesh.element.element_id;
         if !parts.contains_key(&id) {
             let part = tree.add();
-            let points: Vec<_> = mesh.vertices.iter().map(|v| DVec3::new(v.x, v.y, v.z)).collect();
-            let mut faces = Faces::default();
+            let points = huge_pages::collect(
+                mesh.vertices.as_ref().iter().map(|v| DVec3::new(v.x, v.y, v.z)),
+            );
+            let mut faces = Faces::with_room(mesh.num_triangles);
             for face in &mesh.faces {
                 let corners = &mesh.vertex_indices.as_ref()[face.index_begin as usize..];
                 faces.polygon(&corners[..face.num_indices as usize]);
@@ -60,7 +65,7 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Error> {
         ignore_embedded: true,
         skip_skin_vertices: true,
         skip_mesh_parts: true,
-        index_error_handling: IndexErrorHandling::AbortLoading,
+        index_error_handling: IndexErrorHandling::Clamp,
         node_depth_limit: limits::TREE_DEPTH as u32,
         ..LoadOpts::default()
     };

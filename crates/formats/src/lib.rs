@@ -7,6 +7,7 @@ mod decimals;
 mod error;
 mod fbx;
 mod gltf;
+mod huge_pages;
 mod kind;
 pub mod limits;
 mod memory;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use akin3d_mesh::Scene;
 
 use crate::{
-    Error, SideFiles,
+    Error, SideFiles, huge_pages,
     surface::{self, Faces},
     text::{self, Cursor},
 };
@@ -13,7 +13,8 @@ use crate::{
 pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
     let text = text::decode(bytes);
     let mut cursor = Cursor::new(text.as_bytes());
-    let mut points = Vec::new();
+    // A vertex and its two faces take about 64 bytes.
+    let mut points = huge_pages::vec_for(text.len() / 64);
     let mut objects = Vec::new();
     let mut object = (String::new(), Faces::default());
     let mut corners = Vec::new();

@@ -4,7 +4,7 @@ use akin3d_mesh::Scene;
 use glam::DVec3;
 
 use crate::{
-    Error, limits,
+    Error, huge_pages, limits,
     precision::Precision,
     scalar::Scalar,
     surface::{self, Faces},
@@ -28,19 +28,18 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
 
     // The shortest vertex or face takes six bytes, which bounds what the counts can reserve.
     let room = |count: u64| count.min(text.len() as u64 / 6) as usize;
-    let mut points = Vec::with_capacity(room(vertex_count));
+    let mut points = huge_pages::vec_for(room(vertex_count));
     for _ in 0..vertex_count {
         cursor.more();
         points.push(cursor.point()?);
         cursor.skip_line();
     }
-    let mut faces = Faces::default();
-    faces.triangles.reserve(room(face_count));
+    let mut faces = Faces::with_room(room(face_count));
     let mut corners = Vec::new();
     for _ in 0..face_count {
         cursor.more();
         if cursor.take(b"3 ") {
-            faces.triangles.push([cursor.index()?, cursor.index()?, cursor.index()?]);
+            faces.triangles.push(cursor.triangle()?);
         } else {
             corners.clear();
             for _ in 0..cursor.count()? {

@@ -1,13 +1,14 @@
 //! Reading a model by its path, which may lead into an archive.
 
 use std::{
-    fs, io,
+    fs,
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
 use akin3d_mesh::Scene;
 
-use crate::{Error, Folder, Format, Kind, SideFiles, archive, kind_of, limits};
+use crate::{Error, Folder, Format, Kind, SideFiles, archive, huge_pages, kind_of, limits};
 
 /// A model's bytes and the way to its side files, not yet parsed.
 pub struct ModelFile {
@@ -47,8 +48,11 @@ pub fn read_path(path: &Path) -> Result<Scene, Error> {
 
 /// The content of an ordinary file that is within the size limit.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
-    limits::check_bytes(size_of_file(path)?)?;
-    Ok(fs::read(path)?)
+    let size = size_of_file(path)?;
+    limits::check_bytes(size)?;
+    let mut bytes = huge_pages::vec_for(size as usize);
+    fs::File::open(path)?.read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Refuses what is not an ordinary file, since opening a pipe would wait for ever.

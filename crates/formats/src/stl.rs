@@ -4,7 +4,7 @@ use akin3d_mesh::{Mesh, Scene};
 use glam::{DVec3, Vec3};
 
 use crate::{
-    Error, limits,
+    Error, huge_pages, limits,
     precision::Precision,
     surface::{self, Faces, LARGEST},
     text::{self, Cursor},
@@ -39,14 +39,14 @@ fn is_text(bytes: &[u8]) -> bool {
 fn vectors(facet: &Facet) -> [Vec3; 4] {
     let numbers = facet.as_chunks::<4>().0;
     let number = |index: usize| f32::from_le_bytes(numbers[index]);
-    [0, 3, 6, 9].map(|x| Vec3::new(number(x), number(x + 1), number(x + 2)))
+    let vector = |x: usize| Vec3::new(number(x), number(x + 1), number(x + 2));
+    [vector(0), vector(3), vector(6), vector(9)]
 }
 
 #[inline(always)]
-fn finite_corners(facet: &Facet) -> Option<[Vec3; 3]> {
-    let [_, a, b, c] = vectors(facet);
-    let finite = |corner: Vec3| corner.abs().cmplt(Vec3::splat(LARGEST as f32));
-    (finite(a) & finite(b) & finite(c)).all().then_some([a, b, c])
+fn is_finite(facet: &Facet) -> bool {
+    let coordinates = facet[12..48].as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
+    coordinates.fold(true, |finite, coordinate| finite & (coordinate.abs() < LARGEST as f32))
 }
 
 fn read_binary(count: usize, body: &[u8]) -> Result<Scene, Error> {
@@ -63,10 +63,16 @@ fn read_binary(count: usize, body: &[u8]) -> Result<Scene, Error> {
     }
     limits::check_triangles(facets.len() as u64)?;
 
-    let origin = facets.iter().find_map(finite_corners).map_or(Vec3::ZERO, |corners| corners[0]);
-    let mut corners = Vec::with_capacity(facets.len());
-    corners.extend(facets.iter().filter_map(finite_corners).map(|c| c.map(|at| at - origin)));
-    let triangles = (0..corners.len() as u32).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
+    let origin = facets.iter().find(|facet| is_finite(facet)).map_or(Vec3::ZERO, |f| vectors(f)[1]);
+    let mut corners = huge_pages::vec_for(facets.len());
+    for facet in facets {
+        if is_finite(facet) {
+            let [_, a, b, c] = vectors(facet);
+            corners.push([a - origin, b - origin, c - origin]);
+        }
+    }
+    let triangles = (0..corners.len() as u32).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]);
+    let triangles = huge_pages::collect(triangles);
     let partial = corners.len() < facets.len();
     let mesh = Mesh { origin: origin.as_dvec3(), vertices: corners.into_flattened(), triangles };
     if held < count && !is_closed(&mesh) {
@@ -83,7 +89,7 @@ fn are_facets(records: &[Facet]) -> bool {
         let stated = normal.try_normalize().unwrap_or(true_normal);
         let sized = normal == DVec3::ZERO || normal.is_normalized();
         let along = stated.dot(true_normal).abs() > 0.9999;
-        (sized || along && !facet.is_ascii()) && finite_corners(facet).is_some()
+        (sized || along && !facet.is_ascii()) && is_finite(facet)
     });
     2 * plausible.count() > records.len()
 }
@@ -101,7 +107,8 @@ fn is_closed(mesh: &Mesh) -> bool {
 
 fn read_text(text: &[u8]) -> Result<Scene, Error> {
     let mut cursor = Cursor::new(text);
-    let mut points = Vec::new();
+    // A facet takes about 200 bytes.
+    let mut points = huge_pages::vec_for(text.len() / 64);
     let mut solids = Vec::new();
     let mut solid = (String::new(), Faces::default());
     let mut corners = Vec::new();
@@ -119,6 +126,9 @@ fn read_text(text: &[u8]) -> Result<Scene, Error> {
             }
             solid.1.polygon(&corners);
             corners.clear();
+            if is(b"facet") {
+                cursor.skip_to([b'v', b'V', b'#']);
+            }
         } else if is(b"solid") {
             // Some writers close with "end solid".
             ended = started;

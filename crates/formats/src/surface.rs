@@ -1,12 +1,30 @@
 //! Faces as a file lists them, and the checks that turn them into sound meshes.
 
-use akin3d_mesh::{Mesh, Part, Placement, Scene};
-use glam::{DAffine3, DVec3};
+use std::borrow::Cow;
 
-use crate::{Error, error::POINT_CLOUD, limits, polygon::Triangulator, precision::Precision};
+use akin3d_mesh::{Mesh, Part, Placement, Scene};
+use glam::{DAffine3, DVec3, Vec3};
+
+use crate::{
+    Error, error::POINT_CLOUD, huge_pages, limits, polygon::Triangulator, precision::Precision,
+};
 
 /// Larger coordinates count as infinite: their squares would overflow a single.
 pub(crate) const LARGEST: f64 = 1e18;
+
+/// What the indices of faces refer to.
+pub(crate) enum Points<'a> {
+    /// Points that other parts may use too.
+    Shared(&'a [DVec3]),
+    /// Singles that only one part uses, which become its vertices without a copy.
+    Own(Vec<Vec3>),
+}
+
+impl<'a> From<&'a Vec<DVec3>> for Points<'a> {
+    fn from(points: &'a Vec<DVec3>) -> Self {
+        Self::Shared(points)
+    }
+}
 
 /// Faces whose indices are not checked yet. Polygons wait until the points are all known.
 #[derive(Default)]
@@ -17,6 +35,10 @@ pub(crate) struct Faces {
 }
 
 impl Faces {
+    pub fn with_room(triangles: usize) -> Self {
+        Self { triangles: huge_pages::vec_for(triangles), ..Self::default() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.triangles.is_empty() && self.polygon_sizes.is_empty()
     }
@@ -60,25 +82,38 @@ impl Faces {
             starts.push(corners.len() as u32);
             corners.extend_from_slice(ring);
         }
-        if corners.iter().any(|&corner| corner as usize >= points.len()) {
-            return Err(no_vertex(points));
-        }
+        check_indices(&corners, points.len())?;
         let holes = starts.get(1..).unwrap_or_default();
         Triangulator::default().cut(points, &corners, holes, &mut self.triangles);
         Ok(())
     }
 
     /// The mesh over `points`, and whether faces were left out for having no finite place.
-    pub fn into_mesh(self, points: &[DVec3]) -> Result<(Mesh, bool), Error> {
+    pub fn into_mesh(self, points: Points) -> Result<(Mesh, bool), Error> {
+        let mut vertices = match points {
+            Points::Shared(points) => return self.over(points),
+            Points::Own(vertices) => vertices,
+        };
+        let coordinates = bytemuck::cast_slice::<_, f32>(&vertices).iter();
+        let finite = coordinates.fold(true, |all, c| all & (c.abs() < LARGEST as f32));
+        if !finite || !self.polygon_sizes.is_empty() {
+            return self.over(&huge_pages::collect(vertices.into_iter().map(DVec3::from)));
+        }
+        limits::check_triangles(self.triangles.len() as u64)?;
+        check_indices(self.triangles.as_flattened(), vertices.len())?;
+        let origin = self.triangles.first().map_or(Vec3::ZERO, |first| vertices[first[0] as usize]);
+        vertices.iter_mut().for_each(|vertex| *vertex -= origin);
+        let mut mesh = Mesh { origin: origin.into(), vertices, triangles: self.triangles };
+        mesh.drop_unused_vertices();
+        Ok((mesh, false))
+    }
+
+    fn over(self, points: &[DVec3]) -> Result<(Mesh, bool), Error> {
         let Self { mut triangles, polygon_corners, polygon_sizes } = self;
         let cut = polygon_corners.len() - 2 * polygon_sizes.len();
         limits::check_triangles((triangles.len() + cut) as u64)?;
-        let indices = triangles.as_flattened().iter().chain(&polygon_corners);
-        let (low, high) = indices.fold((u32::MAX, 0), |(low, high), &i| (low.min(i), high.max(i)));
-        if low > high {
-            return Ok((Mesh::default(), false));
-        }
-        let used = points.get(low as usize..=high as usize).ok_or_else(|| no_vertex(points))?;
+        check_indices(triangles.as_flattened(), points.len())?;
+        check_indices(&polygon_corners, points.len())?;
 
         triangles.reserve_exact(cut);
         let (mut triangulator, mut corners) = (Triangulator::default(), &polygon_corners[..]);
@@ -91,33 +126,56 @@ impl Faces {
 
         // The work must follow this part's size, though many parts may share one list of points.
         let indices = triangles.as_flattened_mut();
-        if used.len() > 4 * indices.len() {
-            let mut kept = indices.to_vec();
-            kept.sort_unstable();
-            kept.dedup();
-            indices.iter_mut().for_each(|i| *i = kept.partition_point(|k| k < i) as u32);
-            let used: Vec<_> = kept.iter().map(|&index| points[index as usize]).collect();
+        if points.len() > indices.len() {
+            let used = own_points(indices, points);
             return Ok(finite_mesh(&used, triangles));
         }
-        if low > 0 {
-            indices.iter_mut().for_each(|index| *index -= low);
-        }
-        Ok(finite_mesh(used, triangles))
+        Ok(finite_mesh(points, triangles))
     }
 }
 
-fn no_vertex(points: &[DVec3]) -> Error {
-    Error::damaged(format!("a face has a vertex index out of range ({} vertices)", points.len()))
+fn check_indices(indices: &[u32], points: usize) -> Result<(), Error> {
+    let count = u32::try_from(points).unwrap_or(u32::MAX);
+    // With no early exit, the loop is vectorised.
+    if indices.iter().fold(false, |outside, &index| outside | (index >= count)) {
+        let cause = format!("a face has a vertex index out of range ({count} vertices)");
+        return Err(Error::Damaged(cause));
+    }
+    Ok(())
+}
+
+/// Few points that include all those of `indices`, which are renumbered to suit.
+fn own_points<'a>(indices: &mut [u32], points: &'a [DVec3]) -> Cow<'a, [DVec3]> {
+    let (Some(&low), Some(&high)) = (indices.iter().min(), indices.iter().max()) else {
+        return Cow::default();
+    };
+    if (high - low) as usize <= 4 * indices.len() {
+        indices.iter_mut().for_each(|index| *index -= low);
+        return points[low as usize..=high as usize].into();
+    }
+    let mut kept = indices.to_vec();
+    kept.sort_unstable();
+    kept.dedup();
+    indices.iter_mut().for_each(|index| *index = kept.partition_point(|k| k < index) as u32);
+    kept.iter().map(|&index| points[index as usize]).collect()
 }
 
 fn finite_mesh(points: &[DVec3], mut triangles: Vec<[u32; 3]>) -> (Mesh, bool) {
-    let finite = |point: &DVec3| point.abs().cmplt(DVec3::splat(LARGEST)).all();
+    let finite =
+        |coordinates: &[f64]| coordinates.iter().fold(true, |all, c| all & (c.abs() < LARGEST));
     let listed = triangles.len();
-    if !points.iter().all(finite) {
-        triangles.retain(|triangle| triangle.iter().all(|&index| finite(&points[index as usize])));
+    if !finite(bytemuck::cast_slice(points)) {
+        triangles.retain(|triangle| {
+            triangle.iter().all(|&index| finite(points[index as usize].as_ref()))
+        });
     }
     let partial = triangles.len() < listed;
-    (Mesh::from_points(points, triangles), partial)
+    triangles.shrink_to_fit();
+    let origin = triangles.first().map_or(DVec3::ZERO, |first| points[first[0] as usize]);
+    let vertices = huge_pages::collect(points.iter().map(|point| (point - origin).as_vec3()));
+    let mut mesh = Mesh { origin, vertices, triangles };
+    mesh.drop_unused_vertices();
+    (mesh, partial)
 }
 
 /// The scene of a format that has named groups of faces over one list of points, and no transforms.
@@ -128,7 +186,7 @@ pub(crate) fn scene(
 ) -> Result<Scene, Error> {
     let mut scene = Scene::default();
     for (name, faces) in groups {
-        let (mesh, partial) = faces.into_mesh(points)?;
+        let (mesh, partial) = faces.over(points)?;
         scene.partial |= partial;
         if !mesh.triangles.is_empty() {
             scene.rounding = scene.rounding.max(precision.rounding(&mesh));

@@ -7,7 +7,7 @@ use crate::{
     Error,
     limits::{self, Limit},
     precision::Precision,
-    surface::{Faces, LARGEST},
+    surface::{Faces, LARGEST, Points},
 };
 
 /// A node, and the transform from its coordinates to its parent's.
@@ -64,14 +64,14 @@ impl Tree {
     }
 
     /// Adds faces to the part that `node` holds.
-    pub fn fill(
+    pub fn fill<'a>(
         &mut self,
         node: usize,
         faces: Faces,
-        points: &[DVec3],
+        points: impl Into<Points<'a>>,
         precision: Precision,
     ) -> Result<(), Error> {
-        let (mesh, partial) = faces.into_mesh(points)?;
+        let (mesh, partial) = faces.into_mesh(points.into())?;
         self.partial |= partial;
         self.triangles += mesh.triangles.len() as u64;
         limits::check_triangles(self.triangles)?;

@@ -32,6 +32,18 @@ impl<'a> Tag<'a> {
         attributes.map_while(Result::ok)
     }
 
+    /// The values of the first three attributes, if they are written ` key="value"` with `keys`.
+    #[inline(always)]
+    pub fn leading_values(self, keys: [&str; 3]) -> Option<[&'a str; 3]> {
+        let (mut rest, mut values) = (self.0.attributes_raw(), [""; 3]);
+        for (key, value) in keys.into_iter().zip(&mut values) {
+            rest = rest.strip_prefix(" ")?.strip_prefix(key)?.strip_prefix("=\"")?;
+            let end = rest.bytes().position(|byte| byte == b'"')?;
+            (*value, rest) = (&rest[..end], &rest[end + 1..]);
+        }
+        Some(values)
+    }
+
     pub fn attributes(self) -> impl Iterator<Item = (String, String)> {
         self.raw_attributes().map(|attribute| {
             let value = attribute.normalized_value(XmlVersion::default());

@@ -3,7 +3,7 @@
 use std::{cell::Cell, io::Read};
 
 use crate::{
-    Error,
+    Error, huge_pages,
     limits::{self, EXPANSION, EXPANSION_FREE_ARCHIVE, EXPANSION_FREE_MEMBER, Limit},
 };
 
@@ -33,8 +33,7 @@ impl Allowance {
 
 /// Reads up to one byte past `most`, which reaches the checksum and shows a false size.
 pub(super) fn unpack(reader: impl Read, expected: u64, most: u64) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(expected as usize).map_err(std::io::Error::from)?;
+    let mut bytes = huge_pages::vec_for(expected as usize);
     reader.take(most + 1).read_to_end(&mut bytes).map_err(Error::unpacking)?;
     Ok(bytes)
 }

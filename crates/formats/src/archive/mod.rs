@@ -86,6 +86,7 @@ impl Walk<'_> {
             let Member { name, size, content } = member;
             let path = member_path(&source.path, &name);
             match (kind_of(Path::new(&name)), content) {
+                (None, _) if size > siblings::KEPT_BYTES => {}
                 (None, content) => siblings.keep(name, content.and_then(|read| read())),
                 (Some(Kind::Unsupported(format)), _) => {
                     self.offer(Entry::refused(path, Error::Unsupported(format.into())))

@@ -49,7 +49,7 @@ pub(super) fn fill(
         read_primitive(primitive, points, &mut faces)?;
     }
     tree.name(node, geometry.get("name").or(geometry.get("id")).unwrap_or_default());
-    tree.fill(node, faces, points, *precision)
+    tree.fill(node, faces, &*points, *precision)
 }
 
 fn input<'a>(parent: Element<'a>, semantic: &str) -> Option<Element<'a>> {
@@ -93,12 +93,15 @@ fn read_primitive(primitive: Element, points: &[DVec3], faces: &mut Faces) -> Re
         if indices.len() % stride != 0 {
             return Err(Error::damaged("a list of indices does not fit its inputs"));
         }
-        Ok(indices.into_iter().skip(offset).step_by(stride).collect())
+        Ok(if stride == 1 {
+            indices
+        } else {
+            indices.into_iter().skip(offset).step_by(stride).collect()
+        })
     };
-    let lists = primitive.all("p").map(corners);
     match (primitive.name(), primitive.find("vcount")) {
         ("polylist", Some(sizes)) => {
-            let all = lists.collect::<Result<Vec<_>, _>>()?.concat();
+            let all = primitive.find("p").map_or(Ok(Vec::new()), corners)?;
             let mut rest = &all[..];
             for size in decimals::indices(sizes.text())? {
                 let short = || Error::damaged("a polylist has fewer indices than it counts");
@@ -106,7 +109,7 @@ fn read_primitive(primitive: Element, points: &[DVec3], faces: &mut Faces) -> Re
             }
         }
         (kind, _) => {
-            for list in lists {
+            for list in primitive.all("p").map(corners) {
                 match kind {
                     "polygons" => faces.polygon(&list?),
                     "tristrips" => faces.strip(&list?),

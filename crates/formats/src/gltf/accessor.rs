@@ -5,7 +5,7 @@ use super::{
     item,
     schema::{Accessor, SparseList},
 };
-use crate::{Error, limits, scalar::Scalar};
+use crate::{Error, huge_pages, limits, scalar::Scalar};
 
 impl Accessor {
     pub fn scalar(&self) -> Result<Scalar, Error> {
@@ -39,6 +39,21 @@ fn scalar_of(component_type: u32) -> Result<Scalar, Error> {
 }
 
 impl Buffers<'_> {
+    /// The values of an accessor of indices.
+    pub fn indices(&self, index: usize) -> Result<Vec<u32>, Error> {
+        let accessor = item(&self.document.accessors, index, "accessor")?;
+        // Large meshes have packed 32-bit indices, which need only a copy.
+        if let (Some(view), None, Scalar::U32) =
+            (accessor.buffer_view, &accessor.sparse, accessor.scalar()?)
+            && let (bytes, 0 | 4) = self.view(view)?
+            && let Some(bytes) = bytes.get(accessor.byte_offset..)
+            && let Some(words) = bytes.as_chunks().0.get(..accessor.count)
+        {
+            return Ok(huge_pages::collect(words.iter().map(|&word| u32::from_le_bytes(word))));
+        }
+        self.read(index, |[index]| index as u32)
+    }
+
     /// The values of an accessor of `N` components, each passed through `convert`.
     pub fn read<const N: usize, T: Copy>(
         &self,
@@ -99,10 +114,10 @@ impl Buffers<'_> {
             };
         }
         Ok(match scalar {
-            Scalar::F32 => records!(Scalar::F32).collect(),
-            Scalar::U32 => records!(Scalar::U32).collect(),
-            Scalar::U16 => records!(Scalar::U16).collect(),
-            other => records!(other).collect(),
+            Scalar::F32 => huge_pages::collect(records!(Scalar::F32)),
+            Scalar::U32 => huge_pages::collect(records!(Scalar::U32)),
+            Scalar::U16 => huge_pages::collect(records!(Scalar::U16)),
+            other => huge_pages::collect(records!(other)),
         })
     }
 }

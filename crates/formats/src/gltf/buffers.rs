@@ -1,12 +1,12 @@
 //! The bytes behind glTF's buffer views.
 
-use std::{borrow::Cow, cell::OnceCell, collections::HashMap, rc::Rc};
+use std::{borrow::Cow, cell::OnceCell, collections::HashMap, path::PathBuf, rc::Rc};
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use percent_encoding::percent_decode_str;
 
 use super::{item, meshopt, schema::Document};
-use crate::{Error, SideFiles, archive::Allowance};
+use crate::{Error, SideFiles, archive::Allowance, side_files::resolve};
 
 pub(super) struct Buffers<'a> {
     pub document: &'a Document,
@@ -29,7 +29,7 @@ impl<'a> Buffers<'a> {
         embedded: Option<&'a [u8]>,
         side_files: &mut dyn SideFiles,
     ) -> Self {
-        let mut by_uri = HashMap::new();
+        let mut by_file = HashMap::new();
         let mut size = 0;
         let buffers = document.buffers.iter().map(|buffer| {
             let load = || {
@@ -40,7 +40,7 @@ impl<'a> Buffers<'a> {
                 size += bytes.len() as u64;
                 Ok(Rc::new(bytes))
             };
-            by_uri.entry(&buffer.uri).or_insert_with(load).clone()
+            by_file.entry(buffer.uri.as_deref().map(file_key)).or_insert_with(load).clone()
         });
         let buffers = buffers.collect();
         let decoded = vec![OnceCell::new(); document.buffer_views.len()];
@@ -72,6 +72,14 @@ impl<'a> Buffers<'a> {
         };
         Ok((bytes, view.byte_stride))
     }
+}
+
+/// The same for every spelling of one file's name, so that it is held in memory once.
+fn file_key(uri: &str) -> Result<PathBuf, &str> {
+    if uri.starts_with("data:") {
+        return Err(uri);
+    }
+    resolve("".as_ref(), &percent_decode_str(uri).decode_utf8_lossy()).map_err(|_| uri)
 }
 
 fn fetch(uri: &str, side_files: &mut dyn SideFiles) -> Result<Vec<u8>, Failure> {

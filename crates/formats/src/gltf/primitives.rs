@@ -10,7 +10,13 @@ use super::{
     draco, item,
     schema::{Accessor, Draco, Primitive},
 };
-use crate::{Error, limits, precision::Precision, scalar::Scalar, surface::Faces, tree::Tree};
+use crate::{
+    Error, limits,
+    precision::Precision,
+    scalar::Scalar,
+    surface::{Faces, Points},
+    tree::Tree,
+};
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
@@ -60,13 +66,20 @@ impl<'a> Primitives<'a> {
         if let Some(packing) = &primitive.extensions.draco {
             return self.fill_from_draco(tree, node, packing, accessor);
         }
+        let uses_left = self.uses_left.entry(positions).and_modify(|left| *left -= 1);
+        let is_last_use = *uses_left.or_default() == 0;
         let points = match self.points.entry(positions) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(self.buffers.read(positions, DVec3::from)?),
+            Entry::Occupied(known) => Points::Shared(known.into_mut()),
+            Entry::Vacant(_) if is_last_use && accessor.scalar()? == Scalar::F32 => {
+                Points::Own(self.buffers.read(positions, |point| DVec3::from(point).as_vec3())?)
+            }
+            Entry::Vacant(new) => {
+                Points::Shared(new.insert(self.buffers.read(positions, DVec3::from)?))
+            }
         };
         let mut corners = match primitive.indices {
-            Some(indices) => self.buffers.read(indices, |[index]| index as u32)?,
-            None => (0..points.len() as u32).collect(),
+            Some(indices) => self.buffers.indices(indices)?,
+            None => (0..accessor.count as u32).collect(),
         };
         let mut faces = Faces::default();
         match primitive.mode {
@@ -79,7 +92,7 @@ impl<'a> Primitives<'a> {
             }
         }
         tree.fill(node, faces, points, precision(accessor)?)?;
-        if self.uses_left.entry(positions).and_modify(|left| *left -= 1).or_default() == &0 {
+        if is_last_use {
             self.points.remove(&positions);
         }
         Ok(())

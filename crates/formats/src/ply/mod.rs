@@ -1,19 +1,24 @@
 //! PLY, the Stanford polygon format, as text and in both byte orders.
 
+mod binary;
 mod header;
 
 use std::borrow::Cow;
 
 use akin3d_mesh::Scene;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
-use self::header::{Element, Encoding, Role};
+use self::{
+    binary::Binary,
+    header::{Element, Encoding, Role},
+};
 use crate::{
     Error,
     error::POINT_CLOUD,
+    huge_pages::vec_for,
     precision::Precision,
     scalar::Scalar,
-    surface::{self, Faces},
+    surface::{Faces, Points},
     text::{self, Cursor},
 };
 
@@ -42,7 +47,9 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
 fn require_mesh(elements: &[Element]) -> Result<(), Error> {
     let filled = || elements.iter().filter(|element| element.count > 0);
     let has = |role| filled().flat_map(|element| &element.properties).any(|p| p.role == role);
-    if has(Role::Polygon) || has(Role::Strips) {
+    if elements.iter().filter(|element| element.name == "vertex").count() > 1 {
+        Err(Error::damaged("it has two lists of vertices"))
+    } else if has(Role::Polygon) || has(Role::Strips) {
         let placed = (0..3).all(|axis| has(Role::Coordinate(axis)));
         placed.then_some(()).ok_or_else(|| Error::damaged("it has no vertices with x, y and z"))
     } else if filled().any(|element| element.name == "face") {
@@ -53,19 +60,26 @@ fn require_mesh(elements: &[Element]) -> Result<(), Error> {
 }
 
 fn read_elements(mut values: impl Values, elements: &[Element]) -> Result<Scene, Error> {
-    let (mut points, mut faces, mut corners) = (Vec::new(), Faces::default(), Vec::new());
+    let room = |name| {
+        let count = elements.iter().find(|element| element.name == name).map_or(0, |e| e.count);
+        count.min(values.bytes_left() as u64 / 6) as usize
+    };
+    let (vertex_room, mut faces) = (room("vertex"), Faces::with_room(room("face")));
+    let (mut points, mut singles, mut corners) = (Vec::new(), None, Vec::new());
     // What follows the last vertex and face is not needed, so it may be missing or wrong.
     let needed = |element: &Element| element.properties.iter().any(|p| p.role != Role::Other);
     let last = elements.iter().rposition(needed).unwrap_or_default();
     for element in elements[..=last].iter().filter(|element| !element.properties.is_empty()) {
         let is_vertex = element.name == "vertex";
-        let room = element.count.min(values.bytes_left() as u64 / 6) as usize;
         if is_vertex {
-            points.reserve(room);
-        } else if element.name == "face" {
-            faces.triangles.reserve(room);
+            singles = values.usual_vertices(element);
+            if singles.is_some() {
+                continue;
+            }
+            points = vec_for(vertex_room);
         }
-        for _ in 0..element.count {
+        let done = values.usual_faces(element, &mut faces.triangles);
+        for _ in done.unwrap_or_default()..element.count {
             let mut point = [0.0; 3];
             for property in &element.properties {
                 let scalar = property.scalar;
@@ -96,7 +110,8 @@ fn read_elements(mut values: impl Values, elements: &[Element]) -> Result<Scene,
             }
         }
     }
-    surface::scene(&points, [(String::new(), faces)], values.precision())
+    let (mesh, partial) = faces.into_mesh(singles.map_or(Points::Shared(&points), Points::Own))?;
+    Ok(Scene { rounding: values.precision().rounding(&mesh), partial, ..mesh.into() })
 }
 
 /// The numbers after the header.
@@ -107,6 +122,16 @@ trait Values {
     fn end_record(&mut self) {}
     fn bytes_left(&self) -> usize;
     fn precision(&self) -> Precision;
+
+    /// Reads all the vertices in a tight loop, if they have the usual layout.
+    fn usual_vertices(&mut self, _: &Element) -> Option<Vec<Vec3>> {
+        None
+    }
+
+    /// Reads faces in a tight loop while they are triangles in the usual layout, and counts them.
+    fn usual_faces(&mut self, _: &Element, _: &mut Vec<[u32; 3]>) -> Option<u64> {
+        None
+    }
 }
 
 impl Values for Cursor<'_> {
@@ -147,34 +172,6 @@ impl Values for Cursor<'_> {
 
     fn precision(&self) -> Precision {
         Cursor::precision(self)
-    }
-}
-
-struct Binary<'a, const BIG_ENDIAN: bool>(&'a [u8]);
-
-impl<const BIG_ENDIAN: bool> Values for Binary<'_, BIG_ENDIAN> {
-    #[inline(always)]
-    fn number(&mut self, scalar: Scalar) -> Result<f64, Error> {
-        scalar.take(&mut self.0, BIG_ENDIAN).ok_or_else(cut_off)
-    }
-
-    #[inline(always)]
-    fn index(&mut self, scalar: Scalar) -> Result<u32, Error> {
-        self.number(scalar).map(to_index)
-    }
-
-    #[inline(always)]
-    fn skip(&mut self, scalar: Scalar, count: u32) -> Result<(), Error> {
-        self.0 = self.0.get(scalar.size().saturating_mul(count as usize)..).ok_or_else(cut_off)?;
-        Ok(())
-    }
-
-    fn bytes_left(&self) -> usize {
-        self.0.len()
-    }
-
-    fn precision(&self) -> Precision {
-        Precision::Float
     }
 }
 

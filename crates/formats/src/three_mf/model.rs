@@ -118,6 +118,9 @@ fn three<T: Copy>(
     keys: [&str; 3],
     mut read: impl FnMut(&str) -> Result<T, Error>,
 ) -> Result<[T; 3], Error> {
+    if let Some([a, b, c]) = tag.leading_values(keys) {
+        return Ok([read(a)?, read(b)?, read(c)?]);
+    }
     let mut values = [None; 3];
     for attribute in tag.raw_attributes() {
         if let Some(slot) = keys.iter().position(|&key| key == attribute.key.0) {
