@@ -8,6 +8,7 @@ mod progress;
 
 use std::ffi::OsString;
 
+use akin3d_formats::worker;
 use clap::Parser;
 
 use commands::Command;
@@ -27,6 +28,10 @@ struct Arguments {
 ///
 /// Returns the exit status: 0 for done, 1 for failed and 2 for wrong usage.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let arguments: Vec<OsString> = arguments.into_iter().collect();
+    if matches!(&arguments[..], [_, only] if only == worker::ARGUMENT) {
+        worker::serve();
+    }
     match Arguments::try_parse_from(arguments) {
         Ok(Arguments { command, context }) => {
             context.limit_threads();

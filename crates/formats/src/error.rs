@@ -2,6 +2,8 @@
 
 use std::{io, path::PathBuf};
 
+use akin3d_mesh::instancing::Fault;
+
 use crate::limits::Limit;
 
 /// The reason for skipping a file. Its text leaves out the file's path, which the caller knows.
@@ -51,6 +53,20 @@ pub enum Error {
         /// Why it could not be had.
         cause: String,
     },
+    /// The STEP reader refused the file.
+    #[error(transparent)]
+    Step(akin3d_step::Error),
+    /// A worker process refused the file, or gave up on it at a limit.
+    #[error("{reason}")]
+    InWorker {
+        /// The worker's own words.
+        reason: String,
+        /// See [`Error::is_transient`].
+        transient: bool,
+    },
+    /// The file ended a worker process.
+    #[error("it made the reader crash ({0}); export the model again")]
+    ReaderCrashed(String),
     /// The file is past a stated limit.
     #[error(transparent)]
     Limit(#[from] Limit),
@@ -59,10 +75,21 @@ pub enum Error {
     Io(#[from] io::Error),
 }
 
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Cycle => Self::Cycle,
+            Fault::TooDeep => Limit::TreeDepth.into(),
+            Fault::TooManyTriangles(count) => Limit::Triangles(count).into(),
+            Fault::TooManyPlacements => Limit::Placements.into(),
+        }
+    }
+}
+
 impl Error {
     /// Whether the same bytes might be read at another try.
     pub fn is_transient(&self) -> bool {
-        matches!(self, Self::Io(_) | Self::SideFile { .. })
+        matches!(self, Self::Io(_) | Self::SideFile { .. } | Self::InWorker { transient: true, .. })
     }
 
     pub(crate) fn damaged(cause: impl ToString) -> Self {

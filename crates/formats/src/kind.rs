@@ -25,6 +25,8 @@ pub enum Format {
     Amf,
     /// COLLADA, as `.dae`.
     Collada,
+    /// STEP (ISO 10303-21).
+    Step,
 }
 
 impl Format {
@@ -40,12 +42,13 @@ impl Format {
             Self::Fbx => "FBX",
             Self::Amf => "AMF",
             Self::Collada => "COLLADA",
+            Self::Step => "STEP",
         }
     }
 
     /// Whether files with the same bytes may still differ, through the files that they name.
     pub fn has_side_files(self) -> bool {
-        matches!(self, Self::Obj | Self::Gltf)
+        matches!(self, Self::Obj | Self::Gltf | Self::Step)
     }
 
     /// The format that a file's name gives, or why it cannot be read as a model.
@@ -101,6 +104,7 @@ pub fn kind_of(name: &Path) -> Option<Kind> {
         "fbx" => Kind::Model(Format::Fbx),
         "amf" => Kind::Model(Format::Amf),
         "dae" => Kind::Model(Format::Collada),
+        "step" | "stp" | "p21" => Kind::Model(Format::Step),
         "zip" => Kind::Archive(Archive::Zip),
         "7z" => Kind::Archive(Archive::SevenZip),
         "tar" => Kind::Archive(Archive::Tar),
@@ -119,7 +123,8 @@ pub fn kind_of(name: &Path) -> Option<Kind> {
 
 fn unsupported(extension: &str) -> Option<&'static str> {
     Some(match extension {
-        "step" | "stp" => "STEP",
+        "stpz" => "compressed STEP",
+        "stpx" => "STEP XML",
         "iges" | "igs" => "IGES",
         "3ds" => "3DS",
         "wrl" | "vrml" | "wrz" => "VRML",

@@ -19,12 +19,14 @@ mod polygon;
 mod precision;
 mod scalar;
 mod side_files;
+mod step;
 mod stl;
 mod surface;
 mod text;
 mod three_mf;
 mod tree;
 mod units;
+pub mod worker;
 mod xml;
 
 use std::{
@@ -47,6 +49,11 @@ pub use side_files::{Folder, NoSideFiles, Recording, SideFiles, UsedFile};
 pub fn read(bytes: &[u8], name: &Path, side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
     let format = Format::of(name)?;
     refuse_stand_ins(bytes)?;
+    worker::read(format, bytes, side_files).unwrap_or_else(|| read_here(format, bytes, side_files))
+}
+
+/// Reads in this thread.
+fn read_here(format: Format, bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
     let scene = catch_panic(|| match format {
         Format::Stl => stl::read(bytes),
         Format::Off => off::read(bytes),
@@ -57,6 +64,7 @@ pub fn read(bytes: &[u8], name: &Path, side_files: &mut dyn SideFiles) -> Result
         Format::Fbx => fbx::read(bytes),
         Format::Amf => amf::read(bytes),
         Format::Collada => collada::read(bytes),
+        Format::Step => step::read(bytes, side_files),
     })?;
     require_surface(scene)
 }

@@ -1,11 +1,9 @@
 //! Bounds on what is read, set above what real files need.
 
-/// The most triangles in a model, every instance counted.
-pub const TRIANGLES: u64 = 100_000_000;
-/// The most instances of parts in a model. Each takes as much memory as several triangles.
-pub const PLACEMENTS: u64 = 4_000_000;
-/// The most levels in a scene's tree.
-pub const TREE_DEPTH: usize = 256;
+pub use akin3d_mesh::instancing::{
+    MAX_DEPTH as TREE_DEPTH, MAX_PLACEMENTS as PLACEMENTS, MAX_TRIANGLES as TRIANGLES,
+};
+
 /// The most bytes in a file or an archive member.
 pub const FILE_BYTES: u64 = 8 << 30;
 /// How many archives may lie one within another.

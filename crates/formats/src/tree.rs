@@ -1,17 +1,14 @@
 //! Scene graphs, and flattening them into placements within the limits.
 
-use akin3d_mesh::{Mesh, Part, Placement, Scene, Unit};
+pub(crate) use akin3d_mesh::instancing::Child;
+use akin3d_mesh::{Mesh, Part, Placement, Scene, Unit, instancing};
 use glam::{DAffine3, DVec3};
 
 use crate::{
-    Error,
-    limits::{self, Limit},
+    Error, limits,
     precision::Precision,
     surface::{Faces, LARGEST, Points},
 };
-
-/// A node, and the transform from its coordinates to its parent's.
-pub(crate) type Child = (usize, DAffine3);
 
 /// Nodes that may have any number of parents.
 #[derive(Default)]
@@ -28,21 +25,6 @@ struct Node {
     mesh: Mesh,
     rounding: f64,
     children: Vec<Child>,
-}
-
-/// What a node becomes when every instance under it is counted.
-#[derive(Clone, Copy, Default)]
-struct Size {
-    triangles: u64,
-    placements: u64,
-    depth: usize,
-}
-
-#[derive(Clone, Copy)]
-enum Visit {
-    NotYet,
-    Under,
-    Done(Size),
 }
 
 impl Tree {
@@ -87,25 +69,16 @@ impl Tree {
 
     /// Every instance under `root`.
     pub fn into_scene(mut self, root: Child, unit: Unit) -> Result<Scene, Error> {
-        let mut visits = vec![Visit::NotYet; self.nodes.len()];
-        let size = self.measure(root.0, 0, &mut visits)?;
-        // A cycle can keep itself out of the root's reach.
-        (0..self.nodes.len()).try_for_each(|node| self.measure(node, 0, &mut visits).map(drop))?;
-        limits::check_triangles(size.triangles)?;
-        if size.placements > limits::PLACEMENTS {
-            return Err(Limit::Placements.into());
-        }
-        // Nodes that show nothing can multiply too.
-        let shows = |node: usize| matches!(visits[node], Visit::Done(size) if size.triangles > 0);
-        self.nodes.iter_mut().for_each(|node| node.children.retain(|&(child, _)| shows(child)));
+        let shape = |node: &mut Node| instancing::Node {
+            triangles: node.mesh.triangles.len() as u64,
+            children: std::mem::take(&mut node.children),
+        };
+        let instances = instancing::instances(self.nodes.iter_mut().map(shape).collect(), root)?;
 
         let mut scene = Scene { unit, partial: self.partial, ..Scene::default() };
         let mut parts = vec![None; self.nodes.len()];
-        let mut pending = vec![root];
-        while let Some((index, transform)) = pending.pop() {
+        for (index, transform) in instances {
             let node = &mut self.nodes[index];
-            pending
-                .extend(node.children.iter().rev().map(|&(child, own)| (child, transform * own)));
             if !node.mesh.triangles.is_empty() {
                 let (name, mesh) = (std::mem::take(&mut node.name), std::mem::take(&mut node.mesh));
                 parts[index] = Some((scene.parts.len(), Precision::magnitude(&mesh)));
@@ -124,26 +97,5 @@ impl Tree {
             }
         }
         Ok(scene)
-    }
-
-    fn measure(&self, node: usize, level: usize, visits: &mut [Visit]) -> Result<Size, Error> {
-        // A mesh hangs one level below the file's deepest node.
-        let too_deep = |depth| level + depth > limits::TREE_DEPTH + 1;
-        match visits[node] {
-            Visit::Under => return Err(Error::Cycle),
-            Visit::Done(size) if !too_deep(size.depth) => return Ok(size),
-            Visit::NotYet if !too_deep(0) => visits[node] = Visit::Under,
-            _ => return Err(Limit::TreeDepth.into()),
-        }
-        let triangles = self.nodes[node].mesh.triangles.len() as u64;
-        let mut size = Size { triangles, placements: triangles.min(1), depth: 0 };
-        for &(child, _) in &self.nodes[node].children {
-            let below = self.measure(child, level + 1, visits)?;
-            size.triangles = size.triangles.saturating_add(below.triangles);
-            size.placements = size.placements.saturating_add(below.placements);
-            size.depth = size.depth.max(below.depth + 1);
-        }
-        visits[node] = Visit::Done(size);
-        Ok(size)
     }
 }

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod eigen;
+pub mod instancing;
 mod mesh;
 mod moments;
 mod scene;

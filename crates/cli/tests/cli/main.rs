@@ -14,3 +14,4 @@ mod records;
 mod relocate;
 mod sandbox;
 mod watch;
+mod worker;

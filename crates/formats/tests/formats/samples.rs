@@ -38,9 +38,8 @@ fn table(path: &Path) -> Vec<Row> {
     lines.map(|cells| header.clone().zip(cells).collect()).collect()
 }
 
-/// Exact CAD surfaces have their own tests, with a tolerance for meshing.
-fn is_mesh(path: &Path) -> bool {
-    matches!(kind_of(path), Some(Kind::Model(format)) if format.name() != "STEP")
+fn is_model(path: &Path) -> bool {
+    matches!(kind_of(path), Some(Kind::Model(_)))
 }
 
 /// The figures of `row` that `scene` misses by more than `tolerance`.
@@ -63,7 +62,7 @@ fn differences(scene: &Scene, row: &Row, tolerance: f64) -> Vec<String> {
 #[test]
 fn each_reported_fault_gives_its_figures_or_names_its_cause() {
     let rows = table(&faults().join("EXPECTED.tsv"));
-    for row in rows.iter().filter(|row| is_mesh(Path::new(&row["file"]))) {
+    for row in rows.iter().filter(|row| is_model(Path::new(&row["file"]))) {
         let (file, cause) = (&row["file"], &row["refusal_must_name"]);
         match read_path(&faults().join(file)) {
             Ok(scene) => {
@@ -88,7 +87,7 @@ fn each_sample_gives_the_figures_in_its_manifest() {
         }
         let path = folder.join(&row["path"]);
         assert!(kind_of(&path).is_some(), "{path:?} would be passed over in silence");
-        if !is_mesh(&path) {
+        if !is_model(&path) {
             continue;
         }
         let wrong = match read_path(&path) {
@@ -117,4 +116,17 @@ fn a_real_library_reads_but_for_its_empty_files() {
         }
     }
     assert_eq!(read, 1875 - 7);
+}
+
+#[test]
+fn real_step_parts_are_within_half_a_percent_of_their_exact_area() {
+    let Some(folder) = outside_data("pairs") else { return };
+    let mut rows = table(&folder.join("pairs.tsv"));
+    rows.retain(|row| !row["step_area"].is_empty());
+    assert_eq!(rows.len(), 149);
+    for row in rows {
+        let scene = read_path(&folder.join(&row["step"])).unwrap();
+        let share = scene.to_mesh().area() / row["step_area"].parse::<f64>().unwrap();
+        assert!(!scene.partial && (share - 1.0).abs() < 0.005, "{}: {share}", row["step"]);
+    }
 }

@@ -1,0 +1,93 @@
+//! Meshes one face in the plane of its surface's two parameters.
+//!
+//! The boundary is a set of chords in no order. They are projected into a rectangle of
+//! parameters, the window, and cut where they cross a side at which the surface closes on itself.
+//! What lies between them is inside by the even-odd rule. So seams, bands, caps, helical strips and
+//! whole spheres are all one case. The inside is then filled with points until it is fine enough.
+
+mod chart;
+mod domain;
+mod outline;
+mod projection;
+mod refinement;
+mod sides;
+mod spacing;
+
+use glam::DVec3;
+use stepmesh::internals::Surface;
+
+use crate::fineness::Fineness;
+use crate::skin::Skin;
+use chart::Chart;
+use domain::Domain;
+use outline::Outline;
+use spacing::Spacing;
+
+/// A part of a surface.
+pub struct Face {
+    pub surface: Surface,
+    /// The range of each parameter, for a face that has this in place of a boundary.
+    pub rectangle: Option<[[f64; 2]; 2]>,
+    /// The boundary, as pairs of the skin's points. Seen from the surface's normal, the face lies
+    /// to their left.
+    pub chords: Vec<[u32; 2]>,
+    /// Points along the face's seams, and so within it.
+    pub seams: Vec<DVec3>,
+    /// Whether the boundary is better taken to run around the face than trusted for its direction.
+    pub encircled: bool,
+    /// Whether the outside is opposite the surface's normal.
+    pub flipped: bool,
+}
+
+/// Why a face cannot be meshed.
+pub type Fault = &'static str;
+
+/// Adds the triangles of `face` to `skin`, and says how far they may lie from its surface.
+pub fn mesh(face: &Face, fineness: Fineness, skin: &mut Skin) -> Result<f64, Fault> {
+    let boundary = face.chords.iter().map(|chord| skin.point(chord[0]));
+    let landmarks: Vec<_> = boundary.chain(face.seams.iter().copied()).collect();
+    let chart = match face.rectangle {
+        Some(ranges) => Chart::within(&face.surface, ranges),
+        None => Chart::new(&face.surface, &landmarks, fineness),
+    };
+    mesh_on(&chart, face, fineness, skin).or_else(|fault| {
+        if face.seams.is_empty() && is_hairline(&landmarks, fineness) {
+            Ok(0.0)
+        } else {
+            Err(fault)
+        }
+    })
+}
+
+/// Whether a boundary is too thin for anything to be lost with its face.
+fn is_hairline(points: &[DVec3], fineness: Fineness) -> bool {
+    let Some(&first) = points.first() else { return false };
+    let offsets = points.iter().map(|point| point - first);
+    let longest = offsets.clone().max_by(|a, b| a.length().total_cmp(&b.length()));
+    let along = longest.unwrap_or_default().normalize_or_zero();
+    offsets.into_iter().all(|offset| offset.cross(along).length() < fineness.speck())
+}
+
+fn mesh_on(chart: &Chart, face: &Face, fineness: Fineness, skin: &mut Skin) -> Result<f64, Fault> {
+    let outline = Outline::new(chart, &face.chords, fineness, skin)?;
+    if outline.window.is_empty() {
+        return Ok(0.0);
+    }
+    let planar = matches!(face.surface, Surface::Plane(_));
+    let spacing = (!planar).then(|| Spacing::over(chart, outline.window, fineness));
+    let mut domain = Domain::new(chart, &outline, spacing.as_ref(), skin)?;
+    sides::mark_inside(&mut domain, face)?;
+    let tolerance = if planar { 0.0 } else { refinement::refine(&mut domain, fineness)? };
+    domain.emit(face.flipped);
+    Ok(tolerance)
+}
+
+/// The values that occur an even number of times, ascending.
+pub fn paired<T: Ord + Copy>(values: Vec<T>) -> Vec<T> {
+    with_parity(values, 0)
+}
+
+fn with_parity<T: Ord + Copy>(mut values: Vec<T>, parity: usize) -> Vec<T> {
+    values.sort_unstable();
+    values.chunk_by(T::eq).filter(|run| run.len() % 2 == parity).map(|run| run[0]).collect()
+}

@@ -1,0 +1,78 @@
+//! How densely a surface must be sampled along each of its parameters.
+
+use glam::{DVec2, DVec3};
+
+use super::chart::{Chart, on_axis};
+use super::outline::Window;
+use crate::fineness::Fineness;
+
+/// Where across the window the curves lie that are measured.
+const PROBES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
+const MAX_CELLS_AN_AXIS: f64 = 8192.0;
+
+/// A grid whose cells are about as large as the surface's curvature allows.
+pub struct Spacing {
+    /// The grid's lines across each axis, the window's sides included.
+    pub lines: [Vec<f64>; 2],
+    /// The part's fineness, or a coarser one where the surface proves larger than the part seemed.
+    pub fineness: Fineness,
+}
+
+impl Spacing {
+    pub fn over(chart: &Chart, window: Window, fineness: Fineness) -> Self {
+        let stations = [0, 1].map(|axis| chart.stations(axis, window.range(axis), 8));
+        let curves = [0, 1].map(|axis| {
+            let [low, high] = window.range(1 - axis);
+            PROBES.map(|share| -> Vec<(DVec3, DVec3)> {
+                let sample = |&along| {
+                    let (point, tangents) =
+                        chart.derivatives(on_axis(axis, along, low + (high - low) * share));
+                    (point, tangents[axis].normalize_or_zero())
+                };
+                stations[axis].iter().map(sample).collect()
+            })
+        });
+        let points = curves.iter().flatten().flatten().map(|&(point, _)| point);
+        let fineness = fineness.coarser(Fineness::around(points));
+        let lines = [0, 1].map(|axis| {
+            let chords_in = |gap: usize| {
+                let chords = curves[axis].iter().map(|curve| {
+                    let [(from, leaving), (to, arriving)] = [curve[gap], curve[gap + 1]];
+                    let turn = leaving.cross(arriving).length().atan2(leaving.dot(arriving));
+                    fineness.chords(from.distance(to), turn)
+                });
+                chords.fold(0.0, f64::max)
+            };
+            let chords: Vec<f64> = (0..stations[axis].len() - 1).map(chords_in).collect();
+            divide(&stations[axis], &chords)
+        });
+        Self { lines, fineness }
+    }
+
+    /// How many cells one unit of each parameter holds on average.
+    pub fn density(&self) -> DVec2 {
+        let density =
+            |lines: &Vec<f64>| (lines.len() - 1) as f64 / (lines[lines.len() - 1] - lines[0]);
+        self.lines.each_ref().map(density).into()
+    }
+}
+
+/// Lines that share out equally the `chords` which the gaps between `stations` need.
+fn divide(stations: &[f64], chords: &[f64]) -> Vec<f64> {
+    let total: f64 = chords.iter().sum();
+    let cells = total.ceil().clamp(1.0, MAX_CELLS_AN_AXIS);
+    let mut lines = vec![stations[0]];
+    let mut before = 0.0;
+    for (&[from, to], &here) in stations.array_windows().zip(chords) {
+        while (lines.len() as f64) < cells {
+            let wanted = total * lines.len() as f64 / cells - before;
+            if wanted.is_nan() || wanted >= here {
+                break;
+            }
+            lines.push(from + (to - from) * wanted / here);
+        }
+        before += here;
+    }
+    lines.push(stations[stations.len() - 1]);
+    lines
+}
