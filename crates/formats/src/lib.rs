@@ -27,6 +27,7 @@ mod three_mf;
 mod tree;
 mod units;
 pub mod worker;
+mod write_stl;
 mod xml;
 
 use std::{
@@ -42,6 +43,7 @@ pub use kind::{Archive, Format, Kind, kind_of};
 pub use memory::memory_needed;
 pub use path::{ModelFile, read_bytes, read_path};
 pub use side_files::{Folder, NoSideFiles, Recording, SideFiles, UsedFile};
+pub use write_stl::write_stl;
 
 /// The scene in `bytes`, whose format is told by the extension of `name`.
 ///
