@@ -106,6 +106,10 @@ impl Error {
         }
     }
 
+    pub(crate) fn ends_in_zeros() -> Self {
+        Self::cut_off("it ends in zero bytes, as an unfinished download does")
+    }
+
     pub(crate) fn cut_off(cause: impl ToString) -> Self {
         Self::CutOff(cause.to_string())
     }

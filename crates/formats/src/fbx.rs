@@ -1,6 +1,6 @@
 //! FBX, binary and text, through ufbx. Skinned meshes are read in their bind pose.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, hash_map::Entry};
 
 use akin3d_mesh::Scene;
 use glam::{DAffine3, DVec3};
@@ -26,7 +26,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     for node in &file.nodes {
         let Some(mesh) = &node.mesh else { continue };
         let id = mesh.element.element_id;
-        if !parts.contains_key(&id) {
+        if let Entry::Vacant(new) = parts.entry(id) {
             let part = tree.add();
             let points = huge_pages::collect(
                 mesh.vertices.as_ref().iter().map(|v| DVec3::new(v.x, v.y, v.z)),
@@ -38,7 +38,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
             }
             tree.fill(part, faces, &points, Precision::Float)?;
             tree.name(part, &node.element.name);
-            parts.insert(id, part);
+            new.insert(part);
         }
         let m = node.geometry_to_world;
         let columns =

@@ -12,6 +12,10 @@ use crate::{
 
 pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
     let text = text::decode(bytes);
+    if text.as_bytes().ends_with(&[0; 512]) && !text[..text.floor_char_boundary(16)].contains('\0')
+    {
+        return Err(Error::ends_in_zeros());
+    }
     let mut cursor = Cursor::new(text.as_bytes());
     // A vertex and its two faces take about 64 bytes.
     let mut points = huge_pages::vec_for(text.len() / 64);
@@ -37,6 +41,10 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
             b"mtllib" => drop(material_files.insert(cursor.line())),
             b"l" | b"curv" => has_lines = true,
             b"surf" => has_free_form = true,
+            // Passing over a vertex would shift all later indices.
+            word if !word.is_ascii() && has_invisible_mark(word) => {
+                return Err(Error::damaged("a keyword has a no-break space or byte order mark"));
+            }
             _ => {}
         }
         cursor.skip_line();
@@ -54,6 +62,12 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
     material_files.iter().for_each(|names| touch_materials(names, side_files));
     let scene = surface::scene(&points, objects, cursor.precision())?;
     Ok(Scene { partial: scene.partial || has_free_form, ..scene })
+}
+
+fn has_invisible_mark(word: &[u8]) -> bool {
+    let word = String::from_utf8_lossy(word);
+    word.contains(['\u{a0}', '\u{feff}'])
+        && word.trim_start_matches(['\u{a0}', '\u{feff}']).starts_with(['v', 'f'])
 }
 
 /// The vertex of `v`, `v/t`, `v//n` or `v/t/n`, counted from 1 or back from the latest.

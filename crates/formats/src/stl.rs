@@ -1,5 +1,7 @@
 //! STL, binary and text.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use akin3d_mesh::{Mesh, Scene};
 use glam::{DVec3, Vec3};
 
@@ -11,6 +13,8 @@ use crate::{
 };
 
 const HEADER: usize = 84;
+/// Enough facets in a row to rule out chance.
+const SAMPLE: usize = 16;
 /// A normal, three corners and a colour word.
 type Facet = [u8; 50];
 
@@ -62,6 +66,14 @@ fn read_binary(count: usize, body: &[u8]) -> Result<Scene, Error> {
         facets = &facets[..count];
     }
     limits::check_triangles(facets.len() as u64)?;
+    let blank = facets.iter().rev().take_while(|&facet| facet == &[0; 50]).count();
+    let ends_blank = blank >= SAMPLE;
+    if ends_blank {
+        facets = &facets[..facets.len() - blank];
+    }
+    // Line ends that were converted add bytes, and shift every facet after them.
+    let shifted = body.len() > 50 * facets.len()
+        && !are_facets(&facets[facets.len().saturating_sub(SAMPLE)..]);
 
     let origin = facets.iter().find(|facet| is_finite(facet)).map_or(Vec3::ZERO, |f| vectors(f)[1]);
     let mut corners = huge_pages::vec_for(facets.len());
@@ -75,16 +87,25 @@ fn read_binary(count: usize, body: &[u8]) -> Result<Scene, Error> {
     let triangles = huge_pages::collect(triangles);
     let partial = corners.len() < facets.len();
     let mesh = Mesh { origin: origin.as_dvec3(), vertices: corners.into_flattened(), triangles };
-    if held < count && !is_closed(&mesh) {
-        return Err(cut_off());
+    if (held < count || ends_blank || shifted && count > 0) && !is_closed(&mesh) {
+        return Err(match (held < count, ends_blank) {
+            (true, _) => cut_off(),
+            (_, true) => Error::ends_in_zeros(),
+            _ => {
+                Error::damaged("its size does not fit its facets, as if it had been copied as text")
+            }
+        });
     }
     Ok(Scene { rounding: Precision::Float.rounding(&mesh), partial, ..mesh.into() })
 }
 
-/// Whether the bytes past the header's count are more facets, rather than padding or a trailer.
+/// Whether most of `records` are facets, rather than padding, a trailer or noise.
 fn are_facets(records: &[Facet]) -> bool {
     let plausible = records.iter().filter(|facet| {
         let [normal, a, b, c] = vectors(facet).map(|vector| vector.as_dvec3());
+        if vectors(facet).iter().any(|vector| vector.to_array().iter().any(|x| x.is_subnormal())) {
+            return false;
+        }
         let Some(true_normal) = (b - a).cross(c - a).try_normalize() else { return false };
         let stated = normal.try_normalize().unwrap_or(true_normal);
         let sized = normal == DVec3::ZERO || normal.is_normalized();
@@ -95,14 +116,16 @@ fn are_facets(records: &[Facet]) -> bool {
 }
 
 /// Tells a whole model with a wrong count or no last line from one that was cut between facets:
-/// the area vectors of a closed surface cancel.
+/// in a closed surface every edge is there twice, so their hashes cancel.
 fn is_closed(mesh: &Mesh) -> bool {
-    let (sum, area) = mesh.corners().fold((DVec3::ZERO, 0.0), |(sum, area), corners| {
-        let [a, b, c] = corners.map(|corner| corner.as_dvec3());
-        let normal = (b - a).cross(c - a);
-        (sum + normal, area + normal.length())
+    let hasher = BuildHasherDefault::<DefaultHasher>::new();
+    let edges = mesh.corners().flat_map(|corners| {
+        // Adding zero makes -0 and 0 the same bits.
+        let [a, b, c] = corners.map(|corner| (corner + 0.0).to_array().map(f32::to_bits));
+        [(a, b), (b, c), (c, a)]
     });
-    area > 0.0 && sum.length() < 1e-9 * area
+    let hashes = edges.filter(|(a, b)| a != b).map(|(a, b)| hasher.hash_one((a.min(b), a.max(b))));
+    hashes.reduce(|all, hash| all ^ hash) == Some(0)
 }
 
 fn read_text(text: &[u8]) -> Result<Scene, Error> {

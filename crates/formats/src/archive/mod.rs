@@ -67,6 +67,9 @@ pub fn visit_archive(
     crate::catch_panic(|| walk.archive(source, depth))
 }
 
+/// The name, size and content of a model that waits for its side files.
+type Waiting = (String, u64, Result<Vec<u8>, Error>);
+
 struct Walk<'a> {
     allowance: &'a Allowance,
     visit: &'a mut dyn FnMut(Entry) -> ControlFlow<()>,
@@ -116,11 +119,7 @@ impl Walk<'_> {
         outcome.map(drop)
     }
 
-    fn release(
-        &mut self,
-        waiting: &mut Vec<(String, u64, Result<Vec<u8>, Error>)>,
-        siblings: &Arc<Siblings>,
-    ) {
+    fn release(&mut self, waiting: &mut Vec<Waiting>, siblings: &Arc<Siblings>) {
         for (name, size, bytes) in waiting.drain(..) {
             self.offer(siblings.entry(&name, size, Box::new(|| bytes)));
         }

@@ -5,7 +5,11 @@ use std::{
     io::{Read, Seek, SeekFrom},
 };
 
-use zip::{ZipArchive, result::ZipError};
+use zip::{
+    CompressionMethod::{Bzip2, Deflate64, Deflated, Lzma, Ppmd, Stored},
+    ZipArchive,
+    result::ZipError,
+};
 
 use super::{
     expansion::{self, Allowance},
@@ -57,6 +61,11 @@ impl<R: Read + Seek> Zip<R> {
             return Err(Error::Encrypted);
         } else if entry.is_symlink() {
             return Err(members::link());
+        } else if !matches!(
+            entry.compression(),
+            Stored | Deflated | Deflate64 | Bzip2 | Lzma | Ppmd
+        ) {
+            return Err(Error::Compression(entry.compression().to_string()));
         }
         expansion::check_member(entry.size(), entry.compressed_size().min(self.size))?;
         Ok(entry.size())
@@ -97,9 +106,6 @@ impl<R: Read + Seek> Zip<R> {
 fn reason(cause: ZipError) -> Error {
     match cause {
         ZipError::Io(cause) => Error::unpacking(cause),
-        ZipError::CompressionMethodNotSupported(method) => {
-            Error::Compression(format!("number {method}"))
-        }
         other => Error::damaged(other),
     }
 }

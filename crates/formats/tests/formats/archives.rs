@@ -179,6 +179,17 @@ fn members_have_distinct_names_that_stay_inside_the_archive() {
 }
 
 #[test]
+fn deflate64_is_read_and_an_unknown_method_is_named() {
+    // A short Deflate stream is also a Deflate64 stream, which is method 9.
+    let mut archive = zip(&[("a.obj", TRIANGLE)]);
+    let directory = archive.windows(4).position(|four| four == b"PK\x01\x02").unwrap();
+    (archive[8], archive[directory + 10]) = (9, 9);
+    assert_eq!(saved("a.zip", &archive, outcomes), ["a.obj: 3"]);
+    (archive[8], archive[directory + 10]) = (96, 96);
+    assert!(saved("a.zip", &archive, outcomes)[0].contains("compression method"));
+}
+
+#[test]
 fn encrypted_members_and_old_code_pages_are_named() {
     let mut archive = zip(&[("X.obj", TRIANGLE)]);
     let directory = archive.windows(4).position(|four| four == b"PK\x01\x02").unwrap();

@@ -100,6 +100,7 @@ fn stand_ins_and_files_without_a_surface_are_named() {
         ("a.obj", "v 0 0 0\nv 1 0 0\nv 0 nan 0\nf 1 2 3\n", "NaN"),
         ("a.obj", "v 0 0 0\nv 1 0 0\nf 1 2 -3\n", "out of range"),
         ("a.obj", "d\u{86}\0\0.text", "compiler"),
+        ("a.obj", "v\u{a0}0 0 0\n", "no-break space"),
         ("a.off", "4OFF\n0 0 0\n", "4OFF"),
         ("a.IGS", "", "IGES is unsupported"),
     ];
@@ -134,9 +135,26 @@ fn a_wrong_facet_count_or_spare_bytes_do_not_change_a_binary_stl() {
 
 #[test]
 fn a_binary_stl_that_is_cut_off_is_refused_even_between_facets() {
-    for end in [40, 84, 84 + 50 * 7, 84 + 50 * 11 + 20] {
+    for end in 40..84 + 50 * 12 {
         assert!(reason("a.stl", &cube(12)[..end]).contains("cut off"), "{end}");
     }
+}
+
+#[test]
+fn an_unfinished_download_that_is_filled_with_zeros_is_refused() {
+    let mut stl = fs::read(faults().join("match-hand.stl")).unwrap();
+    stl[84 + 50 * 31..].fill(0);
+    let obj = [TEXTS[0].1.as_bytes(), &[0; 4096]].concat();
+    assert!(
+        reason("a.stl", stl).contains("zero bytes") && reason("a.obj", obj).contains("zero bytes")
+    );
+}
+
+#[test]
+fn a_binary_stl_whose_facets_are_shifted_by_a_stray_byte_is_refused() {
+    let mut stl = fs::read(faults().join("match-hand.stl")).unwrap();
+    stl.insert(1000, b'\r');
+    assert!(reason("a.stl", stl).contains("copied as text"));
 }
 
 #[test]
