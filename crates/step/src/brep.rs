@@ -1,5 +1,6 @@
 //! The faces of one part and the edges that they share.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use akin3d_mesh::Mesh;
@@ -41,6 +42,8 @@ struct Bounded<'a> {
     /// The sides of polygonal bounds.
     sides: Vec<[u32; 2]>,
     only_outer_bound: bool,
+    /// Whether a neighbour contradicts the direction of its boundary.
+    disputed: bool,
 }
 
 impl<'a> Brep<'a> {
@@ -72,8 +75,17 @@ impl<'a> Brep<'a> {
             }
         }
         let (id, surface, same_sense) = (entity.id, entity.optional(2)?, entity.flag(3));
-        let face =
-            Bounded { id, surface, units, same_sense, reversed, edges, sides, only_outer_bound };
+        let face = Bounded {
+            id,
+            surface,
+            units,
+            same_sense,
+            reversed,
+            edges,
+            sides,
+            only_outer_bound,
+            disputed: false,
+        };
         self.faces.push(face);
         Ok(())
     }
@@ -108,6 +120,7 @@ impl<'a> Brep<'a> {
             edges,
             sides: Vec::new(),
             only_outer_bound: true,
+            disputed: false,
         });
         Ok(())
     }
@@ -148,23 +161,20 @@ impl<'a> Brep<'a> {
 
     /// The mesh, and how far it may lie from the faces: not at all where nothing is curved.
     pub fn mesh(self, tally: &mut Tally) -> Result<(Mesh, f64), Error> {
-        let Self { faces, edges, mut skin, .. } = self;
+        let Self { mut faces, edges, mut skin, .. } = self;
+        mend_directions(&mut faces, edges.len());
         let reach = edges.iter().flat_map(|(_, edge)| far_points(edge));
         let fineness = Fineness::around(skin.points.iter().copied().chain(reach));
         let chains: Vec<_> =
             edges.iter().map(|(_, edge)| chain(edge, fineness, &mut skin)).collect();
         let curved = edges.iter().any(|(_, edge)| !matches!(edge.curve, Curve::Line { .. }));
         let mut tolerance = if curved { fineness.tolerance() } else { 0.0 };
-        let mut balance = vec![0; edges.len()];
-        for &(edge, forward) in faces.iter().flat_map(|face| &face.edges) {
-            balance[edge] += if forward { 1 } else { -1 };
-        }
         for bounded in faces {
             let chain_of = |edge: usize| {
                 chains[edge].as_deref().map_err(|it| Error::in_entity(edges[edge].0, it.clone()))
             };
             let id = bounded.id;
-            tally.count(bounded.into_face(chain_of, &balance, &skin).and_then(|face| {
+            tally.count(bounded.into_face(chain_of, &skin).and_then(|face| {
                 let meshed = face::mesh(&face, fineness, &mut skin);
                 tolerance = tolerance.max(meshed.map_err(|cause| Error::Face { id, cause })?);
                 Ok(())
@@ -175,6 +185,35 @@ impl<'a> Brep<'a> {
             }
         }
         Ok((skin.into_mesh(), tolerance))
+    }
+}
+
+/// Neighbours run along their edge in opposite directions, but OpenCASCADE writes the loops of
+/// some fillets backwards. This turns them round, the face with the most contradictions first.
+fn mend_directions(faces: &mut [Bounded], edge_count: usize) {
+    let sign = |forward| if forward { 1 } else { -1 };
+    let mut balance = vec![0i32; edge_count];
+    for &(edge, forward) in faces.iter().flat_map(|face| &face.edges) {
+        balance[edge] += sign(forward);
+    }
+    let contradictions = |face: &Bounded, balance: &[i32]| {
+        face.edges.iter().filter(|&&(edge, _)| balance[edge].abs() > 1).count()
+    };
+    let plain = ["PLANE", "CYLINDRICAL_SURFACE", "CONICAL_SURFACE"];
+    let may_be_fillet =
+        |face: &&mut Bounded| face.surface.is_some_and(|it| !plain.contains(&it.kind()));
+    let mut suspects: Vec<_> = faces.iter_mut().filter(may_be_fillet).collect();
+    suspects.sort_by_cached_key(|face| Reverse(contradictions(face, &balance)));
+    for face in suspects {
+        let against = contradictions(face, &balance);
+        let seams = face::paired(face.edges.iter().map(|&(edge, _)| edge).collect());
+        face.disputed = against > 0;
+        if 2 * against > face.edges.len() - 2 * seams.len() {
+            for (edge, forward) in &mut face.edges {
+                balance[*edge] -= 2 * sign(*forward);
+                *forward = !*forward;
+            }
+        }
     }
 }
 
@@ -203,24 +242,18 @@ fn chain(edge: &Edge, fineness: Fineness, skin: &mut Skin) -> Result<Vec<u32>, s
 }
 
 impl Bounded<'_> {
-    /// `balance` says for each edge how many more faces lie on its left than on its right.
     fn into_face<'c>(
         self,
         chain_of: impl Fn(usize) -> Result<&'c [u32], Error>,
-        balance: &[i32],
         skin: &Skin,
     ) -> Result<Face, Error> {
         let Self { units, mut edges, sides: mut chords, .. } = self;
         // An edge that a face uses twice is a seam or a bridge to a hole, and bounds nothing.
         let seams = face::paired(edges.iter().map(|&(edge, _)| edge).collect());
         edges.retain(|(edge, _)| seams.binary_search(edge).is_err());
-        // Neighbours run along an edge in opposite directions, but OpenCASCADE writes the loops
-        // of some fillets backwards.
-        let against = edges.iter().filter(|&&(edge, _)| balance[edge].abs() > 1).count();
-        let backwards = against > 0 && against == edges.len();
         for &(edge, forward) in &edges {
             let pairs = chain_of(edge)?.array_windows();
-            match forward != backwards {
+            match forward {
                 true => chords.extend(pairs),
                 false => chords.extend(pairs.rev().map(|&[a, b]| [b, a])),
             }
@@ -238,7 +271,7 @@ impl Bounded<'_> {
         }
         // Other writers get the sense of small blends wrong. On a sphere any loop is called outer.
         let encircled =
-            against > 0 || (self.only_outer_bound && !matches!(surface, Surface::Sphere { .. }));
+            self.disputed || (self.only_outer_bound && !matches!(surface, Surface::Sphere { .. }));
         let inner_points = |chain: &[u32]| match chain {
             &[a, b] => vec![skin.point(a).midpoint(skin.point(b))],
             _ => chain[1..chain.len() - 1].iter().map(|&point| skin.point(point)).collect(),

@@ -105,6 +105,15 @@ enum Role {
     Other,
 }
 
+/// Whether an item is a body, a face or a surface, readable or not.
+pub fn has_surface(item: Entity) -> bool {
+    let plays_a_role = |entity| !matches!(role(entity), Role::Other);
+    match item.is("GEOMETRIC_SET") {
+        true => item.referenced().flatten().any(plays_a_role),
+        false => plays_a_role(item),
+    }
+}
+
 fn role(entity: Entity) -> Role {
     let role = |kind: &str| {
         Some(match kind {

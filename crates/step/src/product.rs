@@ -7,7 +7,10 @@ use stepmesh::p21::{Exchange, Value};
 
 use crate::exchange::{self, Entity};
 use crate::units::{self, Units};
-use crate::{Error, placement};
+use crate::{Error, part, placement};
+
+const BODIES: [&str; 4] =
+    ["MANIFOLD_SOLID_BREP", "BREP_WITH_VOIDS", "FACETED_BREP", "SHELL_BASED_SURFACE_MODEL"];
 
 /// A product, or a shape that belongs to no product.
 #[derive(Default)]
@@ -24,11 +27,41 @@ pub struct Component<'a> {
 /// The components of a file, keyed by their product definition or their representation.
 pub fn components(file: &Exchange) -> Result<BTreeMap<u64, Component<'_>>, Error> {
     let mut links = Links::gather(file);
+    let of_products = under(links.products.clone(), &mut links)?;
+    if has_shape(&of_products) {
+        return Ok(of_products);
+    }
+    let of_shapes = under(links.separate_shapes(), &mut links)?;
+    if has_shape(&of_shapes) {
+        return Ok(of_shapes);
+    }
+    // Bodies that nothing presents are in the units of the file's context.
+    let contexts = exchange::select(file, |kind| kind == "GLOBAL_UNIT_ASSIGNED_CONTEXT");
+    let units = units::assigned_by(contexts.first().copied())?;
+    let bodies = exchange::select(file, |kind| BODIES.contains(&kind));
+    let items = bodies.into_iter().map(|body| (body, units)).collect();
+    Ok([(0, Component { items, ..Component::default() })].into())
+}
+
+fn has_shape(components: &BTreeMap<u64, Component>) -> bool {
+    components.values().any(|component| {
+        let mut items = component.items.iter();
+        !component.documents.is_empty() || items.any(|&(item, _)| part::has_surface(item))
+    })
+}
+
+/// The `pending` products or shapes as components, with all that they place.
+fn under<'a>(
+    mut pending: Vec<Entity<'a>>,
+    links: &mut Links<'a>,
+) -> Result<BTreeMap<u64, Component<'a>>, Error> {
+    links.owners.clear();
     let mut components = BTreeMap::new();
-    let mut pending = links.tops();
     for &top in &pending {
         for representation in links.representations(top) {
-            links.owners.entry(representation.id).or_insert(top);
+            for owned in items_of(representation)?.into_iter().chain([representation]) {
+                links.owners.entry(owned.id).or_insert(top);
+            }
         }
     }
     while let Some(entity) = pending.pop() {
@@ -39,12 +72,6 @@ pub fn components(file: &Exchange) -> Result<BTreeMap<u64, Component<'_>>, Error
         component.children = children.iter().map(|&(child, place)| (child.id, place)).collect();
         pending.extend(children.iter().map(|&(child, _)| child));
         components.insert(entity.id, component);
-    }
-    if components.values().all(|it| it.items.is_empty() && it.documents.is_empty()) {
-        let loose = ["MANIFOLD_SOLID_BREP", "BREP_WITH_VOIDS", "SHELL_BASED_SURFACE_MODEL"];
-        let items = exchange::select(file, |kind| loose.contains(&kind));
-        let items = items.into_iter().map(|item| (item, units::DEFAULT)).collect();
-        return Ok([(0, Component { items, ..Component::default() })].into());
     }
     Ok(components)
 }
@@ -62,6 +89,10 @@ struct Links<'a> {
     all_shapes: Vec<Entity<'a>>,
     /// The representations of each product definition or usage.
     shapes: Lookup<Entity<'a>>,
+    /// The representations of each product definition's aspects.
+    aspects: Lookup<Entity<'a>>,
+    /// The product definition whose own shape each representation is.
+    shown: HashMap<u64, Entity<'a>>,
     /// The representations that share a representation's coordinates.
     joined: Lookup<Entity<'a>>,
     /// The relationships that place another representation in this one, outside any usage.
@@ -74,7 +105,7 @@ struct Links<'a> {
     documents: Lookup<Entity<'a>>,
     /// The names given to each document.
     file_names: Lookup<&'a str>,
-    /// The first product that has each representation.
+    /// The first product that has each representation or item.
     owners: HashMap<u64, Entity<'a>>,
 }
 
@@ -145,6 +176,9 @@ impl<'a> Links<'a> {
                     add(&mut self.documents, representation, subject);
                 } else if property.is("PRODUCT_DEFINITION_SHAPE") {
                     add(&mut self.shapes, subject, representation);
+                    self.shown.insert(representation.id, subject);
+                } else if subject.is("SHAPE_ASPECT") {
+                    add(&mut self.aspects, subject.entity(2)?.entity(2)?, representation);
                 }
             }
             "CONTEXT_DEPENDENT_SHAPE_REPRESENTATION" => {
@@ -178,14 +212,8 @@ impl<'a> Links<'a> {
         Ok(())
     }
 
-    /// The products or, in a file whose products have no shape, one of each joined set of shapes.
-    fn tops(&self) -> Vec<Entity<'a>> {
-        let described = |product: &Entity| {
-            self.shapes.contains_key(&product.id) || self.documents.contains_key(&product.id)
-        };
-        if self.products.iter().any(described) {
-            return self.products.clone();
-        }
+    /// One of each joined set of shapes.
+    fn separate_shapes(&self) -> Vec<Entity<'a>> {
         let mut seen = HashSet::new();
         let mut tops = self.all_shapes.clone();
         tops.retain(|&shape| {
@@ -205,9 +233,18 @@ impl<'a> Links<'a> {
             false => vec![entity],
         };
         let mut seen: HashSet<u64> = found.iter().map(|representation| representation.id).collect();
+        // An assembly may join its shape to those of its components, which stay apart all the same.
+        let is_assembly = |product: Entity| self.usages.contains_key(&product.id);
+        let foreign = |shape: Entity| {
+            let product = self.shown.get(&shape.id).filter(|it| is_product(it.kind()));
+            product.is_some_and(|&product| is_assembly(product) || is_assembly(entity))
+        };
         let mut next = 0;
         while let Some(&representation) = found.get(next) {
-            found.extend(look_up(&self.joined, representation).filter(|it| seen.insert(it.id)));
+            found.extend(
+                look_up(&self.joined, representation)
+                    .filter(|&it| !foreign(it) && seen.insert(it.id)),
+            );
             next += 1;
         }
         found
@@ -255,6 +292,15 @@ impl<'a> Links<'a> {
             for link in look_up(&self.nested, representation) {
                 let child = self.owner(related(link)?[0], entity);
                 children.push((child, self.place(link, entity, child)?));
+            }
+        }
+        // A hybrid model has its further bodies as aspects. Most aspects only point into a shape.
+        for aspect in look_up(&self.aspects, entity) {
+            for item in items_of(aspect).unwrap_or_default() {
+                let is_body = item.kinds().any(|kind| BODIES.contains(&kind));
+                if is_body && !self.owners.contains_key(&item.id) {
+                    items.push((item, units::of(aspect)?));
+                }
             }
         }
         let placed: HashSet<u64> = children.iter().map(|(child, _)| child.id).collect();

@@ -8,13 +8,14 @@ use crate::exchange::Entity;
 /// Real chains are short (foot, inch, millimetre); a longer one is a cycle.
 const MAX_CONVERSIONS: usize = 8;
 
-/// What a file that declares no units is taken to use.
-pub const DEFAULT: Units = Units { length_mm: 1.0, angle_rad: 1.0 };
-
-/// The units that the context of `representation` assigns.
+/// The units of the context of `representation`.
 pub fn of(representation: Entity) -> Result<Units, Error> {
-    let mut units = DEFAULT;
-    let context = representation.as_supertype("REPRESENTATION").optional(2)?;
+    assigned_by(representation.as_supertype("REPRESENTATION").optional(2)?)
+}
+
+/// The units that `context` assigns; millimetres and radians where it is silent.
+pub fn assigned_by(context: Option<Entity>) -> Result<Units, Error> {
+    let mut units = Units { length_mm: 1.0, angle_rad: 1.0 };
     let Some(context) = context.and_then(|it| it.as_type("GLOBAL_UNIT_ASSIGNED_CONTEXT")) else {
         return Ok(units);
     };

@@ -55,7 +55,7 @@ pub struct Chart<'a> {
     pub axes: [Axis; 2],
     /// Points closer than this are taken to be one.
     pub near: f64,
-    /// Whether another sheet lies in the same place, with the opposite normal.
+    /// Whether another sheet, with the opposite normal, fits the face as well.
     pub doubled: bool,
     pub(super) seeds: OnceCell<Vec<Seed>>,
 }

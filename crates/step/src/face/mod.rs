@@ -13,6 +13,8 @@ mod refinement;
 mod sides;
 mod spacing;
 
+use std::f64::consts::PI;
+
 use glam::DVec3;
 use stepmesh::internals::Surface;
 
@@ -50,6 +52,9 @@ pub fn mesh(face: &Face, fineness: Fineness, skin: &mut Skin) -> Result<f64, Fau
         Some(ranges) => Chart::within(&face.surface, ranges),
         None => Chart::new(&face.surface, &landmarks, fineness),
     };
+    if landmarks.is_empty() && chart.doubled && (chart.axes[1].length() - PI).abs() > 1e-3 {
+        return Err("nothing says on which of its surface's two sheets it lies");
+    }
     mesh_on(&chart, face, fineness, skin).or_else(|fault| {
         if face.seams.is_empty() && is_hairline(&landmarks, fineness) {
             Ok(0.0)

@@ -23,11 +23,18 @@ impl Spacing {
         let stations = [0, 1].map(|axis| chart.stations(axis, window.range(axis), 8));
         let curves = [0, 1].map(|axis| {
             let [low, high] = window.range(1 - axis);
-            PROBES.map(|share| -> Vec<(DVec3, DVec3)> {
+            PROBES.map(|share| -> Vec<(DVec3, [DVec3; 2])> {
                 let sample = |&along| {
                     let (point, tangents) =
                         chart.derivatives(on_axis(axis, along, low + (high - low) * share));
-                    (point, tangents[axis].normalize_or_zero())
+                    // A straight line on a twisted surface needs dividing too, as the normal turns.
+                    let at_pole = chart.axes[axis]
+                        .poles
+                        .iter()
+                        .flatten()
+                        .any(|it| it.distance(point) <= chart.near);
+                    let normal = if at_pole { DVec3::ZERO } else { tangents[0].cross(tangents[1]) };
+                    (point, [tangents[axis], normal])
                 };
                 stations[axis].iter().map(sample).collect()
             })
@@ -38,7 +45,7 @@ impl Spacing {
             let chords_in = |gap: usize| {
                 let chords = curves[axis].iter().map(|curve| {
                     let [(from, leaving), (to, arriving)] = [curve[gap], curve[gap + 1]];
-                    let turn = leaving.cross(arriving).length().atan2(leaving.dot(arriving));
+                    let turn = angle(leaving[0], arriving[0]).max(angle(leaving[1], arriving[1]));
                     fineness.chords(from.distance(to), turn)
                 });
                 chords.fold(0.0, f64::max)
@@ -55,6 +62,11 @@ impl Spacing {
             |lines: &Vec<f64>| (lines.len() - 1) as f64 / (lines[lines.len() - 1] - lines[0]);
         self.lines.each_ref().map(density).into()
     }
+}
+
+/// The angle between two vectors; 0 if either is zero.
+fn angle(a: DVec3, b: DVec3) -> f64 {
+    if a == DVec3::ZERO || b == DVec3::ZERO { 0.0 } else { a.cross(b).length().atan2(a.dot(b)) }
 }
 
 /// Lines that share out equally the `chords` which the gaps between `stations` need.

@@ -146,3 +146,45 @@ fn assemblies_nest_256_deep_and_no_deeper() {
 fn instances_are_counted_before_they_are_made() {
     assert!(matches!(tower(200, 2).read(), Err(Error::Graph(Fault::TooManyTriangles(_)))));
 }
+
+#[test]
+fn a_body_keeps_its_unit_when_no_product_or_no_shape_presents_it() {
+    for presented in [true, false] {
+        let mut file = File::default();
+        let (block, axes) = (file.block([1.0; 3]), file.axes(ORIGIN, Z, X));
+        file.product("", &[&axes], 25.4);
+        if presented {
+            file.shape(&[&block], 10.0);
+        }
+        assert_eq!(
+            corners(&file.read().unwrap().to_mesh())[1],
+            [if presented { 10.0 } else { 25.4 }; 3]
+        );
+    }
+}
+
+#[test]
+fn an_aspect_adds_its_own_body_but_does_not_repeat_anothers() {
+    let mut file = File::default();
+    let (own, other) = (file.block([1.0; 3]), file.block([2.0; 3]));
+    let (part, top) = (file.product("", &[&other], 1.0), file.product("", &[], 1.0));
+    file.place(&top, &part, X);
+    let whole = file.add(format!("PRODUCT_DEFINITION_SHAPE('','',{})", top.definition));
+    let aspect = file.add(format!("SHAPE_ASPECT('','',{whole},.T.)"));
+    let property = file.add(format!("PROPERTY_DEFINITION('','',{aspect})"));
+    let shape = file.shape(&[&own, &other], 1.0);
+    file.add(format!("SHAPE_DEFINITION_REPRESENTATION({property},{shape})"));
+    assert_within(file.read().unwrap().to_mesh().area(), 6.0 + 24.0, 1e-9);
+}
+
+#[test]
+fn components_whose_shapes_are_joined_to_their_assemblys_count_once() {
+    let mut file = File::default();
+    let top = file.product("", &[], 1.0);
+    for cube in [cube(&mut file, 1.0), cube(&mut file, 2.0)] {
+        let (parent, child) = (&top.definition, &cube.definition);
+        file.add(format!("NEXT_ASSEMBLY_USAGE_OCCURRENCE('','','',{parent},{child},$)"));
+        file.add(format!("SHAPE_REPRESENTATION_RELATIONSHIP('','',{},{})", cube.shape, top.shape));
+    }
+    assert_within(file.read().unwrap().to_mesh().area(), 6.0 + 24.0, 1e-9);
+}

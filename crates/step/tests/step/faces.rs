@@ -182,3 +182,38 @@ fn surfaces_without_topology_are_bounded_by_parameters_or_curves() {
     let set = file.add(format!("GEOMETRIC_SET('',({quarter},{half_disc}))"));
     assert_within(file.mesh_of(&set).area(), 4.0 * PI + PI / 2.0, 0.005);
 }
+
+#[test]
+fn a_sphere_is_not_blamed_for_the_backward_fillet_beside_it() {
+    let mut file = File::default();
+    let torus = file.upright("TOROIDAL_SURFACE", 0.0, ",4.,1.");
+    let (ball, roof) =
+        (file.upright("SPHERICAL_SURFACE", -12.0, ",13."), file.upright("PLANE", 1.0, ""));
+    let (outer, top) = (file.ring(5.0, 0.0), file.ring(4.0, 1.0));
+    let faces = [
+        file.face(&ball, true, &[&[(&outer, false)]]),
+        file.face(&torus, true, &[&[(&outer, false)], &[(&top, true)]]),
+        file.face(&roof, true, &[&[(&top, true)]]),
+    ];
+    assert_within(
+        file.mesh_of_faces(&faces).area(),
+        TAU * 13.0 * 25.0 + FILLET_AREA + PI * 16.0,
+        0.003,
+    );
+}
+
+#[test]
+fn a_surface_with_skewed_parameters_gains_no_area_from_zigzags() {
+    let mut file = File::default();
+    let (origin, up) = (file.point(ORIGIN), file.direction(Z));
+    let (start, slant) = (file.point(X), file.direction([0.0, 1.0, 1.0]));
+    let vector = file.add(format!("VECTOR('',{slant},1.)"));
+    let line = file.add(format!("LINE('',{start},{vector})"));
+    let axis = file.add(format!("AXIS1_PLACEMENT('',{origin},{up})"));
+    let hyperboloid = file.add(format!("SURFACE_OF_REVOLUTION('',{line},{axis})"));
+    let (bottom, top) = (file.ring(5f64.sqrt(), -2.0), file.ring(5f64.sqrt(), 2.0));
+    let face = file.face(&hyperboloid, true, &[&[(&bottom, true)], &[(&top, false)]]);
+    // The integral of 2 pi sqrt(1 + 2 z^2) from -2 to 2.
+    let area = TAU * (6.0 + 8f64.sqrt().asinh() / 2f64.sqrt());
+    assert_within(file.mesh_of_faces(&[face]).area(), area, 0.005);
+}
