@@ -2,13 +2,13 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use akin3d_mesh::{Mesh, Scene};
+use akin3d_mesh::{Mesh, Part, Scene};
 use glam::{DVec3, Vec3};
 
 use crate::{
     Error, huge_pages, limits,
     precision::Precision,
-    surface::{self, Faces, LARGEST},
+    surface::{self, Faces, LARGEST, Points},
     text::{self, Cursor},
 };
 
@@ -128,26 +128,53 @@ fn is_closed(mesh: &Mesh) -> bool {
     hashes.reduce(|all, hash| all ^ hash) == Some(0)
 }
 
+/// One `solid` of a text file. Its corners go straight to singles, which halves the memory.
+#[derive(Default)]
+struct Solid {
+    name: String,
+    origin: Option<DVec3>,
+    vertices: Vec<Vec3>,
+    faces: Faces,
+}
+
+impl Solid {
+    #[inline(always)]
+    fn add_corner(&mut self, point: DVec3) -> u32 {
+        if self.origin.is_none() && point.abs().cmplt(DVec3::splat(LARGEST)).all() {
+            self.origin = Some(point);
+        }
+        self.vertices.push((point - self.origin.unwrap_or_default()).as_vec3());
+        self.vertices.len() as u32 - 1
+    }
+
+    fn into_part(mut self) -> Result<(Part, bool), Error> {
+        self.vertices.shrink_to_fit();
+        let (mut mesh, partial) = self.faces.into_mesh(Points::Own(self.vertices))?;
+        mesh.origin += self.origin.unwrap_or_default();
+        Ok((Part { name: self.name, mesh }, partial))
+    }
+}
+
 fn read_text(text: &[u8]) -> Result<Scene, Error> {
     let mut cursor = Cursor::new(text);
-    // A facet takes about 200 bytes.
-    let mut points = huge_pages::vec_for(text.len() / 64);
     let mut solids = Vec::new();
-    let mut solid = (String::new(), Faces::default());
+    // A facet takes about 200 bytes.
+    let (vertices, faces) =
+        (huge_pages::vec_for(text.len() / 64), Faces::with_room(text.len() / 192));
+    let mut solid = Solid { vertices, faces, ..Solid::default() };
     let mut corners = Vec::new();
     let (mut started, mut ended) = (false, false);
     while cursor.more() {
         let word = cursor.word();
         let is = |keyword: &[u8]| word.eq_ignore_ascii_case(keyword);
         if is(b"vertex") {
-            corners.push(points.len() as u32);
-            points.push(cursor.point()?);
+            corners.push(solid.add_corner(cursor.point()?));
             ended = false;
         } else if is(b"endloop") || is(b"endfacet") || is(b"facet") {
             if matches!(corners.len(), 1 | 2) {
                 return Err(cursor.expected("a facet's third vertex"));
             }
-            solid.1.polygon(&corners);
+            solid.faces.polygon(&corners);
             corners.clear();
             if is(b"facet") {
                 cursor.skip_to([b'v', b'V', b'#']);
@@ -156,20 +183,26 @@ fn read_text(text: &[u8]) -> Result<Scene, Error> {
             // Some writers close with "end solid".
             ended = started;
             started = true;
-            solids.push(std::mem::replace(&mut solid, (cursor.line(), Faces::default())));
+            if !corners.is_empty() {
+                return Err(Error::damaged("a solid starts inside a facet"));
+            } else if !solid.vertices.is_empty() {
+                solids.push(std::mem::take(&mut solid));
+            }
+            solid.name = cursor.line();
         } else if is(b"endsolid") {
             cursor.skip_line();
             ended = true;
         }
     }
-    if !started && points.is_empty() {
+    if !started && solid.vertices.is_empty() {
         return Err(Error::damaged("it is cut off in its header, or is text with no STL keywords"));
     }
     if !corners.is_empty() {
         return Err(Error::cut_off("it ends inside a facet"));
     }
     solids.push(solid);
-    let scene = surface::scene(&points, solids, cursor.precision())?;
+    let scene =
+        surface::side_by_side(solids.into_iter().map(Solid::into_part), cursor.precision())?;
     if !ended && !scene.parts.last().is_some_and(|last| is_closed(&last.mesh)) {
         return Err(Error::cut_off("it has no \"endsolid\" and its surface is open"));
     }

@@ -184,20 +184,32 @@ pub(crate) fn scene(
     groups: impl IntoIterator<Item = (String, Faces)>,
     precision: Precision,
 ) -> Result<Scene, Error> {
-    let mut scene = Scene::default();
-    for (name, faces) in groups {
-        let (mesh, partial) = faces.over(points)?;
-        scene.partial |= partial;
-        if !mesh.triangles.is_empty() {
-            scene.rounding = scene.rounding.max(precision.rounding(&mesh));
-            let part = scene.parts.len();
-            scene.placements.push(Placement { part, transform: DAffine3::IDENTITY });
-            scene.parts.push(Part { name, mesh });
-        }
-    }
-    limits::check_triangles(scene.triangle_count())?;
+    let parts = groups.into_iter().map(|(name, faces)| {
+        faces.over(points).map(|(mesh, partial)| (Part { name, mesh }, partial))
+    });
+    let scene = side_by_side(parts, precision)?;
     if scene.parts.is_empty() && !scene.partial && !points.is_empty() {
         return Err(POINT_CLOUD);
     }
+    Ok(scene)
+}
+
+/// The scene that holds each part once, in its own place. With each comes whether it is partial.
+pub(crate) fn side_by_side(
+    parts: impl Iterator<Item = Result<(Part, bool), Error>>,
+    precision: Precision,
+) -> Result<Scene, Error> {
+    let mut scene = Scene::default();
+    for part in parts {
+        let (part, partial) = part?;
+        scene.partial |= partial;
+        if !part.mesh.triangles.is_empty() {
+            scene.rounding = scene.rounding.max(precision.rounding(&part.mesh));
+            let transform = DAffine3::IDENTITY;
+            scene.placements.push(Placement { part: scene.parts.len(), transform });
+            scene.parts.push(part);
+        }
+    }
+    limits::check_triangles(scene.triangle_count())?;
     Ok(scene)
 }

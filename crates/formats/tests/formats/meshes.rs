@@ -83,6 +83,13 @@ fn text_that_is_cut_off_anywhere_never_gives_another_shape() {
 }
 
 #[test]
+fn a_text_stl_far_from_the_origin_keeps_its_size_and_its_place() {
+    let mesh =
+        scene("a.stl", TEXTS[2].1.replace("vertex ", "vertex 100000000")).unwrap().into_mesh();
+    assert_eq!((mesh.area(), mesh.points().nth(1).unwrap().x), (5.0, 1_000_000_002.5));
+}
+
+#[test]
 fn a_bad_number_is_named_with_its_line() {
     let found = reason("a.obj", "v 0 0 0\r\nv 1.2.3 0 0\r\n");
     assert!(found.contains("line 2 has \"1.2.3\""), "{found}");
