@@ -1,6 +1,6 @@
 //! How a command fails.
 
-use akin3d_library::Error;
+use akin3d_library::{Error, RankingError};
 
 use crate::output;
 
@@ -24,6 +24,10 @@ impl Failure {
     /// Tells the user, and returns the exit status.
     pub fn report(&self) -> u8 {
         output::note(format_args!("akin3d: {self}"));
-        if let Failure::Usage(_) | Failure::Library(Error::Glob(_)) = self { 2 } else { 1 }
+        match self {
+            Self::Usage(_)
+            | Self::Library(Error::Glob(_) | Error::Ranking(RankingError::BadOption(_))) => 2,
+            _ => 1,
+        }
     }
 }

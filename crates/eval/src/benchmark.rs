@@ -45,10 +45,10 @@ pub enum Contender<'a> {
 }
 
 /// A split, with what is the same for all its queries.
-struct Round<'a> {
-    split: &'a Split,
-    database: Vec<u32>,
-    contenders: Vec<Contender<'a>>,
+pub(crate) struct Round<'a> {
+    pub split: &'a Split,
+    pub database: Vec<u32>,
+    pub contenders: Vec<Contender<'a>>,
 }
 
 impl Benchmark<'_> {
@@ -78,7 +78,11 @@ impl Benchmark<'_> {
         tallies.into_iter().map(Tally::outcome).collect()
     }
 
-    fn rounds<'a>(&self, splits: &'a [Split], contenders: &[Contender<'a>]) -> Vec<Round<'a>> {
+    pub(crate) fn rounds<'a>(
+        &self,
+        splits: &'a [Split],
+        contenders: &[Contender<'a>],
+    ) -> Vec<Round<'a>> {
         let selects = |ranker: &Ranker| matches!(ranker.method, Method::Selection(_));
         let selectable = |column: &usize| {
             contenders.iter().any(|contender| match contender {
@@ -146,7 +150,7 @@ impl Benchmark<'_> {
 }
 
 /// The ranker's distance to each row; infinite for rows that it did not return.
-pub(crate) fn distances_by_row(ranker: &Ranker, query: &Query) -> Vec<f32> {
+pub fn distances_by_row(ranker: &Ranker, query: &Query) -> Vec<f32> {
     let mut distances = vec![f32::INFINITY; query.example.collection.rows()];
     for hit in ranker.rank(query).hits {
         distances[hit.row as usize] = hit.distance;

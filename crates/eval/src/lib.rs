@@ -8,9 +8,13 @@ mod measures;
 mod outcome;
 mod preference;
 mod protocol;
+mod report;
+mod study;
 
-pub use benchmark::{Benchmark, Contender, Item};
+pub use benchmark::{Benchmark, Contender, Item, distances_by_row};
 pub use measures::{Measures, RECALL_LEVELS};
 pub use outcome::Outcome;
 pub use preference::{best_first, descriptor_r_precisions};
 pub use protocol::Protocol;
+pub use report::{PAGE, Report};
+pub use study::{Point, Study, as_map};

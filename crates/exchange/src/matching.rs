@@ -1,6 +1,7 @@
 //! Finds the model that an id names. An id that fits none or several is reported, never guessed.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fmt;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde::Serialize;
@@ -13,7 +14,7 @@ const NAMED_CANDIDATES: usize = 3;
 const INDEXED_PARTS: usize = 3;
 
 /// A line of a file that could not be used.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Problem {
     /// The id as it was written.
     pub id: String,
@@ -21,6 +22,15 @@ pub struct Problem {
     pub line: u64,
     /// What is wrong, and the way out.
     pub reason: String,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.line > 0 {
+            write!(out, "line {}, ", self.line)?;
+        }
+        write!(out, "\"{}\": {}", self.id, self.reason)
+    }
 }
 
 /// Labels matched with models.
@@ -95,15 +105,17 @@ impl<'a> Names<'a> {
             }
         }
     }
+}
 
-    /// Matches each label. A model that is given two classes gets neither.
-    pub fn match_labels<'l>(&self, labels: &'l [Label]) -> Matches<'l> {
+impl<'a> Matches<'a> {
+    /// From what [`Names::find`] gave for each label. A model with two classes gets neither.
+    pub fn new(labels: &'a [Label], found: Vec<Result<usize, String>>) -> Self {
         let mut matches = Matches::default();
         let problem =
             |label: &Label, reason| Problem { id: label.id.clone(), line: label.line, reason };
         let mut by_model: BTreeMap<usize, Vec<&Label>> = BTreeMap::new();
-        for label in labels.iter().filter(|label| !label.class.is_empty()) {
-            match self.find(&label.id) {
+        for (label, model) in labels.iter().zip(found).filter(|it| !it.0.class.is_empty()) {
+            match model {
                 Ok(model) => by_model.entry(model).or_default().push(label),
                 Err(reason) => matches.problems.push(problem(label, reason)),
             }

@@ -90,6 +90,9 @@ pub enum Error {
     /// The system would not start a thread.
     #[error("cannot start a thread ({0}); ask for fewer with --threads")]
     Threads(std::io::Error),
+    /// A search, an evaluation or an exchange of labels or vectors cannot be done.
+    #[error(transparent)]
+    Ranking(#[from] crate::RankingError),
     /// The observer asked to stop.
     #[error("stopped before the end; what was finished is kept")]
     Cancelled,

@@ -97,3 +97,10 @@ CREATE TABLE neighbours (
 
 -- Keyed by content and never cascaded, so that a label outlives a file that leaves and returns.
 CREATE TABLE labels (content BYTES PRIMARY KEY, class TEXT NOT NULL);
+
+-- A column's R-precision on the labels, which holds only for the generation it was measured on.
+CREATE TABLE merits (
+    name TEXT PRIMARY KEY,
+    generation BIGINT NOT NULL,
+    r_precision DOUBLE PRECISION NOT NULL
+);

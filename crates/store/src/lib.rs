@@ -9,7 +9,9 @@
 mod engine;
 mod error;
 mod files;
+mod filters;
 mod labels;
+mod merits;
 mod models;
 mod mounts;
 mod neighbours;

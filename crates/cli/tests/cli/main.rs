@@ -10,6 +10,7 @@ mod info;
 mod limits;
 #[cfg(unix)]
 mod links;
+mod ranking;
 mod records;
 mod relocate;
 mod sandbox;

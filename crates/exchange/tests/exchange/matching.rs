@@ -1,4 +1,4 @@
-use akin3d_exchange::{Labels, Names};
+use akin3d_exchange::{Labels, Matches, Names};
 
 const PATHS: [&str; 6] = [
     "/lib/a/bolt.stl",
@@ -34,7 +34,8 @@ fn a_model_is_found_by_path_ending_stem_or_number() {
 fn labels_that_fit_none_or_several_or_disagree_are_reported_and_not_used() {
     let table = "bolt.stl,bolt\nwasher,washer\n12,x\nm12.off,y\nnut.v2,nut\nnut.v2.obj,nut\n7,\n";
     let labels = Labels::read(table.as_bytes()).unwrap();
-    let matches = Names::new(&PATHS).match_labels(&labels.labels);
+    let found = labels.labels.iter().map(|label| Names::new(&PATHS).find(&label.id)).collect();
+    let matches = Matches::new(&labels.labels, found);
     assert_eq!(Vec::from_iter(matches.classes), [(2, "nut")]);
     let lines: Vec<u64> = matches.problems.iter().map(|problem| problem.line).collect();
     assert_eq!(lines, [1, 2, 4]);

@@ -1,0 +1,119 @@
+use std::io;
+use std::path::PathBuf;
+
+use akin3d_library::{Filter, Found, Method, SearchOptions, SearchResults, Target};
+
+use super::ranking_options::{METHOD_HELP, Settings, note_left_out};
+use crate::context::Context;
+use crate::failure::Outcome;
+use crate::output::{Text, note};
+
+/// How many of each descriptor's nearest models `--explain` shows.
+const EXPLAINED: usize = 3;
+
+/// Find the models that are most like a model
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A model file, in the library or not, or the id of an imported row
+    #[arg(required_unless_present = "like")]
+    file: Option<PathBuf>,
+    /// Another example that the results should be like
+    #[arg(long, value_name = "FILE")]
+    like: Vec<PathBuf>,
+    /// An example that the results should not be like
+    #[arg(long, value_name = "FILE")]
+    unlike: Vec<PathBuf>,
+    /// How many results
+    #[arg(short = 'n', long, default_value_t = 10, value_name = "N")]
+    count: usize,
+    #[arg(long, default_value_t, help = METHOD_HELP)]
+    method: Method,
+    #[command(flatten)]
+    settings: Settings,
+    /// Rank by size as well as by shape
+    #[arg(long)]
+    same_size: bool,
+    /// Show each descriptor's weight, impurity and nearest models
+    #[arg(long)]
+    explain: bool,
+    /// Only models whose longest side is at least this
+    #[arg(long, value_name = "MM", help_heading = "Filters")]
+    min_size: Option<f64>,
+    /// Only models whose longest side is at most this
+    #[arg(long, value_name = "MM", help_heading = "Filters")]
+    max_size: Option<f64>,
+    /// Only models that fit in a box, such as 220x220x250
+    #[arg(long, value_name = "MMxMMxMM", value_parser = parse_box, help_heading = "Filters")]
+    fits: Option<[f64; 3]>,
+    /// Only models in this folder or archive
+    #[arg(long, value_name = "PATH", help_heading = "Filters")]
+    folder: Vec<PathBuf>,
+    /// Only models of this format, such as stl or step
+    #[arg(long, value_delimiter = ',', help_heading = "Filters")]
+    format: Vec<String>,
+    /// Only files whose name contains this text or matches this glob, in any case
+    #[arg(long, value_name = "TEXT", help_heading = "Filters")]
+    name: Vec<String>,
+}
+
+fn parse_box(text: &str) -> Result<[f64; 3], &'static str> {
+    let sides = text.split(['x', 'X', '×']).map(|side| side.trim().parse().ok());
+    let sides = sides.collect::<Option<Vec<f64>>>().and_then(|sides| sides.try_into().ok());
+    sides.ok_or("give three sides in millimetres, such as 220x220x250")
+}
+
+pub fn run(arguments: Arguments, context: &Context) -> Outcome {
+    let Arguments { file, like, unlike, count, method, same_size, explain, .. } = arguments;
+    let Arguments { min_size, max_size, fits, folder, format, name, .. } = arguments;
+    let options = SearchOptions {
+        count,
+        method,
+        ranking: arguments.settings.into(),
+        filter: Filter { min_size, max_size, fits, folders: folder, formats: format, names: name },
+        same_size,
+        nearest_by_descriptor: if explain { EXPLAINED } else { 0 },
+    };
+    let like: Vec<_> = file.into_iter().chain(like).map(Target::Path).collect();
+    let unlike: Vec<_> = unlike.into_iter().map(Target::Path).collect();
+    let found = context.library()?.search(&like, &unlike, &options)?;
+    note_left_out(found.left_out);
+    if found.results.is_empty() && count > 0 {
+        note("no other model is in the library, or passes the filters");
+    }
+    // Impurity is what the paper's methods are about, so they always show it.
+    let weighs = matches!(options.method, Method::Selection(_) | Method::Combination(_));
+    context.print(&found, |out, found| {
+        show_models(out, &found.results)?;
+        if explain || weighs { show_descriptors(out, found) } else { Ok(()) }
+    })
+}
+
+pub fn show_models(out: &mut Text, models: &[Found]) -> io::Result<()> {
+    if !models.is_empty() {
+        out.line("     similarity  distance  model")?;
+    }
+    for (rank, model) in (1..).zip(models) {
+        let Found { similarity, distance, .. } = model;
+        out.line(format_args!(
+            "{rank:>3}  {similarity:>10.3}  {distance:>8.4}  {}",
+            titled(model)
+        ))?;
+    }
+    Ok(())
+}
+
+fn titled(Found { path, class, .. }: &Found) -> String {
+    class.as_ref().map_or_else(|| path.to_string(), |class| format!("{path}  [{class}]"))
+}
+
+fn show_descriptors(out: &mut Text, found: &SearchResults) -> io::Result<()> {
+    out.line("")?;
+    out.line("weight  impurity  descriptor")?;
+    for (name, used) in &found.descriptors {
+        out.line(format_args!("{:>6.3}  {:>8.3}  {name}", used.weight, used.impurity))?;
+        for model in &used.nearest {
+            out.line(format_args!("{:20}{}", "", titled(model)))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,178 @@
+//! Vectors, labels and distances for other programs.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use akin3d_eval::distances_by_row;
+use akin3d_exchange::{TableWriter, Vectors, matrix};
+use akin3d_rank::{Method, Query};
+use akin3d_store::Transaction;
+use akin3d_vector::Row;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::method::Choice;
+use super::training::stored_training;
+use super::{LabelSource, Problem, RankOptions};
+use crate::{Collection, Error, Library, Model, ModelPath, Observer, Progress, Result};
+
+/// How many rows of a matrix are computed between two writes.
+const BATCH: usize = 64;
+
+/// The form in which vectors are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VectorFormat {
+    /// NumPy's, of 32-bit floats.
+    Npy,
+    /// A table whose first column holds the ids.
+    Csv,
+}
+
+/// Columns with one row for each model, in the order of their paths.
+#[derive(Debug)]
+pub struct Table {
+    /// Each model's path or imported id.
+    pub ids: Vec<String>,
+    /// Each model's class.
+    pub classes: Vec<Option<String>>,
+    /// Each column's name and vectors.
+    pub columns: Vec<(String, Vectors)>,
+    /// How many shapes have no row because they lack one of the columns.
+    pub left_out: usize,
+}
+
+/// What an export wrote.
+#[derive(Debug, Default, Serialize)]
+pub struct Exported {
+    /// The files.
+    pub files: Vec<ModelPath>,
+    /// How many rows each has.
+    pub rows: usize,
+    /// The labels that name no one model. A matrix has them as far from everything.
+    pub skipped: Vec<Problem>,
+    /// How many shapes were left out because they lack one of the descriptors.
+    pub left_out: usize,
+}
+
+impl Library {
+    /// The vectors of `descriptors`, or of all columns, with the models' ids and labels.
+    pub fn table(&self, descriptors: Option<&str>) -> Result<Table> {
+        let options =
+            RankOptions { descriptors: descriptors.map(Into::into), ..Default::default() };
+        self.store.read(|records| {
+            let names = Choice::new(records, &options)?.columns_for(&Method::EqualWeights)?;
+            let collection = self.collection_in(records, &names)?;
+            let (models, rows) = models_with_rows(records, &collection)?;
+            let labels: HashMap<_, _> = records.labels()?.into_iter().collect();
+            let decoded = |column: &akin3d_vector::Column| {
+                let numbers = rows.iter().flat_map(|&row| column.space.decode(column.vector(row)));
+                let (size, numbers) = (column.space.size, numbers.collect());
+                (column.name.clone(), Vectors { ids: None, size, numbers })
+            };
+            Ok(Table {
+                ids: models.iter().map(|model| model.path.to_string()).collect(),
+                classes: models.iter().map(|model| labels.get(&model.shape).cloned()).collect(),
+                columns: collection.columns.iter().map(decoded).collect(),
+                left_out: collection.left_out,
+            })
+        })
+    }
+
+    /// Writes `models.csv`, of ids and classes, and a file for each column into `folder`.
+    pub fn export(
+        &self,
+        folder: &Path,
+        descriptors: Option<&str>,
+        format: VectorFormat,
+    ) -> Result<Exported> {
+        let Table { ids, classes, columns, left_out } = self.table(descriptors)?;
+        fs::create_dir_all(folder).map_err(Error::io(folder))?;
+        let mut files = vec![write_file(&folder.join("models.csv"), |out| {
+            let mut table = TableWriter::new(out);
+            table.row(["id", "class"])?;
+            for (id, class) in ids.iter().zip(&classes) {
+                table.row([id.as_str(), class.as_deref().unwrap_or_default()])?;
+            }
+            table.finish()
+        })?];
+        for (name, vectors) in columns {
+            // Windows has no colons in names, and no column's name has a + or an underscore first.
+            let name = if name == "models" { format!("_{name}") } else { name.replace(':', "+") };
+            files.push(match format {
+                VectorFormat::Npy => {
+                    write_file(&folder.join(name + ".npy"), |out| vectors.write_npy(out))?
+                }
+                VectorFormat::Csv => write_file(&folder.join(name + ".csv"), |out| {
+                    Vectors { ids: Some(ids.clone()), ..vectors }.write_csv(out)
+                })?,
+            });
+        }
+        Ok(Exported { files, rows: ids.len(), left_out, ..Exported::default() })
+    }
+
+    /// Writes the distances that a search with each model gives, in the Princeton Shape Benchmark's
+    /// format. The rows are in the order that `order` lists them in, or else that of their paths.
+    pub fn export_matrix(
+        &self,
+        path: &Path,
+        order: Option<&LabelSource>,
+        method: &Method,
+        ranking: &RankOptions,
+        observer: Observer,
+    ) -> Result<Exported> {
+        self.store.read(|records| {
+            let names = Choice::new(records, ranking)?.columns_for(method)?;
+            let collection = self.collection_in(records, &names)?;
+            let (models, rows) = models_with_rows(records, &collection)?;
+            let (places, skipped) = match order.map(|it| it.matched(None, records, &models)) {
+                Some(matched) => matched.map(|matched| (matched.places, matched.problems))?,
+                None => ((0..models.len()).map(Some).collect(), Vec::new()),
+            };
+            let rows: Vec<Option<Row>> = places.iter().map(|&model| Some(rows[model?])).collect();
+            let columns = ranking.measured(&collection);
+            let space = akin3d_rank::Collection::new(&columns);
+            let (training, _) = stored_training(records, &collection, &[])?;
+            let mut ranker = ranking.ranker(method, &names, &columns);
+            self.order_by_merit(records, &collection, space, &mut ranker)?;
+
+            let line = |query: &Option<Row>| -> Vec<f32> {
+                let rank =
+                    |row| distances_by_row(&ranker, &Query::new(&space.member(row), &training));
+                let distances = query.map(rank);
+                let to = |row: &Option<Row>| Some(distances.as_ref()?[(*row)? as usize]);
+                rows.iter().map(|row| to(row).map_or(f32::MAX, |it| it.min(f32::MAX))).collect()
+            };
+            let mut out = BufWriter::new(File::create(path).map_err(Error::io(path))?);
+            for (batch, queries) in rows.chunks(BATCH).enumerate() {
+                let (done, total) = ((batch * BATCH) as u64, Some(rows.len() as u64));
+                Progress { stage: "Ranking", done, total }.report(observer)?;
+                for distances in queries.par_iter().map(line).collect::<Vec<_>>() {
+                    matrix::write_row(&mut out, &distances).map_err(Error::io(path))?;
+                }
+            }
+            out.flush().map_err(Error::io(path))?;
+            let left_out = collection.left_out;
+            Ok(Exported { files: vec![path.into()], rows: rows.len(), skipped, left_out })
+        })
+    }
+}
+
+/// The models that have a row, in the order of their paths, and those rows.
+pub(super) fn models_with_rows(
+    records: &Transaction,
+    collection: &Collection,
+) -> Result<(Vec<Model>, Vec<Row>)> {
+    let with_row = |model: Model| collection.row_of(model.shape).map(|row| (model, row));
+    Ok(records.models()?.into_iter().filter_map(with_row).unzip())
+}
+
+fn write_file(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+) -> Result<ModelPath> {
+    let mut out = BufWriter::new(File::create(path).map_err(Error::io(path))?);
+    write(&mut out).and_then(|()| out.flush()).map_err(Error::io(path))?;
+    Ok(path.into())
+}

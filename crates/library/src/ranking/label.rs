@@ -1,0 +1,98 @@
+//! Setting the library's training set.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{LabelSource, Problem};
+use crate::{Library, Result, ShapeId};
+
+/// How to take labels from a source.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LabelOptions {
+    /// Keeps the labels of the models that the source does not label.
+    pub add: bool,
+    /// Merges the classes below this level of their hierarchy, where 1 is the top.
+    pub level: Option<usize>,
+}
+
+/// The training set after a change.
+#[derive(Debug, Serialize)]
+pub struct LabelReport {
+    /// How many models have a label, copies included.
+    pub labelled: u64,
+    /// Each class, by name.
+    pub classes: Vec<ClassCount>,
+    /// The labels that were not used.
+    pub skipped: Vec<Problem>,
+}
+
+/// The size of one class.
+#[derive(Debug, Serialize)]
+pub struct ClassCount {
+    /// Its name.
+    pub class: String,
+    /// How many distinct shapes it has.
+    pub shapes: u64,
+}
+
+impl Library {
+    /// Makes the labels of `source` the training set.
+    ///
+    /// A label belongs to a model's content, so copies share it, and copies that the source puts in
+    /// different classes get none.
+    pub fn label(&self, source: &LabelSource, options: LabelOptions) -> Result<LabelReport> {
+        let skipped = self.store.write(|records| -> Result<_> {
+            let models = records.models()?;
+            let mut matched = source.matched(options.level, records, &models)?;
+            let mut by_shape: BTreeMap<ShapeId, Vec<(usize, &String)>> = BTreeMap::new();
+            for (&model, class) in &matched.classes {
+                by_shape.entry(models[model].shape).or_default().push((model, class));
+            }
+            if !options.add {
+                records.clear_labels()?;
+            }
+            let mut disputed = Vec::new();
+            for (shape, copies) in by_shape {
+                let (first, class) = copies[0];
+                let Some(&(other, other_class)) = copies.iter().find(|copy| copy.1 != class) else {
+                    records.put_label(shape, class)?;
+                    continue;
+                };
+                let reason = format!(
+                    "it is \"{class}\", but its copy {} is \"{other_class}\"; give both one class",
+                    models[other].path
+                );
+                disputed.push(Problem { id: models[first].path.to_string(), line: 0, reason });
+            }
+            disputed.sort_by(|a, b| a.id.cmp(&b.id));
+            matched.problems.extend(disputed);
+            Ok(matched.problems)
+        })?;
+        Ok(LabelReport { skipped, ..self.labels()? })
+    }
+
+    /// Takes every label away.
+    pub fn clear_labels(&self) -> Result<LabelReport> {
+        self.store.write(|records| records.clear_labels())?;
+        self.labels()
+    }
+
+    /// The training set as it is.
+    pub fn labels(&self) -> Result<LabelReport> {
+        self.store.read(|records| {
+            let mut counts = BTreeMap::new();
+            for (_, class) in records.labels()? {
+                *counts.entry(class).or_insert(0) += 1;
+            }
+            Ok(LabelReport {
+                labelled: records.count_labelled_models()?,
+                classes: counts
+                    .into_iter()
+                    .map(|(class, shapes)| ClassCount { class, shapes })
+                    .collect(),
+                skipped: Vec::new(),
+            })
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! From the names of a method and of descriptors to the columns that are ranked by.
+
+use std::borrow::Cow;
+
+use akin3d_rank::{Method, Ranker};
+use akin3d_store::{StoredColumn, Transaction};
+use akin3d_vector::Column;
+
+use super::RankingError;
+use crate::{Collection, Result, descriptors, parse_set};
+
+/// The settings that every method shares.
+#[derive(Clone, Debug)]
+pub struct RankOptions {
+    /// The descriptors to combine, as a comma-separated list of sets and names, imported ones too.
+    /// Without it, the paper's methods use all that the library holds.
+    pub descriptors: Option<String>,
+    /// How many of the nearest labelled models an impurity is taken over.
+    pub k: usize,
+    /// The p of the Lₚ distance, for the descriptors that have one; otherwise each keeps its own.
+    pub norm: Option<f32>,
+}
+
+impl Default for RankOptions {
+    fn default() -> Self {
+        Self { descriptors: None, k: 3, norm: None }
+    }
+}
+
+impl RankOptions {
+    /// `collection`'s columns under the norm.
+    pub(super) fn measured<'a>(&self, collection: &'a Collection) -> Cow<'a, [Column]> {
+        let mut columns = Cow::from(&collection.columns[..]);
+        for index in 0..columns.len() {
+            let space = columns[index].space;
+            if let Some(other) = self.norm.map(|p| space.with_norm(p)).filter(|&it| it != space) {
+                columns.to_mut()[index].space = other;
+            }
+        }
+        columns
+    }
+
+    /// The ranker of `method` over the columns with these `names`, which are among `columns`.
+    pub(super) fn ranker(&self, method: &Method, names: &[String], columns: &[Column]) -> Ranker {
+        let place = |name: &String| columns.iter().position(|column| column.name == *name);
+        Ranker {
+            method: method.clone(),
+            k: self.k,
+            columns: names.iter().filter_map(place).collect(),
+        }
+    }
+}
+
+/// The columns that a library holds, in table order, and a request's choice among them.
+pub(super) struct Choice<'a> {
+    held: Vec<StoredColumn>,
+    options: &'a RankOptions,
+}
+
+impl<'a> Choice<'a> {
+    pub fn new(records: &Transaction, options: &'a RankOptions) -> Result<Self> {
+        let bad = |text: &str| Err(RankingError::BadOption(text.into()).into());
+        if options.k == 0 {
+            return bad("k must be at least 1");
+        }
+        if options.norm.is_some_and(|p| p.is_nan() || p <= 0.0) {
+            return bad("the norm must be above 0, such as 1, 2 or inf");
+        }
+        let mut held = records.columns()?;
+        held.sort_by(descriptors::table_order);
+        if held.is_empty() {
+            return Err(RankingError::Empty.into());
+        }
+        Ok(Self { held, options })
+    }
+
+    /// Leaves out imported columns, which a mesh has no vectors for, unless the user named them.
+    pub fn prefer_computed(&mut self, method: &Method) {
+        let named = self.options.descriptors.is_some() || matches!(method, Method::Descriptor(_));
+        if !named && self.held.iter().any(is_computed) {
+            self.held.retain(is_computed);
+        }
+    }
+
+    /// The names of the columns that `method` ranks by.
+    pub fn columns_for(&self, method: &Method) -> Result<Vec<String>> {
+        match (method, &self.options.descriptors) {
+            (Method::Descriptor(name), _) => match self.named(name) {
+                Ok(one) if one.len() == 1 => Ok(one),
+                _ => Err(self.no_such_method(name).into()),
+            },
+            (_, Some(list)) => self.named(list),
+            (Method::Default, None) => Ok(self.whole_set("default").unwrap_or_else(|| {
+                let computed = self.names(is_computed);
+                if computed.is_empty() { self.names(|_| true) } else { computed }
+            })),
+            (_, None) => Ok(self.names(|_| true)),
+        }
+    }
+
+    /// The names in a set of descriptors, if the library holds them all.
+    pub fn whole_set(&self, set: &str) -> Option<Vec<String>> {
+        self.named(set).ok().filter(|names| names.iter().all(|name| self.holds(name)))
+    }
+
+    fn holds(&self, name: &str) -> bool {
+        self.held.iter().any(|column| column.name == name)
+    }
+
+    fn names(&self, wanted: impl Fn(&StoredColumn) -> bool) -> Vec<String> {
+        self.held.iter().filter(|column| wanted(column)).map(|column| column.name.clone()).collect()
+    }
+
+    fn named(&self, list: &str) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for item in list.split(',').map(str::trim) {
+            let sized =
+                self.names(|it| it.name.split_once(':').is_some_and(|(name, _)| name == item));
+            if self.holds(item) {
+                names.push(item.to_owned());
+            } else if item == "all" {
+                names.extend(self.names(|_| true));
+            } else if sized.len() == 1 {
+                names.extend(sized);
+            } else {
+                names.extend(parse_set(item)?.iter().map(ToString::to_string));
+            }
+        }
+        Ok(self.in_order(names))
+    }
+
+    /// In table order. Names that the library lacks come last, to be refused when they are loaded.
+    pub fn in_order(&self, names: Vec<String>) -> Vec<String> {
+        let mut ordered = self.names(|column| names.contains(&column.name));
+        ordered.extend(names.into_iter().filter(|name| !self.holds(name)));
+        ordered
+    }
+
+    fn no_such_method(&self, name: &str) -> RankingError {
+        let methods = Method::combining().map(|method| method.to_string());
+        let known = methods.chain(self.names(|_| true)).collect::<Vec<_>>().join(", ");
+        RankingError::BadOption(format!("\"{name}\" is not a method; use {known}"))
+    }
+}
+
+fn is_computed(column: &StoredColumn) -> bool {
+    column.version.is_some()
+}

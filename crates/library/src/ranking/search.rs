@@ -1,0 +1,252 @@
+//! Finding the models that are most like an example.
+
+use akin3d_rank::{Blend, Example, Hit, Method, Query, Ranker, Training, similarity};
+use akin3d_store::Transaction;
+use serde::Serialize;
+
+use super::filter::NameTest;
+use super::method::Choice;
+use super::target::Located;
+use super::training::{ClassNames, stored_training};
+use super::{Filter, RankOptions, RankingError, Target};
+use crate::{Collection, Library, ModelId, ModelPath, Result};
+
+/// How to search.
+#[derive(Clone, Debug)]
+pub struct SearchOptions {
+    /// How many models are wanted.
+    pub count: usize,
+    /// How to rank them.
+    pub method: Method,
+    /// The method's settings.
+    pub ranking: RankOptions,
+    /// Which models may be results.
+    pub filter: Filter,
+    /// Ranks by size as well as by shape.
+    pub same_size: bool,
+    /// How many of the nearest models by each descriptor alone are wanted too.
+    pub nearest_by_descriptor: usize,
+}
+
+impl Default for SearchOptions {
+    fn default() -> Self {
+        Self {
+            count: 10,
+            method: Method::Default,
+            ranking: RankOptions::default(),
+            filter: Filter::default(),
+            same_size: false,
+            nearest_by_descriptor: 0,
+        }
+    }
+}
+
+/// What a search found, and why.
+#[derive(Debug, Serialize)]
+pub struct SearchResults {
+    /// Nearest first; those at one distance in the order of their paths.
+    pub results: Vec<Found>,
+    /// The part that each descriptor played, for the first example.
+    #[serde(serialize_with = "akin3d_eval::as_map")]
+    pub descriptors: Vec<(String, DescriptorUse)>,
+    /// How many shapes could not be found because they lack one of those descriptors.
+    pub left_out: usize,
+}
+
+/// A model that was found.
+#[derive(Clone, Debug, Serialize)]
+pub struct Found {
+    /// Its key.
+    pub id: ModelId,
+    /// Where it is.
+    pub path: ModelPath,
+    /// What the method ranks by.
+    pub distance: f32,
+    /// From 0 to 1, by this model and the example alone; the best of several examples.
+    pub similarity: f32,
+    /// Its label.
+    pub class: Option<String>,
+    /// The name of its format; empty for an imported row.
+    pub format: String,
+    /// The sides of its box in millimetres; absent for an imported row.
+    pub extents: Option<[f64; 3]>,
+}
+
+/// The part that one descriptor played in a search.
+#[derive(Debug, Serialize)]
+pub struct DescriptorUse {
+    /// What its distances were multiplied by; 0 where selection chose another.
+    pub weight: f32,
+    /// How mixed the classes of the nearest labelled models are by this descriptor.
+    pub impurity: f32,
+    /// The nearest models by this descriptor alone, if they were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub nearest: Vec<Found>,
+}
+
+/// A request that is ready to be ranked, on one state of the library.
+pub(super) struct Prepared<'a> {
+    pub records: &'a Transaction<'a>,
+    pub collection: &'a Collection,
+    pub ranker: Ranker,
+    pub training: Training,
+    pub classes: ClassNames,
+    pub targets: &'a [Located<'a>],
+    /// One for each target.
+    pub examples: &'a [Example<'a>],
+    /// How many of the examples, from the first, the results should be like.
+    liked: usize,
+    names: NameTest,
+}
+
+impl Library {
+    /// The models most like all of `like` and least like `unlike`. No example is a result itself,
+    /// though its copies are.
+    pub fn search(
+        &self,
+        like: &[Target],
+        unlike: &[Target],
+        options: &SearchOptions,
+    ) -> Result<SearchResults> {
+        self.prepare(like, unlike, options, |search| search.run(options))
+    }
+
+    pub(super) fn prepare<T>(
+        &self,
+        like: &[Target],
+        unlike: &[Target],
+        options: &SearchOptions,
+        answer: impl FnOnce(&Prepared) -> Result<T>,
+    ) -> Result<T> {
+        if like.is_empty() {
+            return Err(RankingError::BadOption("give a model to search with".into()).into());
+        }
+        let SearchOptions { method, filter, .. } = options;
+        let names = filter.name_test()?;
+        self.store.read(|records| {
+            let targets = like.iter().chain(unlike).map(|target| target.locate(records));
+            let targets = targets.collect::<Result<Vec<_>>>()?;
+            let mut ranking = options.ranking.clone();
+            ranking.descriptors = ranking.descriptors.or_else(|| targets[0].vector_names());
+            let mut choice = Choice::new(records, &ranking)?;
+            if targets.iter().any(Located::is_mesh) {
+                choice.prefer_computed(method);
+            }
+            let used = choice.columns_for(method)?;
+            let collection = &*self.collection_in(records, &used)?;
+            let columns = ranking.measured(collection);
+            let space = akin3d_rank::Collection::new(&columns);
+            let examples = targets.iter().map(|target| target.example(records, collection, space));
+            let examples = examples.collect::<Result<Vec<_>>>()?;
+
+            // A member whose file has changed has no row, yet its label is still its own.
+            let changed = targets.iter().filter(|target| target.is_mesh());
+            let own: Vec<_> = changed.filter_map(|it| Some(it.member.as_ref()?.shape)).collect();
+            let (training, classes) = stored_training(records, collection, &own)?;
+            let mut ranker = ranking.ranker(method, &used, &columns);
+            self.order_by_merit(records, collection, space, &mut ranker)?;
+            let (targets, examples, liked) = (&targets[..], &examples[..], like.len());
+            answer(&Prepared {
+                records,
+                collection,
+                ranker,
+                training,
+                classes,
+                targets,
+                examples,
+                liked,
+                names,
+            })
+        })
+    }
+}
+
+impl Prepared<'_> {
+    fn run(&self, options: &SearchOptions) -> Result<SearchResults> {
+        let filter = options.filter.rows(&self.names, self.records, self.collection)?;
+        let size_ratios = options.same_size.then(|| self.size_ratios()).transpose()?;
+        // The examples' own rows may hold nothing but the examples.
+        let query = |count: usize| Query {
+            filter: filter.as_deref(),
+            wanted: count.saturating_add(self.examples.len()),
+            ..Query::new(&self.examples[0], &self.training)
+        };
+        let blend = Blend {
+            like: &self.examples[1..self.liked],
+            unlike: &self.examples[self.liked..],
+            size_ratios: size_ratios.as_deref(),
+        };
+        let mut ranking = self.ranker.blend(&query(options.count), &blend);
+        ranking.descriptors.sort_by_key(|descriptor| descriptor.column);
+        let mut descriptors = Vec::new();
+        for akin3d_rank::Contribution { column, weight, impurity } in ranking.descriptors {
+            let name = self.collection.columns[column].name.clone();
+            let method = Method::Descriptor(name.clone());
+            let alone = Ranker { method, k: self.ranker.k, columns: vec![column] };
+            let nearest = match options.nearest_by_descriptor {
+                0 => Vec::new(),
+                count => self.models(alone.rank(&query(count)).hits, count, &alone)?,
+            };
+            descriptors.push((name, DescriptorUse { weight, impurity, nearest }));
+        }
+        let results = self.models(ranking.hits, options.count, &self.ranker)?;
+        Ok(SearchResults { results, descriptors, left_out: self.collection.left_out })
+    }
+
+    /// Each row's size over the geometric mean of the liked examples' sizes.
+    fn size_ratios(&self) -> Result<Vec<f32>> {
+        let logarithms =
+            self.targets[..self.liked].iter().map(|it| Ok(it.size(self.records)?.ln()));
+        let wanted = (logarithms.sum::<Result<f64>>()? / self.liked as f64).exp();
+        let mut ratios = vec![0.0; self.collection.shapes.len()];
+        self.records.each_shape_size(|shape, area, _| {
+            if let Some(row) = self.collection.row_of(shape) {
+                ratios[row as usize] = (area.sqrt() / wanted) as f32;
+            }
+        })?;
+        Ok(ratios)
+    }
+
+    /// The first `count` models of these rows that pass the filter and are not examples.
+    pub fn models(&self, mut hits: Vec<Hit>, count: usize, ranker: &Ranker) -> Result<Vec<Found>> {
+        hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        let examples: Vec<_> =
+            self.targets.iter().flat_map(|it| &it.member).map(|it| it.id).collect();
+        let mut models = Vec::new();
+        for tied in hits.chunk_by(|a, b| a.distance == b.distance) {
+            let before = models.len();
+            if before >= count {
+                break;
+            }
+            for hit in tied {
+                for model in
+                    self.records.models_of_shape(self.collection.shapes[hit.row as usize])?
+                {
+                    if !examples.contains(&model.id)
+                        && self.names.passes(&model.path, &model.format)
+                    {
+                        models.push((model, *hit));
+                    }
+                }
+            }
+            models[before..].sort_by(|(a, _), (b, _)| a.path.cmp(&b.path));
+        }
+        // A sum's last digit depends on its order, and selection's order depends on the library.
+        let mut columns = ranker.columns.clone();
+        columns.sort_unstable();
+        let found = |(model, Hit { row, distance }): (crate::Model, Hit)| {
+            let liked = self.examples[..self.liked].iter();
+            let shape = self.records.shape(model.shape)?.filter(|_| model.file.is_some());
+            Ok(Found {
+                id: model.id,
+                path: model.path,
+                distance,
+                similarity: liked.map(|it| similarity(it, row, &columns)).fold(0.0, f32::max),
+                class: self.training.class_of(row).map(|class| self.classes.name(class).to_owned()),
+                format: model.format,
+                extents: shape.map(|shape| shape.measures.extents),
+            })
+        };
+        models.into_iter().take(count).map(found).collect()
+    }
+}
