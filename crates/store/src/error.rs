@@ -39,6 +39,12 @@ pub enum Fault {
     /// A write was refused.
     #[error("cannot write ({0}); the disk may be full: make room and run the command again")]
     Unwritable(String),
+    /// The file, or its folder, is closed to writing.
+    #[error(
+        "it cannot be opened ({0}); akin3d must be able to write to a library and its folder, even \
+         to search it: change their permissions, or use a copy"
+    )]
+    Inaccessible(String),
     /// Any other failure, in the database's words.
     #[error("{0}")]
     Database(String),

@@ -1,6 +1,7 @@
 //! A library in one SQLite file.
 
 use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -178,6 +179,7 @@ impl From<rusqlite::Error> for Fault {
             Some(ErrorCode::NotADatabase) => Fault::Foreign,
             Some(ErrorCode::DatabaseCorrupt) => Fault::Damaged(message),
             Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => Fault::Unwritable(message),
+            Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly) => Fault::Inaccessible(message),
             _ => Fault::Database(message),
         }
     }
@@ -185,6 +187,11 @@ impl From<rusqlite::Error> for Fault {
 
 impl From<std::io::Error> for Fault {
     fn from(error: std::io::Error) -> Self {
-        Fault::Database(error.to_string())
+        match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
+                Fault::Unwritable(error.to_string())
+            }
+            _ => Fault::Inaccessible(error.to_string()),
+        }
     }
 }
