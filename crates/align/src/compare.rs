@@ -1,7 +1,7 @@
 //! The verdict on two surfaces.
 
 use akin3d_mesh::Bounds;
-use akin3d_mesh::glam::{DAffine3, DMat3, Vec3};
+use akin3d_mesh::glam::{DAffine3, DMat3};
 use serde::{Serialize, Serializer};
 
 use crate::deviation::Demand;
@@ -167,15 +167,11 @@ impl<'a> Pair<'a> {
         let slack = self.tolerance as f32 + allowance / 25.0;
         let offset = self.a.tree().triangles().filter_map(|triangle| {
             let [a, b, c] = triangle.map(|corner| map.transform_point3a(corner));
-            let middle = (a + b + c) / 3.0;
-            target.distance(middle, 0.0, &mut hint);
-            let packet = &target.packets[hint];
-            let lane = packet.nearest(middle);
-            let heights = [a, b, c].map(|p| packet.normal(lane).dot(p - packet.triangle(lane)[0]));
-            let heights = Vec3::from(heights).abs();
-            let is_parallel = heights.max_element() < 1.1 * heights.min_element();
-            (is_parallel && heights.x > slack)
-                .then(|| f64::from((b - a).cross(c - a).length()) / 2.0)
+            let (middle, normal) = ((a + b + c) / 3.0, (b - a).cross(c - a));
+            let is_apart = target.distance(middle, slack, &mut hint) > slack;
+            let theirs = target.packets[hint].normal(target.packets[hint].nearest(middle));
+            let is_parallel = normal.dot(theirs).abs() > 500.0 * normal.cross(theirs).length();
+            (is_apart && is_parallel).then(|| f64::from(normal.length()) / 2.0)
         });
         offset.sum::<f64>() > 0.15 * self.b.area
     }

@@ -28,3 +28,6 @@ pub use pieces::{Occurrence, Piece, Wanted, split};
 pub use signature::{Precision, Signature};
 pub use surface::{Error, Surface};
 pub use verdict::Verdict;
+
+/// Grows whenever stored signatures or verdicts would come out differently.
+pub const VERSION: u32 = 1;

@@ -35,13 +35,22 @@ pub struct Link {
     pub verdict: Verdict,
 }
 
-/// Links that join each group of duplicates and each family of variants, without a cycle.
-pub fn link<J: Judge>(signatures: &[Signature], judge: &mut J) -> Result<Vec<Link>, J::Error> {
+/// Links that join each group of duplicates and each family of variants, without a cycle. Verdicts
+/// beyond `loosest` are not looked for.
+pub fn link<J: Judge>(
+    signatures: &[Signature],
+    loosest: Verdict,
+    judge: &mut J,
+) -> Result<Vec<Link>, J::Error> {
     let mut linker = Linker::new(signatures, judge);
     let leaders = linker.collapse(Relation::Same, (0..signatures.len()).collect())?;
-    linker.collapse(Relation::Similar, leaders.clone())?;
-    let shortlists = Relation::Near.shortlists(signatures, &leaders, &leaders);
-    linker.work_through(shortlists, Until::End)?;
+    if loosest > Verdict::Same {
+        linker.collapse(Relation::Similar, leaders.clone())?;
+    }
+    if loosest > Verdict::Mirrored {
+        let shortlists = Relation::Near.shortlists(signatures, &leaders, &leaders);
+        linker.work_through(shortlists, Until::End)?;
+    }
     Ok(linker.links)
 }
 
@@ -50,6 +59,7 @@ pub fn link<J: Judge>(signatures: &[Signature], judge: &mut J) -> Result<Vec<Lin
 pub fn link_across<J: Judge>(
     signatures: &[Signature],
     boundary: usize,
+    loosest: Verdict,
     judge: &mut J,
 ) -> Result<Vec<Link>, J::Error> {
     let sides = [Vec::from_iter(0..boundary), Vec::from_iter(boundary..signatures.len())];
@@ -67,7 +77,8 @@ pub fn link_across<J: Judge>(
     linker.collapse(Relation::Same, [with_counterpart(0), with_counterpart(1)].concat())?;
     let mut unmatched = sides[1].clone();
     unmatched.retain(|&shape| linker.families.first(shape) == shape);
-    for relation in [Relation::Similar, Relation::Near] {
+    let wanted = [(Relation::Similar, Verdict::Same), (Relation::Near, Verdict::Mirrored)];
+    for (relation, _) in wanted.into_iter().filter(|&(_, beyond)| loosest > beyond) {
         linker.work_through(
             relation.shortlists(signatures, &unmatched, &sides[0]),
             Until::FirstMatch,

@@ -34,6 +34,11 @@ pub fn note(message: impl Display) {
     let _ = io::stderr().write_all(format!("{}\n", escaped(message)).as_bytes());
 }
 
+/// Tells, on standard error, of each file that was passed over.
+pub fn note_skipped(skipped: &[akin3d_library::Skipped]) {
+    skipped.iter().for_each(|it| note(format_args!("skipped {}: {}", it.path, it.reason)));
+}
+
 /// `count` with its noun, which takes an "s" in the plural.
 pub fn counted(count: u64, noun: &str) -> impl Display {
     fmt::from_fn(move |out| write!(out, "{count} {noun}{}", if count == 1 { "" } else { "s" }))

@@ -93,6 +93,26 @@ pub enum Error {
     /// A search, an evaluation or an exchange of labels or vectors cannot be done.
     #[error(transparent)]
     Ranking(#[from] crate::RankingError),
+    /// A model's shape can be given no verdict.
+    #[error("{path}: {cause}")]
+    Incomparable {
+        /// The model.
+        path: ModelPath,
+        /// Why it cannot be compared.
+        cause: akin3d_align::Error,
+    },
+    /// Two models were needed.
+    #[error("{0} is named twice; name two models")]
+    OneModelTwice(ModelPath),
+    /// A clean-up plan cannot be read, or could lose a model.
+    #[error("{0}; no file was moved")]
+    Plan(String),
+    /// No clean-up, or none of this name, has files in quarantine.
+    #[error(
+        "{} has files in quarantine; \"akin3d cleanup list\" shows what can be undone",
+        .0.as_ref().map_or("no clean-up".into(), |name| format!("no clean-up called \"{name}\""))
+    )]
+    NothingToUndo(Option<String>),
     /// The observer asked to stop.
     #[error("stopped before the end; what was finished is kept")]
     Cancelled,

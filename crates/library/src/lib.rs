@@ -4,8 +4,11 @@
 //! that the commands print.
 
 mod check;
+mod cleanup;
 mod collection;
+mod compare;
 mod descriptors;
+mod duplicates;
 mod error;
 mod forget;
 mod index;
@@ -16,13 +19,19 @@ mod progress;
 mod ranking;
 mod read;
 mod relocate;
+mod reread;
 mod status;
 mod upkeep;
+mod where_used;
 
+pub use akin3d_align::{Comparison, Occurrence, Verdict};
 pub use akin3d_describe::{Descriptor, parse_set};
 pub use akin3d_store::{Content, IfMissing, Measures, Model, ModelId, ModelPath, ShapeId, Skipped};
 pub use check::CheckReport;
+pub use cleanup::{CleanupRun, Moved, Moves, Plan, PlanGroup, PlanOptions};
 pub use collection::Collection;
+pub use compare::{Overlay, compare, compare_models, overlay};
+pub use duplicates::{DuplicateOptions, Duplicates, Group, Member, Variant};
 pub use error::{Error, Result};
 pub use forget::ForgetReport;
 pub use index::{IndexOptions, IndexReport, QUARANTINE_FOLDER};
@@ -33,3 +42,4 @@ pub use ranking::*;
 pub use read::{ReadError, ReadModel, read_model};
 pub use relocate::RelocateReport;
 pub use status::{RootStatus, Status};
+pub use where_used::{Usage, WhereUsed};

@@ -104,3 +104,39 @@ CREATE TABLE merits (
     generation BIGINT NOT NULL,
     r_precision DOUBLE PRECISION NOT NULL
 );
+
+-- What shortlists a shape for duplicates; empty where it cannot be aligned.
+CREATE TABLE signatures (
+    shape BIGINT PRIMARY KEY REFERENCES shapes ON DELETE CASCADE,
+    version BIGINT NOT NULL,
+    signature BYTES NOT NULL
+);
+
+-- The other shape is named by its content, since it may be of another library.
+CREATE TABLE verdicts (
+    shape BIGINT NOT NULL REFERENCES shapes ON DELETE CASCADE,
+    other BYTES NOT NULL,
+    version BIGINT NOT NULL,
+    verdict TEXT NOT NULL,
+    scale DOUBLE PRECISION NOT NULL,
+    deviation DOUBLE PRECISION NOT NULL,
+    PRIMARY KEY (shape, other)
+);
+
+-- Contents that the user says are no duplicates. The paths tell two files of one content apart.
+CREATE TABLE distinctions (
+    a BYTES NOT NULL,
+    a_path BYTES NOT NULL,
+    b BYTES NOT NULL,
+    b_path BYTES NOT NULL,
+    PRIMARY KEY (a, b, a_path, b_path)
+);
+
+-- The signatures, or the vectors, of all the parts and shells inside a shape.
+CREATE TABLE pieces (
+    shape BIGINT NOT NULL REFERENCES shapes ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    recipe TEXT NOT NULL,
+    record BYTES NOT NULL,
+    PRIMARY KEY (shape, kind)
+);

@@ -93,6 +93,12 @@ impl serde::Serialize for ModelPath {
     }
 }
 
+impl<'de> serde::Deserialize<'de> for ModelPath {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(|shown| Self::from_shown(&shown))
+    }
+}
+
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;

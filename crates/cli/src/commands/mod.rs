@@ -5,6 +5,9 @@ use crate::failure::Outcome;
 
 mod check;
 mod classify;
+mod cleanup;
+mod compare;
+mod duplicates;
 mod eval;
 mod export;
 mod forget;
@@ -12,10 +15,12 @@ mod import;
 mod index;
 mod info;
 mod label;
+mod not_duplicate;
 mod ranking_options;
 mod relocate;
 mod search;
 mod status;
+mod where_used;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -27,6 +32,11 @@ pub enum Command {
     Eval(eval::Arguments),
     Import(import::Arguments),
     Export(export::Arguments),
+    Compare(compare::Arguments),
+    Duplicates(duplicates::Arguments),
+    NotDuplicate(not_duplicate::Arguments),
+    Cleanup(cleanup::Arguments),
+    WhereUsed(where_used::Arguments),
     Status(status::Arguments),
     Check(check::Arguments),
     Forget(forget::Arguments),
@@ -44,6 +54,11 @@ impl Command {
             Self::Import(arguments) => import::run(arguments, context),
             Self::Export(arguments) => export::run(arguments, context),
             Self::Info(arguments) => info::run(arguments, context),
+            Self::Compare(arguments) => compare::run(arguments, context),
+            Self::Duplicates(arguments) => duplicates::run(arguments, context),
+            Self::NotDuplicate(arguments) => not_duplicate::run(arguments, context),
+            Self::Cleanup(arguments) => cleanup::run(arguments, context),
+            Self::WhereUsed(arguments) => where_used::run(arguments, context),
             Self::Status(arguments) => status::run(arguments, context),
             Self::Check(arguments) => check::run(arguments, context),
             Self::Forget(arguments) => forget::run(arguments, context),

@@ -2,6 +2,9 @@
 
 mod archives;
 mod check;
+mod cleanup;
+mod compare;
+mod duplicates;
 #[cfg(unix)]
 mod hardship;
 mod index;
@@ -15,4 +18,5 @@ mod records;
 mod relocate;
 mod sandbox;
 mod watch;
+mod where_used;
 mod worker;

@@ -27,6 +27,7 @@ pub(super) struct ReadRecord {
 pub(super) struct Described {
     pub content: Content,
     pub measures: Measures,
+    pub signature: Vec<u8>,
     pub vectors: Vec<(ColumnId, Vec<u8>)>,
 }
 
@@ -95,7 +96,9 @@ impl<'a> Intake<'a> {
 fn described(scene: Scene, content: Content, recipe: Recipe) -> Result<Described, ReadError> {
     contain_panic(move || {
         let (millimetres, partial) = (scene.unit.in_millimetres(), scene.partial);
+        let precision = akin3d_align::Precision::of(&scene);
         let mesh = scene.into_mesh();
+        let signature = crate::duplicates::stored_signature(&mesh, precision, partial);
         let measures = Measures {
             triangles: mesh.triangles.len() as u64,
             area: mesh.area() * millimetres * millimetres,
@@ -104,7 +107,7 @@ fn described(scene: Scene, content: Content, recipe: Recipe) -> Result<Described
         };
         let (columns, set): (Vec<_>, Vec<_>) = recipe.into_iter().unzip();
         let vectors = columns.into_iter().zip(describe(&mesh, &set)?).collect();
-        Ok(Described { content, measures, vectors })
+        Ok(Described { content, measures, signature, vectors })
     })
 }
 

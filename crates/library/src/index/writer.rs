@@ -88,6 +88,7 @@ impl<'a> Writer<'a> {
 
     fn write_shape(&mut self, records: &Transaction, shape: Described) -> Result<()> {
         let id = records.put_shape(shape.content, Some(shape.measures))?;
+        records.put_signature(id, akin3d_align::VERSION, &shape.signature)?;
         for (column, vector) in &shape.vectors {
             records.put_vector(id, *column, vector)?;
         }

@@ -1,0 +1,73 @@
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
+
+use akin3d_library::{DuplicateOptions, Duplicates, IfMissing, Library, Variant, Verdict};
+use indicatif::HumanBytes;
+
+use crate::context::Context;
+use crate::failure::{Failure, Outcome};
+use crate::output::{self, Text, counted};
+use crate::progress::with_progress;
+
+/// List duplicates and variants, each checked on the geometry
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// List only what this library shares with another
+    #[arg(long, value_name = "OTHER_DB")]
+    against: Option<PathBuf>,
+    /// List only these: identical, same, scaled, mirrored, near
+    #[arg(long, value_delimiter = ',', value_parser = verdict, value_name = "VERDICT,...")]
+    verdict: Vec<Verdict>,
+    /// Also write the list to this file, for a spreadsheet
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+}
+
+fn verdict(name: &str) -> Result<Verdict, &'static str> {
+    let listed = Verdict::named(name).filter(|&verdict| verdict != Verdict::Different);
+    listed.ok_or("choose from identical, same, scaled, mirrored and near")
+}
+
+pub fn run(arguments: Arguments, context: &Context) -> Outcome {
+    let library = context.library()?;
+    let other =
+        arguments.against.map(|other| Library::open(&other, IfMissing::Fail)).transpose()?;
+    let options = DuplicateOptions { verdicts: &arguments.verdict, against: other.as_ref() };
+    let found = with_progress(|observer| library.duplicates(options, observer))?;
+    if let Some(path) = arguments.csv {
+        let written = File::create(&path).and_then(|file| found.write_csv(file));
+        written.map_err(|cause| Failure::Failed(format!("{}: {cause}", path.display())))?;
+    }
+    if !context.json {
+        output::note_skipped(&found.skipped);
+    }
+    context.print(&found, show)
+}
+
+fn show(out: &mut Text, found: &Duplicates) -> io::Result<()> {
+    for group in &found.groups {
+        let (copies, waste) = (group.members.len(), HumanBytes(group.wasted_bytes));
+        out.line(format_args!("{copies} copies, {waste} wasted"))?;
+        for member in &group.members {
+            out.line(format_args!(
+                "  {:9}  {}",
+                member.verdict.map_or("", Verdict::name),
+                member.path
+            ))?;
+        }
+        out.line("")?;
+    }
+    for Variant { a, b, verdict, scale, deviation } in &found.variants {
+        out.line(format_args!("{verdict}, scale {scale}, deviation {:.2}%", 100.0 * deviation))?;
+        out.line(format_args!("  {a}"))?;
+        out.line(format_args!("  {b}"))?;
+        out.line("")?;
+    }
+    out.line(format_args!(
+        "{} of duplicates, {} wasted; {} between variants",
+        counted(found.groups.len() as u64, "group"),
+        HumanBytes(found.wasted_bytes),
+        counted(found.variants.len() as u64, "link"),
+    ))
+}

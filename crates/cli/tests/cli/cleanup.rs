@@ -1,0 +1,168 @@
+//! `akin3d cleanup`.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::sandbox::{Sandbox, box_stl};
+
+const PART: [f64; 3] = [1.0, 2.0, 3.0];
+
+fn with_copies(names: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for name in names {
+        sandbox.write(format!("m/{name}"), box_stl(PART));
+    }
+    sandbox
+}
+
+/// Indexes, writes plan.txt, and returns what it moves.
+fn plan(sandbox: &Sandbox, options: &[&str]) -> Vec<String> {
+    sandbox.json(&["index", "m"]);
+    let _ = fs::remove_file(sandbox.path("plan.txt"));
+    let plan = sandbox.json(&[&["cleanup", "plan", "plan.txt"], options].concat());
+    let root = format!("{}/", sandbox.path("m").display());
+    let moves =
+        plan["groups"].as_array().unwrap().iter().flat_map(|it| it["move"].as_array().unwrap());
+    let mut moves: Vec<String> =
+        moves.map(|path| path.as_str().unwrap().replace(&root, "")).collect();
+    moves.sort();
+    moves
+}
+
+fn apply(sandbox: &Sandbox) -> Value {
+    sandbox.json(&["cleanup", "apply", "plan.txt"])
+}
+
+fn edit_plan(sandbox: &Sandbox, edit: impl Fn(String) -> String) {
+    sandbox.write("plan.txt", edit(fs::read_to_string(sandbox.path("plan.txt")).unwrap()));
+}
+
+fn exists(sandbox: &Sandbox, name: &str) -> bool {
+    sandbox.path("m").join(name).exists()
+}
+
+#[test]
+fn an_applied_plan_moves_copies_out_of_the_library_and_undo_brings_them_back() {
+    let sandbox = with_copies(&["kit/part.stl", "kit/part (1).stl"]);
+    assert_eq!(plan(&sandbox, &[]), ["kit/part (1).stl"]);
+    assert!(exists(&sandbox, "kit/part (1).stl"));
+    let moved = apply(&sandbox)["moved"][0]["to"].clone();
+    assert_eq!(fs::read_to_string(moved.as_str().unwrap()).unwrap(), box_stl(PART));
+    assert!(exists(&sandbox, "kit/part.stl") && !exists(&sandbox, "kit/part (1).stl"));
+    assert_eq!(sandbox.json(&["status"])["models"], 1);
+    assert_eq!(sandbox.json(&["index", "m"])["added"], 0);
+
+    sandbox.json(&["cleanup", "undo"]);
+    assert!(exists(&sandbox, "kit/part (1).stl") && !exists(&sandbox, ".akin3d-quarantine"));
+    assert_eq!(sandbox.json(&["status"])["models"], 2);
+    assert!(sandbox.failure(1, &["cleanup", "undo"]).contains("no clean-up"));
+}
+
+#[test]
+fn a_kit_keeps_a_part_that_it_shares_unless_it_is_duplicated_whole() {
+    let sandbox =
+        with_copies(&["car/pin.stl", "car copy/pin.stl", "boat/pin.stl", "noted/pin.stl"]);
+    for folder in ["car", "car copy", "noted"] {
+        sandbox.write(format!("m/{folder}/body.stl"), box_stl([4.0, 5.0, 9.0]));
+    }
+    sandbox.write("m/noted/notes.txt", "print slowly");
+    assert_eq!(plan(&sandbox, &[]), ["car copy/body.stl", "car copy/pin.stl"]);
+    assert_eq!(plan(&sandbox, &["--across-folders"]).len(), 5);
+}
+
+#[test]
+fn equal_geometry_moves_only_when_the_plan_allows_it() {
+    let sandbox = with_copies(&["a.stl"]);
+    sandbox.write("m/turned.stl", box_stl([3.0, 1.0, 2.0]));
+    assert_eq!(plan(&sandbox, &[]), [""; 0]);
+    assert_eq!(plan(&sandbox, &["--allow-same"]), ["turned.stl"]);
+    edit_plan(&sandbox, |text| text.replace("\nallow same", "\nallow identical"));
+    assert!(apply(&sandbox)["skipped"][0]["reason"].as_str().unwrap().contains("not identical"));
+    edit_plan(&sandbox, |text| text.replace("\nallow identical", "\nallow same"));
+    assert_eq!(apply(&sandbox)["moved"].as_array().unwrap().len(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_and_files_that_are_referred_to_stay() {
+    let sandbox = with_copies(&["a.stl", "b.stl", "in_script.stl", "linked_to.stl", "spare.stl"]);
+    sandbox.write("m/robot.scad", "import(\"in_script.stl\");");
+    std::os::unix::fs::symlink("linked_to.stl", sandbox.path("m/link.stl")).unwrap();
+    fs::hard_link(sandbox.path("m/in_script.stl"), sandbox.path("m/hard.stl")).unwrap();
+    assert_eq!(plan(&sandbox, &[]), ["a.stl", "b.stl", "spare.stl"]);
+}
+
+#[test]
+fn nothing_moves_when_either_file_changed_after_the_plan() {
+    for changed in ["a.stl", "b.stl"] {
+        let sandbox = with_copies(&["a.stl", "b.stl"]);
+        plan(&sandbox, &[]);
+        sandbox.write(format!("m/{changed}"), box_stl([1.0, 2.0, 4.0]));
+        assert_eq!(apply(&sandbox)["skipped"].as_array().unwrap().len(), 1);
+        fs::remove_file(sandbox.path("m/a.stl")).unwrap();
+        apply(&sandbox);
+        assert!(exists(&sandbox, "b.stl"));
+    }
+}
+
+#[test]
+fn a_plan_that_keeps_nothing_is_refused() {
+    let sandbox = with_copies(&["a.stl", "b.stl"]);
+    plan(&sandbox, &[]);
+    let [a, b] = ["m/a.stl", "m/b.stl"].map(|name| sandbox.path(name).display().to_string());
+    for (text, cause) in [
+        (format!("move {a}\nmove {b}\n"), "keeps no file"),
+        (format!("keep {a}\nmove {b}\n\nkeep {b}\nmove {a}\n"), "both kept and moved"),
+        (format!("keep {a}\ndelete {b}\n"), "line 2"),
+    ] {
+        sandbox.write("plan.txt", text);
+        assert!(sandbox.failure(1, &["cleanup", "apply", "plan.txt"]).contains(cause));
+    }
+    assert!(exists(&sandbox, "a.stl") && exists(&sandbox, "b.stl"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_plan_with_odd_names_survives_a_windows_editor() {
+    use std::os::unix::ffi::OsStrExt;
+    let sandbox = with_copies(&["a.stl", "two\nmove \"lines\".stl"]);
+    sandbox.write(std::ffi::OsStr::from_bytes(b"m/caf\xe9.stl"), box_stl(PART));
+    plan(&sandbox, &[]);
+    edit_plan(&sandbox, |text| format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    assert_eq!(apply(&sandbox)["moved"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_run_that_is_killed_halfway_can_be_undone() {
+    let names: Vec<String> = (0..1500).map(|number| format!("{number}.stl")).collect();
+    let sandbox = with_copies(&names.iter().map(String::as_str).collect::<Vec<_>>());
+    plan(&sandbox, &[]);
+    let mut applying = sandbox.command(&["cleanup", "apply", "plan.txt"]).spawn().unwrap();
+    while exists(&sandbox, "9.stl") && applying.try_wait().unwrap().is_none() {}
+    applying.kill().unwrap();
+    applying.wait().unwrap();
+    assert!(!exists(&sandbox, "9.stl"));
+    sandbox.json(&["cleanup", "undo"]);
+    assert!(names.iter().all(|name| exists(&sandbox, name)));
+}
+
+#[test]
+fn undo_never_writes_over_a_newer_file() {
+    let sandbox = with_copies(&["a.stl", "b.stl"]);
+    plan(&sandbox, &[]);
+    apply(&sandbox);
+    let newer = sandbox.write("m/b.stl", "newer");
+    assert_eq!(sandbox.json(&["cleanup", "undo"])["skipped"].as_array().unwrap().len(), 1);
+    assert_eq!(fs::read_to_string(newer).unwrap(), "newer");
+    assert_eq!(sandbox.json(&["cleanup", "list"])["runs"][0]["files"], 1);
+}
+
+#[test]
+fn not_a_duplicate_overrules_an_older_plan() {
+    let sandbox = with_copies(&["a.stl", "b.stl"]);
+    plan(&sandbox, &[]);
+    sandbox.text(&["not-duplicate", "m/b.stl", "m/a.stl"]);
+    assert!(apply(&sandbox)["skipped"][0]["reason"].as_str().unwrap().contains("not a duplicate"));
+    assert_eq!(plan(&sandbox, &[]), [""; 0]);
+}

@@ -1,0 +1,55 @@
+//! The verdict on two files.
+
+use std::path::Path;
+
+use akin3d_align::{Comparison, Precision, Surface};
+use akin3d_mesh::{Mesh, Scene};
+
+use crate::{Error, ModelPath, ReadModel, Result, read_model};
+
+/// Two models and how far each is from the other, for showing one over the other.
+#[derive(Clone, Debug)]
+pub struct Overlay {
+    /// The verdict. Its transform takes the first mesh onto the second.
+    pub comparison: Comparison,
+    /// The two surfaces, each in the coordinates of its file.
+    pub meshes: [Mesh; 2],
+    /// For each vertex of each mesh, its distance from the other, as a share of the diameter.
+    pub deviations: [Vec<f32>; 2],
+}
+
+/// How the model at `b` is related to the one at `a`.
+pub fn compare(a: &Path, b: &Path) -> Result<Comparison> {
+    let (a, b) = rayon::join(|| read_model(a), || read_model(b));
+    compare_models(a?, b?)
+}
+
+/// Like [`compare`], for models that have been read.
+pub fn compare_models(a: ReadModel, b: ReadModel) -> Result<Comparison> {
+    if a.content == b.content {
+        return Ok(Comparison::IDENTICAL);
+    }
+    let prepare = |model: ReadModel| Surface::of(model.scene).map_err(incomparable(model.path));
+    let (a, b) = rayon::join(|| prepare(a), || prepare(b));
+    Ok(akin3d_align::compare(&a?, &b?))
+}
+
+/// Compares two models, and measures the deviation at each of their vertices.
+pub fn overlay(a: ReadModel, b: ReadModel) -> Result<Overlay> {
+    let precisions = [&a, &b].map(|model| Precision::of(&model.scene));
+    let paths = [a.path.clone(), b.path.clone()];
+    let meshes = [&a.scene, &b.scene].map(Scene::to_mesh);
+    let comparison = compare_models(a, b)?;
+    let onto_other = [comparison.transform, comparison.transform.inverse()];
+    let deviations = |side: usize| {
+        let other = Surface::new(&meshes[1 - side], precisions[1 - side]);
+        let other = other.map_err(incomparable(paths[1 - side].clone()))?;
+        Ok::<_, Error>(other.distances(&meshes[side], onto_other[side]))
+    };
+    let (of_a, of_b) = rayon::join(|| deviations(0), || deviations(1));
+    Ok(Overlay { comparison, deviations: [of_a?, of_b?], meshes })
+}
+
+pub(crate) fn incomparable(path: ModelPath) -> impl FnOnce(akin3d_align::Error) -> Error {
+    move |cause| Error::Incomparable { path, cause }
+}

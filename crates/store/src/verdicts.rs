@@ -1,0 +1,95 @@
+//! What is known of which shapes are copies: signatures, verdicts and the user's own word.
+
+use crate::value::values;
+use crate::{Content, ModelPath, Result, ShapeId, Transaction};
+
+/// How a shape is related to another, which may be of another library.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct StoredVerdict<'a> {
+    /// The shape.
+    pub shape: ShapeId,
+    /// The shape that it was compared with.
+    pub other: Content,
+    /// The verdict's name.
+    pub verdict: &'a str,
+    /// The shape's size over the other's.
+    pub scale: f64,
+    /// The largest distance between them, as a share of the shape's diameter.
+    pub deviation: f64,
+}
+
+/// Two models that the user says are no duplicates, with the paths that they had then.
+pub type Distinction = [(Content, ModelPath); 2];
+
+impl Transaction<'_> {
+    /// Sets the numbers that shortlist a shape. They are empty where it cannot be compared.
+    pub fn put_signature(&self, shape: ShapeId, version: u32, signature: &[u8]) -> Result<()> {
+        self.execute(
+            "INSERT INTO signatures SELECT id, $2, $3 FROM shapes WHERE id = $1
+             ON CONFLICT (shape) DO UPDATE SET version = $2, signature = $3",
+            values![shape, version, signature],
+        )
+        .map(drop)
+    }
+
+    /// Visits every signature of this version.
+    pub fn each_signature(
+        &self,
+        version: u32,
+        mut visit: impl FnMut(ShapeId, &[u8]),
+    ) -> Result<()> {
+        let sql = "SELECT shape, signature FROM signatures WHERE version = $1";
+        self.each(sql, values![version], |mut row| {
+            visit(row.next()?, row.next()?);
+            Ok(())
+        })
+    }
+
+    /// Remembers a verdict, unless its shape has gone meanwhile.
+    pub fn put_verdict(&self, version: u32, stored: StoredVerdict) -> Result<()> {
+        let StoredVerdict { shape, other, verdict, scale, deviation } = stored;
+        self.execute(
+            "INSERT INTO verdicts SELECT id, $2, $3, $4, $5, $6 FROM shapes WHERE id = $1
+             ON CONFLICT (shape, other)
+             DO UPDATE SET version = $3, verdict = $4, scale = $5, deviation = $6",
+            values![shape, other, version, verdict, scale, deviation],
+        )
+        .map(drop)
+    }
+
+    /// Visits every verdict of this version.
+    pub fn each_verdict(&self, version: u32, mut visit: impl FnMut(StoredVerdict)) -> Result<()> {
+        let sql = "SELECT shape, other, verdict, scale, deviation FROM verdicts WHERE version = $1";
+        self.each(sql, values![version], |mut row| {
+            visit(StoredVerdict {
+                shape: row.next()?,
+                other: row.next()?,
+                verdict: row.next()?,
+                scale: row.next()?,
+                deviation: row.next()?,
+            });
+            Ok(())
+        })
+    }
+
+    /// Records that two models are no duplicates.
+    pub fn put_distinction(&self, [(a, a_path), (b, b_path)]: &Distinction) -> Result<()> {
+        self.execute(
+            "INSERT INTO distinctions VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+            values![*a, a_path, *b, b_path],
+        )
+        .map(drop)
+    }
+
+    /// Forgets every distinction between two contents, and returns whether there was one.
+    pub fn remove_distinctions(&self, a: Content, b: Content) -> Result<bool> {
+        let sql = "DELETE FROM distinctions WHERE (a = $1 AND b = $2) OR (a = $2 AND b = $1)";
+        Ok(self.execute(sql, values![a, b])? > 0)
+    }
+
+    /// Every distinction, in the order of their paths.
+    pub fn distinctions(&self) -> Result<Vec<Distinction>> {
+        let sql = "SELECT a, a_path, b, b_path FROM distinctions ORDER BY a_path, b_path";
+        self.all(sql, &[], |mut row| Ok([(row.next()?, row.next()?), (row.next()?, row.next()?)]))
+    }
+}
