@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::table::{self, Record};
 use crate::{Error, cla};
 
@@ -20,7 +22,7 @@ pub(crate) const ID_HEADINGS: &[&str] = &[
 ];
 const CLASS_HEADINGS: &[&str] = &["class", "classname", "label", "category", "type", "group"];
 /// How many rows of titles may stand above the headings.
-const MOST_TITLE_ROWS: usize = 20;
+pub(crate) const MOST_TITLE_ROWS: usize = 20;
 
 /// One object's class.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -92,13 +94,17 @@ fn read_table(text: &str) -> Result<Labels, Error> {
     let width = records.iter().take(first.max(1)).map(|record| record.cells.len()).max();
     let width = width.unwrap_or(0).max(class + 1);
     let mut labels = Labels::default();
+    let mut spellings: HashMap<String, &str> = HashMap::new();
     for record in &records[first..] {
         if record.filled().any(|column| column >= width) {
             return Err(record.fault(
                 "this row has more cells than the first; put names that hold the separator in quotes",
             ));
         }
-        let (id, class) = (record.cell(id).to_owned(), record.cell(class).to_owned());
+        // Classes that look the same are one, however their accents and spaces are encoded.
+        let class = record.cell(class);
+        let class = *spellings.entry(class.nfkc().collect()).or_insert(class);
+        let (id, class) = (record.cell(id).to_owned(), class.to_owned());
         labels.labels.push(Label { id, class, line: record.line });
     }
     Ok(labels)

@@ -5,6 +5,7 @@ use std::fmt;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde::Serialize;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::Label;
 
@@ -54,7 +55,7 @@ impl<'a> Names<'a> {
     pub fn new(paths: &'a [&'a str]) -> Self {
         let mut names = Self { paths, by_ending: HashMap::new(), by_number: HashMap::new() };
         for (model, path) in paths.iter().enumerate() {
-            let path = with_slashes(path);
+            let path = plain(path);
             let stem = without_extension(&path);
             let endings = (1..=INDEXED_PARTS).flat_map(|n| [&path, stem].map(|p| last_parts(p, n)));
             for ending in endings {
@@ -73,7 +74,7 @@ impl<'a> Names<'a> {
     /// The models that `id` names by the first of these rules that fits any: the whole path; its
     /// end; its end without the extension; the number of a file such as `m12.off` or `0012.stl`.
     pub fn fitting(&self, id: &str) -> Vec<usize> {
-        let id = with_slashes(id);
+        let (typed, id) = (id, plain(id));
         let id = id.trim_start_matches("./");
         let ends =
             |path: &str| path.strip_suffix(id).is_some_and(|r| r.is_empty() || r.ends_with('/'));
@@ -82,10 +83,13 @@ impl<'a> Names<'a> {
         let ending = hash(last_parts(id, INDEXED_PARTS));
         let candidates = self.by_ending.get(&ending).map_or(&[][..], Vec::as_slice);
         let fitting = |rule: &dyn Fn(&str) -> bool| {
-            let fits = |&model: &usize| rule(&with_slashes(self.paths[model]));
+            let fits = |&model: &usize| rule(&plain(self.paths[model]));
             Some(candidates.iter().copied().filter(fits).collect())
                 .filter(|m: &Vec<_>| !m.is_empty())
         };
+        if let Some(&model) = candidates.iter().find(|&&model| self.paths[model] == typed) {
+            return vec![model];
+        }
         let numbered = || self.by_number.get(&id.parse().ok()?).cloned();
         rules.into_iter().find_map(fitting).or_else(numbered).unwrap_or_default()
     }
@@ -137,8 +141,10 @@ impl<'a> Matches<'a> {
     }
 }
 
-fn with_slashes(path: &str) -> String {
-    path.replace('\\', "/")
+/// Without the differences that systems make: Windows' backslashes, and macOS's split accents.
+fn plain(path: &str) -> String {
+    let path = path.replace('\\', "/");
+    if path.is_ascii() { path } else { path.nfkc().collect() }
 }
 
 fn last_parts(path: &str, count: usize) -> &str {

@@ -1,8 +1,9 @@
 //! One vector for each of some objects, in a .npy file or a table.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
-use crate::labels::ID_HEADINGS;
+use crate::labels::{ID_HEADINGS, MOST_TITLE_ROWS};
 use crate::table::{self, Record};
 use crate::{Error, TableWriter, npy};
 
@@ -20,7 +21,7 @@ pub struct Vectors {
 impl Vectors {
     /// Reads a .npy file or a CSV table, whichever the bytes are.
     ///
-    /// A table's first column holds ids if its heading says so, or if it is not all numbers.
+    /// A table's ids are in the column that is headed so, or else in a first column of text.
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
         if bytes.starts_with(npy::MAGIC) {
             return npy::read_vectors(bytes);
@@ -72,10 +73,11 @@ fn read_table(text: &str, delimiter: u8) -> Result<Vectors, Error> {
     let is_data =
         |record: &Record| !heads_ids(record) && (numeric(record, 1) || numeric(record, 0));
 
-    let records: Vec<Record> = table::records(text, delimiter).collect();
+    let mut records: Vec<Record> = table::records(text, delimiter).collect();
+    put_ids_first(&mut records);
     let Some(first) = records.iter().position(is_data) else {
         return Err(Error::File(
-            "no vectors found; give one row an object: its id, then numbers".into(),
+            "no vectors found; give one row an object: its id, then only numbers".into(),
         ));
     };
     let columns = width(&records[first]);
@@ -92,6 +94,14 @@ fn read_table(text: &str, delimiter: u8) -> Result<Vectors, Error> {
     }
     let rows = &records[first..];
     let has_ids = heading.is_some_and(heads_ids) || !numeric(&rows[0], 0);
+    let whole = |cell: &String| cell.parse::<u64>().is_ok();
+    let firsts: HashSet<&String> =
+        rows.iter().map(|row| &row.cells[0]).filter(|it| whole(it)).collect();
+    let has_fractions = rows.iter().any(|row| row.cells.iter().any(|it| it.contains(['.', ','])));
+    if !has_ids && rows.len() > 2 && firsts.len() == rows.len() && has_fractions {
+        let cause = "the first column could be ids or numbers; head a column of ids \"id\"";
+        return Err(rows[0].fault(cause));
+    }
     let skipped = usize::from(has_ids);
     let mut numbers = Vec::with_capacity(rows.len() * columns);
     for record in rows {
@@ -108,6 +118,15 @@ fn read_table(text: &str, delimiter: u8) -> Result<Vectors, Error> {
     }
     let ids = has_ids.then(|| rows.iter().map(|record| record.cell(0).to_owned()).collect());
     Ok(Vectors { ids, size: columns - skipped, numbers })
+}
+
+fn put_ids_first(records: &mut [Record]) {
+    let headed = records.iter().take(MOST_TITLE_ROWS).find_map(|row| row.heading(ID_HEADINGS));
+    let Some(column) = headed else { return };
+    records
+        .iter_mut()
+        .flat_map(|row| row.cells.get_mut(..=column))
+        .for_each(|it| it.rotate_right(1));
 }
 
 /// Reads ids from a .npy file, from the column of a table headed `id` or `path`, or one a line.

@@ -41,3 +41,11 @@ fn labels_that_fit_none_or_several_or_disagree_are_reported_and_not_used() {
     assert_eq!(lines, [1, 2, 4]);
     assert!(matches.problems[0].reason.contains("/lib/a/bolt.stl and /lib/b/bolt.stl"));
 }
+
+#[test]
+fn accents_and_spaces_match_however_they_are_encoded() {
+    assert_eq!(Names::new(&["/E\u{301}crou M3.stl"]).find("\u{c9}crou\u{a0}M3"), Ok(0));
+    assert_eq!(Names::new(&["/e\u{301}.stl", "/\u{e9}.stl"]).find("/\u{e9}.stl"), Ok(1));
+    let labels = Labels::read("a,\u{e9}\nb,e\u{301}".as_bytes()).unwrap().labels;
+    assert_eq!(labels[0].class, labels[1].class);
+}

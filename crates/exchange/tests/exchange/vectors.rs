@@ -41,6 +41,7 @@ fn tables_read_the_same_with_any_headings_and_decimal_mark() {
     for table in [
         "a,1.5,-2\n7,0,1e-3\n",
         "Features\n\nid;x;y\r\na;1,5;-2\r\n7;0;0,001\r\n",
+        "x,id,y\n1.5,a,-2\n0,7,1e-3\n",
         ",0,1\na,1.5,-2\n7,0,0.001\n",
     ] {
         assert_eq!(Vectors::read(table.as_bytes()).unwrap(), expected, "{table}");
@@ -55,6 +56,7 @@ fn a_faulty_row_of_a_table_is_named() {
     assert!(refusal("a,1,?\nb,1,2\n").starts_with("line 1: this row is neither"));
     assert!(refusal("id,x,y\na,?,?\nb,1,2\n").starts_with("line 2: this row is neither"));
     assert!(refusal("0,1,2\n5,5,5\n").contains("could be headings"));
+    assert!(refusal("7,0.5\n8,0.5\n9,0.25\n").contains("could be ids"));
 }
 
 #[test]
