@@ -9,6 +9,8 @@ use crate::{Example, Hit, Query, Ranker, Ranking, similarity};
 const CANDIDATES: usize = 500;
 /// Rows whose size is within this factor of the wanted one get places of their own among those.
 const CLOSE_IN_SIZE: f32 = 1.25;
+/// How much being near a counter-example counts, beside being far from the examples.
+const PUSH: f32 = 0.5;
 
 /// What a query asks besides its first example.
 #[derive(Clone, Copy, Default)]
@@ -39,11 +41,14 @@ impl Ranker {
         };
         let like: Vec<Vec<f32>> = like.into_iter().map(distances).collect();
         let unlike: Vec<Vec<f32>> = blend.unlike.iter().map(distances).collect();
+        let from_unlike = |place| unlike.iter().map(|to: &Vec<f32>| to[place]).reduce(f32::min);
+        let farthest = (0..rows.len()).filter_map(from_unlike).fold(0.0, f32::max);
         let hit = |(place, &row): (usize, &Row)| {
-            let near = like.iter().map(|to| to[place]).sum::<f32>() / like.len() as f32;
-            let shunned = unlike.iter().map(|to| to[place]).fold(near, f32::min);
+            // A geometric mean rewards being near all examples, yet keeps the copies of each first.
+            let near: f32 = like.iter().map(|to| to[place].powf(1.0 / like.len() as f32)).product();
+            let push = from_unlike(place).map_or(0.0, |away| PUSH * (farthest - away));
             let misfit = blend.size_ratios.map_or(0.0, |ratios| misfit(ratios[row as usize]));
-            Hit { row, distance: near + (near - shunned) + misfit }
+            Hit { row, distance: near + push + misfit }
         };
         let mut hits = rows.iter().enumerate().map(hit).collect();
         keep_nearest(&mut hits, query.wanted);
