@@ -16,7 +16,7 @@ a { color: #0b62a8 }
 svg { max-width: 100%; height: auto }
 .table { overflow: auto; max-height: 90vh }
 table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; width: 100% }
-th, td { padding: .2rem .6rem; text-align: right; border-bottom: 1px solid #e3e7ec; white-space: nowrap }
+th, td { padding: .2rem .6rem; text-align: right; border-bottom: 1px solid #e3e7ec }
 th { position: sticky; top: 0; background: #f3f5f8 }
 th:first-child, td:first-child { text-align: left }
 </style>

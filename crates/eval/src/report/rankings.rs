@@ -146,7 +146,7 @@ impl Report<'_> {
                 file: "tiers",
                 title: "Tier image",
                 caption: format!(
-                    "By {}. Each row is a query and each column a result, class by class: black is \
+                    "Method: {}. Each row is a query and each column a result, class by class: black is \
                      the nearest, red the first tier and blue the second. A perfect ranking has \
                      only red squares on the diagonal.{sampled}",
                     best.name
