@@ -2,5 +2,6 @@
 
 mod archives;
 mod meshes;
+mod mutations;
 mod samples;
 mod scenes;

@@ -23,12 +23,19 @@ pub fn faults() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/faults")
 }
 
-fn outside_data(folder: &str) -> Option<PathBuf> {
+pub fn outside_data(folder: &str) -> Option<PathBuf> {
     let root = env::var_os("AKIN3D_TEST_DATA");
     if root.is_none() {
         eprintln!("skipped: AKIN3D_TEST_DATA does not name the unpacked data");
     }
     Some(Path::new(&root?).join(folder))
+}
+
+pub fn files_under(path: PathBuf) -> Vec<PathBuf> {
+    let Ok(entries) = fs::read_dir(&path) else { return vec![path] };
+    let mut files: Vec<_> = entries.flat_map(|entry| files_under(entry.unwrap().path())).collect();
+    files.sort();
+    files
 }
 
 fn table(path: &Path) -> Vec<Row> {
@@ -105,11 +112,9 @@ fn each_sample_gives_the_figures_in_its_manifest() {
 #[test]
 fn a_real_library_reads_but_for_its_empty_files() {
     let Some(folder) = outside_data("parts/meshes") else { return };
-    let (mut pending, mut read) = (vec![folder], 0);
-    while let Some(path) = pending.pop() {
-        if path.is_dir() {
-            pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
-        } else if let Err(error) = read_path(&path) {
+    let mut read = 0;
+    for path in files_under(folder) {
+        if let Err(error) = read_path(&path) {
             assert!(fs::metadata(&path).unwrap().len() <= 84, "{path:?}: {error}");
         } else {
             read += 1;
