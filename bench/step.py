@@ -40,14 +40,12 @@ def compare(name: str, sources: list[Path], targets: Targets) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "large.step")
         join(sources, path)
-        ours = fastest(3, lambda: measure([binary(), "info", "--json", path]))
+        ours = fastest(2, lambda: measure([binary(), "info", "--json", path]))
         seconds, triangles, area = with_cascadio(path)
         size = path.stat().st_size
     [model] = json.loads(ours.stdout)["models"]
     print(f"{name}: {len(sources)} files as one of {size / 1e6:.1f} MB")
-    print(
-        f"  akin3d {ours.wall:.2f} s, {model['triangles']} triangles, {ours.peak_bytes / 1e6:.0f} MB"
-    )
+    print(f"  akin3d {ours.wall:.2f} s, {model['triangles']} triangles")
     print(f"  cascadio {seconds:.2f} s, {triangles} triangles")
     targets.at_most(f"{name}, difference in area", abs(model["area"] / area - 1), 0.01)
     targets.at_least(f"{name}, speed over cascadio", seconds / ours.wall, 2)
