@@ -78,6 +78,8 @@ fn vectors_of_an_older_descriptor_are_never_compared_and_index_renews_them() {
          WHERE column_id = (SELECT id FROM vector_columns WHERE name = 'voxel')",
     );
     assert_eq!(sandbox.json(&["status"])["outdated_descriptors"], json!(["voxel"]));
+    let search = ["search", "m/a.stl", "--method", "voxel"];
+    assert!(sandbox.failure(1, &search).contains("run \"akin3d index\""));
     assert_eq!(counts(&sandbox.json(&["index"])), [0, 3, 0, 0]);
     assert!(records(&sandbox, "library.db") == sound);
 }

@@ -132,6 +132,23 @@ fn scans_that_start_at_once_in_a_new_library_add_each_model_once() {
 }
 
 #[test]
+fn searches_are_answered_throughout_a_scan() {
+    let sandbox = crowded(400);
+    let search = || {
+        let found = sandbox.json(&["search", "m/0399.stl", "-n", "1"]);
+        found["results"][0]["path"].as_str().unwrap().to_owned()
+    };
+    let mut scan = scan_frozen_midway(&sandbox, 400);
+    let early = search();
+    signal(&sandbox, &scan, "CONT");
+    while scan.try_wait().unwrap().is_none() {
+        search();
+    }
+    assert_eq!(counts(&finish(scan)), [419, 0, 1, 0]);
+    assert_ne!(search(), early);
+}
+
+#[test]
 fn files_that_change_or_vanish_during_a_scan_are_right_after_the_next() {
     let sandbox = crowded(400);
     let scan = scan_frozen_midway(&sandbox, 400);
