@@ -4,6 +4,7 @@ mod eval;
 mod exchange;
 mod labels;
 mod search;
+mod targets;
 
 use serde_json::Value;
 
