@@ -11,8 +11,8 @@ use akin3d_mesh::glam::{DMat3, DVec3, Vec3};
 use crate::Surface;
 use crate::sphere::greatest;
 
-/// Bounds the vertices that are looked at for one pair, which only fine spheres come close to.
-const MOST_VISITS: usize = 600_000_000;
+/// Bounds the vertices that are looked at for one window, which only fine spheres come close to.
+const MOST_VISITS: usize = 100_000_000;
 /// Principal axes whose variances are in a ratio above this may swap or spin in a remeshed copy.
 const UNSTEADY: f32 = 0.75;
 /// Refinement bridges about 3°, so rough turns need be no closer.
@@ -100,15 +100,19 @@ fn poles(a: &Surface, b: &Surface, window: f32) -> (Spindle, Vec<Vec3>) {
 /// Turns that include the right one if the two are the same surface, with points moved by no more
 /// than `window`. A `handedness` of -1 gives reflections.
 pub fn exact<'a>(
-    a: &Surface,
+    a: &'a Surface,
     b: &'a Surface,
     window: f32,
     handedness: f64,
 ) -> impl Iterator<Item = DMat3> + use<'a> {
-    let (spindle, poles) = poles(a, b, window);
-    poles.into_iter().take(MOST_VISITS / b.vertices.len()).flat_map(move |axis| {
-        let anchors = spindle.matches(&b.vertices, axis, 2.0 * window);
-        anchors.map(|(_, anchor)| spindle.turn(axis, anchor, handedness)).collect::<Vec<_>>()
+    // Most copies are far more exact than they need be, and on a thin part the whole window takes
+    // in thousands of wrong vertices.
+    [window / 50.0, window / 7.0, window].into_iter().flat_map(move |window| {
+        let (spindle, poles) = poles(a, b, window);
+        poles.into_iter().take(MOST_VISITS / b.vertices.len()).flat_map(move |axis| {
+            let anchors = spindle.matches(&b.vertices, axis, 2.0 * window);
+            anchors.map(|(_, anchor)| spindle.turn(axis, anchor, handedness)).collect::<Vec<_>>()
+        })
     })
 }
 

@@ -51,6 +51,10 @@ impl<'a> Probes<'a> {
         Self { surfaces, probes: (0..sides).flat_map(on).collect() }
     }
 
+    pub fn count(&self) -> usize {
+        self.probes.len()
+    }
+
     /// Adds a point at which some pose failed, which rules out the poses that fail alike.
     pub fn add_witness(&mut self, side: usize, point: Vec3A) {
         self.probes.insert(0, Probe { side, point, hint: 0 });

@@ -7,7 +7,7 @@ use crate::deviation::{self, Demand, Gap};
 use crate::probes::{Maps, Probes};
 
 /// How many poses are ranked at a time. A sphere proposes far more, and an early one will do.
-const BATCH: usize = 2048;
+const BATCH: usize = 1024;
 const MOST_ATTEMPTS: usize = 24;
 /// After this many, a pose is refined only if it promises to beat the best so far.
 const FREE_ATTEMPTS: usize = 3;
@@ -73,11 +73,16 @@ impl<'a> Search<'a> {
                     pose = self.probes.refine(pose, goal.may_scale, f64::from(floor) / 20.0);
                 }
                 let ceiling = best.map_or(ceiling, |best| best.deviation.max(bound));
+                let probes = self.probes.count();
                 let deviation = self.measure(pose, Demand { ceiling, ..goal.demand });
                 if deviation <= best.map_or(ceiling, |best| best.deviation) {
                     best = Some(Fit { pose, deviation });
                 }
-                (least_seen, attempts) = (least_seen.min(deviation), attempts + 1);
+                // With no new witness, another pose of this score would fail in the same way.
+                let is_stuck = self.probes.count() == probes;
+                least_seen =
+                    least_seen.min(if is_stuck { deviation.min(score) } else { deviation });
+                attempts += 1;
                 if deviation <= floor || attempts == MOST_ATTEMPTS {
                     return best;
                 }

@@ -71,6 +71,16 @@ fn one_small_mark_picks_the_one_turn_of_a_symmetric_shape_that_fits() {
 }
 
 #[test]
+fn a_long_screw_is_not_mirrored_for_its_many_wrong_turns() {
+    let shaft = [[0.0, 0.0], [4.5, 0.0], [5.0, 0.5], [5.0, 600.0], [0.0, 600.0]];
+    let mut screw = turned(63, &shaft);
+    screw.append(&tube(6, [2.0, 8.0], 10.0), DAffine3::from_translation(DVec3::Z * 600.0));
+    for seed in 0..10 {
+        assert_eq!(posed(&screw, &screw.subdivided(), seed).verdict, Verdict::Same);
+    }
+}
+
+#[test]
 fn a_hole_is_found_though_every_vertex_lies_on_the_other_surface() {
     let (plate, pierced) = (tube(16, [0.0, 50.0], 2.0), tube(16, [0.2, 50.0], 2.0));
     let found = posed(&plate, &pierced, 1);
