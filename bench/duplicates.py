@@ -170,7 +170,7 @@ def run(work: Path, count: int, seed: int) -> None:
         rights[sort] += len(pairs) - len(wrong)
 
     targets = Targets()
-    targets.at_least("exact copies right, %", 100 * rights["exact"] / totals["exact"], 99)
+    targets.at_most("exact copies missed, %", 100 - 100 * rights["exact"] / totals["exact"], 1)
     targets.at_least("remeshed copies found, %", 100 * rights["near"] / totals["near"], 95)
     targets.at_most("negatives called exact", totals["negative"] - rights["negative"], 0)
     targets.finish()

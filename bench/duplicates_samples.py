@@ -56,7 +56,8 @@ def check_fasteners(targets: Targets) -> None:
 def check_step_beside_stl(targets: Targets) -> None:
     verdicts = Counter[str]()
     for row in table("pairs/pairs.tsv"):
-        if abs(float(row["stl_area"]) / float(row["step_area"]) - 1) <= 0.02:
+        step, stl = (float(row[area] or "nan") for area in ("step_area", "stl_area"))
+        if abs(stl - step) <= 0.02 * step:
             found = verdict(data("pairs") / row["step"], data("pairs") / row["stl"])
             verdicts[found] += 1
             if found in ("different", "refused"):
@@ -66,7 +67,7 @@ def check_step_beside_stl(targets: Targets) -> None:
     targets.at_least("near or closer, %", 100 * close / verdicts.total(), 95)
 
 
-def check_formats() -> None:
+def check_formats(targets: Targets) -> None:
     objects: dict[str, list[str]] = {}
     for row in table("formats/MANIFEST.tsv"):
         if row["same_object"]:
@@ -78,13 +79,14 @@ def check_formats() -> None:
         if found == "different":
             print(f"    {a} and {b}: different")
     print(f"{verdicts.total()} pairs of one object in two files: {dict(verdicts)}")
+    targets.at_least("pairs with a verdict", verdicts.total() - verdicts["refused"], 40)
 
 
 def main() -> None:
     targets = Targets()
     check_fasteners(targets)
     check_step_beside_stl(targets)
-    check_formats()
+    check_formats(targets)
     targets.finish()
 
 
