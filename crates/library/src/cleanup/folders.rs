@@ -13,7 +13,7 @@ use crate::QUARANTINE_FOLDER;
 const LITTER: [&str; 4] = [".DS_Store", "Thumbs.db", "desktop.ini", QUARANTINE_FOLDER];
 
 /// For each of `folders` that is duplicated whole, the twin with the shortest path.
-pub fn originals<'a>(folders: BTreeSet<&'a Path>) -> HashMap<&'a Path, &'a Path> {
+pub fn originals(folders: BTreeSet<&Path>) -> HashMap<&Path, &Path> {
     let mut alike = vec![Vec::from_iter(folders)];
     // Bytes are read only where names and lengths already agree.
     for (depth, with_bytes) in [(1, false), (usize::MAX, false), (usize::MAX, true)] {
