@@ -11,6 +11,8 @@ use crate::pose::Posed;
 use crate::raster::{Canvas, Images};
 use crate::rays::Rays;
 use crate::samples::Samples;
+use crate::sketches::Sketches;
+use crate::upright;
 
 /// The side of the images in [`Context::axis_images`].
 pub const AXIS_IMAGE_SIDE: usize = 96;
@@ -20,6 +22,9 @@ pub struct Context {
     pub posed: Posed,
     facets: OnceCell<Facets>,
     samples: OnceCell<Samples>,
+    few_samples: OnceCell<Samples>,
+    upright: OnceCell<Mat3>,
+    sketches: OnceCell<Sketches>,
     rays: OnceCell<Rays>,
     axis_images: OnceCell<[Images; 3]>,
 }
@@ -30,6 +35,9 @@ impl Context {
             posed: Posed::new(mesh).ok_or(Error::NoSurface)?,
             facets: OnceCell::new(),
             samples: OnceCell::new(),
+            few_samples: OnceCell::new(),
+            upright: OnceCell::new(),
+            sketches: OnceCell::new(),
             rays: OnceCell::new(),
             axis_images: OnceCell::new(),
         })
@@ -42,7 +50,22 @@ impl Context {
 
     /// Points spread evenly over the posed surface.
     pub fn samples(&self) -> &Samples {
-        self.samples.get_or_init(|| Samples::new(&self.posed.mesh))
+        self.samples.get_or_init(|| Samples::new(&self.posed.mesh, 1 << 15))
+    }
+
+    /// A quarter as many points, for descriptors that pool them coarsely.
+    pub fn few_samples(&self) -> &Samples {
+        self.few_samples.get_or_init(|| Samples::new(&self.posed.mesh, 1 << 13))
+    }
+
+    /// The axes, as columns, that the posed mesh's faces are most nearly square to.
+    pub fn upright(&self) -> Mat3 {
+        *self.upright.get_or_init(|| upright::frame(self.facets(), self.posed.variances))
+    }
+
+    /// The edges in 26 views of the upright mesh.
+    pub fn sketches(&self) -> &Sketches {
+        self.sketches.get_or_init(|| Sketches::draw(self.facets(), self.upright()))
     }
 
     /// The farthest hit in each direction from the centroid, in units of the mean radius.

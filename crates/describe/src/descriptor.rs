@@ -3,9 +3,10 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use akin3d_vector::{Metric, Space};
+use akin3d_vector::{Calibration, Space};
 
-use crate::{Context, Error, paper};
+use crate::fitted::{geodesic, normals, patches, views};
+use crate::{Context, Error, panorama, paper};
 
 /// The sizes that the paper sweeps.
 const SIZES: RangeInclusive<usize> = 6..=512;
@@ -19,31 +20,55 @@ struct Kind {
     space: Space,
     /// Gives exactly as many numbers as it is asked for.
     compute: fn(&Context, usize) -> Vec<f32>,
-    sets: &'static [&'static str],
+    role: Role,
+}
+
+enum Role {
+    Default(Calibration),
+    /// Those that the paper combines.
+    BestFive,
+    /// The rest of the paper's fifteen.
+    OtherTen,
+    Extra,
 }
 
 const SETS: [&str; 4] = ["default", "paper", "paper15", "all"];
-const BEST_FIVE: &[&str] = &["default", "paper", "paper15", "all"];
-const OTHER_TEN: &[&str] = &["paper15", "all"];
+
+impl Kind {
+    fn is_in(&self, set: &str) -> bool {
+        matches!(
+            (set, &self.role),
+            ("default", Role::Default(_))
+                | ("paper" | "paper15", Role::BestFive)
+                | ("paper15", Role::OtherTen)
+                | ("all", _)
+        )
+    }
+}
 
 /// Best first: selection falls back on this order to break ties.
 #[rustfmt::skip]
 static TABLE: &[Kind] = &[
-    Kind { name: "depth-buffer", version: 1, space: Space::l1(366), compute: paper::depth_buffer::compute, sets: BEST_FIVE },
-    Kind { name: "voxel", version: 1, space: Space::l1(343), compute: paper::voxel::compute, sets: BEST_FIVE },
-    Kind { name: "complex", version: 1, space: Space::l1(196), compute: paper::complex::compute, sets: BEST_FIVE },
-    Kind { name: "rays-sh", version: 1, space: Space::l1(105), compute: paper::rays_sh::compute, sets: BEST_FIVE },
-    Kind { name: "silhouette", version: 1, space: Space::l1(375), compute: paper::silhouette::compute, sets: BEST_FIVE },
-    Kind { name: "3ddft", version: 1, space: Space::l1(365), compute: paper::dft_3d::compute, sets: OTHER_TEN },
-    Kind { name: "shading", version: 1, space: Space::l1(136), compute: paper::shading::compute, sets: OTHER_TEN },
-    Kind { name: "ray-based", version: 1, space: Space::l1(42), compute: paper::ray_based::compute, sets: OTHER_TEN },
-    Kind { name: "rotation-invariant", version: 1, space: Space::l1(406), compute: paper::rotation_invariant::compute, sets: OTHER_TEN },
-    Kind { name: "harmonics-3d", version: 1, space: Space::l1(112), compute: paper::harmonics_3d::compute, sets: OTHER_TEN },
-    Kind { name: "d2", version: 1, space: Space::l1(188), compute: paper::d2::compute, sets: OTHER_TEN },
-    Kind { name: "cords", version: 1, space: Space::l1(120), compute: paper::cords::compute, sets: OTHER_TEN },
-    Kind { name: "moments", version: 1, space: Space::l1(31), compute: paper::moments::compute, sets: OTHER_TEN },
-    Kind { name: "curvature", version: 1, space: Space::l1(432), compute: paper::curvature::compute, sets: OTHER_TEN },
-    Kind { name: "volume", version: 1, space: Space::l1(486), compute: paper::volume::compute, sets: OTHER_TEN },
+    Kind { name: "views", version: 1, space: views::SPACE, compute: views::compute, role: Role::Default(views::CALIBRATION) },
+    Kind { name: "patches", version: 1, space: patches::SPACE, compute: patches::compute, role: Role::Default(patches::CALIBRATION) },
+    Kind { name: "normals", version: 1, space: normals::SPACE, compute: normals::compute, role: Role::Default(normals::CALIBRATION) },
+    Kind { name: "geodesic", version: 1, space: geodesic::SPACE, compute: geodesic::compute, role: Role::Default(geodesic::CALIBRATION) },
+    Kind { name: "panorama", version: 1, space: Space::l1(panorama::SIZE), compute: panorama::compute, role: Role::Extra },
+    Kind { name: "depth-buffer", version: 1, space: Space::l1(366), compute: paper::depth_buffer::compute, role: Role::BestFive },
+    Kind { name: "voxel", version: 1, space: Space::l1(343), compute: paper::voxel::compute, role: Role::BestFive },
+    Kind { name: "complex", version: 1, space: Space::l1(196), compute: paper::complex::compute, role: Role::BestFive },
+    Kind { name: "rays-sh", version: 1, space: Space::l1(105), compute: paper::rays_sh::compute, role: Role::BestFive },
+    Kind { name: "silhouette", version: 1, space: Space::l1(375), compute: paper::silhouette::compute, role: Role::BestFive },
+    Kind { name: "3ddft", version: 1, space: Space::l1(365), compute: paper::dft_3d::compute, role: Role::OtherTen },
+    Kind { name: "shading", version: 1, space: Space::l1(136), compute: paper::shading::compute, role: Role::OtherTen },
+    Kind { name: "ray-based", version: 1, space: Space::l1(42), compute: paper::ray_based::compute, role: Role::OtherTen },
+    Kind { name: "rotation-invariant", version: 1, space: Space::l1(406), compute: paper::rotation_invariant::compute, role: Role::OtherTen },
+    Kind { name: "harmonics-3d", version: 1, space: Space::l1(112), compute: paper::harmonics_3d::compute, role: Role::OtherTen },
+    Kind { name: "d2", version: 1, space: Space::l1(188), compute: paper::d2::compute, role: Role::OtherTen },
+    Kind { name: "cords", version: 1, space: Space::l1(120), compute: paper::cords::compute, role: Role::OtherTen },
+    Kind { name: "moments", version: 1, space: Space::l1(31), compute: paper::moments::compute, role: Role::OtherTen },
+    Kind { name: "curvature", version: 1, space: Space::l1(432), compute: paper::curvature::compute, role: Role::OtherTen },
+    Kind { name: "volume", version: 1, space: Space::l1(486), compute: paper::volume::compute, role: Role::OtherTen },
 ];
 
 /// A way to describe a mesh, at one size.
@@ -78,12 +103,17 @@ impl Descriptor {
         Space { size: self.size, ..self.kind().space }
     }
 
+    /// How its distances are weighed in the default ranking, if it is one of the default set.
+    pub fn calibration(self) -> Option<Calibration> {
+        match self.kind().role {
+            Role::Default(calibration) => Some(calibration),
+            _ => None,
+        }
+    }
+
     /// The sizes that this descriptor can have.
     pub fn sizes(self) -> RangeInclusive<usize> {
-        match self.kind().space {
-            Space { metric: Metric::Minkowski(_), .. } => SIZES,
-            Space { size, .. } => size..=size,
-        }
+        if self.kind().is_in("paper15") { SIZES } else { self.size..=self.size }
     }
 
     /// The same descriptor at another size, where it can have that size.
@@ -119,9 +149,7 @@ pub fn parse_set(text: &str) -> Result<Vec<Descriptor>, Error> {
     let mut set = Vec::new();
     for item in text.split(',').map(str::trim) {
         if SETS.contains(&item) {
-            set.extend(
-                at_usual_sizes().filter(|descriptor| descriptor.kind().sets.contains(&item)),
-            );
+            set.extend(at_usual_sizes().filter(|descriptor| descriptor.kind().is_in(item)));
         } else {
             set.push(parse_one(item)?);
         }

@@ -1,7 +1,7 @@
 //! A mesh's triangles in batches of eight, and their parallel projection onto a canvas.
 
-use akin3d_mesh::Mesh;
-use akin3d_mesh::glam::{Affine3A, Vec3};
+use akin3d_mesh::glam::{Affine3A, Mat3, Vec3};
+use akin3d_mesh::{Bounds, Mesh};
 use akin3d_vector::simd_level;
 use fearless_simd::{dispatch, f32x8, prelude::*};
 use fearless_simd_macros::simd;
@@ -11,12 +11,14 @@ use crate::raster::{Canvas, LANES, Triangles};
 /// Eight vectors, as their x, y and z.
 pub type Vectors = [[f32; LANES]; 3];
 
-/// Eight triangles. The last batch is filled up with copies that have no area.
+/// Eight triangles. The last batch is filled up with points that have no area.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub struct Batch {
     pub corners: [Vectors; 3],
     pub normal: Vectors,
+    /// Each triangle's share of the area.
+    pub share: [f32; LANES],
 }
 
 pub struct Facets {
@@ -27,7 +29,10 @@ pub struct Facets {
 impl Facets {
     /// `normals` has a unit normal for each triangle of `mesh`.
     pub fn new(mesh: &Mesh, normals: &[Vec3]) -> Self {
-        let mut batches = vec![Batch::default(); normals.len().div_ceil(LANES)];
+        let first = mesh.vertices[0].to_array().map(|coordinate| [coordinate; LANES]);
+        let mut batches =
+            vec![Batch { corners: [first; 3], ..Batch::default() }; normals.len().div_ceil(LANES)];
+        let mut area = f32::MIN_POSITIVE;
         for (index, (corners, normal)) in mesh.corners().zip(normals).enumerate() {
             let (batch, lane) = (&mut batches[index / LANES], index % LANES);
             for axis in 0..3 {
@@ -36,8 +41,22 @@ impl Facets {
                     stored[axis][lane] = corner[axis];
                 }
             }
+            batch.share[lane] = (corners[1] - corners[0]).cross(corners[2] - corners[0]).length();
+            area += batch.share[lane];
+        }
+        for batch in &mut batches {
+            batch.share = batch.share.map(|own| own / area);
         }
         Self { batches, count: normals.len() }
+    }
+
+    pub fn batches(&self) -> &[Batch] {
+        &self.batches
+    }
+
+    /// The box around the triangles once `map` is applied to them.
+    pub fn bounds(&self, map: Mat3) -> Bounds {
+        dispatch!(simd_level(), simd => bounds(simd, &self.batches, map))
     }
 
     /// Draws what `camera` maps into the unit cube, seen from high z.
@@ -57,13 +76,32 @@ pub fn project<S: Simd>(simd: S, vectors: &Vectors, direction: Vec3, offset: f32
 }
 
 #[simd]
+fn bounds<S: Simd>(simd: S, batches: &[Batch], map: Mat3) -> Bounds {
+    let rows = [map.row(0), map.row(1), map.row(2)];
+    let (mut low, mut high) =
+        ([f32x8::splat(simd, f32::MAX); 3], [f32x8::splat(simd, f32::MIN); 3]);
+    for batch in batches {
+        for corner in &batch.corners {
+            for axis in 0..3 {
+                let places = project(simd, corner, rows[axis], 0.0);
+                (low[axis], high[axis]) = (low[axis].min(places), high[axis].max(places));
+            }
+        }
+    }
+    Bounds {
+        low: Vec3::new(low[0].reduce_min(), low[1].reduce_min(), low[2].reduce_min()),
+        high: Vec3::new(high[0].reduce_max(), high[1].reduce_max(), high[2].reduce_max()),
+    }
+}
+
+#[simd]
 fn draw<S: Simd>(simd: S, facets: &Facets, canvas: &mut Canvas, camera: Affine3A, light: Vec3) {
     let side = canvas.side() as f32;
     let to_screen = Affine3A::from_translation(Vec3::Z)
         * Affine3A::from_scale(Vec3::new(side, side, 1.0))
         * camera;
     let rows = [0, 1, 2].map(|axis| Vec3::from(to_screen.matrix3.row(axis)));
-    let pixel_depth = rows[2].length() / rows[0].length();
+    let pixel_depth = rows[2].length() / rows[0].length().min(rows[1].length());
     for (index, batch) in facets.batches.iter().enumerate() {
         let shade = project(simd, &batch.normal, light, 0.0).abs();
         let mut corners = [[shade; 3]; 3];

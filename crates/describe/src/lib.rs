@@ -5,19 +5,30 @@
 
 mod context;
 mod descriptor;
+mod edges;
 mod facets;
+#[cfg(feature = "fit")]
+mod fit;
+mod fitted;
 mod fourier;
 mod harmonics;
 mod loose_triangles;
+mod panorama;
 mod paper;
 mod picture;
+mod pooling;
 mod pose;
+mod projection;
 mod raster;
 mod rays;
 mod reduce;
 mod samples;
+mod sketches;
+mod upright;
 
 pub use descriptor::{Descriptor, parse_set};
+#[cfg(feature = "fit")]
+pub use fit::fit;
 pub use picture::{Picture, picture};
 
 use akin3d_mesh::Mesh;

@@ -1,6 +1,6 @@
 //! Pose normalisation by continuous principal component analysis (Vranić, Saupe and Richter, 2001).
 
-use akin3d_mesh::glam::{DAffine3, DMat3, Vec3};
+use akin3d_mesh::glam::{DAffine3, DMat3, Vec3, Vec3A};
 use akin3d_mesh::{Mesh, Moments, principal_axes};
 
 use crate::reduce;
@@ -12,6 +12,10 @@ pub struct Posed {
     /// A unit normal for each triangle, of either sign. In a reduced mesh, where triangles may have
     /// collapsed to lines, it is the normal of the original surface there.
     pub normals: Vec<Vec3>,
+    /// The surface's variance along each axis; they add up to 1.
+    pub variances: Vec3,
+    /// The area of the surface before any reduction.
+    pub area: f32,
 }
 
 impl Posed {
@@ -19,15 +23,38 @@ impl Posed {
     pub fn new(mesh: &Mesh) -> Option<Self> {
         let moments = Moments::of(mesh)?;
         let (variances, axes) = principal_axes(moments.covariance);
-        let turn: DMat3 = axes.transpose() / variances.element_sum().sqrt();
+        let total = variances.element_sum();
+        let turn: DMat3 = axes.transpose() / total.sqrt();
         let placing = DAffine3::from_mat3_translation(turn, -(turn * moments.centroid));
         let (mesh, normals) = reduce::placed(mesh, placing);
-        let mut posed = Self { mesh, normals };
+        let (variances, area) = ((variances / total).as_vec3(), (moments.area / total) as f32);
+        let mut posed = Self { mesh, normals, variances, area };
         let flips = skew(&posed.mesh).signum();
         for vector in posed.mesh.vertices.iter_mut().chain(&mut posed.normals) {
             *vector *= flips;
         }
+        posed.sort_triangles();
         (!posed.normals.is_empty()).then_some(posed)
+    }
+
+    /// Puts the triangles in order along a Z-shaped curve. Samples taken at even steps of that order
+    /// are then even in space too, whatever order the file had.
+    fn sort_triangles(&mut self) {
+        let spread = |bits: i32| {
+            [(8, 0x0000_F00F), (4, 0x000C_30C3), (2, 0x0024_9249)]
+                .iter()
+                .fold(bits as u64 & 0xFF, |bits, (shift, mask)| (bits | bits << shift) & mask)
+        };
+        let key = |(index, [a, b, c]): (usize, [Vec3; 3])| {
+            // Few points lie beyond four times the root-mean-square radius, and those wrap around.
+            let cell = ((a + b + c) * (32.0 / 3.0) + 128.3).as_ivec3();
+            (spread(cell.x) << 2 | spread(cell.y) << 1 | spread(cell.z)) << 32 | index as u64
+        };
+        let mut order: Vec<u64> = self.mesh.corners().enumerate().map(key).collect();
+        order.sort_unstable();
+        let sorted = order.iter().map(|&key| key as u32 as usize);
+        (self.mesh.triangles, self.normals) =
+            sorted.map(|index| (self.mesh.triangles[index], self.normals[index])).unzip();
     }
 }
 
@@ -45,7 +72,7 @@ fn skew(mesh: &Mesh) -> Vec3 {
         let cut_off = lone * lone * lone * lone / ((middle.abs() - lone) * (other - lone) + 1e-20);
         sign * (whole - 2.0 * cut_off) * (b - a).cross(c - a).length()
     });
-    per_triangle.sum::<akin3d_mesh::glam::Vec3A>().into()
+    per_triangle.sum::<Vec3A>().into()
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 //!
 //! A pixel is covered when a triangle touches any part of it, so wires and edge-on sheets stay
 //! visible and the outline does not depend on how a surface is cut into triangles. A depth and a
-//! shade share one word, so drawing is a maximum and a minimum, and its order cannot matter.
+//! shade share one word, so drawing is two maxima, and its order cannot matter.
 
 use fearless_simd::{f32x8, i32x8, prelude::*, u32x8};
 
@@ -11,6 +11,8 @@ pub const LANES: usize = 8;
 const TILE_WIDTH: usize = 4;
 const TILE_HEIGHT: usize = 2;
 const SHADE_BITS: u32 = 0xFF;
+/// A handicap is at most this share of the depth, which must stay above 0.
+const MOST_HANDICAP: f32 = 0.02;
 /// Triangles wider than this many tiles skip the tiles of their box that they miss.
 const WIDE: i32 = 3;
 
@@ -28,10 +30,11 @@ pub struct Triangles<S: Simd> {
 #[repr(align(64))]
 struct Tile {
     nearest: [u32; LANES],
+    /// With the bits of the depth inverted, so that a maximum finds the least.
     farthest: [u32; LANES],
 }
 
-const EMPTY: Tile = Tile { nearest: [0; LANES], farthest: [u32::MAX; LANES] };
+const EMPTY: Tile = Tile { nearest: [0; LANES], farthest: [0; LANES] };
 
 /// A square picture to draw on.
 pub struct Canvas {
@@ -119,9 +122,9 @@ impl Canvas {
             untile(nearest, tiles.iter().map(|tile| tile.nearest));
             untile(
                 farthest,
-                tiles
-                    .iter()
-                    .map(|tile| tile.farthest.map(|word| if word == u32::MAX { 0 } else { word })),
+                tiles.iter().map(|tile| {
+                    tile.farthest.map(|word| if word == 0 { 0 } else { word ^ !SHADE_BITS })
+                }),
             );
             tiles.fill(EMPTY);
         }
@@ -174,13 +177,12 @@ impl Canvas {
                 let touched = inside.simd_ge(-1.0) & in_rows & x.abs().simd_le(all.reach[0][lane]);
                 let touched: u32x8<S> = touched.to_vector().bitcast();
                 let depth = x.mul_add(all.depth[0][lane], row_depth);
-                let (least, most) = (all.depth_range[0][lane], all.depth_range[1][lane]);
-                let near = inside.mul_add(all.handicap[lane], depth).max(least).min(most);
-                let far = inside.mul_add(-all.handicap[lane], depth).max(least).min(most);
-                let near = (near.to_bits() & !SHADE_BITS | shade) & touched;
-                let far = far.to_bits() & !SHADE_BITS | shade | !touched;
+                let depth = depth.max(all.depth_range[0][lane]).min(all.depth_range[1][lane]);
+                let (kept, shade) = (touched & !SHADE_BITS, touched & shade);
+                let near = inside.mul_add(all.handicap[lane], depth).to_bits() & kept | shade;
+                let far = !inside.mul_add(-all.handicap[lane], depth).to_bits() & kept | shade;
                 near.max(tile.nearest).store_array(&mut tile.nearest);
-                far.min(tile.farthest).store_array(&mut tile.farthest);
+                far.max(tile.farthest).store_array(&mut tile.farthest);
                 x += TILE_WIDTH as f32;
             }
         }
@@ -288,7 +290,9 @@ fn prepare<S: Simd>(simd: S, triangles: &Triangles<S>, side: f32, pixel_depth: f
         edges,
         depth,
         depth_range: [low[2], high[2]],
-        handicap: (depth[0].abs() + depth[1].abs()).mul_add(0.5, pixel_depth),
+        handicap: (depth[0].abs() + depth[1].abs())
+            .mul_add(0.5, pixel_depth)
+            .min(low[2] * MOST_HANDICAP),
         shade: triangles
             .shade
             .min(1.0)

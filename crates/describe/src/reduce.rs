@@ -7,9 +7,9 @@ use akin3d_mesh::glam::{Affine3A, DAffine3, DVec3, Vec3, Vec3A};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Below this many triangles, reducing costs more than it saves.
-const DENSE: usize = 6000;
+const DENSE: usize = 4000;
 /// Clusters along the longest side.
-const CELLS: f32 = 128.0;
+const CELLS: f32 = 112.0;
 
 /// The triangles of `mesh` that have an area, under `placing`, with their normals; fewer if dense.
 pub fn placed(mesh: &Mesh, placing: DAffine3) -> (Mesh, Vec<Vec3>) {

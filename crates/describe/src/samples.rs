@@ -3,8 +3,6 @@
 use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::{IVec3, Vec3, Vec3A};
 
-const COUNT: usize = 1 << 15;
-
 /// Points that each stand for an equal share of the area, in the order of their triangles.
 pub struct Samples {
     pub points: Vec<Vec3>,
@@ -15,11 +13,11 @@ pub struct Samples {
 }
 
 impl Samples {
-    pub fn new(mesh: &Mesh) -> Self {
+    pub fn new(mesh: &Mesh, count: usize) -> Self {
         // A trace of area for lines, so that a mesh reduced to nothing but wires still has points.
         let area = |[a, b, c]: [Vec3; 3]| f64::from((b - a).cross(c - a).length()) + 1e-12;
-        let per_area = COUNT as f64 / mesh.corners().map(area).sum::<f64>();
-        let mut points = Vec::with_capacity(COUNT);
+        let per_area = count as f64 / mesh.corners().map(area).sum::<f64>();
+        let mut points = Vec::with_capacity(count);
         let mut starts = vec![0];
         let mut end = 0.0;
         for corners in mesh.corners() {

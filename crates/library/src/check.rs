@@ -62,6 +62,8 @@ fn mark_faults(records: &Transaction, report: &mut CheckReport) -> Result<Places
             )),
         }
     }
+    // The scan that follows makes the neighbour lists and the snapshot anew.
+    crate::linking::unlink(records, None)?;
     records.mark_incomplete_shapes()?;
     records.mark_unused_shapes()?;
     let incomplete = records.count_shapes_lacking_vectors()?;

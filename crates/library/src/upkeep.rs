@@ -26,6 +26,6 @@ impl Library {
     pub(crate) fn settle(&self, observer: Observer) -> Result<()> {
         Progress { stage: "Finishing", done: 0, total: None }.report(observer)?;
         self.store.write(|records| records.remove_unused_shapes())?;
-        Ok(())
+        self.link(observer)
     }
 }

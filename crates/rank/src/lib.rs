@@ -8,6 +8,7 @@
 
 mod blend;
 mod classify;
+mod default;
 mod impurity;
 mod method;
 mod paper;
@@ -18,6 +19,7 @@ mod training;
 
 pub use blend::Blend;
 pub use classify::Vote;
+pub use default::{Fusion, Graph, Node};
 pub use impurity::Impurity;
 pub use method::{Method, Ranker};
 pub use query::{Collection, Example, Query};

@@ -4,12 +4,12 @@ use std::convert::Infallible;
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Impurity, Query, Ranking, paper};
+use crate::{Impurity, Query, Ranking, default, paper};
 
 /// A way to turn the distances of several descriptors into one ranking.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Method {
-    /// The best method that there is.
+    /// Fusion and diffusion. The collection needs a [`Graph`](crate::Graph) of the ranker's columns.
     #[default]
     Default,
     /// Definition 2: the one descriptor of least impurity.
@@ -70,7 +70,7 @@ impl Ranker {
     /// Answers `query`.
     pub fn rank(&self, query: &Query) -> Ranking {
         match self.method {
-            Method::Default => paper::combination(self, query, Impurity::Entropy),
+            Method::Default => default::rank(self, query),
             Method::Selection(impurity) => paper::selection(self, query, impurity),
             Method::Combination(impurity) => paper::combination(self, query, impurity),
             Method::EqualWeights => paper::equal_weights(self, query),

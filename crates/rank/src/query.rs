@@ -2,22 +2,33 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use akin3d_vector::{Column, Row};
 
-use crate::{Hit, Training, ranking::keep_nearest};
+use crate::{Graph, Hit, Training, ranking::keep_nearest};
 
 /// The distinct objects that can be found, one a row.
 #[derive(Clone, Copy)]
 pub struct Collection<'a> {
     /// Each descriptor's vectors, all with the same rows.
     pub columns: &'a [Column],
+    /// A graph for each choice of columns that the default method is to rank by.
+    pub graphs: &'a [Arc<Graph>],
 }
 
 impl<'a> Collection<'a> {
     /// The collection whose rows these columns describe.
     pub fn new(columns: &'a [Column]) -> Self {
-        Self { columns }
+        Self { columns, graphs: &[] }
+    }
+
+    pub(crate) fn graph_of(self, columns: &[usize]) -> &'a Graph {
+        let columns: Vec<_> = columns.iter().map(|&column| &self.columns[column]).collect();
+        self.graphs
+            .iter()
+            .find(|graph| graph.fusion.is_of(&columns))
+            .expect("the default method has its graph")
     }
 
     /// The number of rows.

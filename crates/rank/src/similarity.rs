@@ -2,13 +2,25 @@
 
 use akin3d_vector::{Row, Space};
 
-use crate::Example;
+use crate::{Example, Fusion};
 
 /// The relative distance at which similarity is one half.
 const HALF_ALIKE: f32 = 0.2;
+/// The same for calibrated columns, as a share of their typical distance. Two models this far apart
+/// are of one class about half of the time.
+const HALF_ALIKE_FUSED: f32 = 0.72;
 
 /// From 1 for equal vectors towards 0, by these columns of `example` and `row` alone.
 pub fn similarity(example: &Example, row: Row, columns: &[usize]) -> f32 {
+    let chosen: Vec<_> = columns.iter().map(|&index| &example.collection.columns[index]).collect();
+    if chosen.iter().all(|column| column.calibration.is_some()) {
+        let fusion = Fusion::without_codes(&chosen);
+        let distances = columns.iter().zip(chosen).map(|(&index, column)| {
+            column.space.distance(example.vector(index), column.vector(row))
+        });
+        let fused = fusion.level(distances).exp() - fusion.least_level().exp();
+        return 1.0 / (1.0 + (fused / HALF_ALIKE_FUSED).powi(6));
+    }
     let relative = |&index: &usize| {
         let column = &example.collection.columns[index];
         relative_distance(column.space, example.vector(index), column.vector(row))

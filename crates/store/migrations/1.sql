@@ -90,10 +90,16 @@ CREATE TABLE vectors (
     PRIMARY KEY (shape, column_id)
 );
 
+-- The generation is that in which the record was written.
 CREATE TABLE neighbours (
     shape BIGINT PRIMARY KEY REFERENCES shapes ON DELETE CASCADE,
+    generation BIGINT NOT NULL,
     record BYTES NOT NULL
 );
+CREATE INDEX neighbours_by_generation ON neighbours (generation);
+
+-- The shapes that came, changed or left since the last snapshot of the vectors, and when.
+CREATE TABLE journal (shape BIGINT PRIMARY KEY, generation BIGINT NOT NULL);
 
 -- Keyed by content and never cascaded, so that a label outlives a file that leaves and returns.
 CREATE TABLE labels (content BYTES PRIMARY KEY, class TEXT NOT NULL);

@@ -10,6 +10,7 @@ mod engine;
 mod error;
 mod files;
 mod filters;
+mod journal;
 mod labels;
 mod merits;
 mod models;

@@ -1,21 +1,24 @@
 //! One record for each shape, in which a ranking keeps the shape's neighbours.
 
+use crate::journal::changed_after;
 use crate::value::values;
 use crate::{Result, ShapeId, Transaction};
 
 impl Transaction<'_> {
-    /// A shape's record.
-    pub fn neighbours(&self, shape: ShapeId) -> Result<Option<Vec<u8>>> {
-        self.optional(
-            "SELECT record FROM neighbours WHERE shape = $1",
-            values![shape],
-            |mut row| row.next(),
-        )
-    }
-
-    /// Visits every record, in no set order.
-    pub fn each_neighbours(&self, mut visit: impl FnMut(ShapeId, &[u8])) -> Result<()> {
-        self.each("SELECT shape, record FROM neighbours", &[], |mut row| {
+    /// Visits the records that changed after generation `since` or whose shapes did, or else all.
+    pub fn each_neighbours(
+        &self,
+        since: Option<u64>,
+        mut visit: impl FnMut(ShapeId, &[u8]),
+    ) -> Result<()> {
+        let later = |since| {
+            let changed = changed_after("shape", Some(since));
+            format!(
+                " WHERE generation > {since} UNION ALL SELECT shape, record FROM neighbours WHERE {changed}"
+            )
+        };
+        let later = since.map_or(String::new(), later);
+        self.each(&format!("SELECT shape, record FROM neighbours{later}"), &[], |mut row| {
             visit(row.next()?, row.next()?);
             Ok(())
         })
@@ -24,9 +27,15 @@ impl Transaction<'_> {
     /// Sets a shape's record. It goes when the shape does.
     pub fn put_neighbours(&self, shape: ShapeId, record: &[u8]) -> Result<()> {
         self.change(
-            "INSERT INTO neighbours VALUES ($1, $2) ON CONFLICT (shape) DO UPDATE SET record = $2",
+            "INSERT INTO neighbours VALUES ($1, (SELECT generation + 1 FROM library), $2)
+             ON CONFLICT (shape) DO UPDATE SET generation = excluded.generation, record = $2",
             values![shape, record],
         )
         .map(drop)
+    }
+
+    /// Removes every record.
+    pub fn clear_neighbours(&self) -> Result<()> {
+        self.change("DELETE FROM neighbours", &[]).map(drop)
     }
 }

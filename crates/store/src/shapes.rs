@@ -1,5 +1,6 @@
 //! Shapes: one for each distinct content.
 
+use crate::journal::changed_after;
 use crate::value::{Fields, key, values};
 use crate::{Fault, Result, Transaction};
 
@@ -67,9 +68,11 @@ impl Transaction<'_> {
         self.all(&format!("{SELECT_SHAPES} WHERE {IN_USE} ORDER BY content"), &[], shape)
     }
 
-    /// The keys of [`Transaction::shapes`], in the same order.
-    pub fn shape_ids(&self) -> Result<Vec<ShapeId>> {
-        let sql = format!("SELECT id FROM shapes WHERE {IN_USE} ORDER BY content");
+    /// The keys of [`Transaction::shapes`] in the same order: all, or those that changed after
+    /// generation `since`.
+    pub fn shape_ids(&self, since: Option<u64>) -> Result<Vec<ShapeId>> {
+        let changed = changed_after("id", since);
+        let sql = format!("SELECT id FROM shapes WHERE {changed} AND {IN_USE} ORDER BY content");
         self.all(&sql, &[], |mut row| row.next())
     }
 
@@ -104,6 +107,7 @@ impl Transaction<'_> {
 
     /// Notes that a shape may have no model.
     pub(crate) fn loosen_shape(&self, shape: ShapeId) -> Result<()> {
+        self.note_change(shape)?;
         self.execute("INSERT INTO loose_shapes VALUES ($1) ON CONFLICT DO NOTHING", values![shape])
             .map(drop)
     }

@@ -2,6 +2,7 @@
 
 use akin3d_vector::Space;
 
+use crate::journal::changed_after;
 use crate::value::{key, values};
 use crate::{Content, Fault, Result, ShapeId, Transaction};
 
@@ -80,15 +81,19 @@ impl Transaction<'_> {
         self.all(sql, values![content], |mut row| row.next())
     }
 
-    /// Visits every vector of `columns` in no set order, with its column's place in that list.
+    /// Visits every vector of `columns` in no set order, with its column's place in that list:
+    /// of all shapes, or of those that changed after generation `since`.
     pub fn each_vector(
         &self,
         columns: &[StoredColumn],
+        since: Option<u64>,
         mut visit: impl FnMut(ShapeId, usize, &[u8]),
     ) -> Result<()> {
         let keys: String = columns.iter().map(|column| format!(", {}", column.id.0)).collect();
-        let sql =
-            format!("SELECT shape, column_id, vector FROM vectors WHERE column_id IN (0{keys})");
+        let changed = changed_after("shape", since);
+        let sql = format!(
+            "SELECT shape, column_id, vector FROM vectors WHERE {changed} AND column_id IN (0{keys})"
+        );
         self.each(&sql, &[], |mut row| {
             let (shape, id, vector): (_, ColumnId, &[u8]) = (row.next()?, row.next()?, row.next()?);
             let fits =

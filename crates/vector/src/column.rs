@@ -1,9 +1,20 @@
 //! One vector for each row of a collection.
 
-use crate::Space;
+use crate::{Buffer, Space};
 
 /// A place in a collection. The columns of one collection share their rows.
 pub type Row = u32;
+
+/// What is known beforehand of a descriptor's distances.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Calibration {
+    /// How much it should count beside others.
+    pub weight: f32,
+    /// The median distance between two objects.
+    pub typical: f32,
+    /// The share of that below which a distance says nothing more.
+    pub noise: f32,
+}
 
 /// The vectors of one descriptor, side by side in memory.
 #[derive(Clone, Debug)]
@@ -12,13 +23,16 @@ pub struct Column {
     pub name: String,
     /// How the vectors are stored and compared.
     pub space: Space,
-    bytes: Vec<u8>,
+    /// `None` where its distances have to be measured.
+    pub calibration: Option<Calibration>,
+    /// The rows' vectors, one after another.
+    pub bytes: Buffer<u8>,
 }
 
 impl Column {
     /// A column with no rows.
     pub fn new(name: impl Into<String>, space: Space) -> Self {
-        Self { name: name.into(), space, bytes: Vec::new() }
+        Self { name: name.into(), space, calibration: None, bytes: Buffer::default() }
     }
 
     /// Adds a row.

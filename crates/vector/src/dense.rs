@@ -6,6 +6,10 @@ use crate::simd_level;
 
 const LANES: usize = 16;
 
+pub fn encode(numbers: &[f32]) -> Vec<u8> {
+    numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
+}
+
 #[inline(always)]
 fn load<S: Simd>(simd: S, bytes: &[u8]) -> f32x16<S> {
     let mut lanes = [0.0; LANES];

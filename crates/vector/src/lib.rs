@@ -3,11 +3,20 @@
 //! A vector is a run of bytes whose meaning its [`Space`] gives. A [`Column`] holds one vector for
 //! each row of a collection.
 
+mod buffer;
+mod code;
 mod column;
+mod compact;
+pub mod cube_field;
 mod dense;
+mod roster;
 mod space;
+pub mod view_set;
 
-pub use column::{Column, Row};
+pub use buffer::Buffer;
+pub use code::{CODE_BITS, Code, NearestCodes};
+pub use column::{Calibration, Column, Row};
+pub use roster::{Key, Roster};
 pub use space::{Metric, Probe, Space};
 
 use std::sync::LazyLock;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::dense;
+use crate::{compact, cube_field, dense, view_set};
 
 /// A distance, with the form in which its vectors are stored.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,6 +12,12 @@ pub enum Metric {
     Minkowski(f32),
     /// The chord between the directions of two vectors of 32-bit floats: √(2 − 2 cos).
     Cosine,
+    /// The Euclidean distance between numbers from −1 to 1, stored in a byte each.
+    Compact,
+    /// The distance that [`view_set`] defines, on numbers stored in a byte each.
+    ViewSet,
+    /// The distance that [`cube_field`] defines, on numbers stored in a byte each.
+    CubeField,
 }
 
 /// The vectors of one size under one metric.
@@ -37,25 +43,57 @@ impl Space {
         }
     }
 
+    /// Whether the metric can compare vectors of this size.
+    pub fn is_possible(self) -> bool {
+        match self.metric {
+            Metric::Minkowski(_) | Metric::Cosine => self.size > 0,
+            Metric::Compact => {
+                (1..=compact::MOST).contains(&self.size) && self.size.is_multiple_of(compact::BLOCK)
+            }
+            Metric::ViewSet => self.size == view_set::VIEWS * view_set::NUMBERS,
+            Metric::CubeField => self.size == cube_field::NUMBERS,
+        }
+    }
+
+    fn holds_floats(self) -> bool {
+        matches!(self.metric, Metric::Minkowski(_) | Metric::Cosine)
+    }
+
     /// The length of a stored vector.
     pub fn bytes(self) -> usize {
-        self.size * size_of::<f32>()
+        if self.holds_floats() { self.size * size_of::<f32>() } else { self.size }
     }
 
     /// The stored form of `numbers`.
     pub fn encode(self, numbers: &[f32]) -> Vec<u8> {
         assert_eq!(numbers.len(), self.size);
-        numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
+        if self.holds_floats() { dense::encode(numbers) } else { compact::encode(numbers) }
     }
 
     /// The numbers of a stored vector.
     pub fn decode(self, vector: &[u8]) -> Vec<f32> {
-        vector.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()
+        (0..self.size).map(|place| self.number(vector, place)).collect()
+    }
+
+    /// One of the numbers of a stored vector.
+    #[inline]
+    pub fn number(self, vector: &[u8], place: usize) -> f32 {
+        if self.holds_floats() {
+            f32::from_le_bytes(vector.as_chunks().0[place])
+        } else {
+            compact::number(vector[place])
+        }
     }
 
     /// Prepares `query` for measuring many distances.
     pub fn probe(self, query: &[u8]) -> Probe<'_> {
-        Probe { metric: self.metric, query }
+        Probe(match self.metric {
+            Metric::Minkowski(p) => Prepared::Minkowski(query, p),
+            Metric::Cosine => Prepared::Cosine(query),
+            Metric::Compact => Prepared::Compact(query),
+            Metric::ViewSet => Prepared::ViewSet(view_set::Transposed::new(query)),
+            Metric::CubeField => Prepared::CubeField(cube_field::Reordered::new(query)),
+        })
     }
 
     /// The distance between two stored vectors.
@@ -65,17 +103,25 @@ impl Space {
 }
 
 /// A query in the form that measures distances fastest.
-pub struct Probe<'a> {
-    metric: Metric,
-    query: &'a [u8],
+pub struct Probe<'a>(Prepared<'a>);
+
+enum Prepared<'a> {
+    Minkowski(&'a [u8], f32),
+    Cosine(&'a [u8]),
+    Compact(&'a [u8]),
+    ViewSet(Box<view_set::Transposed>),
+    CubeField(Box<cube_field::Reordered>),
 }
 
 impl Probe<'_> {
     /// The distance from the query to a stored vector of the same space.
     pub fn distance(&self, vector: &[u8]) -> f32 {
-        match self.metric {
-            Metric::Minkowski(p) => dense::minkowski(self.query, vector, p),
-            Metric::Cosine => dense::chord(self.query, vector),
+        match &self.0 {
+            Prepared::Minkowski(query, p) => dense::minkowski(query, vector, *p),
+            Prepared::Cosine(query) => dense::chord(query, vector),
+            Prepared::Compact(query) => compact::distance(query, vector),
+            Prepared::ViewSet(query) => query.distance(vector),
+            Prepared::CubeField(query) => query.distance(vector),
         }
     }
 }
@@ -86,6 +132,9 @@ impl fmt::Display for Metric {
         match self {
             Metric::Minkowski(p) => write!(out, "l{p}"),
             Metric::Cosine => out.write_str("cosine"),
+            Metric::Compact => out.write_str("compact"),
+            Metric::ViewSet => out.write_str("view-set"),
+            Metric::CubeField => out.write_str("cube-field"),
         }
     }
 }
@@ -97,6 +146,9 @@ impl FromStr for Metric {
         let lower = name.to_lowercase();
         match (lower.as_str(), lower.strip_prefix('l').and_then(|p| p.parse().ok())) {
             ("cosine", _) => Ok(Metric::Cosine),
+            ("compact", _) => Ok(Metric::Compact),
+            ("view-set", _) => Ok(Metric::ViewSet),
+            ("cube-field", _) => Ok(Metric::CubeField),
             (_, Some(p)) if p > 0.0 => Ok(Metric::Minkowski(p)),
             _ => {
                 Err(format!("\"{name}\" is not a distance; use cosine, l1, l2, linf or another lP"))

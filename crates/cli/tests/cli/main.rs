@@ -4,6 +4,7 @@ mod archives;
 mod check;
 mod cleanup;
 mod compare;
+mod default_ranking;
 mod duplicates;
 #[cfg(unix)]
 mod hardship;

@@ -42,3 +42,9 @@ fn each_of_the_papers_descriptors_gives_any_size() {
         assert!(describe(&lopsided(), &set).unwrap().iter().all(|vector| vector.len() == 4 * size));
     }
 }
+
+#[test]
+fn the_default_vectors_of_a_model_take_at_most_4_kb() {
+    let vectors = describe(&lopsided(), &parse_set("default").unwrap()).unwrap();
+    assert!(vectors.iter().map(Vec::len).sum::<usize>() <= 4000);
+}

@@ -198,7 +198,15 @@ impl Library {
         let named = |entry: &Entry| (entry.name(), entry.contender(&options.ranking, &columns));
         study.methods = entries.iter().map(named).collect();
         study.methods.extend(matrix_contenders(&options.matrices, &matrices));
-        let benchmark = Benchmark { collection: akin3d_rank::Collection::new(&columns), items };
+        let graph = |(_, contender): &(_, Contender)| match contender {
+            Contender::Ranker(ranker) => collection.graph_for(ranker, &columns),
+            _ => None,
+        };
+        let graphs: Vec<_> = study.methods.iter().filter_map(graph).collect();
+        let benchmark = Benchmark {
+            collection: akin3d_rank::Collection { columns: &columns, graphs: &graphs },
+            items,
+        };
         // A folder that cannot be made should fail before the long part.
         if let Some(folder) = &options.report {
             std::fs::create_dir_all(folder).map_err(Error::io(folder))?;

@@ -132,9 +132,10 @@ impl Library {
             };
             let rows: Vec<Option<Row>> = places.iter().map(|&model| Some(rows[model?])).collect();
             let columns = ranking.measured(&collection);
-            let space = akin3d_rank::Collection::new(&columns);
-            let (training, _) = stored_training(records, &collection, &[])?;
             let mut ranker = ranking.ranker(method, &names, &columns);
+            let graph = collection.graph_for(&ranker, &columns);
+            let space = akin3d_rank::Collection { columns: &columns, graphs: graph.as_slice() };
+            let (training, _) = stored_training(records, &collection, &[])?;
             self.order_by_merit(records, &collection, space, &mut ranker)?;
 
             let line = |query: &Option<Row>| -> Vec<f32> {

@@ -77,7 +77,7 @@ impl Filter {
         if !by_name && lengths.is_empty() {
             return Ok(None);
         }
-        let mut passes = vec![!by_name; collection.shapes.len()];
+        let mut passes = vec![!by_name; collection.rows()];
         if by_name {
             records.each_model_name(|path, format, shape| {
                 if let Some(row) = collection.row_of(shape) {

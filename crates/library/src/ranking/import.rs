@@ -53,6 +53,11 @@ impl NewColumn {
         if *size == 0 || numbers.is_empty() || numbers.len() % size != 0 {
             return Err(self.fault("give at least one vector, and all of one size"));
         }
+        if !(Space { metric: self.metric, size: *size }).is_possible() {
+            return Err(
+                self.fault(format!("{} cannot compare vectors of size {size}", self.metric))
+            );
+        }
         // Past this, a sum of squares would overflow and every distance be infinite.
         if let Some(number) = numbers.iter().find(|number| number.is_nan() || number.abs() > 1e15) {
             return Err(self.fault(format!("{number:e} is not within ±1e15; scale the vectors")));

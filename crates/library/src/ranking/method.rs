@@ -7,6 +7,7 @@ use akin3d_store::{StoredColumn, Transaction};
 use akin3d_vector::Column;
 
 use super::RankingError;
+use crate::linking::default_columns;
 use crate::{Collection, Result, descriptors, parse_set};
 
 /// The settings that every method shares.
@@ -90,10 +91,9 @@ impl<'a> Choice<'a> {
                 _ => Err(self.no_such_method(name).into()),
             },
             (_, Some(list)) => self.named(list),
-            (Method::Default, None) => Ok(self.whole_set("default").unwrap_or_else(|| {
-                let computed = self.names(is_computed);
-                if computed.is_empty() { self.names(|_| true) } else { computed }
-            })),
+            (Method::Default, None) => {
+                Ok(default_columns(&self.held).into_iter().map(|column| column.name).collect())
+            }
             (_, None) => Ok(self.names(|_| true)),
         }
     }

@@ -135,7 +135,9 @@ impl Library {
             let used = choice.columns_for(method)?;
             let collection = &*self.collection_in(records, &used)?;
             let columns = ranking.measured(collection);
-            let space = akin3d_rank::Collection::new(&columns);
+            let mut ranker = ranking.ranker(method, &used, &columns);
+            let graph = collection.graph_for(&ranker, &columns);
+            let space = akin3d_rank::Collection { columns: &columns, graphs: graph.as_slice() };
             let examples = targets.iter().map(|target| target.example(records, collection, space));
             let examples = examples.collect::<Result<Vec<_>>>()?;
 
@@ -143,7 +145,6 @@ impl Library {
             let changed = targets.iter().filter(|target| target.is_mesh());
             let own: Vec<_> = changed.filter_map(|it| Some(it.member.as_ref()?.shape)).collect();
             let (training, classes) = stored_training(records, collection, &own)?;
-            let mut ranker = ranking.ranker(method, &used, &columns);
             self.order_by_merit(records, collection, space, &mut ranker)?;
             let (targets, examples, liked) = (&targets[..], &examples[..], like.len());
             answer(&Prepared {
@@ -198,7 +199,7 @@ impl Prepared<'_> {
         let logarithms =
             self.targets[..self.liked].iter().map(|it| Ok(it.size(self.records)?.ln()));
         let wanted = (logarithms.sum::<Result<f64>>()? / self.liked as f64).exp();
-        let mut ratios = vec![0.0; self.collection.shapes.len()];
+        let mut ratios = vec![0.0; self.collection.rows()];
         self.records.each_shape_size(|shape, area, _| {
             if let Some(row) = self.collection.row_of(shape) {
                 ratios[row as usize] = (area.sqrt() / wanted) as f32;
@@ -219,9 +220,7 @@ impl Prepared<'_> {
                 break;
             }
             for hit in tied {
-                for model in
-                    self.records.models_of_shape(self.collection.shapes[hit.row as usize])?
-                {
+                for model in self.records.models_of_shape(self.collection.shape(hit.row))? {
                     if !examples.contains(&model.id)
                         && self.names.passes(&model.path, &model.format)
                     {

@@ -110,7 +110,7 @@ pub(super) fn by_size(
             "none of these descriptors has a size to sweep; index with --descriptors paper";
         return Err(RankingError::BadOption(advice.into()).into());
     }
-    let mut paths = vec![None; collection.shapes.len()];
+    let mut paths = vec![None; collection.rows()];
     for (model, item) in subjects.models.iter().zip(&subjects.items) {
         paths[item.row as usize] = Some(&model.path);
     }

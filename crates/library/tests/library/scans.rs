@@ -49,7 +49,7 @@ fn a_collection_is_loaded_once_until_another_writer_changes_the_library() {
     assert!(Arc::ptr_eq(&first, &reader.collection(&[]).unwrap()));
 
     scan(&write_models(folder.path(), 3..5)).unwrap();
-    assert_eq!((first.shapes.len(), reader.collection(&[]).unwrap().shapes.len()), (3, 5));
+    assert_eq!((first.rows(), reader.collection(&[]).unwrap().rows()), (3, 5));
 }
 
 #[test]
@@ -61,6 +61,6 @@ fn rows_come_in_the_same_order_however_the_library_was_built() {
         library.index(&paths, &IndexOptions::default(), &mut unobserved).unwrap();
     }
     let [a, b] = [stepwise, at_once].map(|library| library.collection(&[]).unwrap());
-    assert_eq!(a.shapes.len(), 8);
+    assert_eq!(a.rows(), 8);
     assert!(a.columns[0].vectors().eq(b.columns[0].vectors()));
 }

@@ -1,6 +1,7 @@
 //! Rankings of collections small enough to work by hand.
 
 mod blend;
+mod default;
 mod impurity;
 mod paper;
 

@@ -1,0 +1,196 @@
+"""Measures the default ranking on the Princeton Shape Benchmark, through the real binary."""
+
+import argparse
+import json
+import tempfile
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from measure import Targets, binary, data, measure
+from variations import Mesh, bent, decimated, posed, read_off, subdivided, write_ply
+
+FOLDS = 30
+BENDING_CLASSES = "apatosaurus bee dolphin dragon feline human pig shark spider trex".split()
+
+
+@dataclass(frozen=True)
+class Library:
+    """A folder of models and the library of it."""
+
+    folder: Path
+
+    def run(self, *arguments: str | Path) -> Any:
+        database = self.folder.with_suffix(".db")
+        return json.loads(measure([binary(), *arguments, "--db", database, "--json"]).stdout)
+
+    def hold(self, files: Iterable[Path]) -> "Library":
+        """Makes these files, and no others, the library's."""
+        self.folder.mkdir(exist_ok=True)
+        wanted = {file.name: file for file in files}
+        for link in self.folder.iterdir():
+            if wanted.pop(link.name, None) is None:
+                link.unlink()
+        for name, file in wanted.items():
+            (self.folder / name).write_bytes(file.read_bytes())
+        self.run("index", self.folder)
+        return self
+
+    def search(self, queries: list[Path], count: int) -> list[list[Any]]:
+        def one(query: Path) -> Any:
+            return self.run("search", query, "-n", str(count), "--threads", "1")["results"]
+
+        with ThreadPoolExecutor(2) as threads:
+            return list(threads.map(one, queries))
+
+    def score(self, labels: Path) -> Any:
+        return self.run("eval", "--labels", labels, "--method", "default")["methods"]["default"]
+
+
+@dataclass(frozen=True)
+class Half:
+    """One half of the benchmark, indexed."""
+
+    cla: Path
+    classes: dict[Path, str]
+    library: Library
+    scratch: Path
+
+    def copies(self, name: str, change: Callable[[Mesh, int], Mesh]) -> dict[Path, Path]:
+        """A changed copy of each model, in a random pose and at a random scale."""
+        (self.scratch / name).mkdir()
+        return {
+            file: write_ply(posed(change(read_off(file), seed), seed), self.scratch / name / file.stem)
+            for seed, file in enumerate(self.classes)
+        }
+
+
+def open_half(name: str, scratch: Path) -> Half:
+    cla = data(f"psb/classes/{name}.cla")
+    words = iter(cla.read_text().split()[4:])
+    listed = {
+        data("psb") / name / f"m{next(words)}.off": label
+        for label, _, count in zip(words, words, words, strict=True)
+        for _ in range(int(count))
+    }
+    classes = {file: label for file, label in listed.items() if file.exists()}
+    return Half(cla, classes, Library(scratch / "whole").hold(classes), scratch)
+
+
+def accuracy(half: Half, targets: Targets) -> None:
+    """Leave-one-out, with no labels."""
+    scores = half.library.score(half.cla)
+    least = (0.72, 0.86) if half.cla.stem == "train" else (0.66, 0.796)
+    targets.at_least("R-precision", scores["r_precision"], least[0])
+    targets.at_least("nearest neighbour", scores["nearest_neighbour"], least[1])
+
+
+def held_out(half: Half, targets: Targets) -> None:
+    """Turned queries that the library lacks, against members, over the same possible results."""
+    files, turned = list(half.classes), half.copies("turned", lambda mesh, _: mesh)
+    class_of = {file.name: label for file, label in half.classes.items()}
+    rest, shares = Library(half.scratch / "rest"), []
+    for fold in range(FOLDS):
+        queries = files[fold::FOLDS]
+        present = {file.name for file in files} - {query.name for query in queries}
+        rest.hold(file for file in files if file.name in present)
+        members = half.library.search([half.library.folder / it.name for it in queries], 100)
+        outsiders = rest.search([turned[query] for query in queries], 100)
+        for query, *rankings in zip(queries, members, outsiders, strict=True):
+            label = half.classes[query]
+            relevant = sum(class_of[name] == label for name in present)
+            names = [[Path(found["path"]).name for found in ranking] for ranking in rankings]
+            first = [[name for name in ranked if name in present][:relevant] for ranked in names]
+            shares.append([np.mean([class_of[name] == label for name in top]) for top in first])
+    member, outsider = np.mean(shares, axis=0)
+    print(f"R-precision: {member:.3f} as members, {outsider:.3f} held out and turned")
+    targets.at_most("loss when held out and turned", member - outsider, 0.01)
+
+
+def copies(half: Half, targets: Targets) -> None:
+    """How often a copy finds its original, or a model equal to that, first."""
+    changes: dict[str, Callable[[Mesh, int], Mesh]] = {
+        "turned and scaled": lambda mesh, _: mesh,
+        "mirrored": lambda mesh, _: Mesh(mesh.vertices * [-1, 1, 1], mesh.faces),
+        "remeshed": lambda mesh, seed: decimated(mesh) if seed % 2 else subdivided(mesh),
+    }
+    members = [half.library.folder / file.name for file in half.classes]
+    equals = [
+        {str(member)} | {found["path"] for found in nearest if found["similarity"] > 0.99999}
+        for member, nearest in zip(members, half.library.search(members, 3), strict=True)
+    ]
+    for name, change in changes.items():
+        firsts = half.library.search(list(half.copies(name, change).values()), 1)
+        hits = [first["path"] in equal for (first,), equal in zip(firsts, equals, strict=True)]
+        targets.at_least(f"{name} copies that find the original", float(np.mean(hits)), 0.99)
+
+
+def crowds(half: Half, targets: Targets) -> None:
+    """The ranking among the originals, once every 30th has twenty copies in other poses."""
+    (half.scratch / "crowd").mkdir()
+    extra = [
+        write_ply(posed(read_off(file), seed), half.scratch / "crowd" / f"copy-{seed}-{file.stem}")
+        for file in list(half.classes)[::30]
+        for seed in range(20)
+    ]
+    crowded = Library(half.scratch / "crowded").hold([*half.classes, *extra])
+
+    def among_originals(library: Library) -> Any:
+        matrix = half.scratch / "originals.matrix"
+        library.run("export", "--matrix", matrix, "--labels", half.cla)
+        (scores,) = library.run("eval", "--labels", half.cla, "--matrix", matrix)["methods"].values()
+        return scores["r_precision"]
+
+    before, after = among_originals(half.library), among_originals(crowded)
+    print(f"R-precision among the originals: {before:.4f} alone, {after:.4f} with {len(extra)} copies")
+    targets.at_most("loss to copies", before - after, 0.002)
+
+
+def steps(half: Half, targets: Targets) -> None:
+    """A library built in five steps, with deletions between, against one built at once."""
+    files, random = list(half.classes), np.random.default_rng(0)
+    library = Library(half.scratch / "stepwise")
+    for end in (100, 300, 600, 800):
+        library.hold(file for file in files[:end] if random.random() < 0.7)
+    stepwise = library.hold(files).score(half.cla)["r_precision"]
+    at_once = half.library.score(half.cla)["r_precision"]
+    print(f"R-precision: {at_once:.4f} at once, {stepwise:.4f} in steps")
+    targets.at_most("difference when built in steps", abs(at_once - stepwise), 0.005)
+
+
+def bending(half: Half, _: Targets) -> None:
+    """Twelve poses each of some figures, where a class is one figure."""
+    folder = half.scratch / "bent"
+    for label in BENDING_CLASSES:
+        meshes = (read_off(file) for file, own in half.classes.items() if own == label)
+        suitable = [mesh for mesh in meshes if 1200 < len(mesh.faces) < 25000]
+        for number, mesh in enumerate(suitable[: 8 if label == "human" else 3]):
+            (folder / f"{label}-{number}").mkdir(parents=True)
+            for pose, copy in enumerate(bent(mesh, 12, number)):
+                write_ply(copy, folder / f"{label}-{number}" / str(pose))
+    library = Library(folder)
+    print(f"{library.run('index', folder)['added']} bent figures")
+    for descriptors in ("default", "views,patches,normals"):
+        flags = ["--labels", "folders", "--method", "default", "--descriptors", descriptors]
+        scores = library.run("eval", *flags)["methods"]["default"]
+        print(f"  R-precision by {descriptors}: {scores['r_precision']:.3f}")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (accuracy, held_out, copies, crowds, steps, bending)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--half", choices=["train", "test"], default="train", help="tune on train")
+    parser.add_argument("--only", action="append", choices=parts, help="may be repeated")
+    options, targets = parser.parse_args(), Targets()
+    with tempfile.TemporaryDirectory() as scratch:
+        half = open_half(options.half, Path(scratch).resolve())
+        for name in options.only or parts:
+            parts[name](half, targets)
+    targets.finish()
+
+
+if __name__ == "__main__":
+    main()

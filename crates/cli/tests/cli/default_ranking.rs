@@ -1,0 +1,141 @@
+//! The default ranking, its neighbour lists and its snapshot, as a library changes.
+
+use std::fs;
+use std::path::PathBuf;
+
+use akin3d_formats::write_stl;
+use akin3d_mesh::Mesh;
+use akin3d_mesh::glam::{DAffine3, DVec3};
+use akin3d_shapes::{FAMILIES, random_pose};
+use serde_json::Value;
+
+use crate::sandbox::{Sandbox, outside_data};
+
+/// With five members each, enough for a snapshot.
+const SOME_FAMILIES: usize = 56;
+
+fn member(family: usize, seed: u64) -> Mesh {
+    FAMILIES[family].generate(seed)
+}
+
+fn write_members(sandbox: &Sandbox, families: std::ops::Range<usize>, count: u64) {
+    for (family, seed) in families.flat_map(|family| (0..count).map(move |seed| (family, seed))) {
+        sandbox.write(format!("models/{family}/{seed}.stl"), write_stl(&member(family, seed)));
+    }
+}
+
+fn results(sandbox: &Sandbox, query: &str) -> Vec<Value> {
+    sandbox.json(&["search", query])["results"].as_array().unwrap().clone()
+}
+
+fn paths(results: &[Value]) -> Vec<PathBuf> {
+    results.iter().map(|found| found["path"].as_str().unwrap().into()).collect()
+}
+
+fn snapshots(sandbox: &Sandbox) -> Vec<PathBuf> {
+    let files =
+        fs::read_dir(sandbox.path("library.db-derived")).unwrap().map(|it| it.unwrap().path());
+    files.filter(|path| path.is_file()).collect()
+}
+
+#[test]
+fn a_turned_mirrored_and_subdivided_copy_comes_first_in_libraries_of_1_2_and_10() {
+    let sandbox = Sandbox::new();
+    let mirror = DAffine3::from_scale(DVec3::new(-25.4, 25.4, 25.4));
+    sandbox.write(
+        "copy.stl",
+        write_stl(&member(0, 0).subdivided().transformed(random_pose(1) * mirror)),
+    );
+    for size in [1, 2, 10] {
+        write_members(&sandbox, 0..size, 1);
+        sandbox.json(&["index", "models"]);
+        let found = results(&sandbox, "copy.stl");
+        assert_eq!((found.len(), &paths(&found)[0]), (size, &sandbox.path("models/0/0.stl")));
+        let similarity = |found: &Value| found["similarity"].as_f64().unwrap();
+        assert!(
+            similarity(&found[0]) > 0.99 && found[1..].iter().all(|other| similarity(other) < 0.7)
+        );
+        assert!(found.is_sorted_by_key(|found| found["distance"].as_f64()));
+    }
+}
+
+#[test]
+fn a_snapshot_changes_no_result_whether_it_is_behind_missing_or_damaged() {
+    let sandbox = Sandbox::new();
+    write_members(&sandbox, 0..SOME_FAMILIES, 5);
+    sandbox.json(&["index", "models"]);
+    let first = snapshots(&sandbox);
+
+    fs::remove_file(sandbox.path("models/3/1.stl")).unwrap();
+    sandbox.write("models/3/2.stl", write_stl(&member(3, 20)));
+    sandbox.write("models/3/new.stl", write_stl(&member(3, 21)));
+    fs::rename(sandbox.path("models/3/4.stl"), sandbox.path("models/3/moved.stl")).unwrap();
+    sandbox.json(&["index", "models"]);
+    assert_eq!(
+        (first.len(), snapshots(&sandbox)),
+        (1, first),
+        "a few changes need no new snapshot"
+    );
+    let expected = results(&sandbox, "models/3/0.stl");
+    assert!(paths(&expected).contains(&sandbox.path("models/3/new.stl")));
+
+    let damages: [fn(&PathBuf); 3] = [
+        |file| fs::remove_file(file).unwrap(),
+        |file| fs::write(file, &fs::read(file).unwrap()[..1000]).unwrap(),
+        |file| fs::write(file, vec![0xA5; fs::read(file).unwrap().len()]).unwrap(),
+    ];
+    for damage in damages {
+        damage(&snapshots(&sandbox)[0]);
+        assert_eq!(results(&sandbox, "models/3/0.stl"), expected);
+        assert_eq!(sandbox.json(&["index", "models"])["described"], 0);
+        assert_eq!(snapshots(&sandbox).len(), 1);
+        assert_eq!(results(&sandbox, "models/3/0.stl"), expected);
+    }
+}
+
+#[test]
+fn check_rebuilds_a_snapshot_whose_bytes_decayed_unseen() {
+    let sandbox = Sandbox::new();
+    write_members(&sandbox, 0..SOME_FAMILIES, 5);
+    sandbox.json(&["index", "models"]);
+    let expected = results(&sandbox, "models/7/0.stl");
+    let snapshot = &snapshots(&sandbox)[0];
+    let written = fs::metadata(snapshot).unwrap();
+    fs::write(snapshot, vec![0xA5; written.len() as usize]).unwrap();
+    fs::File::options()
+        .write(true)
+        .open(snapshot)
+        .unwrap()
+        .set_modified(written.modified().unwrap())
+        .unwrap();
+    assert_eq!(sandbox.json(&["check"])["ok"], true);
+    assert_eq!(results(&sandbox, "models/7/0.stl"), expected);
+}
+
+#[test]
+fn the_number_of_threads_changes_no_result() {
+    let sandbox = Sandbox::new();
+    write_members(&sandbox, 0..30, 5);
+    let [one, three] = ["1", "3"].map(|threads| {
+        let flags = ["--threads", threads, "--db", threads];
+        sandbox.json(&[&["index", "models"][..], &flags].concat());
+        sandbox
+            .json(&[&["eval", "--labels", "folders", "--method", "default"][..], &flags].concat())
+    });
+    assert_eq!(one["methods"], three["methods"]);
+}
+
+#[test]
+fn on_the_benchmarks_training_half_it_reaches_its_targets() {
+    let (Some(models), Some(labels)) =
+        (outside_data("psb/train"), outside_data("psb/classes/train.cla"))
+    else {
+        return;
+    };
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.json(&["index", models.to_str().unwrap()])["added"], 904);
+    let report =
+        sandbox.json(&["eval", "--labels", labels.to_str().unwrap(), "--method", "default"]);
+    let score = |measure: &str| report["methods"]["default"][measure].as_f64().unwrap();
+    assert!(score("r_precision") >= 0.72 && score("nearest_neighbour") >= 0.86, "{report}");
+}

@@ -1,0 +1,205 @@
+//! `geodesic`: how much of the surface lies within a walk of each length. Bending a figure changes
+//! every view of it, but hardly changes the walks along it.
+//!
+//! Walks step between the occupied cells of a grid, so the mesh need not be connected or closed.
+
+use std::sync::LazyLock;
+
+use akin3d_mesh::Bounds;
+use akin3d_mesh::glam::{IVec3, Vec3A};
+use akin3d_vector::{Calibration, Metric, Space, simd_level};
+use fearless_simd::{Simd, dispatch};
+use fearless_simd_macros::simd;
+
+use crate::Context;
+use crate::projection::Projection;
+
+pub const SPACE: Space = Space { metric: Metric::Compact, size: 64 };
+pub const CALIBRATION: Calibration = Calibration { weight: 0.14, typical: 0.6, noise: 0.05 };
+/// Cells along the square root of the area, which is the one length that bending keeps.
+const CELLS: f32 = 28.0;
+/// Cells along the longest side, at most. Only wires come near it.
+const MOST_CELLS: f32 = 200.0;
+/// Walks are measured in this many parts of a cell.
+const FINENESS: f32 = 32.0;
+/// Cells whose points are farther apart than this, in cells, are not joined.
+const STRIDE: f32 = 1.6;
+/// A walk to a separate piece counts as this many times the straight line.
+const DETOUR: f32 = 1.3;
+const STARTS: usize = 128;
+const RADII: usize = 10;
+/// Each measure is sorted over the starts, and averaged in this many runs.
+const QUANTILES: usize = 8;
+
+static PROJECTION: LazyLock<Projection> = super::weights!("geodesic");
+
+/// For each start, the length of the walk to one cell.
+type Walks = [u16; STARTS];
+
+struct Cell {
+    key: i32,
+    /// The mean of its points, in cells.
+    centre: Vec3A,
+    /// Its share of the surface.
+    share: f32,
+}
+
+pub fn compute(context: &Context, _size: usize) -> Vec<f32> {
+    PROJECTION.apply(&features(context))
+}
+
+pub fn features(context: &Context) -> Vec<f32> {
+    let points = &context.few_samples().points;
+    let bounds = Bounds::around(points);
+    let cells_per_unit = CELLS / context.posed.area.sqrt();
+    let cells_per_unit = cells_per_unit.min(MOST_CELLS / bounds.size().max_element().max(1e-3));
+    let cells = occupied(
+        points
+            .iter()
+            .map(|point| (point.to_vec3a() - bounds.low.to_vec3a()) * cells_per_unit + 1.5),
+    );
+    let measures = dispatch!(simd_level(), simd => measure(simd, &cells));
+    let quantiles = measures.into_iter().flat_map(|mut measure| {
+        measure.sort_unstable_by(f32::total_cmp);
+        let runs = measure.chunks_exact(STARTS / QUANTILES);
+        runs.map(|run| (run.iter().sum::<f32>() / run.len() as f32 + 1e-3).ln()).collect::<Vec<_>>()
+    });
+    quantiles.collect()
+}
+
+fn key(cell: IVec3) -> i32 {
+    (cell.x << 16) + (cell.y << 8) + cell.z
+}
+
+/// The cells that hold points, in the order of their keys.
+fn occupied(points: impl ExactSizeIterator<Item = Vec3A>) -> Vec<Cell> {
+    let share = 1.0 / points.len() as f32;
+    let mut sums = rustc_hash::FxHashMap::<i32, (Vec3A, f32)>::default();
+    sums.reserve(points.len() / 2);
+    for point in points {
+        let (sum, count) = sums.entry(key(point.as_ivec3())).or_default();
+        (*sum, *count) = (*sum + point, *count + 1.0);
+    }
+    let mut cells: Vec<_> = sums
+        .into_iter()
+        .map(|(key, (sum, count))| Cell { key, centre: sum / count, share: count * share })
+        .collect();
+    cells.sort_unstable_by_key(|cell| cell.key);
+    cells
+}
+
+/// For each cell, its later neighbours and the step to each.
+fn steps(cells: &[Cell]) -> (Vec<usize>, Vec<(u16, u16)>) {
+    let columns = [[0, 0], [0, 1], [1, -1], [1, 0], [1, 1]].map(|[x, y]| key(IVec3::new(x, y, 0)));
+    let (mut ends, mut steps, mut cursors) = (vec![0], Vec::new(), [0; 5]);
+    for (place, cell) in cells.iter().enumerate() {
+        for (column, cursor) in columns.iter().zip(&mut cursors) {
+            *cursor = (*cursor).max(place + 1);
+            while cells.get(*cursor).is_some_and(|other| other.key < cell.key + column - 1) {
+                *cursor += 1;
+            }
+            for (other, neighbour) in (*cursor..)
+                .zip(&cells[*cursor..])
+                .take_while(|(_, other)| other.key <= cell.key + column + 1)
+            {
+                let length = cell.centre.distance(neighbour.centre);
+                if length < STRIDE {
+                    steps.push((other as u16, (length * FINENESS + 0.5) as u16));
+                }
+            }
+        }
+        ends.push(steps.len());
+    }
+    (ends, steps)
+}
+
+/// Cells at even steps of the surface's share.
+fn starts(cells: &[Cell]) -> [usize; STARTS] {
+    let (mut place, mut passed) = (0, cells[0].share);
+    std::array::from_fn(|start| {
+        while passed < (start as f32 + 0.5) / STARTS as f32 && place + 1 < cells.len() {
+            place += 1;
+            passed += cells[place].share;
+        }
+        place
+    })
+}
+
+/// The shortest walks from all starts at once, by sweeps to and fro (Bellman and Ford).
+#[inline(always)]
+fn shortest_walks(cells: &[Cell], starts: &[usize; STARTS]) -> Vec<Walks> {
+    // A walk that turns back more often than this counts as a walk to a separate piece.
+    const SWEEPS: usize = 4;
+    let (ends, steps) = steps(cells);
+    let mut walks = vec![[u16::MAX; STARTS]; cells.len()];
+    for (start, &cell) in starts.iter().enumerate() {
+        walks[cell][start] = 0;
+    }
+    let shorten = |to: &mut Walks, from: &Walks, step: u16| {
+        for (to, from) in to.iter_mut().zip(from) {
+            *to = (*to).min(from.saturating_add(step));
+        }
+    };
+    for _ in 0..SWEEPS {
+        for (cell, range) in ends.windows(2).enumerate() {
+            let own = walks[cell];
+            for &(other, step) in &steps[range[0]..range[1]] {
+                shorten(&mut walks[usize::from(other)], &own, step);
+            }
+        }
+        for (cell, range) in ends.windows(2).enumerate().rev() {
+            let mut own = walks[cell];
+            for &(other, step) in &steps[range[0]..range[1]] {
+                shorten(&mut own, &walks[usize::from(other)], step);
+            }
+            walks[cell] = own;
+        }
+    }
+    walks
+}
+
+/// For each start: the share of the surface within each radius, then the mean and the deviation
+/// of the walks. Lengths are in square roots of the area.
+#[simd]
+fn measure<S: Simd>(_: S, cells: &[Cell]) -> [[f32; STARTS]; RADII + 2] {
+    let starts = starts(cells);
+    let origins = [0, 1, 2].map(|axis| starts.map(|cell| cells[cell].centre[axis]));
+    let inverse_radii: [f32; RADII] =
+        std::array::from_fn(|ring| 20.0 / std::f32::consts::SQRT_2.powi(ring as i32));
+    let mut measures = [[0.0; STARTS]; RADII + 2];
+    for (cell, walks) in cells.iter().zip(shortest_walks(cells, &starts)) {
+        let mut lengths = [0.0; STARTS];
+        for (start, length) in lengths.iter_mut().enumerate() {
+            let (x, y, z) = (
+                origins[0][start] - cell.centre.x,
+                origins[1][start] - cell.centre.y,
+                origins[2][start] - cell.centre.z,
+            );
+            let straight = DETOUR * (x * x + y * y + z * z).sqrt();
+            *length = if walks[start] == u16::MAX {
+                straight
+            } else {
+                f32::from(walks[start]) * (1.0 / FINENESS)
+            } * (1.0 / CELLS);
+        }
+        let (within, [mean, square]) =
+            measures.split_last_chunk_mut().expect("two measures follow the radii");
+        for (within, inverse_radius) in within.iter_mut().zip(inverse_radii) {
+            let (offset, slope) = (4.5 * cell.share, 4.0 * inverse_radius * cell.share);
+            for (within, length) in within.iter_mut().zip(lengths) {
+                // The rim is soft, from 7/8 to 9/8 of the radius.
+                let inside = offset - slope * length;
+                let inside = if inside > 0.0 { inside } else { 0.0 };
+                *within += if inside < cell.share { inside } else { cell.share };
+            }
+        }
+        for ((mean, square), length) in mean.iter_mut().zip(square).zip(lengths) {
+            *mean += cell.share * length;
+            *square += cell.share * length * length;
+        }
+    }
+    measures[RADII + 1] = std::array::from_fn(|start| {
+        (measures[RADII + 1][start] - measures[RADII][start].powi(2)).max(0.0).sqrt()
+    });
+    measures
+}

@@ -1,0 +1,216 @@
+//! One distance from several: the weighted mean of their logarithms, called the *level*.
+//!
+//! A logarithm lets one descriptor that finds two objects unusually close outvote those that see
+//! nothing special, as a bending-invariant one should on two poses of one figure. It also needs no
+//! statistics of the collection beyond a typical distance, so stored lists stay true as it changes.
+
+use akin3d_vector::{CODE_BITS, Calibration, Code, Column, Metric, Probe, Row};
+use serde::{Deserialize, Serialize};
+
+/// For a column that comes with no calibration.
+const USUAL_NOISE: f32 = 0.01;
+const SAMPLED_PAIRS: usize = 256;
+/// Lists are made again once a typical distance has changed by more than this factor.
+const DRIFT: f32 = 2.0;
+/// Objects within this many times the noise are copies, and within the next are near copies.
+const COPY: f32 = 4.0;
+const NEAR_COPY: f32 = 9.0;
+
+/// How the distances of some columns become one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Fusion {
+    terms: Vec<Term>,
+    /// What each bit of a code asks: whether a number of one term's vector is above a threshold.
+    cuts: Vec<(usize, usize, f32)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Term {
+    name: String,
+    metric: String,
+    /// The weights add up to 1.
+    weight: f32,
+    typical: f32,
+    noise: f32,
+}
+
+impl Term {
+    fn level(&self, distance: f32) -> f32 {
+        self.weight * (distance / self.typical + self.noise).ln()
+    }
+}
+
+impl Fusion {
+    /// The fusion of `columns`. Those without a calibration count equally, and are measured.
+    pub fn of(columns: &[&Column]) -> Self {
+        Self { cuts: cuts(columns), ..Self::without_codes(columns) }
+    }
+
+    pub(crate) fn without_codes(columns: &[&Column]) -> Self {
+        let term = |column: &&Column| {
+            let measured = || Calibration {
+                weight: 1.0,
+                typical: typical_distance(column),
+                noise: USUAL_NOISE,
+            };
+            let Calibration { weight, typical, noise } =
+                column.calibration.unwrap_or_else(measured);
+            Term {
+                name: column.name.clone(),
+                metric: column.space.metric.to_string(),
+                weight,
+                typical,
+                noise,
+            }
+        };
+        Self { terms: columns.iter().map(term).collect(), cuts: Vec::new() }
+            .weighted(columns.iter().map(|_| 1.0))
+    }
+
+    /// The names of the columns that it fuses.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.terms.iter().map(|term| term.name.as_str())
+    }
+
+    /// Whether it fuses just these columns, under their present metrics.
+    pub fn is_of(&self, columns: &[&Column]) -> bool {
+        let has = |column: &&Column| {
+            self.terms.iter().any(|term| {
+                term.name == column.name && term.metric == column.space.metric.to_string()
+            })
+        };
+        self.terms.len() == columns.len() && columns.iter().all(has)
+    }
+
+    /// Whether lists made by this fusion may stand for lists made by `other`.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let alike = |(a, b): (&Term, &Term)| {
+            let drift = (a.typical / b.typical).max(b.typical / a.typical);
+            drift <= DRIFT && Term { typical: b.typical, ..a.clone() } == *b
+        };
+        self.terms.len() == other.terms.len() && self.terms.iter().zip(&other.terms).all(alike)
+    }
+
+    /// Where each of its columns is among `columns`, which must have them all.
+    pub fn places_in(&self, columns: &[Column]) -> Vec<usize> {
+        let place = |name| columns.iter().position(|column| column.name == name);
+        self.names().map(|name| place(name).expect("a fusion's columns are present")).collect()
+    }
+
+    /// The same terms, with each weight multiplied by a factor. It makes no codes.
+    pub(crate) fn weighted(&self, factors: impl Iterator<Item = f32>) -> Self {
+        let mut terms = self.terms.clone();
+        terms.iter_mut().zip(factors).for_each(|(term, factor)| term.weight *= factor);
+        let total: f32 = terms.iter().map(|term| term.weight).sum();
+        terms.iter_mut().for_each(|term| term.weight /= total);
+        Self { terms, cuts: Vec::new() }
+    }
+
+    pub(crate) fn weights(&self) -> impl Iterator<Item = f32> {
+        self.terms.iter().map(|term| term.weight)
+    }
+
+    /// About 0 for two objects taken at random, and lower for nearer ones.
+    pub(crate) fn level(&self, distances: impl Iterator<Item = f32>) -> f32 {
+        self.terms.iter().zip(distances).map(|(term, distance)| term.level(distance)).sum()
+    }
+
+    /// The level of two equal objects.
+    pub(crate) fn least_level(&self) -> f32 {
+        self.level(std::iter::repeat(0.0))
+    }
+
+    pub(crate) fn copy_level(&self) -> f32 {
+        self.least_level() + COPY.ln()
+    }
+
+    pub(crate) fn near_copy_level(&self) -> f32 {
+        self.least_level() + NEAR_COPY.ln()
+    }
+
+    pub(crate) fn code_of<'v>(
+        &self,
+        columns: &[&Column],
+        vector: impl Fn(usize) -> &'v [u8],
+    ) -> Code {
+        let mut code = Code::default();
+        for (bit, &(term, place, threshold)) in self.cuts.iter().enumerate() {
+            code[bit / 64] |=
+                u64::from(columns[term].space.number(vector(term), place) > threshold)
+                    << (bit % 64);
+        }
+        code
+    }
+}
+
+/// Rows spread over a column that has some, in an order that repeats no pattern of its own.
+fn sampled_row(column: &Column, draw: usize) -> Row {
+    let share = (draw as u64 + 1).pow(2).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32;
+    ((share * column.len() as u64) >> 32) as Row
+}
+
+/// The median of the distances between sampled rows that differ; 1 if none do.
+fn typical_distance(column: &Column) -> f32 {
+    let vector = |draw| column.vector(sampled_row(column, draw));
+    let pairs = if column.is_empty() { 0 } else { SAMPLED_PAIRS };
+    let distances =
+        (0..pairs).map(|pair| column.space.distance(vector(2 * pair), vector(2 * pair + 1)));
+    let mut distances: Vec<f32> = distances.filter(|distance| distance.is_normal()).collect();
+    distances.sort_unstable_by(f32::total_cmp);
+    distances.get(distances.len() / 2).copied().unwrap_or(1.0)
+}
+
+/// The signs of a long compact vector, which is whitened about zero. Failing one, numbers from all
+/// columns in turn, cut at values that rows have: bits then differ in proportion to the L₁ distance.
+fn cuts(columns: &[&Column]) -> Vec<(usize, usize, f32)> {
+    let is_key =
+        |column: &&Column| column.space.metric == Metric::Compact && column.space.size >= CODE_BITS;
+    if let Some(term) = columns.iter().position(is_key) {
+        return (0..CODE_BITS).map(|place| (term, place, 0.0)).collect();
+    }
+    let cut = |bit: usize| {
+        let term = bit % columns.len();
+        let column = columns[term];
+        let place = bit * column.space.size / CODE_BITS;
+        let threshold = (!column.is_empty())
+            .then(|| column.space.number(column.vector(sampled_row(column, bit)), place));
+        (term, place, threshold.unwrap_or(0.0))
+    };
+    (0..CODE_BITS).map(cut).collect()
+}
+
+/// Measures from one object to rows.
+pub(crate) struct Scorer<'a> {
+    pub fusion: &'a Fusion,
+    pub code: Code,
+    probes: Vec<(&'a Column, Probe<'a>)>,
+}
+
+impl<'a> Scorer<'a> {
+    /// `columns` are in the fusion's order, and `vector` gives the object's vector in each.
+    pub fn new(
+        fusion: &'a Fusion,
+        columns: &[&'a Column],
+        vector: impl Fn(usize) -> &'a [u8],
+    ) -> Self {
+        let probes = columns
+            .iter()
+            .enumerate()
+            .map(|(term, &column)| (column, column.space.probe(vector(term))));
+        Self { fusion, probes: probes.collect(), code: fusion.code_of(columns, vector) }
+    }
+
+    pub fn distances(&self, row: Row) -> impl Iterator<Item = f32> {
+        self.probes.iter().map(move |(column, probe)| probe.distance(column.vector(row)))
+    }
+
+    /// The level by the columns that are quick to compare.
+    pub fn rough_level(&self, row: Row) -> f32 {
+        let quick = self
+            .probes
+            .iter()
+            .zip(&self.fusion.terms)
+            .filter(|((column, _), _)| column.space.metric != Metric::ViewSet);
+        quick.map(|((column, probe), term)| term.level(probe.distance(column.vector(row)))).sum()
+    }
+}

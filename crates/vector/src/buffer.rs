@@ -1,0 +1,128 @@
+//! A growing run of plain values, in memory of its own or in memory that it is lent.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+
+/// Like a `Vec`, but it can start in a private mapping of a file, of which only the pages that are
+/// read are ever loaded. It moves to memory of its own once it outgrows that.
+pub struct Buffer<T>(Storage<T>);
+
+enum Storage<T> {
+    Owned(Vec<T>),
+    Lent {
+        memory: Box<dyn DerefMut<Target = [u8]> + Send + Sync>,
+        length: usize,
+        of: PhantomData<T>,
+    },
+}
+
+impl<T: Pod> Buffer<T> {
+    /// The first `length` values of `memory`, which must be aligned for them. The rest is room to grow.
+    pub fn lent(
+        memory: impl DerefMut<Target = [u8]> + Send + Sync + 'static,
+        length: usize,
+    ) -> Self {
+        assert!(length * size_of::<T>() <= memory.len());
+        Self(Storage::Lent { memory: Box::new(memory), length, of: PhantomData })
+    }
+
+    /// Appends `values`.
+    pub fn extend_from_slice(&mut self, values: &[T]) {
+        let start = self.len();
+        match &mut self.0 {
+            Storage::Owned(owned) => owned.extend_from_slice(values),
+            Storage::Lent { memory, length, .. }
+                if (start + values.len()) * size_of::<T>() <= memory.len() =>
+            {
+                *length += values.len();
+                self[start..].copy_from_slice(values);
+            }
+            Storage::Lent { .. } => *self = [self, values].concat().into(),
+        }
+    }
+
+    /// Appends `count` zeros.
+    pub fn extend_with_zeros(&mut self, count: usize) {
+        match &mut self.0 {
+            Storage::Owned(owned) if owned.is_empty() => *owned = bytemuck::zeroed_vec(count),
+            _ => self.extend_from_slice(&bytemuck::zeroed_vec(count)),
+        }
+    }
+
+    /// Removes the `width` values at `place × width`, and moves the last `width` values there.
+    pub fn swap_remove(&mut self, place: usize, width: usize) {
+        let last = self.len() - width;
+        self.copy_within(last.., place * width);
+        match &mut self.0 {
+            Storage::Owned(owned) => owned.truncate(last),
+            Storage::Lent { length, .. } => *length = last,
+        }
+    }
+}
+
+impl<T> From<Vec<T>> for Buffer<T> {
+    fn from(values: Vec<T>) -> Self {
+        Self(Storage::Owned(values))
+    }
+}
+
+impl<T> Default for Buffer<T> {
+    fn default() -> Self {
+        Vec::new().into()
+    }
+}
+
+impl<T: Pod> Clone for Buffer<T> {
+    fn clone(&self) -> Self {
+        self.to_vec().into()
+    }
+}
+
+impl<T: Pod> fmt::Debug for Buffer<T> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "[{} values]", self.len())
+    }
+}
+
+impl<T: Pod> Deref for Buffer<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        match &self.0 {
+            Storage::Owned(owned) => owned,
+            Storage::Lent { memory, length, .. } => {
+                bytemuck::cast_slice(&memory[..length * size_of::<T>()])
+            }
+        }
+    }
+}
+
+impl<T: Pod> DerefMut for Buffer<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        match &mut self.0 {
+            Storage::Owned(owned) => owned,
+            Storage::Lent { memory, length, .. } => {
+                bytemuck::cast_slice_mut(&mut memory[..*length * size_of::<T>()])
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lent_buffer_keeps_its_values_as_it_shrinks_and_outgrows_its_memory() {
+        let mut buffer = Buffer::<u8>::lent(vec![1, 2, 3, 4, 5, 6, 0, 0], 6);
+        buffer.swap_remove(0, 2);
+        buffer.extend_from_slice(&[7, 8, 9]);
+        assert_eq!(*buffer, [5, 6, 3, 4, 7, 8, 9]);
+        buffer.extend_from_slice(&[10, 11]);
+        assert_eq!(*buffer, [5, 6, 3, 4, 7, 8, 9, 10, 11]);
+    }
+}

@@ -1,0 +1,103 @@
+//! Short binary codes, whose differing bits stand in for a distance when scanning many rows.
+
+use fearless_simd::{Simd, dispatch};
+use fearless_simd_macros::simd;
+
+use crate::{Row, simd_level};
+
+/// How many bits a code has.
+pub const CODE_BITS: usize = 512;
+
+/// One yes-or-no fact about a vector in each bit.
+pub type Code = [u64; CODE_BITS / 64];
+
+/// How many bits differ.
+#[inline(always)]
+fn differing_bits(a: &Code, b: &Code) -> u32 {
+    a.iter().zip(b).map(|(a, b)| (a ^ b).count_ones()).sum()
+}
+
+/// Keeps the rows whose codes are nearest to a query's, of all that it is shown.
+pub struct NearestCodes {
+    query: Code,
+    wanted: usize,
+    /// A distance above a row, so that ties go to the earlier row.
+    found: Vec<u64>,
+    worst: u32,
+}
+
+impl NearestCodes {
+    /// Starts a search for `wanted` rows, at least 1.
+    pub fn new(query: Code, wanted: usize) -> Self {
+        Self { query, wanted, found: Vec::new(), worst: u32::MAX }
+    }
+
+    /// Considers `codes`. `row_at` gives the row at a place among them, or nothing to pass it over;
+    /// it is asked only about codes that are near enough.
+    pub fn scan(&mut self, codes: &[Code], row_at: impl Fn(usize) -> Option<Row>) {
+        dispatch!(simd_level(), simd => scan(simd, self, codes, &row_at));
+    }
+
+    /// Takes in what a search of other rows found.
+    pub fn merge(mut self, other: Self) -> Self {
+        self.found.extend(other.found);
+        self.trim();
+        self
+    }
+
+    fn trim(&mut self) {
+        if self.found.len() > self.wanted {
+            self.worst = (*self.found.select_nth_unstable(self.wanted - 1).1 >> 32) as u32;
+            self.found.truncate(self.wanted);
+        }
+    }
+
+    /// The nearest rows, nearest first.
+    pub fn rows(mut self) -> Vec<Row> {
+        self.trim();
+        self.found.sort_unstable();
+        self.found.iter().map(|&entry| entry as Row).collect()
+    }
+}
+
+/// Compiled for each instruction set, since counting bits is slow on the baseline.
+#[simd]
+fn scan<S: Simd>(
+    _: S,
+    nearest: &mut NearestCodes,
+    codes: &[Code],
+    row_at: &dyn Fn(usize) -> Option<Row>,
+) {
+    let query = nearest.query;
+    for (place, code) in codes.iter().enumerate() {
+        let distance = differing_bits(&query, code);
+        if distance <= nearest.worst
+            && let Some(row) = row_at(place)
+        {
+            nearest.found.push(u64::from(distance) << 32 | u64::from(row));
+            if nearest.found.len() >= nearest.wanted.saturating_mul(2) {
+                nearest.trim();
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_admitted_codes_are_those_that_sorting_finds() {
+        let code = |row: u64| {
+            std::array::from_fn(|word| {
+                (row * row + word as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+            })
+        };
+        let (codes, query): (Vec<Code>, Code) = ((0..1000).map(code).collect(), code(5000));
+        let mut nearest = NearestCodes::new(query, 20);
+        nearest.scan(&codes, |place| (place % 3 > 0).then_some(place as Row));
+        let mut sorted: Vec<Row> = (0..1000).filter(|row| row % 3 > 0).collect();
+        sorted.sort_by_key(|&row| differing_bits(&query, &codes[row as usize]));
+        assert_eq!(nearest.rows(), sorted[..20]);
+    }
+}

@@ -1,0 +1,169 @@
+//! The distance between two sets of square pictures, each of which may be turned or flipped.
+//!
+//! A picture is stored in a basis in which the eight symmetries of the square only change signs and
+//! swap two runs of numbers. All eight dot products then cost one and a half times as much as one.
+
+use std::ops::Range;
+
+use fearless_simd::{dispatch, f32x8, i16x16, i32x8, prelude::*};
+use fearless_simd_macros::simd;
+
+use crate::compact::{self, ONE};
+use crate::simd_level;
+
+/// How many pictures a set has.
+pub const VIEWS: usize = 26;
+/// The numbers that a quarter turn and a left-right flip multiply by (1, 1), (1, −1), (−1, 1) and
+/// (−1, −1).
+pub const SIGNED: [Range<usize>; 4] = [0..22, 22..28, 28..44, 44..52];
+/// The numbers that turn and flip as the x and the y of arrows do.
+pub const ARROWS: [Range<usize>; 2] = [52..74, 74..96];
+/// How many numbers a picture has.
+pub const NUMBERS: usize = ARROWS[1].end;
+
+const LANES: usize = 8;
+const GROUPS: usize = VIEWS.div_ceil(LANES);
+
+/// A set with a picture in each lane. Spare lanes repeat the last picture.
+pub(crate) struct Transposed {
+    /// Two neighbouring numbers of each of eight pictures.
+    pairs: [[[i16; 2 * LANES]; NUMBERS / 2]; GROUPS],
+    squared_lengths: [[i32; LANES]; GROUPS],
+}
+
+impl Transposed {
+    pub fn new(set: &[u8]) -> Box<Self> {
+        let mut lanes = Box::new(Self {
+            pairs: [[[0; 2 * LANES]; NUMBERS / 2]; GROUPS],
+            squared_lengths: [[0; LANES]; GROUPS],
+        });
+        for place in 0..GROUPS * LANES {
+            let (group, lane) = (place / LANES, place % LANES);
+            for (index, byte) in set[place.min(VIEWS - 1) * NUMBERS..][..NUMBERS].iter().enumerate()
+            {
+                let number = i16::from(byte.cast_signed());
+                lanes.pairs[group][index / 2][2 * lane + index % 2] = number;
+                lanes.squared_lengths[group][lane] += i32::from(number * number);
+            }
+        }
+        lanes
+    }
+
+    /// The mean distance from a picture to the other set's nearest picture, taken both ways.
+    pub fn distance(&self, other: &[u8]) -> f32 {
+        dispatch!(simd_level(), simd => distance(simd, self, other))
+    }
+}
+
+/// The dot products of one run of eight pictures with one run of another picture.
+#[inline(always)]
+fn dots<S: Simd>(
+    simd: S,
+    lanes: &[[i16; 2 * LANES]],
+    own: &Range<usize>,
+    pairs: &[i32],
+    other: &Range<usize>,
+) -> i32x8<S> {
+    let mut sums = i32x8::splat(simd, 0);
+    for (lanes, &pair) in lanes[own.start / 2..own.end / 2].iter().zip(&pairs[other.start / 2..]) {
+        sums += i16x16::load_array_ref(simd, lanes)
+            .pairwise_dot_product(i32x8::splat(simd, pair).bitcast::<i16x16<S>>());
+    }
+    sums
+}
+
+#[simd]
+fn distance<S: Simd>(simd: S, own: &Transposed, other: &[u8]) -> f32 {
+    // All pictures are widened first, since a number read straight after it is written is slow.
+    let mut pictures = [[0; NUMBERS / 2]; VIEWS];
+    let mut squared_lengths = [0; VIEWS];
+    for ((pairs, squared), bytes) in
+        pictures.iter_mut().zip(&mut squared_lengths).zip(other.chunks_exact(NUMBERS))
+    {
+        let mut squares = i32x8::splat(simd, 0);
+        for (pairs, block) in pairs.chunks_exact_mut(2 * LANES).zip(bytes.as_chunks().0) {
+            let (low, high) = compact::widen(simd, block);
+            low.bitcast::<i32x8<S>>().store_slice(&mut pairs[..LANES]);
+            high.bitcast::<i32x8<S>>().store_slice(&mut pairs[LANES..]);
+            squares += low.pairwise_dot_product(low) + high.pairwise_dot_product(high);
+        }
+        *squared = squares.reduce_sum();
+    }
+
+    let far = i32x8::splat(simd, i32::MAX);
+    let (mut from_own, mut from_other) = ([far; GROUPS], [far; GROUPS]);
+    for (view, (pairs, squared)) in pictures.iter().zip(squared_lengths).enumerate() {
+        let mut nearest = far;
+        for ((lanes, own_squared), own_nearest) in
+            own.pairs.iter().zip(own.squared_lengths).zip(&mut from_own)
+        {
+            let ([a, b, c, d], [x, y]) = (&SIGNED, &ARROWS);
+            let (a, b) = (dots(simd, lanes, a, pairs, a), dots(simd, lanes, b, pairs, b));
+            let (c, d) = (dots(simd, lanes, c, pairs, c), dots(simd, lanes, d, pairs, d));
+            let (xx, xy) = (dots(simd, lanes, x, pairs, x), dots(simd, lanes, x, pairs, y));
+            let (yx, yy) = (dots(simd, lanes, y, pairs, x), dots(simd, lanes, y, pairs, y));
+            // A half turn negates the arrows alone, so each line stands for two symmetries.
+            let turned = (a + b + c + d + (xx + yy).abs()).max(a + b - c - d + (xy - yx).abs());
+            let flipped = (a - b + c - d + (xx - yy).abs()).max(a - b - c + d + (xy + yx).abs());
+            let best = turned.max(flipped);
+            let squared_distance = i32x8::simd_from(simd, own_squared) + squared - best - best;
+            *own_nearest = (*own_nearest).min(squared_distance);
+            nearest = nearest.min(squared_distance);
+        }
+        from_other[view / LANES][view % LANES] = nearest.reduce_min();
+    }
+
+    let mut sum = 0.0;
+    for (group, (own, other)) in from_own.iter().zip(from_other).enumerate() {
+        let both = own.to_float::<f32x8<S>>().sqrt() + other.to_float::<f32x8<S>>().sqrt();
+        sum += both.as_slice().iter().take(VIEWS - group * LANES).sum::<f32>();
+    }
+    sum / (2.0 * VIEWS as f32 * ONE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn set(seed: usize) -> Vec<u8> {
+        (0..VIEWS * NUMBERS).map(|i| ((i * i * seed + i) % 251) as u8).collect()
+    }
+
+    fn symmetries(picture: &[f32]) -> Vec<Vec<f32>> {
+        let apply = |picture: &[f32], signs: [f32; 4], arrow: fn(f32, f32) -> (f32, f32)| {
+            let mut moved = picture.to_vec();
+            for (run, sign) in SIGNED.into_iter().zip(signs) {
+                moved[run].iter_mut().for_each(|number| *number *= sign);
+            }
+            for (x, y) in ARROWS[0].clone().zip(ARROWS[1].clone()) {
+                (moved[x], moved[y]) = arrow(picture[x], picture[y]);
+            }
+            moved
+        };
+        let mut all =
+            vec![picture.to_vec(), apply(picture, [1.0, -1.0, 1.0, -1.0], |x, y| (-x, y))];
+        for earlier in 0..6 {
+            all.push(apply(&all[earlier], [1.0, 1.0, -1.0, -1.0], |x, y| (-y, x)));
+        }
+        all
+    }
+
+    fn one_way(from: &[u8], to: &[u8]) -> f32 {
+        let targets: Vec<_> = compact::decode(to).chunks(NUMBERS).flat_map(symmetries).collect();
+        let between = |a: &[f32], b: &[f32]| {
+            a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt()
+        };
+        let nearest = |picture| {
+            targets.iter().map(|target| between(picture, target)).fold(f32::MAX, f32::min)
+        };
+        compact::decode(from).chunks(NUMBERS).map(nearest).sum::<f32>() / VIEWS as f32
+    }
+
+    #[test]
+    fn the_kernel_agrees_with_trying_every_picture_under_every_symmetry() {
+        let (a, b) = (set(3), set(7));
+        let expected = (one_way(&a, &b) + one_way(&b, &a)) / 2.0;
+        assert!((Transposed::new(&a).distance(&b) / expected - 1.0).abs() < 1e-5);
+        assert_eq!(Transposed::new(&a).distance(&a), 0.0);
+    }
+}
