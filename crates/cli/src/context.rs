@@ -16,6 +16,9 @@ pub struct Context {
     /// The library [default: library.db in akin3d's data folder]
     #[arg(long, global = true, env = "AKIN3D_DB", hide_env_values = true, value_name = "LIBRARY")]
     pub db: Option<PathBuf>,
+    /// Whether `db` is from the command line and not from the environment.
+    #[arg(skip)]
+    pub db_is_typed: bool,
     /// Print one JSON document
     #[arg(long, global = true)]
     pub json: bool,

@@ -9,7 +9,8 @@ mod progress;
 use std::ffi::OsString;
 
 use akin3d_formats::worker;
-use clap::Parser;
+use clap::parser::ValueSource;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use commands::Command;
 use context::Context;
@@ -32,7 +33,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     if matches!(&arguments[..], [_, only] if only == worker::ARGUMENT) {
         worker::serve();
     }
-    match Arguments::try_parse_from(arguments) {
+    match parse(arguments) {
         Ok(Arguments { command, context }) => {
             context.limit_threads();
             command.run(&context).map_or_else(|failure| failure.report(), |()| 0)
@@ -43,4 +44,11 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             usage.exit_code() as u8
         }
     }
+}
+
+fn parse(arguments: Vec<OsString>) -> Result<Arguments, clap::Error> {
+    let matches = Arguments::command().try_get_matches_from(arguments)?;
+    let mut parsed = Arguments::from_arg_matches(&matches)?;
+    parsed.context.db_is_typed = matches.value_source("db") == Some(ValueSource::CommandLine);
+    Ok(parsed)
 }

@@ -7,6 +7,7 @@ mod check;
 mod classify;
 mod cleanup;
 mod compare;
+mod demo;
 mod duplicates;
 mod eval;
 mod export;
@@ -24,6 +25,7 @@ mod where_used;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Demo(demo::Arguments),
     Index(index::Arguments),
     Info(info::Arguments),
     Search(search::Arguments),
@@ -46,6 +48,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Outcome {
         match self {
+            Self::Demo(arguments) => demo::run(arguments, context),
             Self::Index(arguments) => index::run(arguments, context),
             Self::Search(arguments) => search::run(arguments, context),
             Self::Classify(arguments) => classify::run(arguments, context),

@@ -5,6 +5,7 @@ mod check;
 mod cleanup;
 mod compare;
 mod default_ranking;
+mod demo;
 mod duplicates;
 #[cfg(unix)]
 mod hardship;
