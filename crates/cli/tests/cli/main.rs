@@ -4,6 +4,7 @@ mod archives;
 mod check;
 mod cleanup;
 mod compare;
+mod compatibility;
 mod default_ranking;
 mod demo;
 mod duplicates;
