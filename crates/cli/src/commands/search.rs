@@ -1,12 +1,13 @@
 use std::io;
 use std::path::PathBuf;
 
-use akin3d_library::{Filter, Found, Method, SearchOptions, SearchResults, Target};
+use akin3d_library::{Filter, Found, FoundPart, Method, SearchOptions, SearchResults, Target};
 
 use super::ranking_options::{METHOD_HELP, Settings, note_left_out};
 use crate::context::Context;
 use crate::failure::Outcome;
-use crate::output::{Text, note};
+use crate::output::{Text, note, note_skipped};
+use crate::progress::with_progress;
 
 /// How many of each descriptor's nearest models `--explain` shows.
 const EXPLAINED: usize = 3;
@@ -33,6 +34,9 @@ pub struct Arguments {
     /// Rank by size as well as by shape
     #[arg(long)]
     same_size: bool,
+    /// Also rank the parts inside plates and assemblies
+    #[arg(long, conflicts_with_all = ["unlike", "same_size", "method"])]
+    parts: bool,
     /// Show each descriptor's weight, impurity and nearest models
     #[arg(long)]
     explain: bool,
@@ -75,7 +79,13 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     };
     let like: Vec<_> = file.into_iter().chain(like).map(Target::Path).collect();
     let unlike: Vec<_> = unlike.into_iter().map(Target::Path).collect();
-    let found = context.library()?.search(&like, &unlike, &options)?;
+    let library = context.library()?;
+    let (found, skipped) = if arguments.parts {
+        with_progress(|observer| library.search_parts(&like, &options, observer))?
+    } else {
+        (library.search(&like, &unlike, &options)?, Vec::new())
+    };
+    note_skipped(&skipped);
     note_left_out(found.left_out);
     if found.results.is_empty() && count > 0 {
         note("no other model is in the library, or passes the filters");
@@ -102,8 +112,14 @@ pub fn show_models(out: &mut Text, models: &[Found]) -> io::Result<()> {
     Ok(())
 }
 
-fn titled(Found { path, class, .. }: &Found) -> String {
-    class.as_ref().map_or_else(|| path.to_string(), |class| format!("{path}  [{class}]"))
+fn titled(Found { path, class, part, .. }: &Found) -> String {
+    let path = part.as_ref().map_or_else(
+        || path.to_string(),
+        |FoundPart { name, count, .. }| {
+            format!("{path}  ({count} × {})", if name.is_empty() { "part" } else { name })
+        },
+    );
+    class.as_ref().map_or_else(|| path.clone(), |class| format!("{path}  [{class}]"))
 }
 
 fn show_descriptors(out: &mut Text, found: &SearchResults) -> io::Result<()> {

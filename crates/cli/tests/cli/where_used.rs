@@ -1,4 +1,4 @@
-//! `akin3d where-used`.
+//! `akin3d where-used` and `akin3d search --parts`.
 
 use std::fmt::Write;
 
@@ -114,4 +114,23 @@ fn each_instance_of_a_gltf_mesh_counts() {
     let found = sandbox.json(&["where-used", "fin.obj"]);
     assert_eq!(uses(&found), json!([["scene.gltf", "same", 2]]));
     assert_eq!(found["results"][0]["placements"][0]["name"], "fin");
+}
+
+#[test]
+fn a_part_ranks_as_it_would_alone() {
+    let sandbox = library();
+    sandbox.write("m/rod.stl", box_stl([1.0, 1.0, 40.0]));
+    sandbox.write("query.stl", box_stl([1.0, 1.5, 30.0]));
+    sandbox.json(&["index", "m"]);
+    let found = sandbox.json(&["search", "query.stl", "--parts", "-n", "2"]);
+    let results = found["results"].as_array().unwrap();
+    let named =
+        |name| results.iter().find(|it| it["path"].as_str().unwrap().ends_with(name)).unwrap();
+    let (alone, on_plate) = (named("rod.stl"), named("plate.stl"));
+    assert_eq!(
+        on_plate["part"],
+        json!({"name": on_plate["part"]["name"], "count": 1, "extents": [1.0, 1.0, 40.0]})
+    );
+    let [alone, on_plate] = [alone, on_plate].map(|it| it["similarity"].as_f64().unwrap());
+    assert!((alone - on_plate).abs() < 1e-3 && alone < 1.0, "{alone} against {on_plate}");
 }

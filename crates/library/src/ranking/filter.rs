@@ -96,7 +96,7 @@ impl Filter {
         Ok(Some(passes))
     }
 
-    fn allows_extents(&self, extents: [f64; 3]) -> bool {
+    pub(super) fn allows_extents(&self, extents: [f64; 3]) -> bool {
         let sorted = |mut sides: [f64; 3]| {
             sides.sort_by(f64::total_cmp);
             sides

@@ -70,6 +70,9 @@ pub struct Found {
     pub format: String,
     /// The sides of its box in millimetres; absent for an imported row.
     pub extents: Option<[f64; 3]>,
+    /// In a search of parts, the one that ranked better than the whole.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub part: Option<super::FoundPart>,
 }
 
 /// The part that one descriptor played in a search.
@@ -163,7 +166,7 @@ impl Library {
 }
 
 impl Prepared<'_> {
-    fn run(&self, options: &SearchOptions) -> Result<SearchResults> {
+    pub fn run(&self, options: &SearchOptions) -> Result<SearchResults> {
         let filter = options.filter.rows(&self.names, self.records, self.collection)?;
         let size_ratios = options.same_size.then(|| self.size_ratios()).transpose()?;
         // The examples' own rows may hold nothing but the examples.
@@ -244,6 +247,7 @@ impl Prepared<'_> {
                 class: self.training.class_of(row).map(|class| self.classes.name(class).to_owned()),
                 format: model.format,
                 extents: shape.map(|shape| shape.measures.extents),
+                part: None,
             })
         };
         models.into_iter().take(count).map(found).collect()
