@@ -99,7 +99,8 @@ def mirrored(mesh: Mesh, _: Random) -> Mesh:
 
 
 def subdivided(mesh: Mesh, _: Random) -> Mesh:
-    return Mesh(*trimesh.remesh.subdivide(mesh.vertices, mesh.faces)[:2])
+    fine = mesh.as_trimesh().subdivide()
+    return Mesh(fine.vertices, fine.faces)
 
 
 def decimated(mesh: Mesh, random: Random) -> Mesh:
