@@ -2,8 +2,8 @@
 
 use std::cell::OnceCell;
 
-use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::{Affine3A, Mat3, Vec3};
+use akin3d_mesh::{Mesh, Moments};
 
 use crate::Error;
 use crate::facets::Facets;
@@ -30,9 +30,14 @@ pub struct Context {
 }
 
 impl Context {
+    #[cfg(any(test, feature = "fit"))]
     pub fn new(mesh: &Mesh) -> Result<Self, Error> {
+        Self::with_moments(mesh, &Moments::of(mesh).ok_or(Error::NoSurface)?)
+    }
+
+    pub fn with_moments(mesh: &Mesh, moments: &Moments) -> Result<Self, Error> {
         Ok(Self {
-            posed: Posed::new(mesh).ok_or(Error::NoSurface)?,
+            posed: Posed::new(mesh, moments).ok_or(Error::NoSurface)?,
             facets: OnceCell::new(),
             samples: OnceCell::new(),
             few_samples: OnceCell::new(),

@@ -28,8 +28,7 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
         DVec3::new(height, radius * cos, radius * sin).as_vec3()
     });
     let mut legendre = vec![[0.0; RINGS]; index(MOST_BANDS, 0)];
-    for ring in 0..RINGS {
-        let (sin, cos) = colatitude(ring).sin_cos();
+    for (ring, (sin, cos)) in (0..RINGS).map(|ring| colatitude(ring).sin_cos()).enumerate() {
         let area = TAU * sin * PI / RINGS as f64;
         let mut diagonal = (2.0 * TAU).sqrt().recip();
         for m in 0..MOST_BANDS {

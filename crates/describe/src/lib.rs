@@ -3,6 +3,7 @@
 //! A descriptor is one file and one line of the table in `descriptor.rs`. What several of them
 //! need (the pose, images, rays, surface samples) comes from a `Context`, which computes each once.
 
+mod cells;
 mod context;
 mod descriptor;
 mod edges;
@@ -31,7 +32,7 @@ pub use descriptor::{Descriptor, parse_set};
 pub use fit::fit;
 pub use picture::{Picture, picture};
 
-use akin3d_mesh::Mesh;
+use akin3d_mesh::{Mesh, Moments};
 
 use context::Context;
 
@@ -58,7 +59,16 @@ pub enum Error {
 
 /// The stored vector of each descriptor in `set`.
 pub fn describe(mesh: &Mesh, set: &[Descriptor]) -> Result<Vec<Vec<u8>>, Error> {
-    let context = Context::new(mesh)?;
+    describe_with_moments(mesh, &Moments::of(mesh).ok_or(Error::NoSurface)?, set)
+}
+
+/// Like [`describe`], for a caller that has the mesh's moments already.
+pub fn describe_with_moments(
+    mesh: &Mesh,
+    moments: &Moments,
+    set: &[Descriptor],
+) -> Result<Vec<Vec<u8>>, Error> {
+    let context = Context::with_moments(mesh, moments)?;
     Ok(set
         .iter()
         .map(|descriptor| descriptor.space().encode(&descriptor.compute(&context)))

@@ -19,9 +19,8 @@ pub struct Posed {
 }
 
 impl Posed {
-    /// `None` where the mesh has no area.
-    pub fn new(mesh: &Mesh) -> Option<Self> {
-        let moments = Moments::of(mesh)?;
+    /// `None` where no triangle has an area in single precision.
+    pub fn new(mesh: &Mesh, moments: &Moments) -> Option<Self> {
         let (variances, axes) = principal_axes(moments.covariance);
         let total = variances.element_sum();
         let turn: DMat3 = axes.transpose() / total.sqrt();

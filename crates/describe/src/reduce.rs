@@ -3,8 +3,10 @@
 //! Drawing costs triangles times views, while a view shows only about a hundred pixels a side.
 
 use akin3d_mesh::Mesh;
-use akin3d_mesh::glam::{Affine3A, DAffine3, DVec3, Vec3, Vec3A};
+use akin3d_mesh::glam::{Affine3A, DAffine3, DVec3, UVec3, Vec3, Vec3A, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::cells;
 
 /// Below this many triangles, reducing costs more than it saves.
 const DENSE: usize = 4000;
@@ -41,28 +43,34 @@ fn cluster(points: impl ExactSizeIterator<Item = Vec3A> + Clone) -> (Vec<Vec3>, 
         points.clone().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), p| (low.min(p), high.max(p)));
     // A view from the end magnifies a long model, so its girth gets finer cells than its length.
     let size = high - low;
-    let girth = size.y.max(size.z);
+    let girth = size.y.max(size.z).max(size.x * f32::EPSILON);
     let cells_per_unit = CELLS / Vec3A::new(size.x, girth, girth);
 
     let mut numbers = FxHashMap::default();
     numbers.reserve(points.len().min(1 << 14));
-    let mut sums = Vec::new();
-    let cluster_of = points.map(|point| {
-        let cell = ((point - low) * cells_per_unit).as_ivec3();
-        let number = *numbers.entry(cell.x | cell.y << 10 | cell.z << 20).or_insert_with(|| {
-            sums.push((point, Vec3A::ZERO, 0.0));
-            sums.len() as u32 - 1
-        });
-        let (first, offsets, count) = &mut sums[number as usize];
-        *offsets += point - *first;
-        *count += 1.0;
-        number
-    });
-    let cluster_of = cluster_of.collect();
-    (
-        sums.iter().map(|&(first, offsets, count)| (first + offsets / count).into()).collect(),
-        cluster_of,
-    )
+    // For each cluster, the sum of its points' places within the cell, and their count.
+    let (mut corners, mut sums) = (Vec::new(), Vec::new());
+    let mut cluster_of = Vec::with_capacity(points.len());
+    let mut last = (u32::MAX, 0);
+    for point in points {
+        let ([x, y, z], within) = cells::split((point - low) * cells_per_unit);
+        let key = x | y << 10 | z << 20;
+        // The denser the mesh, the more often a vertex shares the cell of the one before.
+        if key != last.0 {
+            let number = numbers.entry(key).or_insert_with(|| {
+                corners.push(UVec3::new(x, y, z).as_vec3());
+                sums.push(Vec4::ZERO);
+                sums.len() as u32 - 1
+            });
+            last = (key, *number);
+        }
+        sums[last.1 as usize] += within.extend(1.0);
+        cluster_of.push(last.1);
+    }
+    let centre = |(corner, sum): (Vec3, Vec4)| {
+        (low + (corner + sum.truncate() / sum.w).to_vec3a() / cells_per_unit).into()
+    };
+    (corners.into_iter().zip(sums).map(centre).collect(), cluster_of)
 }
 
 /// The triangles that still span three clusters, and a line for each wire that has shrunk to one.

@@ -7,10 +7,10 @@ use akin3d_mesh::glam::{Affine3A, Mat3, Mat3A, Vec3, Vec3A, Vec3Swizzles};
 use akin3d_vector::cube_field::{self, FREQUENCIES, Lines};
 use akin3d_vector::{Calibration, Metric, Space};
 
-use crate::Context;
 use crate::pooling::adapted_places;
 use crate::projection::{Projection, normalise};
 use crate::sketches::stretched_frame;
+use crate::{Context, cells};
 
 pub const SPACE: Space = Space { metric: Metric::CubeField, size: cube_field::NUMBERS };
 pub const CALIBRATION: Calibration = Calibration { weight: 0.33, typical: 2.6, noise: 0.05 };
@@ -131,11 +131,8 @@ impl Between {
     #[inline(always)]
     fn new(place: Vec3A, steps: usize) -> Self {
         let place = place.max(Vec3A::ZERO).min(Vec3A::splat(steps as f32 - 1.001));
-        let before = place.as_ivec3();
-        Self {
-            before: [before.x as usize, before.y as usize, before.z as usize],
-            share: place - before.as_vec3a(),
-        }
+        let ([x, y, z], share) = cells::split(place);
+        Self { before: [x as usize, y as usize, z as usize], share }
     }
 }
 

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::io;
 
 use akin3d_align::{Precision, Signature, VERSION, Verdict, link, link_across};
-use akin3d_mesh::{Mesh, Scene};
+use akin3d_mesh::Scene;
 use serde::Serialize;
 
 pub(crate) use distinctions::Distinctions;
@@ -89,9 +89,8 @@ struct Entry {
 }
 
 /// What the store keeps to shortlist a scene that `mesh` shows whole.
-pub(crate) fn stored_signature(mesh: &Mesh, precision: Precision, partial: bool) -> Vec<u8> {
-    let signature = Signature::of(mesh, precision).filter(|_| !partial);
-    signature.map_or_else(Vec::new, |signature| signature.to_bytes().into())
+pub(crate) fn stored_signature(signature: Option<Signature>, partial: bool) -> Vec<u8> {
+    signature.filter(|_| !partial).map_or_else(Vec::new, |signature| signature.to_bytes().into())
 }
 
 impl Library {
@@ -157,7 +156,7 @@ impl Library {
         let lacking: Vec<&Copies> = all.iter().filter(is_lacking).collect();
         let sign = |_: &Copies, scene: Scene| {
             let (precision, partial) = (Precision::of(&scene), scene.partial);
-            stored_signature(&scene.into_mesh(), precision, partial)
+            stored_signature(Signature::of(&scene.into_mesh(), precision), partial)
         };
         let skipped = read_all(&lacking, ("Measuring", observer), sign, |signed| {
             self.store.write(|records| {

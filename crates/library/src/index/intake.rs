@@ -5,9 +5,9 @@ use std::panic::{UnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use akin3d_describe::describe;
+use akin3d_describe::describe_with_moments;
 use akin3d_formats::{Format, SideFiles, memory_needed};
-use akin3d_mesh::Scene;
+use akin3d_mesh::{Moments, Scene};
 use akin3d_store::{ColumnId, Store};
 
 use super::budget::Budget;
@@ -98,15 +98,18 @@ fn described(scene: Scene, content: Content, recipe: Recipe) -> Result<Described
         let (millimetres, partial) = (scene.unit.in_millimetres(), scene.partial);
         let precision = akin3d_align::Precision::of(&scene);
         let mesh = scene.into_mesh();
-        let signature = crate::duplicates::stored_signature(&mesh, precision, partial);
+        let moments = Moments::of(&mesh).ok_or(akin3d_describe::Error::NoSurface)?;
+        let signature = akin3d_align::Signature::with_moments(&mesh, &moments, precision);
+        let signature = crate::duplicates::stored_signature(signature, partial);
         let measures = Measures {
             triangles: mesh.triangles.len() as u64,
-            area: mesh.area() * millimetres * millimetres,
+            area: moments.area * millimetres * millimetres,
             extents: (mesh.bounds().size().as_dvec3() * millimetres).into(),
             partial,
         };
         let (columns, set): (Vec<_>, Vec<_>) = recipe.into_iter().unzip();
-        let vectors = columns.into_iter().zip(describe(&mesh, &set)?).collect();
+        let vectors =
+            columns.into_iter().zip(describe_with_moments(&mesh, &moments, &set)?).collect();
         Ok(Described { content, measures, signature, vectors })
     })
 }
