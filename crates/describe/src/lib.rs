@@ -24,6 +24,7 @@ mod raster;
 mod rays;
 mod reduce;
 mod samples;
+mod simplify;
 mod sketches;
 mod upright;
 
@@ -31,6 +32,7 @@ pub use descriptor::{Descriptor, parse_set};
 #[cfg(feature = "fit")]
 pub use fit::fit;
 pub use picture::{Picture, picture};
+pub use simplify::{Simplified, simplify};
 
 use akin3d_mesh::{Mesh, Moments};
 

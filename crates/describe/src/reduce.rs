@@ -29,7 +29,13 @@ pub fn placed(mesh: &Mesh, placing: DAffine3) -> (Mesh, Vec<Vec3>) {
             mesh.triangles.iter().filter_map(|&triangle| Some((triangle, normal(triangle)?)));
         (mesh.vertices.iter().map(|&vertex| place(vertex).into()).collect(), solid.unzip())
     } else {
-        let (centres, cluster_of) = cluster(mesh.vertices.iter().map(|&vertex| place(vertex)));
+        // A view from the end magnifies a long model, so its girth gets finer cells than its length.
+        let grid = |size: Vec3A| {
+            let girth = size.y.max(size.z).max(size.x * f32::EPSILON);
+            CELLS / Vec3A::new(size.x, girth, girth)
+        };
+        let (centres, cluster_of) =
+            cluster(mesh.vertices.iter().map(|&vertex| place(vertex)), grid);
         (centres, collapse(&mesh.triangles, &cluster_of, normal))
     };
     let mut placed = Mesh { origin: DVec3::ZERO, vertices, triangles };
@@ -38,13 +44,14 @@ pub fn placed(mesh: &Mesh, placing: DAffine3) -> (Mesh, Vec<Vec3>) {
 }
 
 /// The mean of the points in each occupied cell of a grid, and the cell of each point.
-fn cluster(points: impl ExactSizeIterator<Item = Vec3A> + Clone) -> (Vec<Vec3>, Vec<u32>) {
+/// `grid` takes the size of their box to the cells per unit, for at most 1,023 cells along a side.
+pub fn cluster(
+    points: impl ExactSizeIterator<Item = Vec3A> + Clone,
+    grid: impl FnOnce(Vec3A) -> Vec3A,
+) -> (Vec<Vec3>, Vec<u32>) {
     let (low, high) =
         points.clone().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), p| (low.min(p), high.max(p)));
-    // A view from the end magnifies a long model, so its girth gets finer cells than its length.
-    let size = high - low;
-    let girth = size.y.max(size.z).max(size.x * f32::EPSILON);
-    let cells_per_unit = CELLS / Vec3A::new(size.x, girth, girth);
+    let cells_per_unit = grid(high - low);
 
     let mut numbers = FxHashMap::default();
     numbers.reserve(points.len().min(1 << 14));
@@ -74,7 +81,7 @@ fn cluster(points: impl ExactSizeIterator<Item = Vec3A> + Clone) -> (Vec<Vec3>, 
 }
 
 /// The triangles that still span three clusters, and a line for each wire that has shrunk to one.
-fn collapse(
+pub fn collapse(
     triangles: &[[u32; 3]],
     cluster_of: &[u32],
     normal: impl Fn([u32; 3]) -> Option<Vec3>,

@@ -3,11 +3,13 @@
 //! Each feature is an `impl Library` block in a file of its own. Results serialise to the JSON
 //! that the commands print.
 
+mod browse;
 mod check;
 mod cleanup;
 mod collection;
 mod compare;
 mod descriptors;
+mod display;
 mod duplicates;
 mod error;
 mod forget;
@@ -23,16 +25,20 @@ mod relocate;
 mod reread;
 mod snapshot;
 mod status;
+mod summary;
+mod thumbnail;
 mod upkeep;
 mod where_used;
 
 pub use akin3d_align::{Comparison, Occurrence, Verdict};
 pub use akin3d_describe::{Descriptor, parse_set};
 pub use akin3d_store::{Content, IfMissing, Measures, Model, ModelId, ModelPath, ShapeId, Skipped};
+pub use browse::{Browser, ClassFilter, Order, Page, Selection};
 pub use check::CheckReport;
 pub use cleanup::{CleanupRun, Moved, Moves, Plan, PlanGroup, PlanOptions};
 pub use collection::Collection;
 pub use compare::{Overlay, compare, compare_models, overlay};
+pub use display::{DisplayMesh, DisplayOverlay};
 pub use duplicates::{DuplicateOptions, Duplicates, Group, Member, Variant};
 pub use error::{Error, Result};
 pub use forget::ForgetReport;
@@ -44,4 +50,6 @@ pub use ranking::*;
 pub use read::{ReadError, ReadModel, read_model};
 pub use relocate::RelocateReport;
 pub use status::{RootStatus, Status};
+pub use summary::Summary;
+pub use thumbnail::thumbnail_of;
 pub use where_used::{Usage, WhereUsed};

@@ -105,7 +105,10 @@ fn show(out: &mut Text, report: &Report) -> io::Result<()> {
     let program = typed.map_or_else(|| "akin3d".into(), |path| quoted(path.display()));
     let (db, query) = (quoted(library), quoted(query));
     out.line("")?;
-    out.line("Try next:")?;
+    out.line("See them in your browser:")?;
+    out.line(format_args!("  {program} serve --db {db}"))?;
+    out.line("")?;
+    out.line("Or try next:")?;
     for step in [
         format!("search {query} --explain"),
         format!("classify {query}"),

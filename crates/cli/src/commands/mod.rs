@@ -20,6 +20,7 @@ mod not_duplicate;
 mod ranking_options;
 mod relocate;
 mod search;
+mod serve;
 mod status;
 mod where_used;
 
@@ -30,6 +31,7 @@ pub enum Command {
     Info(info::Arguments),
     Search(search::Arguments),
     Classify(classify::Arguments),
+    Serve(serve::Arguments),
     Label(label::Arguments),
     Eval(eval::Arguments),
     Import(import::Arguments),
@@ -52,6 +54,7 @@ impl Command {
             Self::Index(arguments) => index::run(arguments, context),
             Self::Search(arguments) => search::run(arguments, context),
             Self::Classify(arguments) => classify::run(arguments, context),
+            Self::Serve(arguments) => serve::run(arguments, context),
             Self::Label(arguments) => label::run(arguments, context),
             Self::Eval(arguments) => eval::run(arguments, context),
             Self::Import(arguments) => import::run(arguments, context),

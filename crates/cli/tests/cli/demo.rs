@@ -30,6 +30,7 @@ fn the_demo_finds_gears_twice_suggests_what_works_and_leaves_the_users_library_a
     let text = String::from_utf8(expect_status(&mut demo(&sandbox, &[]), 0).stdout).unwrap();
     assert!(text.contains(results[0]["path"].as_str().unwrap()));
     assert_eq!(sandbox.json(&["status", "--db", library])["models"], report["models"]);
+    assert!(text.contains(" serve --db "), "{text}");
     let steps: Vec<&str> =
         text.lines().filter(|line| line.contains(" --db ") && !line.contains(" serve ")).collect();
     assert_eq!(steps.len(), 3);

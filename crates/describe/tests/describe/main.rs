@@ -5,4 +5,5 @@ mod known_shapes;
 mod other_ten;
 mod pictures;
 mod sets;
+mod simplified;
 mod solids;

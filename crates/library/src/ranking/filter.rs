@@ -12,7 +12,7 @@ use crate::{Collection, ModelPath, Result, locate};
 /// Conditions on results, all of which must hold. An empty list allows everything.
 ///
 /// They are applied before ranking, so the results are the best of all the models that pass.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
     /// The least length of a model's longest side, in millimetres.
     pub min_size: Option<f64>,
@@ -29,14 +29,14 @@ pub struct Filter {
 }
 
 /// A filter's conditions on paths and formats, ready to test.
-pub(super) struct NameTest {
+pub(crate) struct NameTest {
     folders: Vec<ModelPath>,
     formats: Vec<&'static str>,
     names: Vec<(String, Option<GlobMatcher>)>,
 }
 
 impl Filter {
-    pub(super) fn name_test(&self) -> Result<NameTest> {
+    pub(crate) fn name_test(&self) -> Result<NameTest> {
         let format = |name: &String| {
             let unknown = format!("\"{name}\" is not a format; give an extension, such as stl");
             let format = Format::of(Path::new(&format!("model.{name}")));
@@ -96,7 +96,7 @@ impl Filter {
         Ok(Some(passes))
     }
 
-    pub(super) fn allows_extents(&self, extents: [f64; 3]) -> bool {
+    pub(crate) fn allows_extents(&self, extents: [f64; 3]) -> bool {
         let sorted = |mut sides: [f64; 3]| {
             sides.sort_by(f64::total_cmp);
             sides

@@ -1,0 +1,147 @@
+//! Paging through the models that pass a filter.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use akin3d_store::{Listed, Transaction};
+
+use crate::summary::member;
+use crate::{Filter, Library, ModelId, Result, Summary};
+
+/// How many selections stay listed. Each takes eight bytes a model.
+const MOST_LISTINGS: usize = 8;
+
+/// Which models to list, and in what order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Selection {
+    /// Conditions on names, places, formats and sizes.
+    pub filter: Filter,
+    /// The condition on labels.
+    pub class: ClassFilter,
+    /// The order. Ties are in the order of their paths.
+    pub order: Order,
+}
+
+/// A condition on a model's label.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum ClassFilter {
+    /// Every model passes.
+    #[default]
+    Any,
+    /// Those without a label pass.
+    Unlabelled,
+    /// Those of this class pass.
+    Named(String),
+}
+
+/// An order of models.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Order {
+    /// By path.
+    #[default]
+    Path,
+    /// The last to be indexed first.
+    Newest,
+    /// The longest side first.
+    Size,
+    /// The most triangles first.
+    Triangles,
+    /// The longest file first.
+    Bytes,
+}
+
+/// Some consecutive models of a selection.
+#[derive(Debug)]
+pub struct Page {
+    /// How many models the whole selection has.
+    pub total: u64,
+    /// Those that were asked for.
+    pub models: Vec<Summary>,
+}
+
+/// Remembers the latest selections of one library, so that only a first page takes a pass over it.
+#[derive(Default)]
+pub struct Browser(Mutex<Vec<Listing>>);
+
+struct Listing {
+    selection: Selection,
+    generation: u64,
+    ids: Arc<[ModelId]>,
+}
+
+impl Browser {
+    /// At most `limit` models of `selection`, after the first `offset`.
+    pub fn page(
+        &self,
+        library: &Library,
+        selection: &Selection,
+        offset: u32,
+        limit: u32,
+    ) -> Result<Page> {
+        library.store.read(|records| {
+            // A scan outdates listings ten times a second, and the plain order needs none.
+            let (total, ids) = if *selection == Selection::default() {
+                (records.count_models()?, records.model_ids(offset, limit)?)
+            } else {
+                let all = self.listed(records, selection)?;
+                let wanted = all.iter().skip(offset as usize).take(limit as usize);
+                (all.len() as u64, wanted.copied().collect())
+            };
+            let models = ids.into_iter().map(|id| Summary::of(records, member(records, id)?));
+            Ok(Page { total, models: models.collect::<Result<_>>()? })
+        })
+    }
+
+    fn listed(&self, records: &Transaction, selection: &Selection) -> Result<Arc<[ModelId]>> {
+        let generation = records.generation()?;
+        // The lock is held while listing, so that the pages of one screen share a pass.
+        let mut listings = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        listings.retain(|listing| listing.generation >= generation);
+        let is_wanted = |it: &&Listing| it.generation == generation && it.selection == *selection;
+        if let Some(listing) = listings.iter().find(is_wanted) {
+            return Ok(listing.ids.clone());
+        }
+        let ids = selection.list(records)?;
+        listings.truncate(MOST_LISTINGS - 1);
+        listings.insert(0, Listing { selection: selection.clone(), generation, ids: ids.clone() });
+        Ok(ids)
+    }
+}
+
+impl Selection {
+    fn list(&self, records: &Transaction) -> Result<Arc<[ModelId]>> {
+        let names = self.filter.name_test()?;
+        let mut passing = Vec::new();
+        records.each_listed(|model| {
+            if self.class.allows(model.class)
+                && self.filter.allows_extents(model.measures.extents)
+                && names.passes(&model.path, model.format)
+            {
+                passing.push((self.order.precedence(&model), model.id));
+            }
+        })?;
+        passing.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Ok(passing.into_iter().map(|(_, id)| id).collect())
+    }
+}
+
+impl ClassFilter {
+    fn allows(&self, class: Option<&str>) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Unlabelled => class.is_none(),
+            Self::Named(name) => class == Some(name),
+        }
+    }
+}
+
+impl Order {
+    fn precedence(self, model: &Listed) -> f64 {
+        match self {
+            Self::Path => 0.0,
+            Self::Newest => model.id.0 as f64,
+            Self::Size => model.measures.extents.into_iter().fold(0.0, f64::max),
+            Self::Triangles => model.measures.triangles as f64,
+            Self::Bytes => model.bytes as f64,
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Small pictures of models. Each content is drawn once, and kept in the derived folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use akin3d_describe::picture;
+use akin3d_mesh::Mesh;
+
+use crate::{Content, Library, Result, Summary, read_model};
+
+const SIDE: usize = 320;
+/// Its number grows whenever pictures come out differently.
+const FOLDER: &str = "thumbnails-1";
+/// A file that does not end in this chunk is still being written, or was cut short.
+const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
+
+/// A PNG picture of `mesh` on a transparent ground.
+pub fn thumbnail_of(mesh: &Mesh) -> Vec<u8> {
+    picture(mesh, SIDE).to_png()
+}
+
+impl Library {
+    /// The picture that [`Library::draw_thumbnail`] kept of this content, if it has.
+    pub fn kept_thumbnail(&self, content: Content) -> Option<Vec<u8>> {
+        fs::read(self.thumbnail_path(content)).ok().filter(|png| png.ends_with(PNG_END))
+    }
+
+    /// Draws a model as it is on disk now, and keeps the picture.
+    pub fn draw_thumbnail(&self, model: &Summary) -> Result<Vec<u8>> {
+        let read = read_model(model.file()?)?;
+        let png = thumbnail_of(&read.scene.into_mesh());
+        // A full or read-only drive only means drawing it again next time.
+        let _ = keep(&self.thumbnail_path(read.content), &png);
+        Ok(png)
+    }
+
+    fn thumbnail_path(&self, content: Content) -> PathBuf {
+        let name = blake3::Hash::from(content.0).to_hex();
+        self.store.derived_folder().join(FOLDER).join(&name[..2]).join(format!("{name}.png"))
+    }
+}
+
+fn keep(path: &Path, png: &[u8]) -> std::io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::write(path, png)
+}

@@ -1,0 +1,151 @@
+//! The clean-up plan, and the runs that apply and undo it.
+
+use akin3d_library::{self as library, ModelPath, PlanOptions};
+use axum::Json;
+use axum::extract::{Path, Query};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::Failures;
+use super::browse::Paging;
+use super::model::{Id, Model, Models};
+use super::status::{Skipped, reasons};
+use crate::problem::Answer;
+use crate::state::{App, Queue};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Widening {
+    /// Also files of the same geometry, whose colours, textures or print settings may differ.
+    allow_same: Option<bool>,
+    /// Also copies in folders that otherwise differ, though a kit may then lose a part.
+    across_folders: Option<bool>,
+}
+
+/// Some consecutive groups of a proposed clean-up.
+#[derive(Serialize, ToSchema)]
+pub struct Proposal {
+    /// How many groups there are in all.
+    total: usize,
+    groups: Vec<ProposedGroup>,
+    /// The duplicates that are left alone, and why.
+    spared: Vec<Skipped>,
+}
+
+/// Copies of one model.
+#[derive(Serialize, ToSchema)]
+pub struct ProposedGroup {
+    keep: Vec<Model>,
+    #[serde(rename = "move")]
+    moves: Vec<Model>,
+}
+
+/// Which files to keep and which to move to quarantine.
+#[derive(Deserialize, ToSchema)]
+pub struct Plan {
+    /// Whether the same geometry is enough; otherwise files must be identical.
+    allow_same: bool,
+    groups: Vec<PlanGroup>,
+}
+
+/// The ids of copies of one model.
+#[derive(Deserialize, ToSchema)]
+pub struct PlanGroup {
+    #[schema(value_type = Vec<String>)]
+    keep: Vec<Id>,
+    #[serde(rename = "move")]
+    #[schema(value_type = Vec<String>)]
+    moves: Vec<Id>,
+}
+
+/// The files that one applied plan holds in quarantine.
+#[derive(Serialize, ToSchema)]
+pub struct Run {
+    name: String,
+    files: u64,
+    bytes: u64,
+}
+
+/// What applying or undoing a plan did.
+#[derive(Serialize, ToSchema)]
+pub struct Moves {
+    /// The run's name, by which it can be undone.
+    run: String,
+    /// How many files moved.
+    files: usize,
+    bytes: u64,
+    /// The files that stay where they were, and why.
+    skipped: Vec<Skipped>,
+}
+
+impl From<library::Moves> for Moves {
+    fn from(library::Moves { run, moved, bytes, skipped }: library::Moves) -> Self {
+        Self { run, files: moved.len(), bytes, skipped: reasons(&skipped) }
+    }
+}
+
+/// Propose which duplicates to move to quarantine
+#[utoipa::path(get, path = "/api/cleanup/plan", params(Widening, Paging),
+    responses((status = 200, description = "No file has changed", body = Proposal), Failures))]
+pub async fn plan_cleanup(
+    app: App,
+    Query(widening): Query<Widening>,
+    Query(paging): Query<Paging>,
+) -> Answer<Json<Proposal>> {
+    let options = PlanOptions {
+        allow_same: widening.allow_same.unwrap_or(false),
+        across_folders: widening.across_folders.unwrap_or(false),
+    };
+    app.run_observed(Queue::Surveys, move |shared, observer| {
+        let plan = shared.library.plan_cleanup(options, observer)?;
+        let page = paging.of(&plan.groups)?;
+        let models =
+            Models::at(shared, page.iter().flat_map(|it| it.keep.iter().chain(&it.moves)))?;
+        let shown =
+            |paths: &[ModelPath]| paths.iter().filter_map(|path| models.get(path)).collect();
+        let groups =
+            page.iter().map(|it| ProposedGroup { keep: shown(&it.keep), moves: shown(&it.moves) });
+        let (total, spared) = (plan.groups.len(), reasons(&plan.spared));
+        Ok(Json(Proposal { total, groups: groups.collect(), spared }))
+    })
+    .await
+}
+
+/// List the applied plans that can be undone
+#[utoipa::path(get, path = "/api/cleanup/runs",
+    responses((status = 200, description = "The oldest first", body = Vec<Run>), Failures))]
+pub async fn cleanup_runs(app: App) -> Answer<Json<Vec<Run>>> {
+    app.run(Queue::Records, |shared| {
+        let runs = shared.library.cleanup_runs()?.into_iter();
+        Ok(Json(runs.map(|it| Run { name: it.name, files: it.files, bytes: it.bytes }).collect()))
+    })
+    .await
+}
+
+/// Apply a plan
+///
+/// Each file is checked again against one that is kept, and then moved. None is ever deleted.
+#[utoipa::path(post, path = "/api/cleanup/runs", request_body = Plan,
+    responses((status = 200, description = "What moved", body = Moves), Failures))]
+pub async fn apply_cleanup(app: App, Json(plan): Json<Plan>) -> Answer<Json<Moves>> {
+    app.run_observed(Queue::Moves, move |shared, observer| {
+        let paths = |ids: &[Id]| ids.iter().map(|id| id.path(shared)).collect::<Answer<Vec<_>>>();
+        let groups = (plan.groups.iter())
+            .map(|it| Ok(library::PlanGroup { keep: paths(&it.keep)?, moves: paths(&it.moves)? }));
+        let groups = groups.collect::<Answer<_>>()?;
+        let plan = library::Plan { allow_same: plan.allow_same, groups, ..Default::default() };
+        Ok(Json(shared.library.apply_cleanup(&plan, observer)?.into()))
+    })
+    .await
+}
+
+/// Put back the files of an applied plan
+#[utoipa::path(post, path = "/api/cleanup/runs/{name}/undo",
+    params(("name" = String, Path, description = "The run's name")),
+    responses((status = 200, description = "What moved", body = Moves), Failures))]
+pub async fn undo_cleanup(app: App, Path(name): Path<String>) -> Answer<Json<Moves>> {
+    app.run_observed(Queue::Moves, move |shared, observer| {
+        Ok(Json(shared.library.undo_cleanup(Some(&name), observer)?.into()))
+    })
+    .await
+}

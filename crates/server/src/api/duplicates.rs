@@ -1,0 +1,172 @@
+//! Copies and variants, and the user's word that two models are neither.
+
+use akin3d_library::{self as library, DuplicateOptions};
+use axum::Json;
+use axum::extract::{Path, Query};
+use axum::http::StatusCode;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::Failures;
+use super::browse::Paging;
+use super::geometry::Verdict;
+use super::model::{Model, Models, Two};
+use super::status::{Skipped, reasons};
+use crate::problem::Answer;
+use crate::state::{App, Queue};
+
+/// Copies are `identical` or the `same`; variants are `scaled`, `mirrored` or `near`.
+#[derive(Clone, Copy, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Copies,
+    Variants,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Wanted {
+    /// Without it, copies.
+    kind: Option<Kind>,
+}
+
+/// Some consecutive groups or variants.
+#[derive(Serialize, ToSchema)]
+pub struct Duplicates {
+    /// How many there are in all.
+    total: usize,
+    /// What all groups waste.
+    wasted_bytes: u64,
+    /// The most wasteful first.
+    groups: Vec<Group>,
+    /// Closest verdicts first.
+    variants: Vec<Variant>,
+    /// Models that could not be checked.
+    skipped: Vec<Skipped>,
+}
+
+/// One shape at one size.
+#[derive(Serialize, ToSchema)]
+pub struct Group {
+    wasted_bytes: u64,
+    members: Vec<Member>,
+}
+
+/// One model of a group.
+#[derive(Serialize, ToSchema)]
+pub struct Member {
+    model: Model,
+    /// The id of the earlier member that it matches best; absent for the first.
+    copy_of: Option<String>,
+    verdict: Option<Verdict>,
+}
+
+/// Two groups or lone models that are scaled, mirrored or near.
+#[derive(Serialize, ToSchema)]
+pub struct Variant {
+    a: Model,
+    b: Model,
+    verdict: Verdict,
+    /// B's size over A's.
+    scale: f64,
+    /// The largest distance between them, as a share of B's diameter.
+    deviation: f64,
+}
+
+/// Two models that are marked as no duplicates.
+#[derive(Serialize, ToSchema)]
+pub struct Pair {
+    a: Model,
+    b: Model,
+}
+
+/// List duplicates or variants
+///
+/// Pairs are checked on their geometry and remembered, with the progress shown in the status.
+#[utoipa::path(get, path = "/api/duplicates", params(Wanted, Paging),
+    responses((status = 200, description = "A page of them", body = Duplicates), Failures))]
+pub async fn duplicates(
+    app: App,
+    Query(Wanted { kind }): Query<Wanted>,
+    Query(paging): Query<Paging>,
+) -> Answer<Json<Duplicates>> {
+    use library::Verdict::{Identical, Mirrored, Near, Same, Scaled};
+    let verdicts: &[_] = match kind.unwrap_or(Kind::Copies) {
+        Kind::Copies => &[Identical, Same],
+        Kind::Variants => &[Scaled, Mirrored, Near],
+    };
+    app.run_observed(Queue::Surveys, move |shared, observer| {
+        let found =
+            shared.library.duplicates(DuplicateOptions { verdicts, against: None }, observer)?;
+        let (groups, variants) = (paging.of(&found.groups)?, paging.of(&found.variants)?);
+        let members = groups.iter().flat_map(|group| &group.members).map(|member| &member.path);
+        let models =
+            Models::at(shared, members.chain(variants.iter().flat_map(|it| [&it.a, &it.b])))?;
+        Ok(Json(Duplicates {
+            total: found.groups.len() + found.variants.len(),
+            wasted_bytes: found.wasted_bytes,
+            groups: groups.iter().map(|it| group(it, &models)).collect(),
+            variants: variants.iter().filter_map(|it| variant(it, &models)).collect(),
+            skipped: reasons(&found.skipped),
+        }))
+    })
+    .await
+}
+
+fn group(group: &library::Group, models: &Models) -> Group {
+    let members = group.members.iter().filter_map(|member| {
+        Some(Member {
+            model: models.get(&member.path)?,
+            copy_of: member.copy_of.as_ref().and_then(|path| Some(models.get(path)?.id)),
+            verdict: member.verdict.map(Verdict::from),
+        })
+    });
+    Group { wasted_bytes: group.wasted_bytes, members: members.collect() }
+}
+
+fn variant(link: &library::Variant, models: &Models) -> Option<Variant> {
+    Some(Variant {
+        a: models.get(&link.a)?,
+        b: models.get(&link.b)?,
+        verdict: link.verdict.into(),
+        scale: link.scale,
+        deviation: link.deviation,
+    })
+}
+
+/// List the pairs that are marked as no duplicates
+#[utoipa::path(get, path = "/api/distinct", responses(
+    (status = 200, description = "Those that are still where they were marked", body = Vec<Pair>),
+    Failures))]
+pub async fn distinct_pairs(app: App) -> Answer<Json<Vec<Pair>>> {
+    app.run(Queue::Records, |shared| {
+        let pairs = shared.library.distinct_pairs()?;
+        let models = Models::at(shared, pairs.as_flattened())?;
+        let shown =
+            pairs.iter().filter_map(|[a, b]| Some(Pair { a: models.get(a)?, b: models.get(b)? }));
+        Ok(Json(shown.collect()))
+    })
+    .await
+}
+
+/// Mark two models as no duplicates
+#[utoipa::path(put, path = "/api/distinct/{a}/{b}", params(Two),
+    responses((status = 204, description = "They share no group, link or plan"), Failures))]
+pub async fn mark_distinct(app: App, Path(Two { a, b }): Path<Two>) -> Answer<StatusCode> {
+    app.run(Queue::Records, move |shared| {
+        shared.library.mark_distinct(&a.path(shared)?, &b.path(shared)?)?;
+        Ok(StatusCode::NO_CONTENT)
+    })
+    .await
+}
+
+/// Take back the mark that two models are no duplicates
+#[utoipa::path(delete, path = "/api/distinct/{a}/{b}", params(Two),
+    responses((status = 204, description = "They have no mark"), Failures))]
+pub async fn unmark_distinct(app: App, Path(Two { a, b }): Path<Two>) -> Answer<StatusCode> {
+    app.run(Queue::Records, move |shared| {
+        shared.library.unmark_distinct(&a.path(shared)?, &b.path(shared)?)?;
+        Ok(StatusCode::NO_CONTENT)
+    })
+    .await
+}

@@ -1,0 +1,145 @@
+//! Pictures and meshes of models, alone and one over another.
+
+use akin3d_library::{
+    self as library, DisplayMesh, DisplayOverlay, Summary, compare_models, thumbnail_of,
+};
+use axum::Json;
+use axum::extract::{Path, Query};
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::model::{Id, One, Two, version_of};
+use super::{Binary, Failures};
+use crate::page::FOR_EVER;
+use crate::problem::Answer;
+use crate::state::{App, Queue, Shared};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Version {
+    /// As in the model's `thumbnail`. With it, the picture may be cached for ever.
+    version: Option<String>,
+}
+
+/// Draw a model
+#[utoipa::path(get, path = "/api/models/{id}/thumbnail", params(One, Version), responses(
+    (status = 200, description = "A square picture on a transparent ground", body = Binary,
+        content_type = "image/png"),
+    Failures))]
+pub async fn thumbnail(
+    app: App,
+    Path(One { id }): Path<One>,
+    Query(Version { version }): Query<Version>,
+) -> Answer<Response> {
+    let (content, png) = match id {
+        Id::Upload(key) => {
+            let model = app.uploads.get(&key)?;
+            let draw = move |_: &Shared| Ok((model.content, thumbnail_of(&model.scene.to_mesh())));
+            app.run(Queue::Thumbnails, draw).await?
+        }
+        Id::Member(id) => {
+            let look = move |shared: &Shared| -> Answer<(Option<Vec<u8>>, Summary)> {
+                let model = shared.library.summary(id)?;
+                Ok((shared.library.kept_thumbnail(model.content), model))
+            };
+            match app.run(Queue::Records, look).await? {
+                (Some(png), model) => (model.content, png),
+                (None, model) => {
+                    let draw =
+                        move |it: &Shared| Ok((model.content, it.library.draw_thumbnail(&model)?));
+                    app.run(Queue::Thumbnails, draw).await?
+                }
+            }
+        }
+    };
+    let lifetime = if version == Some(version_of(content)) { FOR_EVER } else { "no-cache" };
+    let headers = [(header::CONTENT_TYPE, "image/png"), (header::CACHE_CONTROL, lifetime)];
+    Ok((headers, png).into_response())
+}
+
+fn encoded(DisplayMesh { vertices, triangles, deviations }: &DisplayMesh) -> Vec<u8> {
+    let counts = [vertices.len(), triangles.len(), deviations.len()].map(|count| count as u32);
+    let words = (counts.into_iter())
+        .chain(vertices.as_flattened().iter().map(|number| number.to_bits()))
+        .chain(triangles.as_flattened().iter().copied())
+        .chain(deviations.iter().map(|number| number.to_bits()));
+    words.map(u32::to_le_bytes).collect::<Vec<_>>().into_flattened()
+}
+
+/// Get a model's surface, reduced for display
+///
+/// All numbers are little-endian. Three u32 count the vertices, triangles and deviations. Then come
+/// three f32 a vertex, in millimetres from the middle of the model; three u32 a triangle, which is
+/// a line where the last two are equal; and one f32 a deviation, of which there are none here.
+#[utoipa::path(get, path = "/api/models/{id}/mesh", params(One), responses(
+    (status = 200, description = "At most 250,000 triangles", body = Binary,
+        content_type = "application/octet-stream"),
+    Failures))]
+pub async fn mesh(app: App, Path(One { id }): Path<One>) -> Answer<Vec<u8>> {
+    app.run(Queue::Meshes, move |shared| Ok(encoded(&DisplayMesh::of(id.read(shared)?)))).await
+}
+
+/// Get two surfaces, the first moved onto the second
+///
+/// Two meshes follow each other, each laid out like a model's. A deviation is a vertex's distance
+/// from the other surface, as a share of the diameter.
+#[utoipa::path(get, path = "/api/compare/{a}/{b}/overlay", params(Two), responses(
+    (status = 200, description = "Both meshes", body = Binary,
+        content_type = "application/octet-stream"),
+    Failures))]
+pub async fn overlay(app: App, Path(Two { a, b }): Path<Two>) -> Answer<Vec<u8>> {
+    app.run(Queue::Meshes, move |shared| {
+        let both = DisplayOverlay::of(a.read(shared)?, b.read(shared)?)?;
+        Ok(both.meshes.each_ref().map(encoded).concat())
+    })
+    .await
+}
+
+/// How two models are related. Only `identical` and `same` are duplicates.
+#[derive(Clone, Copy, Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Identical,
+    Same,
+    Scaled,
+    Mirrored,
+    Near,
+    Different,
+}
+
+impl From<library::Verdict> for Verdict {
+    fn from(verdict: library::Verdict) -> Self {
+        match verdict {
+            library::Verdict::Identical => Self::Identical,
+            library::Verdict::Same => Self::Same,
+            library::Verdict::Scaled => Self::Scaled,
+            library::Verdict::Mirrored => Self::Mirrored,
+            library::Verdict::Near => Self::Near,
+            library::Verdict::Different => Self::Different,
+        }
+    }
+}
+
+/// How model B is related to model A.
+#[derive(Serialize, ToSchema)]
+pub struct Comparison {
+    verdict: Verdict,
+    /// B's size over A's.
+    scale: f64,
+    /// The largest distance between the aligned surfaces, as a share of B's diameter.
+    deviation: f64,
+}
+
+/// Compare two models
+#[utoipa::path(get, path = "/api/compare/{a}/{b}", params(Two),
+    responses((status = 200, description = "The verdict", body = Comparison), Failures))]
+pub async fn compare(app: App, Path(Two { a, b }): Path<Two>) -> Answer<Json<Comparison>> {
+    app.run(Queue::Meshes, move |shared| {
+        let library::Comparison { verdict, scale, deviation, .. } =
+            compare_models(a.read(shared)?, b.read(shared)?)?;
+        Ok(Json(Comparison { verdict: verdict.into(), scale, deviation }))
+    })
+    .await
+}

@@ -1,0 +1,78 @@
+//! The API: one file a topic. Routes and the OpenAPI document come from the same declarations.
+
+mod browse;
+mod cleanup;
+mod duplicates;
+mod geometry;
+mod labels;
+mod model;
+mod search;
+mod status;
+mod upload;
+mod uses;
+
+use std::sync::Arc;
+
+use axum::routing::get;
+use axum::{Json, Router};
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::{IntoResponses, OpenApi, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::problem::Problem;
+use crate::state::Shared;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "akin3d", description = "Search a library of 3D models by shape."),
+    components(schemas(Problem, browse::Order, duplicates::Kind)),
+    security((), ("token" = []))
+)]
+struct Document;
+
+/// The failures of every operation.
+#[derive(IntoResponses)]
+#[expect(dead_code, reason = "it only describes responses")]
+enum Failures {
+    /// The request is malformed, refused, or names something that the library cannot give.
+    #[response(status = "4XX")]
+    Refused(Problem),
+    /// The library's records cannot be read or written.
+    #[response(status = 500)]
+    Failed(Problem),
+}
+
+/// The bytes of a file.
+#[derive(ToSchema)]
+#[schema(value_type = String, format = Binary)]
+#[expect(dead_code, reason = "it only describes bodies")]
+struct Binary(Vec<u8>);
+
+pub fn router() -> Router<Arc<Shared>> {
+    let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
+        .routes(routes!(status::status))
+        .routes(routes!(status::skipped))
+        .routes(routes!(browse::list_models))
+        .routes(routes!(model::get_model))
+        .routes(routes!(geometry::thumbnail))
+        .routes(routes!(geometry::mesh))
+        .routes(routes!(geometry::compare))
+        .routes(routes!(geometry::overlay))
+        .routes(routes!(upload::upload))
+        .routes(routes!(search::search))
+        .routes(routes!(uses::where_used))
+        .routes(routes!(labels::classes))
+        .routes(routes!(labels::suggestions))
+        .routes(routes!(labels::set_label, labels::remove_label))
+        .routes(routes!(duplicates::duplicates))
+        .routes(routes!(duplicates::distinct_pairs))
+        .routes(routes!(duplicates::mark_distinct, duplicates::unmark_distinct))
+        .routes(routes!(cleanup::plan_cleanup))
+        .routes(routes!(cleanup::cleanup_runs, cleanup::apply_cleanup))
+        .routes(routes!(cleanup::undo_cleanup))
+        .split_for_parts();
+    let token = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("token", token);
+    router.route("/api/openapi.json", get(move || std::future::ready(Json(document.clone()))))
+}

@@ -1,0 +1,206 @@
+//! How requests name a model, and how responses show one.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use akin3d_library::{Content, ModelId, ModelPath, ReadModel, Summary, Target};
+use akin3d_mesh::Mesh;
+use akin3d_mesh::glam::{DAffine3, DVec3};
+use axum::Json;
+use axum::extract::Path;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::Failures;
+use crate::problem::{Answer, Problem};
+use crate::state::{App, Queue, Shared};
+use crate::uploads::key_of;
+
+const UPLOAD_PREFIX: &str = "upload-";
+
+/// A model of the library, or a dropped file. No request can name one by its path.
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Id {
+    Member(ModelId),
+    Upload(String),
+}
+
+impl TryFrom<String> for Id {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let upload = text.strip_prefix(UPLOAD_PREFIX).map(|key| Self::Upload(key.into()));
+        let member = || text.parse().ok().map(|number| Self::Member(ModelId(number)));
+        upload.or_else(member).ok_or_else(|| format!("\"{text}\" is not the id of a model"))
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Member(ModelId(number)) => number.fmt(out),
+            Self::Upload(key) => write!(out, "{UPLOAD_PREFIX}{key}"),
+        }
+    }
+}
+
+impl Id {
+    pub fn member(&self) -> Answer<ModelId> {
+        match self {
+            Self::Member(id) => Ok(*id),
+            Self::Upload(_) => Err(Problem::bad_request("a dropped file is not in the library")),
+        }
+    }
+
+    pub fn path(&self, shared: &Shared) -> Answer<ModelPath> {
+        Ok(shared.library.summary(self.member()?)?.model.path)
+    }
+
+    pub fn read(&self, shared: &Shared) -> Answer<ReadModel> {
+        match self {
+            Self::Member(id) => Ok(shared.library.read_member(*id)?),
+            Self::Upload(key) => shared.uploads.get(key).map(Arc::unwrap_or_clone),
+        }
+    }
+
+    pub fn target(&self, shared: &Shared) -> Answer<Target> {
+        match self {
+            Self::Member(id) => Ok(Target::Model(*id)),
+            Self::Upload(key) => Ok(Target::Mesh(in_millimetres(&*shared.uploads.get(key)?))),
+        }
+    }
+
+    /// Where work on the vectors or measures of these waits: a dropped file has only its mesh.
+    pub fn queue<'a>(ids: impl IntoIterator<Item = &'a Self>) -> Queue {
+        let has_upload = ids.into_iter().any(|id| matches!(id, Self::Upload(_)));
+        if has_upload { Queue::Meshes } else { Queue::Records }
+    }
+}
+
+fn in_millimetres(model: &ReadModel) -> Mesh {
+    let scale = DVec3::splat(model.scene.unit.in_millimetres());
+    model.scene.to_mesh().transformed(DAffine3::from_scale(scale))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct One {
+    /// A model's id.
+    #[param(value_type = String, pattern = "^([0-9]+|upload-[0-9a-f]+)$", example = "1")]
+    pub id: Id,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct Two {
+    /// The first model's id.
+    #[param(value_type = String, pattern = "^([0-9]+|upload-[0-9a-f]+)$", example = "1")]
+    pub a: Id,
+    /// The second model's id.
+    #[param(value_type = String, pattern = "^([0-9]+|upload-[0-9a-f]+)$", example = "2")]
+    pub b: Id,
+}
+
+/// A model of the library, or a dropped file.
+#[derive(Clone, Serialize, ToSchema)]
+pub struct Model {
+    /// It lasts as long as the model's path does. A dropped file's starts with `upload-`.
+    pub id: String,
+    /// The last part of its path.
+    name: String,
+    /// Absent for a dropped file. A byte that is not UTF-8 is written `\xNN`.
+    path: Option<String>,
+    /// Empty for an imported row.
+    format: String,
+    /// Its length, uncompressed and without side files.
+    bytes: u64,
+    /// How many triangles it has, every instance counted.
+    triangles: u64,
+    /// The sides of its box along the file's x, y and z, in millimetres.
+    extents: [f64; 3],
+    /// Whether some of its faces could not be meshed.
+    partial: bool,
+    /// Its label.
+    class: Option<String>,
+    /// The address of its picture; absent for an imported row, which has no geometry.
+    thumbnail: Option<String>,
+}
+
+/// What makes the address of a thumbnail change with the picture.
+pub fn version_of(content: Content) -> String {
+    hex::encode(&content.0[..8])
+}
+
+fn name_of(path: &ModelPath) -> String {
+    let name = path.file_name().map_or(&**path, std::path::Path::new);
+    ModelPath::from(name).to_string()
+}
+
+fn thumbnail(id: &str, content: Content) -> String {
+    format!("/api/models/{id}/thumbnail?version={}", version_of(content))
+}
+
+impl From<Summary> for Model {
+    fn from(Summary { model, content, measures, class }: Summary) -> Self {
+        let id = Id::Member(model.id).to_string();
+        Self {
+            name: name_of(&model.path),
+            path: Some(model.path.to_string()),
+            format: model.format,
+            bytes: model.bytes,
+            triangles: measures.triangles,
+            extents: measures.extents,
+            partial: measures.partial,
+            class,
+            thumbnail: model.file.map(|_| thumbnail(&id, content)),
+            id,
+        }
+    }
+}
+
+impl From<&ReadModel> for Model {
+    fn from(upload: &ReadModel) -> Self {
+        let id = Id::Upload(key_of(upload)).to_string();
+        Self {
+            name: name_of(&upload.path),
+            path: None,
+            format: upload.format.name().into(),
+            bytes: upload.bytes,
+            triangles: upload.scene.triangle_count(),
+            extents: in_millimetres(upload).bounds().size().as_dvec3().into(),
+            partial: upload.scene.partial,
+            class: None,
+            thumbnail: Some(thumbnail(&id, upload.content)),
+            id,
+        }
+    }
+}
+
+/// The models at the paths that a library call gave. A scan may since have removed some.
+pub struct Models(HashMap<ModelPath, Model>);
+
+impl Models {
+    pub fn at<'a>(shared: &Shared, paths: impl IntoIterator<Item = &'a ModelPath>) -> Answer<Self> {
+        let found = shared.library.summaries(paths)?.into_iter();
+        Ok(Self(found.map(|summary| (summary.model.path.clone(), summary.into())).collect()))
+    }
+
+    pub fn get(&self, path: &ModelPath) -> Option<Model> {
+        self.0.get(path).cloned()
+    }
+}
+
+/// Show one model
+#[utoipa::path(get, path = "/api/models/{id}", params(One),
+    responses((status = 200, description = "The model", body = Model), Failures))]
+pub async fn get_model(app: App, Path(One { id }): Path<One>) -> Answer<Json<Model>> {
+    app.run(Id::queue([&id]), move |shared| {
+        Ok(Json(match id {
+            Id::Member(id) => shared.library.summary(id)?.into(),
+            Id::Upload(key) => Model::from(&*shared.uploads.get(&key)?),
+        }))
+    })
+    .await
+}

@@ -1,0 +1,139 @@
+//! Searching by shape.
+
+use std::time::Instant;
+
+use akin3d_library::{self as library, RankOptions, SearchOptions, SearchResults};
+use axum::Json;
+use axum::extract::Query;
+use axum::response::IntoResponse;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::Failures;
+use super::browse::{Conditions, at_most};
+use super::model::{Id, Model, Models};
+use crate::problem::{Answer, Problem};
+use crate::state::{App, Shared};
+
+const MOST_EXAMPLES: u32 = 16;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Request {
+    /// The ids of up to 16 models that results should be like, separated by commas.
+    #[param(pattern = "^([0-9]+|upload-[0-9a-f]+)(,([0-9]+|upload-[0-9a-f]+))*$", example = "1")]
+    like: String,
+    /// The ids of up to 16 models that results should be unlike.
+    #[param(pattern = "^([0-9]+|upload-[0-9a-f]+)(,([0-9]+|upload-[0-9a-f]+))*$")]
+    unlike: Option<String>,
+    /// How many results to give.
+    #[param(default = 10, maximum = 1000)]
+    count: Option<u32>,
+    /// One of the status's methods or descriptors.
+    #[param(default = "default")]
+    method: Option<String>,
+    /// How many of the nearest labelled models an impurity is taken over.
+    #[param(default = 3, minimum = 1, maximum = 1000)]
+    k: Option<u32>,
+    /// Rank by size as well as by shape.
+    same_size: Option<bool>,
+    /// How many of the nearest models by each descriptor alone to give too.
+    #[param(default = 0, maximum = 50)]
+    explain: Option<u32>,
+}
+
+/// What a search found, and why.
+#[derive(Serialize, ToSchema)]
+pub struct Findings {
+    /// Nearest first. No example is a result, though its copies are.
+    results: Vec<Found>,
+    /// The part that each descriptor played, for the first example.
+    descriptors: Vec<DescriptorUse>,
+    /// How many shapes could not be found because they still lack a descriptor.
+    left_out: usize,
+}
+
+/// A model that was found.
+#[derive(Serialize, ToSchema)]
+pub struct Found {
+    model: Model,
+    /// What the method ranks by.
+    distance: f32,
+    /// From 0 to 1, by this model and the example alone.
+    similarity: f32,
+}
+
+/// The part that one descriptor played in a search.
+#[derive(Serialize, ToSchema)]
+pub struct DescriptorUse {
+    name: String,
+    /// What its distances were multiplied by; 0 where selection chose another.
+    weight: f32,
+    /// How mixed the classes of the nearest labelled models are by this descriptor.
+    impurity: f32,
+    /// The nearest models by this descriptor alone.
+    nearest: Vec<Found>,
+}
+
+fn ids(list: &str) -> Answer<Vec<Id>> {
+    let ids = list.split_terminator(',').map(|id| Id::try_from(id.to_owned()));
+    let ids: Vec<Id> = ids.collect::<Result<_, _>>().map_err(Problem::bad_request)?;
+    at_most("the number of examples", ids.len() as u32, MOST_EXAMPLES)?;
+    Ok(ids)
+}
+
+/// Find the models most like some examples
+#[utoipa::path(get, path = "/api/search", params(Request, Conditions), responses(
+    (status = 200, description = "The ranking", body = Findings,
+        headers(("Server-Timing" = String, description = "How long the search itself took"))),
+    Failures))]
+pub async fn search(
+    app: App,
+    Query(request): Query<Request>,
+    Query(conditions): Query<Conditions>,
+) -> Answer<impl IntoResponse> {
+    let (like, unlike) = (ids(&request.like)?, ids(&request.unlike.unwrap_or_default())?);
+    let Ok(method) = request.method.as_deref().unwrap_or("default").parse();
+    let options = SearchOptions {
+        count: at_most("count", request.count.unwrap_or(10), 1000)? as usize,
+        method,
+        ranking: RankOptions {
+            k: at_most("k", request.k.unwrap_or(3), 1000)? as usize,
+            ..RankOptions::default()
+        },
+        filter: conditions.into_filter()?,
+        same_size: request.same_size.unwrap_or(false),
+        nearest_by_descriptor: at_most("explain", request.explain.unwrap_or(0), 50)? as usize,
+    };
+    let queue = Id::queue(like.iter().chain(&unlike));
+    app.run(queue, move |shared| {
+        let targets =
+            |ids: &[Id]| ids.iter().map(|id| id.target(shared)).collect::<Answer<Vec<_>>>();
+        let (like, unlike) = (targets(&like)?, targets(&unlike)?);
+        let start = Instant::now();
+        let found = shared.library.search(&like, &unlike, &options)?;
+        let timing = format!("search;dur={:.3}", start.elapsed().as_secs_f64() * 1e3);
+        Ok(([("server-timing", timing)], Json(findings(shared, found)?)))
+    })
+    .await
+}
+
+fn findings(shared: &Shared, found: SearchResults) -> Answer<Findings> {
+    let by_descriptor = found.descriptors.iter().flat_map(|(_, used)| &used.nearest);
+    let models = Models::at(shared, found.results.iter().chain(by_descriptor).map(|it| &it.path))?;
+    let shown = |list: &[library::Found]| -> Vec<Found> {
+        let one = |it: &library::Found| {
+            let model = models.get(&it.path)?;
+            Some(Found { model, distance: it.distance, similarity: it.similarity })
+        };
+        list.iter().filter_map(one).collect()
+    };
+    let descriptors = found.descriptors.iter().map(|(name, used)| DescriptorUse {
+        name: name.clone(),
+        weight: used.weight,
+        impurity: used.impurity,
+        nearest: shown(&used.nearest),
+    });
+    let (results, left_out) = (shown(&found.results), found.left_out);
+    Ok(Findings { results, descriptors: descriptors.collect(), left_out })
+}

@@ -1,0 +1,84 @@
+//! Taking in a dropped file.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use akin3d_formats::{ModelFile, NoSideFiles};
+use akin3d_library::ReadModel;
+use axum::Json;
+use axum::body::{Body, HttpBody};
+use axum::extract::Query;
+use axum::http::StatusCode;
+use http_body_util::BodyExt;
+use serde::Deserialize;
+use tokio::time::timeout;
+use utoipa::IntoParams;
+
+use super::model::Model;
+use super::{Binary, Failures};
+use crate::problem::{Answer, Problem};
+use crate::state::{App, Queue};
+use crate::uploads::{MOST_BYTES, MOST_TRIANGLES};
+
+/// A sender that stalls must not keep others out for ever.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Named {
+    /// The file's name, whose extension gives the format.
+    #[param(example = "bracket.stl")]
+    name: String,
+}
+
+/// Send a file to search with
+///
+/// It is kept in memory until later uploads displace it, and its id works wherever a model's does.
+/// It may have 256 MiB and ten million triangles, and two may be arriving at once.
+#[utoipa::path(post, path = "/api/uploads", params(Named),
+    request_body(content = Binary, content_type = "application/octet-stream"),
+    responses((status = 200, description = "The model in it", body = Model), Failures))]
+pub async fn upload(
+    app: App,
+    Query(Named { name }): Query<Named>,
+    body: Body,
+) -> Answer<Json<Model>> {
+    let leave = app.uploads.admit()?;
+    let bytes = timeout(PATIENCE, receive(body)).await.map_err(|_| {
+        Problem::new(StatusCode::REQUEST_TIMEOUT, "the file took too long to arrive")
+    })??;
+    app.run(Queue::Meshes, move |shared| {
+        let _leave = leave;
+        // In a folder of its own, it is not taken for the library's model of that name.
+        let path = Path::new("(dropped)").join(Path::new(&name).file_name().unwrap_or_default());
+        let model = ReadModel::of(ModelFile { path, bytes, side_files: Box::new(NoSideFiles) })
+            .map_err(|it| {
+                Problem::new(StatusCode::UNPROCESSABLE_ENTITY, format!("{name}: {it}"))
+            })?;
+        if model.scene.triangle_count() > MOST_TRIANGLES {
+            return Err(too_large(format!("{} million triangles", MOST_TRIANGLES / 1_000_000)));
+        }
+        let shown = Model::from(&model);
+        shared.uploads.keep(Arc::new(model));
+        Ok(Json(shown))
+    })
+    .await
+}
+
+async fn receive(mut body: Body) -> Answer<Vec<u8>> {
+    let mut bytes = Vec::new();
+    // The hint is what the sender has announced and not yet sent.
+    while body.size_hint().lower().saturating_add(bytes.len() as u64) <= MOST_BYTES as u64 {
+        let Some(frame) = body.frame().await else { return Ok(bytes) };
+        let frame =
+            frame.map_err(|cause| Problem::bad_request(format!("it broke off: {cause}")))?;
+        bytes.extend_from_slice(&frame.into_data().unwrap_or_default());
+    }
+    Err(too_large(format!("{} MiB", MOST_BYTES >> 20)))
+}
+
+fn too_large(limit: String) -> Problem {
+    let advice = format!("a dropped file may have {limit}; use \"akin3d search FILE\" for more");
+    Problem::new(StatusCode::PAYLOAD_TOO_LARGE, advice)
+}

@@ -1,0 +1,125 @@
+//! Who may ask: this machine's own pages and programs, and others only with the token.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Redirect, Response};
+use subtle::ConstantTimeEq;
+
+use crate::problem::{Answer, Problem};
+use crate::{Error, Options};
+
+pub const SHORTEST_TOKEN: usize = 16;
+
+/// Set on every response that lacks them.
+const HEADERS: [(&str, &str); 5] = [
+    (
+        "content-security-policy",
+        "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    ),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("x-content-type-options", "nosniff"),
+    ("referrer-policy", "same-origin"),
+    ("cache-control", "no-store"),
+];
+
+pub struct Guard {
+    is_loopback: bool,
+    host_names: Vec<String>,
+    token: Option<String>,
+    /// Servers on one host share their cookies, so the name holds the port.
+    cookie: String,
+}
+
+impl Guard {
+    pub fn new(Options { address, host_names, mut token }: Options) -> Result<Self, Error> {
+        let is_loopback = address.ip().is_loopback();
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
+        if token.as_ref().is_some_and(|it| it.len() < SHORTEST_TOKEN || !it.bytes().all(is_plain)) {
+            return Err(Error::WeakToken);
+        }
+        // A host name on loopback means a proxy, which brings other machines all the same.
+        if token.is_none() && !(is_loopback && host_names.is_empty()) {
+            let mut bytes = [0; 16];
+            getrandom::fill(&mut bytes).map_err(Error::Random)?;
+            token = Some(hex::encode(bytes));
+        }
+        Ok(Self { is_loopback, host_names, token, cookie: format!("akin3d-{}", address.port()) })
+    }
+
+    pub fn token(&self) -> Option<&str> {
+        self.token.as_deref()
+    }
+
+    /// Any other name could be a foreign site's that has been pointed at this machine.
+    fn answers_to(&self, host: &str) -> bool {
+        let Ok(authority) = host.parse::<Authority>() else { return false };
+        let name = authority.host();
+        match name.trim_matches(['[', ']']).parse::<IpAddr>() {
+            Ok(address) if address.is_loopback() || !self.is_loopback => true,
+            _ => (self.host_names.iter().map(String::as_str).chain(["localhost"]))
+                .any(|known| known.eq_ignore_ascii_case(name)),
+        }
+    }
+
+    fn refuse_foreigners(&self, request: &Request) -> Answer<()> {
+        let refuse = |reason| Err(Problem::new(StatusCode::FORBIDDEN, reason));
+        let headers = request.headers();
+        let Some(host) = text(headers, "host").filter(|host| self.answers_to(host)) else {
+            return refuse("the server does not answer to this host name; see --allow-host");
+        };
+        let is_own = |origin: &str| origin.split_once("://").is_some_and(|(_, it)| it == host);
+        let has_foreign_origin =
+            headers.contains_key(header::ORIGIN) && !text(headers, "origin").is_some_and(is_own);
+        // Images and links carry no Origin. A link to a view is harmless.
+        let is_embedded = request.uri().path().starts_with("/api/")
+            && matches!(text(headers, "sec-fetch-site"), Some("cross-site" | "same-site"));
+        if has_foreign_origin || is_embedded {
+            return refuse("requests from other sites' pages are refused");
+        }
+        Ok(())
+    }
+
+    /// A response here takes the token out of the address, and leaves it in a cookie.
+    fn admit(&self, request: &Request) -> Answer<Option<Response>> {
+        self.refuse_foreigners(request)?;
+        let Some(token) = self.token() else { return Ok(None) };
+        let is_token = |shown: &str| bool::from(shown.as_bytes().ct_eq(token.as_bytes()));
+        let in_address = request.uri().query().and_then(|query| query.strip_prefix("token="));
+        if request.method() == Method::GET && in_address.is_some_and(is_token) {
+            let cookie = format!("{}={token}; Path=/; HttpOnly; SameSite=Lax", self.cookie);
+            return Ok(Some(([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response()));
+        }
+        let headers = request.headers();
+        let bearer = text(headers, "authorization").and_then(|it| it.strip_prefix("Bearer "));
+        let cookies = text(headers, "cookie").unwrap_or_default().split(';');
+        let cookies =
+            cookies.filter_map(|it| it.trim().strip_prefix(&self.cookie)?.strip_prefix('='));
+        if cookies.chain(bearer).any(is_token) {
+            return Ok(None);
+        }
+        let advice = "this server needs its token; open the address that \"akin3d serve\" printed, \
+                      or send \"Authorization: Bearer TOKEN\"";
+        Err(Problem::new(StatusCode::UNAUTHORIZED, advice))
+    }
+}
+
+fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+pub async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+    let mut response = match guard.admit(&request) {
+        Ok(None) => next.run(request).await,
+        Ok(Some(response)) => response,
+        Err(problem) => problem.into_response(),
+    };
+    for (name, value) in HEADERS {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}

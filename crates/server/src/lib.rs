@@ -1,0 +1,112 @@
+//! The web page and the HTTP API of a library. Handlers turn requests into `Library` calls.
+
+mod activity;
+mod api;
+mod guard;
+mod page;
+mod problem;
+mod scan;
+mod state;
+mod uploads;
+
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use akin3d_library::{IndexReport, Library};
+use axum::middleware;
+use axum::serve::ListenerExt;
+
+use guard::Guard;
+pub use page::missing_page;
+use state::Shared;
+
+/// Where to listen, and whom to let in.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Port 0 takes any that is free.
+    pub address: SocketAddr,
+    /// Names that the server answers to, besides `localhost` and its addresses.
+    pub host_names: Vec<String>,
+    /// What every request must show. One is made up if other machines can reach the server.
+    pub token: Option<String>,
+}
+
+/// Why the server cannot run.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The address cannot be had.
+    #[error("cannot listen on {address}: {cause}; choose another --port or --host")]
+    Listen {
+        /// The address.
+        address: SocketAddr,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The token could be guessed, or would not survive in an address.
+    #[error("a token must be at least {} letters, digits, - or _", guard::SHORTEST_TOKEN)]
+    WeakToken,
+    /// The system gave no random bytes.
+    #[error("cannot make up a token ({0}); set AKIN3D_TOKEN")]
+    Random(getrandom::Error),
+    /// The system refused something that serving needs.
+    #[error("cannot serve: {0}")]
+    Io(#[from] io::Error),
+}
+
+/// A server that has its address, and answers once it is run.
+pub struct Server {
+    listener: TcpListener,
+    address: SocketAddr,
+    guard: Guard,
+}
+
+impl Server {
+    /// Takes the address.
+    pub fn bind(options: Options) -> Result<Self, Error> {
+        let listener = TcpListener::bind(options.address)
+            .map_err(|cause| Error::Listen { address: options.address, cause })?;
+        let address = listener.local_addr()?;
+        Ok(Self { listener, address, guard: Guard::new(Options { address, ..options })? })
+    }
+
+    /// What to open in a browser, with the token if there is one.
+    pub fn url(&self) -> String {
+        let mut address = self.address;
+        if address.ip().is_unspecified() {
+            address.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
+        let query = self.guard.token().map(|token| format!("?token={token}")).unwrap_or_default();
+        format!("http://{address}/{query}")
+    }
+
+    /// Serves `library` until the process ends. Meanwhile it indexes `folder` and follows its
+    /// changes, and tells `on_scan` what came of that.
+    pub fn run(
+        self,
+        library: Library,
+        folder: Option<PathBuf>,
+        on_scan: impl FnMut(Result<IndexReport, &akin3d_library::Error>) + Send + 'static,
+    ) -> Result<(), Error> {
+        let shared = Arc::new(Shared::new(library));
+        if let Some(folder) = folder {
+            scan::start(shared.clone(), folder, on_scan)?;
+        }
+        let router = api::router()
+            .fallback(page::serve)
+            .with_state(shared)
+            .layer(middleware::map_response(problem::as_json))
+            .layer(middleware::from_fn_with_state(Arc::new(self.guard), guard::check));
+        self.listener.set_nonblocking(true)?;
+        // One thread moves the bytes; all that takes time runs on others.
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        Ok(runtime.block_on(async {
+            let listener = tokio::net::TcpListener::from_std(self.listener)?.tap_io(|stream| {
+                // A connection that refuses is only slower.
+                let _ = stream.set_nodelay(true);
+            });
+            axum::serve(listener, router).await
+        })?)
+    }
+}

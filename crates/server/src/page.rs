@@ -1,0 +1,48 @@
+//! The page's files, which the build script embeds.
+
+use axum::http::{Method, StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+
+use crate::problem::Problem;
+
+/// Each file's name and bytes, or why the page could not be built.
+static FILES: Result<&[(&str, &[u8])], &str> = include!(concat!(env!("OUT_DIR"), "/page.rs"));
+
+/// For a response whose address changes with its content.
+pub const FOR_EVER: &str = "private, max-age=31536000, immutable";
+
+/// What is missing and how to get it, if this program was built without its page.
+pub fn missing_page() -> Option<String> {
+    FILES.err().map(|cause| {
+        format!(
+            "this akin3d has the API but no web page, because when it was built {cause}; install \
+             Node.js 20.19 or later with npm, and then install akin3d again"
+        )
+    })
+}
+
+/// Every address but those of files and of the API is a view, which the page itself draws.
+pub async fn serve(method: Method, uri: Uri) -> Result<Response, Problem> {
+    let name = uri.path().trim_start_matches('/');
+    let absent = || {
+        let advice = "there is nothing here; /api/openapi.json lists what there is";
+        Problem::new(StatusCode::NOT_FOUND, advice)
+    };
+    if name.starts_with("api/") || !matches!(method, Method::GET | Method::HEAD) {
+        return Err(absent());
+    } else if let Some(reason) = missing_page() {
+        return Err(Problem::new(StatusCode::NOT_FOUND, reason));
+    }
+    let name = if name.contains('.') { name } else { "index.html" };
+    let mut files = FILES.unwrap_or_default().iter();
+    let &(_, bytes) = files.find(|file| file.0 == name).ok_or_else(absent)?;
+    let kind = match name.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("js") => "text/javascript",
+        Some("css") => "text/css",
+        Some("svg") => "image/svg+xml",
+        _ => "text/plain; charset=utf-8",
+    };
+    let lifetime = if name.starts_with("assets/") { FOR_EVER } else { "no-cache" };
+    Ok(([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, lifetime)], bytes).into_response())
+}

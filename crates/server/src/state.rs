@@ -1,0 +1,96 @@
+//! What handlers share, and the queues in which their work waits for a thread.
+
+use std::ops::ControlFlow;
+use std::sync::{Arc, OnceLock};
+
+use akin3d_library::{Browser, Library, Observer};
+use axum::extract::State;
+use axum::http::StatusCode;
+use tokio::sync::Semaphore;
+
+use crate::activity::Activities;
+use crate::problem::{Answer, Problem};
+use crate::uploads::Uploads;
+
+pub type App = State<Arc<Shared>>;
+
+pub struct Shared {
+    pub library: Library,
+    pub browser: Browser,
+    pub uploads: Uploads,
+    pub activities: Activities,
+    /// Why the served folder is no longer followed.
+    pub scan_error: OnceLock<String>,
+    turns: [Arc<Semaphore>; 5],
+}
+
+/// Each kind of work has its own bound, so memory does not grow with the number of clients, and
+/// nothing quick waits behind something slow.
+#[derive(Clone, Copy)]
+pub enum Queue {
+    /// Reads or writes records.
+    Records,
+    /// Holds the meshes of models that the user has opened.
+    Meshes,
+    /// Holds meshes to draw them.
+    Thumbnails,
+    /// Goes through the whole library.
+    Surveys,
+    /// Moves files.
+    Moves,
+}
+
+impl Shared {
+    pub fn new(library: Library) -> Self {
+        let threads = rayon::current_num_threads();
+        let bounds = [threads.clamp(2, 16), threads.clamp(2, 4), threads.min(8), 2, 1];
+        Self {
+            library,
+            browser: Browser::default(),
+            uploads: Uploads::default(),
+            activities: Activities::default(),
+            scan_error: OnceLock::new(),
+            turns: bounds.map(|bound| Arc::new(Semaphore::new(bound))),
+        }
+    }
+
+    /// Runs `work` on another thread when its turn comes. A client that leaves gives up its turn.
+    pub async fn run<T: Send + 'static>(
+        self: &Arc<Self>,
+        queue: Queue,
+        work: impl FnOnce(&Self) -> Answer<T> + Send + 'static,
+    ) -> Answer<T> {
+        let turn = self.turns[queue as usize].clone().acquire_owned().await;
+        let shared = self.clone();
+        let running = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            work(&shared)
+        });
+        running.await.map_err(|panic| {
+            let report = format!("akin3d failed ({panic}); please report it");
+            Problem::new(StatusCode::INTERNAL_SERVER_ERROR, report)
+        })?
+    }
+
+    /// Like [`Shared::run`], for work that reports its progress. A survey stops when its client
+    /// leaves, but moves are always finished.
+    pub async fn run_observed<T: Send + 'static>(
+        self: &Arc<Self>,
+        queue: Queue,
+        work: impl FnOnce(&Self, Observer) -> Answer<T> + Send + 'static,
+    ) -> Answer<T> {
+        let client = Arc::new(());
+        let waiting = Arc::downgrade(&client);
+        let observed = move |shared: &Self| {
+            let activity = shared.activities.begin();
+            work(shared, &mut |progress| {
+                activity.show(Some(progress));
+                let is_wanted = matches!(queue, Queue::Moves) || waiting.strong_count() > 0;
+                if is_wanted { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            })
+        };
+        let answer = self.run(queue, observed).await;
+        drop(client);
+        answer
+    }
+}
