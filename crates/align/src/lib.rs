@@ -7,6 +7,7 @@
 
 mod compare;
 mod deviation;
+mod higher_moments;
 mod links;
 mod neighbours;
 mod packet;

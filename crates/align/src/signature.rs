@@ -1,9 +1,10 @@
 //! A few numbers that no turn, shift, reflection or change of triangulation alters.
 
-use akin3d_mesh::glam::{DVec3, Mat3A, Vec3A};
+use akin3d_mesh::glam::DVec3;
 use akin3d_mesh::{Mesh, Moments, Scene, principal_axes};
 use bytemuck::{Pod, Zeroable};
 
+use crate::higher_moments::HigherMoments;
 use crate::verdict::NEAR_SCALES;
 
 /// Files have often been through a coarser format than their own, so this much of the diameter is
@@ -78,41 +79,8 @@ impl Signature {
     pub fn with_moments(mesh: &Mesh, moments: &Moments, precision: Precision) -> Option<Self> {
         let variances = principal_axes(moments.covariance).0.max(DVec3::ZERO);
         let radius = variances.element_sum().sqrt();
-        let (mut third, mut fourth, mut rims, mut farthest) = (DVec3::ZERO, 0.0, 0.0, 0f64);
-        // The centroid in two parts, so that single precision loses nothing far from zero.
-        let (centre, scale) = (moments.centroid.as_vec3a(), radius.recip() as f32);
-        let rest = ((moments.centroid - centre.as_dvec3()) / radius).as_vec3a();
-        for [a, b, c] in mesh.corners() {
-            let (a, b, c) = (a.to_vec3a(), b.to_vec3a(), c.to_vec3a());
-            let (side, other_side) = ((b - a) * scale, (c - a) * scale);
-            let area = side.cross(other_side).length() / 2.0;
-            let place = |corner| (corner - centre) * scale - rest;
-            let corners = Mat3A::from_cols(place(a), place(b), place(c));
-            // From here a vector holds one coordinate of all three corners.
-            let (sum, by_axis) =
-                (corners.x_axis + corners.y_axis + corners.z_axis, corners.transpose());
-            let squares =
-                |of: Mat3A| of.x_axis * of.x_axis + of.y_axis * of.y_axis + of.z_axis * of.z_axis;
-            let (mut own_third, mut own_fourth) = (Vec3A::ZERO, Vec3A::ZERO);
-            // Dunavant's six-point rule, which is exact up to the fourth degree.
-            for (share, weight) in [(0.445_948_5, 0.223_381_6), (0.091_576_21, 0.109_951_74)] {
-                let (middle, own) = (sum * share, 1.0 - 3.0 * share);
-                let lengths = squares(Mat3A::from_cols(
-                    by_axis.x_axis * own + middle.x,
-                    by_axis.y_axis * own + middle.y,
-                    by_axis.z_axis * own + middle.z,
-                ));
-                let weighted = lengths * (weight * area);
-                own_third += middle * weighted.element_sum() + corners * weighted * own;
-                own_fourth += weighted * lengths;
-            }
-            third += own_third.as_dvec3();
-            fourth += f64::from(own_fourth.element_sum());
-            let outermost = f64::from(squares(by_axis).max_element());
-            farthest = farthest.max(outermost);
-            rims += f64::from(side.length_squared() + other_side.length_squared())
-                * (1.0 + outermost).powi(2);
-        }
+        let HigherMoments { third, fourth, rims, farthest } =
+            HigherMoments::of(mesh, moments.centroid, radius);
         let area = moments.area / (radius * radius);
         // Moving a vertex changes a triangle's area by the move times its side, so the integrals
         // of wires and sheets of slivers are less certain than their points.

@@ -12,6 +12,7 @@ use crate::cells;
 const DENSE: usize = 4000;
 /// Clusters along the longest side.
 const CELLS: f32 = 112.0;
+const RECENT: usize = 1 << 12;
 
 /// The triangles of `mesh` that have an area, under `placing`, with their normals; fewer if dense.
 pub fn placed(mesh: &Mesh, placing: DAffine3) -> (Mesh, Vec<Vec3>) {
@@ -58,18 +59,19 @@ pub fn cluster(
     // For each cluster, the sum of its points' places within the cell, and their count.
     let (mut corners, mut sums) = (Vec::new(), Vec::new());
     let mut cluster_of = Vec::with_capacity(points.len());
-    let mut last = (u32::MAX, 0);
+    // Most vertices share a cell with a recent one, and this is quicker to ask than the map.
+    let mut recent = [(u32::MAX, 0); RECENT];
     for point in points {
         let ([x, y, z], within) = cells::split((point - low) * cells_per_unit);
         let key = x | y << 10 | z << 20;
-        // The denser the mesh, the more often a vertex shares the cell of the one before.
+        let last = &mut recent[key.wrapping_mul(0x9E37_79B9) as usize / (1 << 20) % RECENT];
         if key != last.0 {
             let number = numbers.entry(key).or_insert_with(|| {
                 corners.push(UVec3::new(x, y, z).as_vec3());
                 sums.push(Vec4::ZERO);
                 sums.len() as u32 - 1
             });
-            last = (key, *number);
+            *last = (key, *number);
         }
         sums[last.1 as usize] += within.extend(1.0);
         cluster_of.push(last.1);
@@ -98,7 +100,10 @@ pub fn collapse(
                 drawn.extend([edge(a, b), edge(b, c), edge(c, a)]);
             }
         } else if a != b || b != c {
-            lines.push((a, if a == b { c } else { b }, triangle));
+            let other = if a == b { c } else { b };
+            if lines.last().is_none_or(|&(from, to, _)| edge(from, to) != edge(a, other)) {
+                lines.push((a, other, triangle));
+            }
         }
     }
     for (a, b, triangle) in lines {
