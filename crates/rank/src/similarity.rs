@@ -19,7 +19,9 @@ pub fn similarity(example: &Example, row: Row, columns: &[usize]) -> f32 {
             column.space.distance(example.vector(index), column.vector(row))
         });
         let fused = fusion.level(distances).exp() - fusion.least_level().exp();
-        return 1.0 / (1.0 + (fused / HALF_ALIKE_FUSED).powi(6));
+        // The steep term tells kinds apart, and the gentle one keeps 1 for equal shapes alone.
+        let away = fused / HALF_ALIKE_FUSED;
+        return 1.0 / (1.0 + 0.9 * away.powi(6) + 0.1 * away);
     }
     let relative = |&index: &usize| {
         let column = &example.collection.columns[index];

@@ -53,7 +53,7 @@ fn a_turned_mirrored_and_subdivided_copy_comes_first_in_libraries_of_1_2_and_10(
         assert_eq!((found.len(), &paths(&found)[0]), (size, &sandbox.path("models/0/0.stl")));
         let similarity = |found: &Value| found["similarity"].as_f64().unwrap();
         assert!(
-            similarity(&found[0]) > 0.99 && found[1..].iter().all(|other| similarity(other) < 0.7)
+            similarity(&found[0]) > 0.98 && found[1..].iter().all(|other| similarity(other) < 0.7)
         );
         assert!(found.is_sorted_by_key(|found| found["distance"].as_f64()));
     }

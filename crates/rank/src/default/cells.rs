@@ -48,3 +48,30 @@ fn nearest_pivots(pivots: &[Code], code: Code, wanted: usize) -> Vec<Row> {
     nearest.scan(pivots, |place| Some(place as Row));
     nearest.rows()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cells_find_what_a_full_scan_finds_among_clustered_codes() {
+        let noise = |seed: u64| {
+            let mixed = (seed + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            (mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9).rotate_left(31)
+        };
+        let word = |row: u64, word: u64| {
+            let flips =
+                (0..3).fold(u64::MAX, |all, draw| all & noise((row * 8 + word) * 3 + draw + 9999));
+            noise(row % 101 * 8 + word) ^ flips
+        };
+        let codes: Vec<Code> =
+            (0..60_000).map(|row| std::array::from_fn(|place| word(row, place as u64))).collect();
+        assert!(Cells::worthwhile(&codes, 10).is_none());
+        let cells = Cells::worthwhile(&codes, codes.len()).unwrap();
+        for &code in codes.iter().step_by(7001) {
+            let mut scanned = NearestCodes::new(code, 20);
+            scanned.scan(&codes, |place| Some(place as Row));
+            assert_eq!(cells.nearest(code, 20, |_| true), scanned.rows());
+        }
+    }
+}
