@@ -1,64 +1,19 @@
-"""Changed copies of a mesh: turned, remeshed or bent."""
+"""Poses of a figure, for measuring how well a ranking sees through bending."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import trimesh
-from numpy.typing import NDArray
+from copies import Mesh
 from scipy.sparse import csgraph, csr_matrix
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 
-@dataclass(frozen=True)
-class Mesh:
-    vertices: NDArray[np.float64]
-    faces: NDArray[np.int64]
-
-    @property
-    def size(self) -> float:
-        return float(np.ptp(self.vertices, axis=0).max())
-
-
-def read_off(path: Path) -> Mesh:
-    """The benchmark's files hold triangles only."""
-    numbers = np.fromstring(path.read_text().removeprefix("OFF"), sep=" ")
-    end = 3 + 3 * int(numbers[0])
-    return Mesh(numbers[3:end].reshape(-1, 3), numbers[end:].reshape(-1, 4)[:, 1:].astype(int))
-
-
-def write_ply(mesh: Mesh, stem: Path) -> Path:
-    path = stem.with_suffix(".ply")
-    trimesh.Trimesh(mesh.vertices, mesh.faces, process=False).export(path)
-    return path
-
-
-def posed(mesh: Mesh, seed: int) -> Mesh:
-    """Turned, scaled and shifted at random, with its triangles in another order."""
-    random = np.random.default_rng(seed)
-    vertices = Rotation.random(rng=random).apply(mesh.vertices) + random.normal(size=3)
-    return Mesh(vertices * 10 ** random.uniform(-1, 2), random.permutation(mesh.faces))
-
-
-def subdivided(mesh: Mesh) -> Mesh:
-    fine = trimesh.Trimesh(mesh.vertices, mesh.faces, process=False).subdivide()
-    return Mesh(fine.vertices, fine.faces)
-
-
-def decimated(mesh: Mesh) -> Mesh:
-    """With the vertices in each cell of a grid merged, at 200 cells along the longest side."""
-    cells = np.floor(mesh.vertices / mesh.size * 200)
-    _, cluster, counts = np.unique(cells, axis=0, return_inverse=True, return_counts=True)
-    sums = [np.bincount(cluster, weights=axis) for axis in mesh.vertices.T]
-    return Mesh(np.stack(sums, axis=1) / counts[:, None], cluster[mesh.faces])
-
-
 def bent(mesh: Mesh, count: int, seed: int) -> Iterator[Mesh]:
     """Poses in which each extremity is bent, by up to 100°, at narrow places on the way to it."""
-    fine = trimesh.Trimesh(mesh.vertices, mesh.faces, process=False)
-    fine = fine.subdivide_to_size(mesh.size / 22)
+    fine = mesh.as_trimesh().subdivide_to_size(np.ptp(mesh.vertices, axis=0).max() / 22)
+    assert isinstance(fine, trimesh.Trimesh)
     points = trimesh.sample.sample_surface(fine, 3000, seed=seed)[0]
     lengths, others = KDTree(points).query(points, 11)
     steps = csr_matrix((lengths.ravel(), (np.arange(len(points)).repeat(11), others.ravel())))

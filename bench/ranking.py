@@ -10,11 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from bending import bent
+from copies import Mesh, Random, decimated, mirrored, reordered, scaled, subdivided, turned
 from measure import Targets, binary, data, measure
-from variations import Mesh, bent, decimated, posed, read_off, subdivided, write_ply
+
+Change = Callable[[Mesh, Random], Mesh]
 
 FOLDS = 30
-BENDING_CLASSES = "apatosaurus bee dolphin dragon feline human pig shark spider trex".split()
+FIGURES = ("apatosaurus", "bee", "dolphin", "dragon", "feline", "human", "pig", "spider", "trex")
 
 
 @dataclass(frozen=True)
@@ -59,13 +62,15 @@ class Half:
     library: Library
     scratch: Path
 
-    def copies(self, name: str, change: Callable[[Mesh, int], Mesh]) -> dict[Path, Path]:
-        """A changed copy of each model, in a random pose and at a random scale."""
-        (self.scratch / name).mkdir()
-        return {
-            file: write_ply(posed(change(read_off(file), seed), seed), self.scratch / name / file.stem)
-            for seed, file in enumerate(self.classes)
-        }
+    def copy(self, file: Path, name: str, seed: int, *changes: Change) -> Path:
+        """A changed copy of a model, in a random pose, scale and order."""
+        mesh, random = Mesh.read(file), np.random.default_rng(seed)
+        for change in (*changes, reordered, turned, scaled):
+            mesh = change(mesh, random)
+        return mesh.write(self.scratch / name / f"copy-{seed}-{file.stem}.ply")
+
+    def copies(self, name: str, *changes: Change) -> list[Path]:
+        return [self.copy(file, name, seed, *changes) for seed, file in enumerate(self.classes)]
 
 
 def open_half(name: str, scratch: Path) -> Half:
@@ -90,7 +95,7 @@ def accuracy(half: Half, targets: Targets) -> None:
 
 def held_out(half: Half, targets: Targets) -> None:
     """Turned queries that the library lacks, against members, over the same possible results."""
-    files, turned = list(half.classes), half.copies("turned", lambda mesh, _: mesh)
+    files, posed = list(half.classes), half.copies("posed")
     class_of = {file.name: label for file, label in half.classes.items()}
     rest, shares = Library(half.scratch / "rest"), []
     for fold in range(FOLDS):
@@ -98,7 +103,7 @@ def held_out(half: Half, targets: Targets) -> None:
         present = {file.name for file in files} - {query.name for query in queries}
         rest.hold(file for file in files if file.name in present)
         members = half.library.search([half.library.folder / it.name for it in queries], 100)
-        outsiders = rest.search([turned[query] for query in queries], 100)
+        outsiders = rest.search(posed[fold::FOLDS], 100)
         for query, *rankings in zip(queries, members, outsiders, strict=True):
             label = half.classes[query]
             relevant = sum(class_of[name] == label for name in present)
@@ -112,40 +117,42 @@ def held_out(half: Half, targets: Targets) -> None:
 
 def copies(half: Half, targets: Targets) -> None:
     """How often a copy finds its original, or a model equal to that, first."""
-    changes: dict[str, Callable[[Mesh, int], Mesh]] = {
-        "turned and scaled": lambda mesh, _: mesh,
-        "mirrored": lambda mesh, _: Mesh(mesh.vertices * [-1, 1, 1], mesh.faces),
-        "remeshed": lambda mesh, seed: decimated(mesh) if seed % 2 else subdivided(mesh),
+    kinds: dict[str, list[Change]] = {
+        "turned and scaled": [],
+        "mirrored": [mirrored],
+        "subdivided": [subdivided],
+        "decimated": [decimated],
     }
     members = [half.library.folder / file.name for file in half.classes]
     equals = [
         {str(member)} | {found["path"] for found in nearest if found["similarity"] > 0.99999}
         for member, nearest in zip(members, half.library.search(members, 3), strict=True)
     ]
-    for name, change in changes.items():
-        firsts = half.library.search(list(half.copies(name, change).values()), 1)
+    for name, changes in kinds.items():
+        firsts = half.library.search(half.copies(name, *changes), 1)
         hits = [first["path"] in equal for (first,), equal in zip(firsts, equals, strict=True)]
         targets.at_least(f"{name} copies that find the original", float(np.mean(hits)), 0.99)
 
 
 def crowds(half: Half, targets: Targets) -> None:
     """The ranking among the originals, once every 30th has twenty copies in other poses."""
-    (half.scratch / "crowd").mkdir()
     extra = [
-        write_ply(posed(read_off(file), seed), half.scratch / "crowd" / f"copy-{seed}-{file.stem}")
-        for file in list(half.classes)[::30]
-        for seed in range(20)
+        half.copy(file, "crowd", seed) for file in list(half.classes)[::30] for seed in range(20)
     ]
     crowded = Library(half.scratch / "crowded").hold([*half.classes, *extra])
 
     def among_originals(library: Library) -> Any:
         matrix = half.scratch / "originals.matrix"
         library.run("export", "--matrix", matrix, "--labels", half.cla)
-        (scores,) = library.run("eval", "--labels", half.cla, "--matrix", matrix)["methods"].values()
+        (scores,) = library.run("eval", "--labels", half.cla, "--matrix", matrix)[
+            "methods"
+        ].values()
         return scores["r_precision"]
 
     before, after = among_originals(half.library), among_originals(crowded)
-    print(f"R-precision among the originals: {before:.4f} alone, {after:.4f} with {len(extra)} copies")
+    print(
+        f"R-precision among the originals: {before:.4f} alone, {after:.4f} with {len(extra)} copies"
+    )
     targets.at_most("loss to copies", before - after, 0.002)
 
 
@@ -164,13 +171,13 @@ def steps(half: Half, targets: Targets) -> None:
 def bending(half: Half, _: Targets) -> None:
     """Twelve poses each of some figures, where a class is one figure."""
     folder = half.scratch / "bent"
-    for label in BENDING_CLASSES:
-        meshes = (read_off(file) for file, own in half.classes.items() if own == label)
+    for label in FIGURES:
+        meshes = (Mesh.read(file) for file, own in half.classes.items() if own == label)
         suitable = [mesh for mesh in meshes if 1200 < len(mesh.faces) < 25000]
         for number, mesh in enumerate(suitable[: 8 if label == "human" else 3]):
             (folder / f"{label}-{number}").mkdir(parents=True)
             for pose, copy in enumerate(bent(mesh, 12, number)):
-                write_ply(copy, folder / f"{label}-{number}" / str(pose))
+                copy.write(folder / f"{label}-{number}" / f"{pose}.ply")
     library = Library(folder)
     print(f"{library.run('index', folder)['added']} bent figures")
     for descriptors in ("default", "views,patches,normals"):
