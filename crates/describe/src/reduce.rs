@@ -3,7 +3,7 @@
 //! Drawing costs triangles times views, while a view shows only about a hundred pixels a side.
 
 use akin3d_mesh::Mesh;
-use akin3d_mesh::glam::{Affine3A, DAffine3, DVec3, UVec3, Vec3, Vec3A, Vec4};
+use akin3d_mesh::glam::{Affine3A, DAffine3, DVec3, UVec3, Vec3, Vec3A};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cells;
@@ -13,6 +13,7 @@ const DENSE: usize = 4000;
 /// Clusters along the longest side.
 const CELLS: f32 = 112.0;
 const RECENT: usize = 1 << 12;
+const BLOCK: usize = 256;
 
 /// The triangles of `mesh` that have an area, under `placing`, with their normals; fewer if dense.
 pub fn placed(mesh: &Mesh, placing: DAffine3) -> (Mesh, Vec<Vec3>) {
@@ -47,7 +48,7 @@ pub fn placed(mesh: &Mesh, placing: DAffine3) -> (Mesh, Vec<Vec3>) {
 /// The mean of the points in each occupied cell of a grid, and the cell of each point.
 /// `grid` takes the size of their box to the cells per unit, for at most 1,023 cells along a side.
 pub fn cluster(
-    points: impl ExactSizeIterator<Item = Vec3A> + Clone,
+    mut points: impl ExactSizeIterator<Item = Vec3A> + Clone,
     grid: impl FnOnce(Vec3A) -> Vec3A,
 ) -> (Vec<Vec3>, Vec<u32>) {
     let (low, high) =
@@ -61,23 +62,30 @@ pub fn cluster(
     let mut cluster_of = Vec::with_capacity(points.len());
     // Most vertices share a cell with a recent one, and this is quicker to ask than the map.
     let mut recent = [(u32::MAX, 0); RECENT];
-    for point in points {
-        let ([x, y, z], within) = cells::split((point - low) * cells_per_unit);
-        let key = x | y << 10 | z << 20;
-        let last = &mut recent[key.wrapping_mul(0x9E37_79B9) as usize / (1 << 20) % RECENT];
-        if key != last.0 {
-            let number = numbers.entry(key).or_insert_with(|| {
-                corners.push(UVec3::new(x, y, z).as_vec3());
-                sums.push(Vec4::ZERO);
-                sums.len() as u32 - 1
-            });
-            *last = (key, *number);
+    // Cells are found a block ahead, so that a wrong guess about the table wastes no arithmetic.
+    let mut block = Vec::with_capacity(BLOCK);
+    while points.len() > 0 {
+        block.extend(points.by_ref().take(BLOCK).map(|point| {
+            let ([x, y, z], within) = cells::split((point - low) * cells_per_unit);
+            (x | y << 10 | z << 20, within)
+        }));
+        for (key, within) in block.drain(..) {
+            let last = &mut recent[key.wrapping_mul(0x9E37_79B9) as usize / (1 << 20) % RECENT];
+            if key != last.0 {
+                let number = numbers.entry(key).or_insert_with(|| {
+                    corners.push((UVec3::new(key, key >> 10, key >> 20) & 0x3FF).as_vec3a());
+                    sums.push((Vec3A::ZERO, 0.0));
+                    sums.len() as u32 - 1
+                });
+                *last = (key, *number);
+            }
+            let (sum, count) = &mut sums[last.1 as usize];
+            (*sum, *count) = (*sum + within, *count + 1.0);
+            cluster_of.push(last.1);
         }
-        sums[last.1 as usize] += within.extend(1.0);
-        cluster_of.push(last.1);
     }
-    let centre = |(corner, sum): (Vec3, Vec4)| {
-        (low + (corner + sum.truncate() / sum.w).to_vec3a() / cells_per_unit).into()
+    let centre = |(corner, (sum, count)): (Vec3A, (Vec3A, f32))| {
+        (low + (corner + sum / count) / cells_per_unit).into()
     };
     (corners.into_iter().zip(sums).map(centre).collect(), cluster_of)
 }
