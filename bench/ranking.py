@@ -11,8 +11,19 @@ from typing import Any
 
 import numpy as np
 from bending import bent
-from copies import Mesh, Random, decimated, mirrored, reordered, scaled, subdivided, turned
+from copies import (
+    Mesh,
+    Random,
+    decimated,
+    deviation,
+    mirrored,
+    reordered,
+    scaled,
+    subdivided,
+    turned,
+)
 from measure import Targets, binary, data, measure
+from numpy.typing import NDArray
 
 Change = Callable[[Mesh, Random], Mesh]
 
@@ -121,17 +132,34 @@ def copies(half: Half, targets: Targets) -> None:
         "turned and scaled": [],
         "mirrored": [mirrored],
         "subdivided": [subdivided],
-        "decimated": [decimated],
     }
     members = [half.library.folder / file.name for file in half.classes]
     equals = [
         {str(member)} | {found["path"] for found in nearest if found["similarity"] > 0.99999}
         for member, nearest in zip(members, half.library.search(members, 3), strict=True)
     ]
+
+    def hits(queries: list[Path]) -> NDArray[np.bool_]:
+        firsts = half.library.search(queries, 1)
+        return np.array([it["path"] in equal for (it,), equal in zip(firsts, equals, strict=True)])
+
     for name, changes in kinds.items():
-        firsts = half.library.search(half.copies(name, *changes), 1)
-        hits = [first["path"] in equal for (first,), equal in zip(firsts, equals, strict=True)]
-        targets.at_least(f"{name} copies that find the original", float(np.mean(hits)), 0.99)
+        share = hits(half.copies(name, *changes)).mean()
+        targets.at_least(f"{name} copies that find the original", share, 0.99)
+
+    # Taking most triangles from a coarse or open mesh can leave another shape, which is no copy.
+    faithful: list[bool] = []
+
+    def checked_decimation(mesh: Mesh, random: Random) -> Mesh:
+        coarse = decimated(mesh, random)
+        faithful.append(deviation(mesh, coarse) <= 0.01)
+        return coarse
+
+    found = hits(half.copies("decimated", checked_decimation))
+    print(
+        f"{found.mean():.3f} of decimated models find the original; {sum(faithful)} are within 1% of it"
+    )
+    targets.at_least("of those, copies that find the original", found[faithful].mean(), 0.99)
 
 
 def crowds(half: Half, targets: Targets) -> None:
