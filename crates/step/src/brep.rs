@@ -41,6 +41,8 @@ struct Bounded<'a> {
     edges: Vec<(usize, bool)>,
     /// The sides of polygonal bounds.
     sides: Vec<[u32; 2]>,
+    /// The vertices of bounds that have no edges, such as a pole. They lie within the face.
+    lone_vertices: Vec<u32>,
     only_outer_bound: bool,
     /// Whether a neighbour contradicts the direction of its boundary.
     disputed: bool,
@@ -55,11 +57,11 @@ impl<'a> Brep<'a> {
     ) -> Result<(), Error> {
         let bounds = entity.entities(1)?;
         let only_outer_bound = matches!(bounds[..], [bound] if bound.is("FACE_OUTER_BOUND"));
-        let (mut edges, mut sides) = (Vec::new(), Vec::new());
+        let (mut edges, mut sides, mut lone_vertices) = (Vec::new(), Vec::new(), Vec::new());
         for bound in bounds {
             let (ring, forward) = (bound.entity(1)?, bound.flag(2));
             match ring.kind() {
-                "VERTEX_LOOP" => {}
+                "VERTEX_LOOP" => lone_vertices.push(self.vertex(ring.entity(1)?, units)?),
                 "EDGE_LOOP" => {
                     for used in ring.entities(1)? {
                         edges.push((self.edge(used.entity(3)?, units)?, used.flag(4) == forward));
@@ -83,6 +85,7 @@ impl<'a> Brep<'a> {
             reversed,
             edges,
             sides,
+            lone_vertices,
             only_outer_bound,
             disputed: false,
         };
@@ -119,6 +122,7 @@ impl<'a> Brep<'a> {
             reversed: false,
             edges,
             sides: Vec::new(),
+            lone_vertices: Vec::new(),
             only_outer_bound: true,
             disputed: false,
         });
@@ -277,7 +281,13 @@ impl Bounded<'_> {
             _ => chain[1..chain.len() - 1].iter().map(|&point| skin.point(point)).collect(),
         };
         let chains = seams.into_iter().filter_map(|edge| chain_of(edge).ok());
-        let seams = chains.flat_map(inner_points).collect();
+        // A lone vertex tells the two sides of a boundary apart; without a boundary it says nothing.
+        let lone = self
+            .lone_vertices
+            .iter()
+            .filter(|_| !chords.is_empty())
+            .map(|&vertex| skin.point(vertex));
+        let seams = chains.flat_map(inner_points).chain(lone).collect();
         Ok(Face {
             surface,
             rectangle,

@@ -33,7 +33,7 @@ pub struct Face {
     /// The boundary, as pairs of the skin's points. Seen from the surface's normal, the face lies
     /// to their left.
     pub chords: Vec<[u32; 2]>,
-    /// Points along the face's seams, and so within it.
+    /// Points along the face's seams or at its lone vertices, and so within it.
     pub seams: Vec<DVec3>,
     /// Whether the boundary is better taken to run around the face than trusted for its direction.
     pub encircled: bool,

@@ -10,6 +10,7 @@ use spade::Triangulation;
 use spade::handles::FixedVertexHandle;
 
 use super::domain::{Domain, TANGLED};
+use super::outline::Window;
 use super::{Face, Fault};
 
 pub fn mark_inside(domain: &mut Domain, face: &Face) -> Result<(), Fault> {
@@ -65,6 +66,9 @@ fn class_with_seams(domain: &Domain, odd: &[bool], seams: &[DVec3]) -> Option<bo
         for axis in (0..2).filter(|&axis| domain.chart.axes[axis].periodic) {
             uv[axis] = domain.window.wrap(axis, uv[axis]);
         }
+        // A pole lies on the window's side, where no triangle holds it.
+        let Window { low, high } = domain.window;
+        let uv = uv.lerp(low.midpoint(high), 1e-6);
         let triangle = domain.triangles_at(uv, FixedVertexHandle::from_index(0)).next()?;
         Some(if odd[triangle.index()] { 1.0 } else { -1.0 })
     }))

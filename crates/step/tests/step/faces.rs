@@ -217,3 +217,24 @@ fn a_surface_with_skewed_parameters_gains_no_area_from_zigzags() {
     let area = TAU * (6.0 + 8f64.sqrt().asinh() / 2f64.sqrt());
     assert_within(file.mesh_of_faces(&[face]).area(), area, 0.005);
 }
+
+#[test]
+fn a_lone_vertex_picks_the_side_of_a_hole_in_a_sphere_that_is_a_whole_circle_revolved() {
+    let mut file = File::default();
+    let (axes, origin, up) = (file.axes(ORIGIN, DOWN_Y, X), file.point(ORIGIN), file.direction(Z));
+    let meridian = file.add(format!("CIRCLE('',{axes},5.)"));
+    let axis = file.add(format!("AXIS1_PLACEMENT('',{origin},{up})"));
+    let ball = file.add(format!("SURFACE_OF_REVOLUTION('',{meridian},{axis})"));
+    let axes = file.axes([0.0, -3.0, 0.0], DOWN_Y, X);
+    let circle = file.add(format!("CIRCLE('',{axes},4.)"));
+    let (start, pole) = (file.vertex([4.0, -3.0, 0.0]), file.vertex([0.0, 0.0, -5.0]));
+    let rim = file.edge(&start, &start, &circle);
+    let used = file.add(format!("ORIENTED_EDGE('',*,*,{rim},.F.)"));
+    let [hole, lone] =
+        [format!("EDGE_LOOP('',({used}))"), format!("VERTEX_LOOP('',{pole})")].map(|ring| {
+            let ring = file.add(ring);
+            file.add(format!("FACE_BOUND('',{ring},.T.)"))
+        });
+    let face = file.add(format!("ADVANCED_FACE('',({lone},{hole}),{ball},.T.)"));
+    assert_within(file.mesh_of_faces(&[face]).area(), TAU * 5.0 * 8.0, 0.005);
+}
