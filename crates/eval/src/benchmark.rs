@@ -55,13 +55,20 @@ impl Benchmark<'_> {
     /// Each contender's outcome, or nothing if no query has another member of its class to find.
     ///
     /// A query's distances serve every split and contender, and no whole matrix is ever held.
-    pub fn evaluate(&self, protocol: &Protocol, contenders: &[Contender]) -> Option<Vec<Outcome>> {
+    /// `progress` hears how many queries are done and of how many, and may stop the work.
+    pub fn evaluate<E>(
+        &self,
+        protocol: &Protocol,
+        contenders: &[Contender],
+        mut progress: impl FnMut(usize, usize) -> Result<(), E>,
+    ) -> Result<Option<Vec<Outcome>>, E> {
         let splits = protocol.splits(self);
         let rounds = self.rounds(&splits, contenders);
         let queries: Vec<(u32, Class)> =
             (0..).zip(self.items).filter_map(|(index, item)| Some((index, item.class?))).collect();
         let mut tallies = vec![Tally::default(); contenders.len()];
-        for batch in queries.chunks(BATCH) {
+        for (batch, done) in queries.chunks(BATCH).zip((0..).step_by(BATCH)) {
+            progress(done, queries.len())?;
             let ask = |&(query, _): &(u32, Class)| {
                 let example = self.collection.member(self.items[query as usize].row);
                 rounds.iter().map(|round| self.scores(query, &example, round)).collect()
@@ -75,7 +82,7 @@ impl Benchmark<'_> {
                 }
             }
         }
-        tallies.into_iter().map(Tally::outcome).collect()
+        Ok(tallies.into_iter().map(Tally::outcome).collect())
     }
 
     pub(crate) fn rounds<'a>(

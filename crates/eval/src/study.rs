@@ -71,7 +71,12 @@ impl<T> Study<T> {
 
 impl Study<Contender<'_>> {
     /// Runs each distinct contender once. Nothing if no query has a classmate to find.
-    pub fn run(&self, benchmark: &Benchmark, protocol: &Protocol) -> Option<Study<Outcome>> {
+    pub fn run<E>(
+        &self,
+        benchmark: &Benchmark,
+        protocol: &Protocol,
+        progress: impl FnMut(usize, usize) -> Result<(), E>,
+    ) -> Result<Option<Study<Outcome>>, E> {
         let mut distinct = Vec::new();
         let places = self.map(|contender| {
             distinct.iter().position(|known| known == contender).unwrap_or_else(|| {
@@ -79,7 +84,7 @@ impl Study<Contender<'_>> {
                 distinct.len() - 1
             })
         });
-        let outcomes = benchmark.evaluate(protocol, &distinct)?;
-        Some(places.map(|&place| outcomes[place].clone()))
+        let outcomes = benchmark.evaluate(protocol, &distinct, progress)?;
+        Ok(outcomes.map(|outcomes| places.map(|&place| outcomes[place].clone())))
     }
 }

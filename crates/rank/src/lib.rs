@@ -14,6 +14,7 @@ mod method;
 mod paper;
 mod query;
 mod ranking;
+mod refine;
 mod similarity;
 mod training;
 

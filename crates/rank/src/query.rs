@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use akin3d_vector::{Column, Row};
+use akin3d_vector::{Bounds, Column, Row};
 
 use crate::{Graph, Hit, Training, ranking::keep_nearest};
 
@@ -58,11 +58,13 @@ pub struct Example<'a> {
     pub row: Option<Row>,
     vectors: Vec<Cow<'a, [u8]>>,
     distances: Vec<OnceCell<Vec<f32>>>,
+    bounds: Vec<OnceCell<Vec<Bounds>>>,
 }
 
 impl<'a> Example<'a> {
     fn new(collection: Collection<'a>, vectors: Vec<Cow<'a, [u8]>>, row: Option<Row>) -> Self {
-        Self { collection, row, distances: vec![OnceCell::new(); vectors.len()], vectors }
+        let distances = vec![OnceCell::new(); vectors.len()];
+        Self { collection, row, distances, bounds: vec![OnceCell::new(); vectors.len()], vectors }
     }
 
     /// Its stored vector for one column.
@@ -74,6 +76,18 @@ impl<'a> Example<'a> {
     pub fn distances(&self, column: usize) -> &[f32] {
         self.distances[column]
             .get_or_init(|| self.collection.columns[column].distances(self.vector(column)))
+    }
+
+    pub(crate) fn bounds(&self, column: usize) -> &[Bounds] {
+        self.bounds[column]
+            .get_or_init(|| self.collection.columns[column].bounds(self.vector(column)))
+    }
+
+    /// Its distance to one row at a time, by one column.
+    pub(crate) fn measure(&self, column: usize) -> impl Fn(Row) -> f32 {
+        let (vectors, vector) = (&self.collection.columns[column], self.vector(column));
+        let probe = vectors.space.probe(vector);
+        move |row| probe.distance(vectors.vector(row))
     }
 }
 
@@ -100,8 +114,16 @@ impl<'a> Query<'a> {
 
     /// Whether `row` is in the database and passes the filter.
     pub fn admits(&self, row: Row) -> bool {
-        let marked = |marks: &[bool]| marks[row as usize];
-        !self.left_out.is_some_and(marked) && self.filter.is_none_or(marked)
+        self.admission()(row)
+    }
+
+    /// [`Query::admits`] in a form that threads can share.
+    pub(crate) fn admission(&self) -> impl Fn(Row) -> bool + Sync {
+        let (left_out, filter) = (self.left_out, self.filter);
+        move |row| {
+            let marked = |marks: &[bool]| marks[row as usize];
+            !left_out.is_some_and(marked) && filter.is_none_or(marked)
+        }
     }
 
     /// The wanted hits, given a distance for every row.

@@ -1,5 +1,7 @@
 //! The labelled objects that a ranking may learn from.
 
+use std::borrow::Cow;
+
 use akin3d_vector::Row;
 
 /// A class of objects that count as similar.
@@ -22,6 +24,15 @@ impl Training {
         labels.dedup();
         let by_row = labels.chunk_by(|a, b| a.0 == b.0);
         Self { objects: by_row.filter(|classes| classes.len() == 1).flatten().copied().collect() }
+    }
+
+    /// The same set less the labels of `rows`.
+    pub fn without(&self, rows: &[Row]) -> Cow<'_, Self> {
+        let mut rest = Cow::Borrowed(self);
+        if rows.iter().any(|&row| self.class_of(row).is_some()) {
+            rest.to_mut().objects.retain(|(row, _)| !rows.contains(row));
+        }
+        rest
     }
 
     /// The class of a row.

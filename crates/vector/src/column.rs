@@ -1,6 +1,11 @@
 //! One vector for each row of a collection.
 
-use crate::{Buffer, Space};
+use rayon::prelude::*;
+
+use crate::{Bounds, Buffer, Metric, Sketch, Space};
+
+/// Fewer rows than this are not worth handing to another thread.
+const ROWS_A_TASK: usize = 1024;
 
 /// A place in a collection. The columns of one collection share their rows.
 pub type Row = u32;
@@ -27,12 +32,15 @@ pub struct Column {
     pub calibration: Option<Calibration>,
     /// The rows' vectors, one after another.
     pub bytes: Buffer<u8>,
+    /// What bounds the distances; it may be empty.
+    pub sketch: Sketch,
 }
 
 impl Column {
     /// A column with no rows.
     pub fn new(name: impl Into<String>, space: Space) -> Self {
-        Self { name: name.into(), space, calibration: None, bytes: Buffer::default() }
+        let (bytes, sketch) = Default::default();
+        Self { name: name.into(), space, calibration: None, bytes, sketch }
     }
 
     /// Adds a row.
@@ -47,6 +55,16 @@ impl Column {
             self.name
         );
         self.bytes.extend_from_slice(vector);
+    }
+
+    /// Removes a row, and moves the last row there. A sketched row may go only while no row has been
+    /// added since the sketch was made.
+    pub fn swap_remove(&mut self, row: Row) {
+        if (row as usize) < self.sketch.errors.len() {
+            assert_eq!(self.sketch.errors.len(), self.len());
+            self.sketch.swap_remove(row as usize);
+        }
+        self.bytes.swap_remove(row as usize, self.space.bytes());
     }
 
     /// The number of rows.
@@ -73,6 +91,27 @@ impl Column {
     /// The distance from `query` to every row.
     pub fn distances(&self, query: &[u8]) -> Vec<f32> {
         let probe = self.space.probe(query);
-        self.vectors().map(|vector| probe.distance(vector)).collect()
+        let vectors = self.bytes.par_chunks_exact(self.space.bytes()).with_min_len(ROWS_A_TASK);
+        vectors.map(|vector| probe.distance(vector)).collect()
+    }
+
+    /// Whether [`Column::bounds`] reads less than [`Column::distances`] does.
+    pub fn is_sketched(&self) -> bool {
+        self.space.metric == Metric::Minkowski(1.0) && !self.sketch.is_empty()
+    }
+
+    /// Bounds on the distance from `query` to every row. Those of a row with no sketch are exact.
+    pub fn bounds(&self, query: &[u8]) -> Vec<Bounds> {
+        let mut bounds = bytemuck::zeroed_vec(self.len());
+        let mut sketched = 0;
+        if self.is_sketched() {
+            sketched = self.sketch.errors.len();
+            self.sketch.bound(&self.space.decode(query), &mut bounds[..sketched]);
+        }
+        let probe = self.space.probe(query);
+        for (bounds, vector) in bounds.iter_mut().zip(self.vectors()).skip(sketched) {
+            *bounds = [probe.distance(vector); 2];
+        }
+        bounds
     }
 }

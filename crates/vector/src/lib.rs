@@ -10,6 +10,7 @@ mod compact;
 pub mod cube_field;
 mod dense;
 mod roster;
+mod sketch;
 mod space;
 pub mod view_set;
 
@@ -17,6 +18,7 @@ pub use buffer::Buffer;
 pub use code::{CODE_BITS, Code, NearestCodes};
 pub use column::{Calibration, Column, Row};
 pub use roster::{Key, Roster};
+pub use sketch::{Bounds, Sketch};
 pub use space::{Metric, Probe, Space};
 
 use std::sync::LazyLock;

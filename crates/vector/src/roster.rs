@@ -6,14 +6,12 @@ use crate::{Buffer, Row};
 /// never used twice.
 pub type Key = u32;
 
-const ABSENT: Row = Row::MAX;
-
 /// The key of each row, and the row of each key.
 #[derive(Clone, Debug, Default)]
 pub struct Roster {
     /// By row.
     pub keys: Buffer<Key>,
-    /// By key.
+    /// By key: 1 more than its row, or 0, so that a few high keys leave the rest of it untouched.
     pub rows: Buffer<Row>,
 }
 
@@ -21,30 +19,33 @@ impl Roster {
     /// The row of an object that is present.
     #[inline]
     pub fn row_of(&self, key: Key) -> Option<Row> {
-        self.rows.get(key as usize).copied().filter(|&row| (row as usize) < self.keys.len())
+        let row = self.rows.get(key as usize)?.wrapping_sub(1);
+        ((row as usize) < self.keys.len()).then_some(row)
     }
 
-    /// Gives `key` the next row.
-    pub fn push(&mut self, key: Key) {
-        let missing = (key as usize + 1).saturating_sub(self.rows.len());
-        self.rows.extend_from_slice(&vec![ABSENT; missing]);
-        self.rows[key as usize] = self.keys.len() as Row;
-        self.keys.extend_from_slice(&[key]);
+    /// Gives `keys` the next rows.
+    pub fn extend(&mut self, keys: &[Key]) {
+        let end = keys.iter().max().map_or(0, |&key| key as usize + 1);
+        self.rows.extend_with_zeros(end.saturating_sub(self.rows.len()));
+        for (&key, row) in keys.iter().zip(self.keys.len() as Row..) {
+            self.rows[key as usize] = row + 1;
+        }
+        self.keys.extend_from_slice(keys);
     }
 
     /// Removes a row, and moves the last row there.
     pub fn swap_remove(&mut self, row: Row) {
         let (gone, moved) = (self.keys[row as usize], self.keys[self.keys.len() - 1]);
         self.keys.swap_remove(row as usize, 1);
-        self.rows[moved as usize] = row;
-        self.rows[gone as usize] = ABSENT;
+        self.rows[moved as usize] = row + 1;
+        self.rows[gone as usize] = 0;
     }
 }
 
 impl FromIterator<Key> for Roster {
     fn from_iter<I: IntoIterator<Item = Key>>(keys: I) -> Self {
         let mut roster = Self::default();
-        keys.into_iter().for_each(|key| roster.push(key));
+        roster.extend(&Vec::from_iter(keys));
         roster
     }
 }

@@ -30,7 +30,7 @@ fn leave_one_out() -> Protocol {
 
 fn run(columns: &[Column], items: &[Item], protocol: &Protocol, contender: Contender) -> Outcome {
     let benchmark = Benchmark { collection: Collection::new(columns), items };
-    benchmark.evaluate(protocol, &[contender]).unwrap().remove(0)
+    benchmark.evaluate(protocol, &[contender], |_, _| Ok::<_, ()>(())).unwrap().unwrap().remove(0)
 }
 
 #[track_caller]

@@ -22,7 +22,9 @@ fn a_query_alone_in_its_class_is_not_scored() {
     let outcome = run(&columns, &items("aab"), &leave_one_out(), method("line", &[0]));
     assert_eq!((outcome.queries, outcome.mean.r_precision), (2, 1.0));
     let benchmark = Benchmark { collection: Collection::new(&columns), items: &items("abc") };
-    assert!(benchmark.evaluate(&leave_one_out(), &[method("line", &[0])]).is_none());
+    let outcomes =
+        benchmark.evaluate(&leave_one_out(), &[method("line", &[0])], |_, _| Ok::<_, ()>(()));
+    assert!(outcomes.unwrap().is_none());
 }
 
 #[test]

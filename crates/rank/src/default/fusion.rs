@@ -128,11 +128,8 @@ impl Fusion {
         self.least_level() + NEAR_COPY.ln()
     }
 
-    pub(crate) fn code_of<'v>(
-        &self,
-        columns: &[&Column],
-        vector: impl Fn(usize) -> &'v [u8],
-    ) -> Code {
+    /// The code of an object, whose vector in each of the fusion's `columns` is given.
+    pub fn code_of<'v>(&self, columns: &[&Column], vector: impl Fn(usize) -> &'v [u8]) -> Code {
         let mut code = Code::default();
         for (bit, &(term, place, threshold)) in self.cuts.iter().enumerate() {
             code[bit / 64] |=

@@ -41,11 +41,13 @@ impl Node {
         node
     }
 
-    pub(crate) fn links(&self) -> impl Iterator<Item = (Key, f32)> + Clone {
+    /// Each neighbour's key and level.
+    pub fn links(&self) -> impl Iterator<Item = (Key, f32)> + Clone {
         self.keys.into_iter().zip(self.levels).take_while(|&(key, _)| key != 0)
     }
 
-    pub(crate) fn is_linked(&self) -> bool {
+    /// Whether the row has a list yet.
+    pub fn is_linked(&self) -> bool {
         self.keys[0] != 0
     }
 
@@ -102,12 +104,14 @@ impl Graph {
         let columns = self.own_columns(columns);
         let code =
             |row: usize| self.fusion.code_of(&columns, |term| columns[term].vector(row as Row));
+        // Not in parallel: a caller may hold a lock that a stolen task would wait for.
         let codes: Vec<Code> = (self.codes.len()..self.roster.keys.len()).map(code).collect();
         self.nodes.extend_with_zeros(codes.len());
         self.codes.extend_from_slice(&codes);
     }
 
-    pub(crate) fn own_columns<'c>(&self, columns: &'c [Column]) -> Vec<&'c Column> {
+    /// Those of `columns` that the fusion names, in its order.
+    pub fn own_columns<'c>(&self, columns: &'c [Column]) -> Vec<&'c Column> {
         self.fusion.places_in(columns).into_iter().map(|place| &columns[place]).collect()
     }
 
@@ -127,7 +131,7 @@ impl Graph {
     }
 
     /// The admitted rows whose codes are nearest to `code`, nearest first.
-    pub(crate) fn nearest_codes(
+    pub fn nearest_codes(
         &self,
         code: Code,
         wanted: usize,

@@ -20,15 +20,25 @@ impl Graph {
     pub fn link<E>(
         &mut self,
         columns: &[Column],
+        progress: impl FnMut(usize, usize) -> Result<(), E>,
+    ) -> Result<Vec<Row>, E> {
+        let rows = (0..self.nodes.len() as Row).into_par_iter();
+        let waiting: Vec<Row> = rows.filter(|&row| self.needs_linking(row)).collect();
+        self.link_rows(&waiting, columns, progress)
+    }
+
+    /// Like [`Graph::link`], for these rows alone.
+    pub fn link_rows<E>(
+        &mut self,
+        waiting: &[Row],
+        columns: &[Column],
         mut progress: impl FnMut(usize, usize) -> Result<(), E>,
     ) -> Result<Vec<Row>, E> {
         let (columns, copy_level) = (self.own_columns(columns), self.fusion.copy_level());
         let rows = self.nodes.len() as Row;
-        let waiting: Vec<Row> =
-            (0..rows).into_par_iter().filter(|&row| self.needs_linking(row)).collect();
         // A row can be found once it has had its turn, or if it is an original that has a list.
         let mut turns = vec![0; rows as usize];
-        for (turn, &row) in (1..).zip(&waiting) {
+        for (turn, &row) in (1..).zip(waiting) {
             let node = &mut self.nodes[row as usize];
             if !node.is_linked() || node.original(copy_level).is_some() {
                 (turns[row as usize], *node) = (turn, Node::default());

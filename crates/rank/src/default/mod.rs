@@ -83,12 +83,8 @@ fn candidates(query: &Query, graph: &Graph, columns: &[usize]) -> Scored {
         scored.add_nearest(&scorer, graph, rough, effort, admits);
     };
     search(&|_| true);
-    let (left_out, filter) = (query.left_out, query.filter);
-    if left_out.is_some() || filter.is_some() {
-        search(&|row| {
-            !left_out.is_some_and(|marks| marks[row as usize])
-                && filter.is_none_or(|marks| marks[row as usize])
-        });
+    if query.left_out.is_some() || query.filter.is_some() {
+        search(&query.admission());
     }
     scored
 }

@@ -2,6 +2,7 @@
 
 mod blend;
 mod default;
+mod exact;
 mod impurity;
 mod paper;
 
