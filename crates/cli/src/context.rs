@@ -13,7 +13,7 @@ use crate::output::{self, Text};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of every command")]
 pub struct Context {
-    /// The library [default: library.db in akin3d's data folder]
+    /// The library: a file or a postgres:// address [default: library.db in akin3d's data folder]
     #[arg(long, global = true, env = "AKIN3D_DB", hide_env_values = true, value_name = "LIBRARY")]
     pub db: Option<PathBuf>,
     /// Whether `db` is from the command line and not from the environment.
@@ -41,8 +41,7 @@ impl Context {
     }
 
     pub fn open(&self, if_missing: IfMissing) -> Outcome<Library> {
-        let default = || Some(dirs::data_local_dir()?.join("akin3d").join("library.db"));
-        let location = self.db.clone().or_else(default).ok_or_else(|| {
+        let location = self.db.clone().or_else(default_location).ok_or_else(|| {
             Failure::Usage("this user has no data folder; name a library with --db".into())
         })?;
         Ok(Library::open(&location, if_missing)?)
@@ -56,10 +55,19 @@ impl Context {
     ) -> Outcome {
         let printed =
             if self.json { output::json(result) } else { output::text(|out| as_text(out, result)) };
-        match printed {
-            // The reader, such as `head`, has seen all that it wants.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            printed => printed.map_err(Failure::Output),
-        }
+        finish_printing(printed)
+    }
+}
+
+/// The library that is used where none is named, if this user has a data folder.
+pub fn default_location() -> Option<PathBuf> {
+    Some(dirs::data_local_dir()?.join("akin3d").join("library.db"))
+}
+
+pub fn finish_printing(printed: io::Result<()>) -> Outcome {
+    match printed {
+        // The reader, such as `head`, has seen all that it wants.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        printed => printed.map_err(Failure::Output),
     }
 }

@@ -14,6 +14,7 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 
 use commands::Command;
 use context::Context;
+pub use context::default_location;
 
 /// A search engine for 3D models: index folders of meshes and CAD files, and query them by shape.
 #[derive(Parser)]
@@ -33,10 +34,15 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     if matches!(&arguments[..], [_, only] if only == worker::ARGUMENT) {
         worker::serve();
     }
+    output::hide_addresses(&arguments);
     match parse(arguments) {
         Ok(Arguments { command, context }) => {
             context.limit_threads();
             command.run(&context).map_or_else(|failure| failure.report(), |()| 0)
+        }
+        Err(usage) if output::shows_an_address(&usage.to_string()) => {
+            usage.to_string().lines().for_each(output::note);
+            2
         }
         Err(usage) => {
             // There is nowhere left to report a failure to print.

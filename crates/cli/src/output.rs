@@ -1,9 +1,30 @@
 //! Standard output and standard error. No name can move the cursor or start a line of its own.
 
+use std::ffi::OsString;
 use std::fmt::{self, Display};
 use std::io::{self, BufWriter, StdoutLock, Write};
 
+use std::sync::OnceLock;
+
 use serde::Serialize;
+
+/// The servers' addresses on the command line that may hold a password.
+static SECRET: OnceLock<Vec<String>> = OnceLock::new();
+
+/// Keeps such addresses out of every message, wherever among the `arguments` they were put.
+pub fn hide_addresses(arguments: &[OsString]) {
+    let values = arguments.iter().filter_map(|argument| {
+        let text = argument.to_str()?;
+        let value = if text.starts_with('-') { text.split_once('=')?.1 } else { text };
+        let has_password = value.contains('@') || value.contains("password=");
+        (has_password && akin3d_library::is_address(value.as_ref())).then(|| value.to_owned())
+    });
+    SECRET.get_or_init(|| values.collect());
+}
+
+pub fn shows_an_address(message: &str) -> bool {
+    SECRET.get().into_iter().flatten().any(|address| message.contains(address))
+}
 
 /// Results for people, on standard output.
 pub struct Text(BufWriter<StdoutLock<'static>>);
@@ -30,6 +51,8 @@ pub fn json(result: &impl Serialize) -> io::Result<()> {
 
 /// Prints a message on standard error, with any control characters in it escaped.
 pub fn note(message: impl Display) {
+    let addresses = SECRET.get().into_iter().flatten();
+    let message = addresses.fold(message.to_string(), |text, it| text.replace(it, "(an address)"));
     // There is nowhere left to report a failure to print.
     let _ = io::stderr().write_all(format!("{}\n", escaped(message)).as_bytes());
 }

@@ -1,18 +1,18 @@
 //! The library's shapes as rows of vector columns: what every ranking works on.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use akin3d_rank::{Fusion, Graph, Method, Node, Ranker};
-use akin3d_store::{StoredColumn, Transaction};
+use akin3d_rank::{Fusion, Graph, Method, Node, Ranker, Training};
+use akin3d_store::{Scope, StoredColumn, Transaction};
 use akin3d_vector::{Column, Key, Roster, Row};
 
 use crate::linking::{default_columns, stored_fusion};
 use crate::snapshot::{Rows, Snapshot};
-use crate::{Descriptor, Error, Library, Result, ShapeId, descriptors};
+use crate::{Descriptor, Result, ShapeId, descriptors};
 
 /// How many choices of columns stay loaded.
-const MOST_CACHED: usize = 4;
+pub(crate) const MOST_CACHED: usize = 4;
 
 /// Some columns of one generation of a library. A row is a shape, so copies are one row.
 #[derive(Debug)]
@@ -25,10 +25,12 @@ pub struct Collection {
     pub left_out: usize,
     /// How many shapes and lists had to be read from the records, and not from a snapshot.
     pub(crate) read: (usize, usize),
-    pub(crate) roster: Arc<Roster>,
+    roster: Arc<Roster>,
     /// The library's own graph, if its columns are here, and then those made for other choices.
-    pub(crate) graphs: Mutex<Vec<Arc<Graph>>>,
-    generation: u64,
+    graphs: Mutex<Vec<Arc<Graph>>>,
+    /// Whether it holds only some of the shapes.
+    is_part: bool,
+    training: OnceLock<Training>,
 }
 
 impl Collection {
@@ -47,10 +49,47 @@ impl Collection {
         ShapeId(self.roster.keys[row as usize].into())
     }
 
-    /// The graph that `ranker` needs, if any, over `columns`, which are this collection's under
-    /// some norm. Any but the library's own is made now, and kept.
-    pub(crate) fn graph_for(&self, ranker: &Ranker, columns: &[Column]) -> Option<Arc<Graph>> {
+    /// For each row, whether its shape is one of `shapes`.
+    pub(crate) fn marks(&self, shapes: &[ShapeId]) -> Vec<bool> {
+        let mut marks = vec![false; self.rows()];
+        let rows = shapes.iter().filter_map(|&shape| self.row_of(shape));
+        rows.for_each(|row| marks[row as usize] = true);
+        marks
+    }
+
+    /// The library's labels. `records` must be of this collection's generation.
+    pub(crate) fn training(&self, records: &Transaction) -> Result<&Training> {
+        if let Some(training) = self.training.get() {
+            return Ok(training);
+        }
+        let rows = 0..self.rows() as Row;
+        let part = self.is_part.then(|| Vec::from_iter(rows.clone().map(|row| self.shape(row))));
+        let mut classes = Vec::new();
+        records.each_class(part.as_deref().map_or(Scope::All, Scope::These), |shape, class| {
+            if let Some(row) = self.row_of(shape) {
+                classes.resize(self.rows(), None);
+                classes[row as usize] = Some(class);
+            }
+        })?;
+        let labels = rows.zip(classes).filter_map(|(row, class)| Some((row, class?)));
+        Ok(self.training.get_or_init(|| Training::new(labels)))
+    }
+
+    /// The graph of the default columns, which must all be here.
+    pub fn own_graph(&self) -> Arc<Graph> {
+        self.graphs.lock().unwrap_or_else(PoisonError::into_inner)[0].clone()
+    }
+
+    pub(crate) fn into_graph(self) -> (Vec<Column>, Graph) {
+        let graph = self.own_graph();
+        drop(self.graphs);
+        (self.columns, Arc::unwrap_or_clone(graph))
+    }
+
+    /// The graph that `ranker` needs, if any. Any but the library's own is made now, and kept.
+    pub(crate) fn graph_for(&self, ranker: &Ranker) -> Option<Arc<Graph>> {
         let chosen = (ranker.method == Method::Default).then_some(&ranker.columns)?;
+        let columns = &self.columns;
         let graphs = || self.graphs.lock().unwrap_or_else(PoisonError::into_inner);
         let wanted: Vec<_> = chosen.iter().map(|&column| &columns[column]).collect();
         if let Some(graph) = graphs().iter().find(|graph| graph.fusion.is_of(&wanted)) {
@@ -69,21 +108,42 @@ impl Collection {
         folder: &Path,
         stored: &[StoredColumn],
     ) -> Result<Self> {
-        let descriptors: Vec<_> =
-            stored.iter().map(descriptors::comparable_with).collect::<Result<_>>()?;
         let mapped = Snapshot::recorded(records)?
             .and_then(|it| Some((it.map(folder, stored)?, it.generation)));
-        let since = mapped.as_ref().map(|&(_, generation)| generation);
-        let mut rows = mapped.map_or_else(|| Rows::empty(stored), |(rows, _)| rows);
-        let changed =
-            since.map(|since| records.shapes_changed_after(since)).transpose()?.unwrap_or_default();
+        let Some((mut rows, since)) = mapped else {
+            return Self::complete(Rows::empty(stored), records, stored, Scope::All);
+        };
+        let changed = records.shapes_changed_after(since)?;
         for shape in &changed {
             if let Some(row) = rows.roster.row_of(shape.0 as Key) {
                 rows.swap_remove(row);
             }
         }
+        let mut loaded = Self::complete(rows, records, stored, Scope::ChangedAfter(since))?;
+        loaded.read.0 = changed.len().saturating_sub(loaded.left_out);
+        Ok(loaded)
+    }
+
+    /// Some of the shapes alone.
+    pub(crate) fn of_shapes(
+        records: &Transaction,
+        stored: &[StoredColumn],
+        shapes: &[ShapeId],
+    ) -> Result<Self> {
+        Self::complete(Rows::empty(stored), records, stored, Scope::These(shapes))
+    }
+
+    /// Adds the shapes of `scope` to `rows`, with their lists.
+    fn complete(
+        mut rows: Rows,
+        records: &Transaction,
+        stored: &[StoredColumn],
+        scope: Scope,
+    ) -> Result<Self> {
+        let descriptors: Vec<_> =
+            stored.iter().map(descriptors::comparable_with).collect::<Result<_>>()?;
         let first_new = rows.roster.keys.len();
-        let left_out = read_vectors(records, stored, since, &mut rows)?;
+        let left_out = read_vectors(records, stored, scope, &mut rows)?;
 
         let Rows { roster, mut columns, nodes, codes } = rows;
         for (column, descriptor) in columns.iter_mut().zip(&descriptors) {
@@ -104,7 +164,7 @@ impl Collection {
             let mut graph = Graph { fusion, roster: roster.clone(), nodes, codes };
             graph.add_rows(&columns);
             if linked.is_some() {
-                records.each_neighbours(since, |shape, record| {
+                records.each_neighbours(scope, |shape, record| {
                     if let Some(row) = roster.row_of(shape.0 as Key) {
                         graph.nodes[row as usize] = Node::from_bytes(record);
                         lists_read += 1;
@@ -113,35 +173,34 @@ impl Collection {
             }
             graphs.push(Arc::new(graph));
         }
-        let read =
-            (changed.len().max(roster.keys.len() - first_new).saturating_sub(left_out), lists_read);
         Ok(Self {
             columns,
             descriptors,
             left_out,
-            read,
+            read: (roster.keys.len() - first_new, lists_read),
             roster,
             graphs: graphs.into(),
-            generation: records.generation()?,
+            is_part: matches!(scope, Scope::These(_)),
+            training: OnceLock::new(),
         })
     }
 }
 
-/// Adds a row for each shape that changed after `since`, or for all, in the order of their
+/// Adds a row for each shape of `scope`, in the order of their
 /// contents. Returns how many get none because they lack a vector.
 fn read_vectors(
     records: &Transaction,
     stored: &[StoredColumn],
-    since: Option<u64>,
+    scope: Scope,
     rows: &mut Rows,
 ) -> Result<usize> {
-    let (first, shapes) = (rows.roster.keys.len(), records.shape_ids(since)?);
-    shapes.iter().for_each(|shape| rows.roster.push(shape.0 as Key));
+    let (first, shapes) = (rows.roster.keys.len(), records.shape_ids(scope)?);
+    rows.roster.extend(&Vec::from_iter(shapes.iter().map(|shape| shape.0 as Key)));
     for column in &mut rows.columns {
         column.bytes.extend_with_zeros(shapes.len() * column.space.bytes());
     }
     let mut found = vec![0; shapes.len()];
-    records.each_vector(stored, since, |shape, column, vector| {
+    records.each_vector(stored, scope, |shape, column, vector| {
         if let Some(row) = rows.roster.row_of(shape.0 as Key).map(|row| row as usize) {
             rows.columns[column].bytes[row * vector.len()..][..vector.len()]
                 .copy_from_slice(vector);
@@ -150,49 +209,4 @@ fn read_vectors(
     })?;
     let incomplete = (0..shapes.len()).rev().filter(|&place| found[place] < stored.len());
     Ok(incomplete.inspect(|&place| rows.swap_remove((first + place) as Row)).count())
-}
-
-/// The collections of the latest generation that was asked for.
-#[derive(Default)]
-pub(crate) struct Cache(Mutex<Vec<Arc<Collection>>>);
-
-impl Library {
-    /// The columns with these names, in this order; with no names, all columns in table order.
-    pub fn collection(&self, names: &[String]) -> Result<Arc<Collection>> {
-        self.store.read(|records| self.collection_in(records, names))
-    }
-
-    /// Like [`Library::collection`], as `records` sees it, so that every row has its models there.
-    pub(crate) fn collection_in(
-        &self,
-        records: &Transaction,
-        names: &[String],
-    ) -> Result<Arc<Collection>> {
-        let stored = choose(records.columns()?, names)?;
-        let generation = records.generation()?;
-        // The lock is held while loading, so that many readers share one load.
-        let mut cache = self.collections.0.lock().unwrap_or_else(PoisonError::into_inner);
-        cache.retain(|cached| cached.generation >= generation);
-        let same_columns = |cached: &Collection| {
-            cached.columns.iter().map(|column| &column.name).eq(stored.iter().map(|it| &it.name))
-        };
-        if let Some(cached) =
-            cache.iter().find(|it| it.generation == generation && same_columns(it))
-        {
-            return Ok(cached.clone());
-        }
-        cache.truncate(MOST_CACHED - 1);
-        cache
-            .insert(0, Arc::new(Collection::load(records, &self.store.derived_folder(), &stored)?));
-        Ok(cache[0].clone())
-    }
-}
-
-fn choose(mut held: Vec<StoredColumn>, names: &[String]) -> Result<Vec<StoredColumn>> {
-    if names.is_empty() {
-        held.sort_by(descriptors::table_order);
-        return Ok(held);
-    }
-    let find = |name: &String| held.iter().find(|column| column.name == *name).cloned();
-    names.iter().map(|name| find(name).ok_or_else(|| Error::MissingColumn(name.clone()))).collect()
 }

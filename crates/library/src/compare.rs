@@ -29,7 +29,12 @@ pub fn compare_models(a: ReadModel, b: ReadModel) -> Result<Comparison> {
     if a.content == b.content {
         return Ok(Comparison::IDENTICAL);
     }
-    let prepare = |model: ReadModel| Surface::of(model.scene).map_err(incomparable(model.path));
+    compare_scenes((a.path, a.scene), (b.path, b.scene))
+}
+
+/// Like [`compare`], for scenes, each with what to call it. Without bytes, none are identical.
+pub fn compare_scenes(a: (ModelPath, Scene), b: (ModelPath, Scene)) -> Result<Comparison> {
+    let prepare = |(name, scene)| Surface::of(scene).map_err(incomparable(name));
     let (a, b) = rayon::join(|| prepare(a), || prepare(b));
     Ok(akin3d_align::compare(&a?, &b?))
 }

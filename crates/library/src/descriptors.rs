@@ -2,9 +2,16 @@
 
 use std::cmp::Ordering;
 
+use akin3d_mesh::Mesh;
 use akin3d_store::StoredColumn;
 
-use crate::{Descriptor, Error, Result, parse_set};
+use crate::{Descriptor, Error, ModelPath, Result, parse_set};
+
+/// The stored vector of each descriptor in `set`. `name` is what to call the mesh if it has none.
+pub fn describe(name: &ModelPath, mesh: &Mesh, set: &[Descriptor]) -> Result<Vec<Vec<u8>>> {
+    akin3d_describe::describe(mesh, set)
+        .map_err(|cause| Error::Unreadable { path: name.clone(), cause: cause.into() })
+}
 
 /// The descriptor that a column is named after, whatever its version; `None` for imported vectors.
 pub(crate) fn named_by(column: &StoredColumn) -> Result<Option<Descriptor>> {

@@ -81,6 +81,12 @@ pub enum Error {
     /// A shape was removed between a worker's finding it and the writer's using it.
     #[error("{0}: the library was changed during the scan; run the scan again")]
     Overtaken(ModelPath),
+    /// A process that shares a scan cannot see the files that it was given.
+    #[error("{0}: this machine cannot see it; every worker needs the models at the same paths")]
+    OutOfSight(ModelPath),
+    /// A server's address was given in place of a file. It is not repeated, for its password.
+    #[error("a server's address was given where a file is needed; name a library with --db")]
+    AddressForFile,
     /// The system would not watch for changes.
     #[error("cannot watch for changes: {0}")]
     Watch(#[from] notify::Error),

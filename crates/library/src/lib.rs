@@ -4,10 +4,12 @@
 //! that the commands print.
 
 mod browse;
+mod cache;
 mod check;
 mod cleanup;
 mod collection;
 mod compare;
+mod copy;
 mod descriptors;
 mod display;
 mod duplicates;
@@ -18,6 +20,7 @@ mod info;
 mod library;
 mod linking;
 mod locate;
+mod nearby;
 mod progress;
 mod ranking;
 mod read;
@@ -32,12 +35,15 @@ mod where_used;
 
 pub use akin3d_align::{Comparison, Occurrence, Verdict};
 pub use akin3d_describe::{Descriptor, parse_set};
-pub use akin3d_store::{Content, IfMissing, Measures, Model, ModelId, ModelPath, ShapeId, Skipped};
+pub use akin3d_store::{
+    Content, Fault, IfMissing, Measures, Model, ModelId, ModelPath, ShapeId, Skipped, is_address,
+};
 pub use browse::{Browser, ClassFilter, Order, Page, Selection};
 pub use check::CheckReport;
 pub use cleanup::{CleanupRun, Moved, Moves, Plan, PlanGroup, PlanOptions};
 pub use collection::Collection;
-pub use compare::{Overlay, compare, compare_models, overlay};
+pub use compare::{Overlay, compare, compare_models, compare_scenes, overlay};
+pub use descriptors::describe;
 pub use display::{DisplayMesh, DisplayOverlay};
 pub use duplicates::{DuplicateOptions, Duplicates, Group, Member, Variant};
 pub use error::{Error, Result};

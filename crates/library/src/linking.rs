@@ -1,10 +1,13 @@
-//! Keeping the default ranking's neighbour lists, and the snapshot, in step with the shapes.
+//! Keeping the default ranking's neighbour lists, and what finds its candidates, in step with the
+//! shapes.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use akin3d_rank::{Fusion, Graph};
-use akin3d_store::{StoredColumn, Transaction};
+use akin3d_store::{Scope, StoredColumn, Transaction};
+use akin3d_vector::{Column, Key, Row};
 
+use crate::nearby::{self, Reach};
 use crate::snapshot::Snapshot;
 use crate::{Collection, Error, Library, Observer, Progress, Result, ShapeId, descriptors};
 
@@ -12,11 +15,14 @@ const FUSION: &str = "fusion";
 /// The generation at which the lists were last known to be current.
 const LINKED: &str = "linked";
 /// Few enough that other writers never wait long.
-const LISTS_PER_COMMIT: usize = 20_000;
+const ROWS_PER_COMMIT: usize = 5_000;
 /// Below this many shapes, reading the records is as quick as mapping a file.
 const WORTH_A_SNAPSHOT: usize = 256;
 /// A search reads what changed since the snapshot: at most this many shapes, and this many lists.
 const MOST_BEHIND: (usize, usize) = (512, 4096);
+/// A remote library is fetched whole, which also mends the lists that have lost neighbours, once
+/// one in this many of its shapes has come or gone.
+const CHANGED_SHARE: u64 = 100;
 
 /// The computed columns, or failing those the imported ones, in table order.
 fn main_columns(held: &[StoredColumn]) -> Vec<StoredColumn> {
@@ -45,6 +51,26 @@ pub(crate) fn stored_fusion(
         .map(|(_, fusion)| fusion))
 }
 
+/// The last generation in which every shape was linked by these columns.
+pub(crate) fn linked_generation(
+    records: &Transaction,
+    columns: &[StoredColumn],
+) -> Result<Option<u64>> {
+    let generation = records.setting(LINKED)?.and_then(|bytes| bytes.try_into().ok());
+    Ok(stored_fusion(records, columns)?.and(generation).map(u64::from_le_bytes))
+}
+
+fn record_linked(records: &Transaction) -> Result<()> {
+    // This very commit starts the next generation.
+    Ok(records.put_setting(LINKED, &(records.generation()? + 1).to_le_bytes())?)
+}
+
+/// Has the next linking look at every shape, and make the snapshot or the codes anew.
+pub(crate) fn forget_progress(records: &Transaction) -> Result<()> {
+    records.put_setting(LINKED, &[])?;
+    Snapshot::record(None, records)
+}
+
 /// Drops the lists and the snapshot. New lists will be by `fusion`, if it is given.
 pub(crate) fn unlink(
     records: &Transaction,
@@ -54,84 +80,126 @@ pub(crate) fn unlink(
         .map(|(columns, fusion)| (columns.iter().map(|it| it.id.0).collect::<Vec<_>>(), fusion));
     records.put_setting(FUSION, &serde_json::to_vec(&setting).expect("a fusion is plain data"))?;
     records.clear_neighbours()?;
-    Snapshot::record(None, records)
+    forget_progress(records)
 }
 
 impl Library {
-    /// Links new shapes, mends the lists that lost some, and writes a snapshot where one pays. The
-    /// caller holds the upkeep lock, so no shape changes meanwhile.
+    /// Links new shapes, mends the lists that lost some, and renews the snapshot or the codes. The
+    /// caller holds the upkeep lock alone, so no shape changes meanwhile.
     pub(crate) fn link(&self, observer: Observer) -> Result<()> {
-        let Some((held, collection)) = self.store.read(|records| self.load_for_linking(records))?
-        else {
+        let held = self.store.read(|records| records.columns())?;
+        let (own, main) = (default_columns(&held), main_columns(&held));
+        // Outdated vectors are linked by the scan that computes them again.
+        if main.is_empty()
+            || main.iter().any(|it| descriptors::comparable_with(it).is_err())
+            || self.store.read(|records| self.is_linked(records, &own, &main))?
+        {
             return Ok(());
-        };
-        let Collection { columns, graphs, read: (shapes_read, lists_read), .. } = collection;
-        let graph = graphs.into_inner().ok().and_then(|mut graphs| graphs.pop());
-        let mut graph = Arc::unwrap_or_clone(graph.expect("the default columns are loaded"));
-
-        let own = default_columns(&held);
-        let fresh = Fusion::of(
-            &graph
-                .fusion
-                .places_in(&columns)
-                .into_iter()
-                .map(|place| &columns[place])
-                .collect::<Vec<_>>(),
-        );
-        let is_stored = self.store.read(|records| stored_fusion(records, &own))?.is_some();
-        let restarted = !is_stored || !graph.fusion.resembles(&fresh);
-        if restarted {
-            self.store.write(|records| unlink(records, Some((&own, &fresh))))?;
-            graph = Graph::unlinked(fresh, &columns, graph.roster);
         }
-        let changed = graph.link(&columns, |done, total| {
-            Progress { stage: "Linking", done: done as u64, total: Some(total as u64) }
-                .report(observer)
-        })?;
-        let mut lists: Vec<_> = changed
-            .iter()
-            .map(|&row| {
-                (ShapeId(graph.roster.keys[row as usize].into()), &graph.nodes[row as usize])
-            })
-            .collect();
-        lists.sort_unstable_by_key(|&(shape, _)| shape);
-        for batch in lists.chunks(LISTS_PER_COMMIT) {
-            self.store.write(|records| {
-                batch
-                    .iter()
-                    .try_for_each(|(shape, node)| records.put_neighbours(*shape, &node.to_bytes()))
-            })?;
+        match self.store.read(|records| around_unlinked(records, &own, observer))? {
+            Some((part, waiting)) => self.link_part(part, &waiting, observer),
+            // Only a snapshot has a use for the other columns.
+            None => {
+                self.link_all(&own, if self.store.is_remote() { &own } else { &main }, observer)
+            }
         }
-        let far_behind = shapes_read > MOST_BEHIND.0 || lists_read + changed.len() > MOST_BEHIND.1;
-        self.finish_linking(&graph, &columns, &main_columns(&held), far_behind)
     }
 
-    /// The library's columns with its main ones loaded, unless there is nothing to do.
-    fn load_for_linking(
+    fn is_linked(
         &self,
         records: &Transaction,
-    ) -> Result<Option<(Vec<StoredColumn>, Collection)>> {
-        let (held, folder) = (records.columns()?, self.store.derived_folder());
-        let main = main_columns(&held);
-        let is_current = records
-            .setting(LINKED)?
-            .is_some_and(|at| records.generation().is_ok_and(|now| at == now.to_le_bytes()));
-        let is_sound =
-            Snapshot::recorded(records)?.is_none_or(|snapshot| snapshot.serves(&folder, &main));
-        // Outdated vectors are linked by the scan that computes them again.
-        if is_current && is_sound
-            || main.is_empty()
-            || main.iter().any(|it| descriptors::comparable_with(it).is_err())
-        {
-            return Ok(None);
-        }
-        Ok(Some((held, Collection::load(records, &folder, &main)?)))
+        own: &[StoredColumn],
+        main: &[StoredColumn],
+    ) -> Result<bool> {
+        let folder = self.store.derived_folder();
+        Ok(linked_generation(records, own)? == Some(records.generation()?)
+            && Snapshot::recorded(records)?.is_none_or(|snapshot| snapshot.serves(&folder, main)))
     }
 
-    fn finish_linking(
+    fn link_part(&self, part: Collection, waiting: &[ShapeId], observer: Observer) -> Result<()> {
+        let rows = waiting.iter().filter_map(|&shape| part.row_of(shape));
+        let mut rows = Vec::from_iter(rows);
+        let (columns, mut graph) = part.into_graph();
+        rows.retain(|&row| !graph.nodes[row as usize].is_linked());
+        rows.sort_unstable();
+        let changed = graph.link_rows(&rows, &columns, Progress::counting("Linking", observer))?;
+        self.put_lists(&graph, changed, observer)?;
+        self.put_codes(&graph, Scope::These(waiting), observer)?;
+        self.store.write(record_linked)
+    }
+
+    fn link_all(
+        &self,
+        own: &[StoredColumn],
+        kept: &[StoredColumn],
+        observer: Observer,
+    ) -> Result<()> {
+        let (collection, is_stored) = self.store.read(|records| {
+            let collection = Collection::load(records, &self.store.derived_folder(), kept)?;
+            Ok::<_, Error>((collection, stored_fusion(records, own)?.is_some()))
+        })?;
+        let (shapes_read, lists_read) = collection.read;
+        let (columns, mut graph) = collection.into_graph();
+        let fresh = Fusion::of(&graph.own_columns(&columns));
+        if !is_stored || !graph.fusion.resembles(&fresh) {
+            self.store.write(|records| unlink(records, Some((own, &fresh))))?;
+            if is_stored {
+                graph = Graph::unlinked(fresh, &columns, graph.roster);
+            }
+        }
+        let changed = graph.link(&columns, Progress::counting("Linking", observer))?;
+        let far_behind = shapes_read > MOST_BEHIND.0 || lists_read + changed.len() > MOST_BEHIND.1;
+        self.put_lists(&graph, changed, observer)?;
+        if !self.store.is_remote() {
+            return self.renew_snapshot(&graph, &columns, kept, far_behind);
+        }
+        self.put_codes(&graph, Scope::All, observer)?;
+        self.store.write(|records| {
+            records.restart_journal(&[])?;
+            record_linked(records)
+        })
+    }
+
+    fn put_lists(&self, graph: &Graph, mut rows: Vec<Row>, observer: Observer) -> Result<()> {
+        let key = |row: Row| graph.roster.keys[row as usize];
+        rows.sort_unstable_by_key(|&row| key(row));
+        self.write_in_batches(&rows, ("Storing neighbours", observer), |records, batch| {
+            batch.iter().try_for_each(|&row| {
+                records
+                    .put_neighbours(ShapeId(key(row).into()), &graph.nodes[row as usize].to_bytes())
+            })
+        })
+    }
+
+    fn put_codes(&self, graph: &Graph, scope: Scope, observer: Observer) -> Result<()> {
+        let lacking = self.store.read(|records| records.shapes_without_codes(scope))?;
+        let coded = |shape: ShapeId| {
+            Some((shape, graph.codes[graph.roster.row_of(shape.0 as Key)? as usize]))
+        };
+        let codes = Vec::from_iter(lacking.into_iter().filter_map(coded));
+        self.write_in_batches(&codes, ("Storing codes", observer), |records, it| {
+            records.put_codes(it)
+        })
+    }
+
+    fn write_in_batches<T>(
+        &self,
+        items: &[T],
+        (stage, observer): (&'static str, Observer),
+        write: impl Fn(&Transaction, &[T]) -> akin3d_store::Result<()>,
+    ) -> Result<()> {
+        let mut progress = Progress::counting(stage, observer);
+        for (batch, done) in items.chunks(ROWS_PER_COMMIT).zip((0..).step_by(ROWS_PER_COMMIT)) {
+            progress(done, items.len())?;
+            self.store.write(|records| write(records, batch))?;
+        }
+        Ok(())
+    }
+
+    fn renew_snapshot(
         &self,
         graph: &Graph,
-        columns: &[akin3d_vector::Column],
+        columns: &[Column],
         main: &[StoredColumn],
         far_behind: bool,
     ) -> Result<()> {
@@ -152,15 +220,39 @@ impl Library {
             if is_new {
                 // A shape that lacks a vector is not in the snapshot, so each reader must look it up.
                 let mut absent =
-                    if snapshot.is_some() { records.shape_ids(None)? } else { Vec::new() };
-                absent.retain(|shape| graph.roster.row_of(shape.0 as u32).is_none());
+                    if snapshot.is_some() { records.shape_ids(Scope::All)? } else { Vec::new() };
+                absent.retain(|shape| graph.roster.row_of(shape.0 as Key).is_none());
                 records.restart_journal(&absent)?;
                 Snapshot::record(snapshot.as_ref(), records)?;
             }
-            // This very commit starts the next generation.
-            Ok::<_, Error>(records.put_setting(LINKED, &(records.generation()? + 1).to_le_bytes())?)
+            record_linked(records)
         })?;
         Snapshot::remove_others(&folder, snapshot.as_ref());
         Ok(())
     }
+}
+
+/// The shapes of a remote library that wait to be linked, within the part that lies around them;
+/// nothing where it is better fetched whole.
+fn around_unlinked(
+    records: &Transaction,
+    own: &[StoredColumn],
+    observer: Observer,
+) -> Result<Option<(Collection, Vec<ShapeId>)>> {
+    let Some(waiting) = nearby::unlinked_shapes(records, own)? else { return Ok(None) };
+    let shapes = records.last_shape()?.0 as u64;
+    let most = shapes / CHANGED_SHARE;
+    if (waiting.len() * Reach::TO_LINK.nearest) as u64 > shapes
+        || records.count_changes_after(0, most)? >= most
+    {
+        return Ok(None);
+    }
+    let codes = Collection::of_shapes(records, own, &waiting)?.into_graph().1.codes;
+    let mut around = BTreeSet::from_iter(waiting.iter().copied());
+    let mut progress = Progress::counting("Finding neighbours", observer);
+    for (done, code) in codes.iter().enumerate() {
+        progress(done, codes.len())?;
+        around.extend(nearby::shapes_near(records, code, Reach::TO_LINK, Scope::All)?);
+    }
+    Ok(Some((Collection::of_shapes(records, own, &Vec::from_iter(around))?, waiting)))
 }

@@ -13,6 +13,9 @@ const MOST_LINKS: u32 = 40;
 /// The absolute path of `typed`, which need not exist, with links to folders resolved. A link to a
 /// file keeps its own name, which may be the only one with an extension.
 pub(crate) fn absolute(typed: &Path) -> Result<ModelPath> {
+    if crate::is_address(typed) && !typed.exists() {
+        return Err(Error::AddressForFile);
+    }
     let unescaped = typed.to_str().filter(|_| !typed.exists()).map(ModelPath::from_shown);
     let path = std::path::absolute(unescaped.as_deref().unwrap_or(typed));
     Ok(resolve(&path.map_err(Error::io(typed))?, MOST_LINKS).into())
@@ -47,7 +50,10 @@ pub(crate) fn model(records: &Transaction, typed: &Path) -> Result<Option<Model>
     // A scan keeps the name of a link that it followed out of a root.
     let through_links = std::path::absolute(typed).map_err(Error::io(typed))?.into();
     let real = fs::canonicalize(typed).ok().map(ModelPath::from);
-    for path in [through_links, absolute(typed)?].into_iter().chain(real).chain([typed.into()]) {
+    // An imported id may well be a web address.
+    for path in
+        [through_links].into_iter().chain(absolute(typed).ok()).chain(real).chain([typed.into()])
+    {
         if let Some(model) = records.model_at(&path)? {
             return Ok(Some(model));
         }

@@ -25,6 +25,16 @@ pub fn unobserved(_: Progress) -> ControlFlow<()> {
 }
 
 impl Progress {
+    /// For work that reports how many steps are done, and of how many.
+    pub(crate) fn counting(
+        stage: &'static str,
+        observer: Observer,
+    ) -> impl FnMut(usize, usize) -> Result<()> {
+        move |done, total| {
+            Self { stage, done: done as u64, total: Some(total as u64) }.report(observer)
+        }
+    }
+
     /// Tells the observer, and fails if it asks to stop.
     pub(crate) fn report(self, observer: Observer) -> Result<()> {
         observer(self).continue_value().ok_or(Error::Cancelled)

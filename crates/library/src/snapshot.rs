@@ -12,7 +12,7 @@ use std::time::SystemTime;
 
 use akin3d_rank::{Graph, Node};
 use akin3d_store::{StoredColumn, Transaction};
-use akin3d_vector::{Buffer, Code, Column, Key, Roster, Row};
+use akin3d_vector::{Buffer, Code, Column, Key, Roster, Row, Sketch};
 use bytemuck::{Pod, cast_slice};
 use serde::{Deserialize, Serialize};
 
@@ -45,9 +45,7 @@ impl Rows {
     /// Removes a row, and moves the last row there.
     pub fn swap_remove(&mut self, row: Row) {
         self.roster.swap_remove(row);
-        for column in &mut self.columns {
-            column.bytes.swap_remove(row as usize, column.space.bytes());
-        }
+        self.columns.iter_mut().for_each(|column| column.swap_remove(row));
         if (row as usize) < self.nodes.len() {
             self.nodes.swap_remove(row as usize, 1);
             self.codes.swap_remove(row as usize, 1);
@@ -71,7 +69,7 @@ pub(crate) struct Snapshot {
     /// The sections hold numbers as this kind of machine does.
     little_endian: bool,
     stamp: (u64, SystemTime),
-    /// Keys, rows, nodes and codes, and then the columns.
+    /// Keys, rows, nodes and codes, and then each column's vectors and the three parts of its sketch.
     sections: Vec<Section>,
     columns: Vec<i64>,
 }
@@ -115,8 +113,15 @@ impl Snapshot {
         let file = self.open(folder)?;
         let ([keys, rows, nodes, codes], sections) = self.sections.split_first_chunk()?;
         let column = |stored: &StoredColumn| {
-            let section = sections.get(self.columns.iter().position(|&id| id == stored.id.0)?)?;
-            Some(Column { bytes: section.map(&file)?, ..Column::new(&stored.name, stored.space) })
+            let place = self.columns.iter().position(|&id| id == stored.id.0)?;
+            let [bytes, grid, levels, errors] = sections.as_chunks().0.get(place)?;
+            let sketch = Sketch {
+                grid: grid.map(&file)?,
+                levels: levels.map(&file)?,
+                errors: errors.map(&file)?,
+            };
+            let empty = Column::new(&stored.name, stored.space);
+            Some(Column { bytes: bytes.map(&file)?, sketch, ..empty })
         };
         Some(Rows {
             roster: Roster { keys: keys.map::<Key>(&file)?, rows: rows.map(&file)? },
@@ -139,19 +144,27 @@ impl Snapshot {
         let mut file = tempfile::Builder::new()
             .prefix(PREFIX)
             .make_in(folder, |path| File::create_new(path))?;
-        let fixed = [
-            cast_slice(&graph.roster.keys),
-            cast_slice(&graph.roster.rows),
-            cast_slice(&graph.nodes),
-            cast_slice(&graph.codes),
-        ];
         let (mut sections, mut offset) = (Vec::new(), 0);
-        for bytes in fixed.into_iter().chain(columns.iter().map(|column| &column.bytes[..])) {
-            file.seek(SeekFrom::Start(offset))?;
-            file.write_all(bytes)?;
-            let room = (bytes.len() + bytes.len() / 16 + 1).next_multiple_of(ALIGNMENT as usize);
-            sections.push(Section { offset, length: bytes.len(), room });
-            offset += room as u64;
+        let mut append = |parts: [&[u8]; 4]| {
+            parts.into_iter().try_for_each(|bytes| {
+                file.seek(SeekFrom::Start(offset))?;
+                let room =
+                    (bytes.len() + bytes.len() / 16 + 1).next_multiple_of(ALIGNMENT as usize);
+                sections.push(Section { offset, length: bytes.len(), room });
+                offset += room as u64;
+                file.write_all(bytes)
+            })
+        };
+        let Graph { roster, nodes, codes, .. } = graph;
+        append([
+            cast_slice(&roster.keys),
+            cast_slice(&roster.rows),
+            cast_slice(nodes),
+            cast_slice(codes),
+        ])?;
+        for column in columns {
+            let Sketch { grid, levels, errors } = Sketch::of(column);
+            append([&column.bytes, cast_slice(&grid), cast_slice(&levels), cast_slice(&errors)])?;
         }
         file.as_file().set_len(offset)?;
         file.as_file().sync_all()?;
@@ -184,6 +197,9 @@ impl Snapshot {
 impl Section {
     #[allow(unsafe_code)]
     fn map<T: Pod>(&self, file: &File) -> Option<Buffer<T>> {
+        if self.length == 0 {
+            return Some(Buffer::default());
+        }
         let mut options = memmap2::MmapOptions::new();
         // SAFETY: the file is our own, and is only ever replaced or removed, never written again.
         let memory =

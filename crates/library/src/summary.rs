@@ -78,6 +78,7 @@ impl Library {
                 Some(class) => records.put_label(model.shape, class)?,
                 None => records.remove_label(model.shape)?,
             }
+            records.renew_label_sheet()?;
             Summary::of(records, model)
         })
     }

@@ -1,5 +1,7 @@
 //! What every change to the set of models ends with.
 
+use akin3d_store::{Sharing, UpkeepLock};
+
 use crate::{Library, ModelPath, Observer, Progress, Result};
 
 /// Few enough that other writers never wait long.
@@ -25,7 +27,19 @@ impl Library {
     /// that died, so it runs whether or not anything changed. The caller holds the upkeep lock.
     pub(crate) fn settle(&self, observer: Observer) -> Result<()> {
         Progress { stage: "Finishing", done: 0, total: None }.report(observer)?;
-        self.store.write(|records| records.remove_unused_shapes())?;
+        self.store.write(|records| {
+            records.remove_unused_shapes()?;
+            records.renew_label_sheet()
+        })?;
         self.link(observer)
+    }
+
+    /// Settles after a scan, unless others are still running: the last to end does it for all.
+    pub(crate) fn settle_scan(&self, lock: UpkeepLock, observer: Observer) -> Result<()> {
+        if !lock.is_shared {
+            return self.settle(observer);
+        }
+        drop(lock);
+        self.store.try_lock(Sharing::Alone)?.map_or(Ok(()), |_alone| self.settle(observer))
     }
 }

@@ -104,6 +104,10 @@ CREATE TABLE journal (shape BIGINT PRIMARY KEY, generation BIGINT NOT NULL);
 -- Keyed by content and never cascaded, so that a label outlives a file that leaves and returns.
 CREATE TABLE labels (content BYTES PRIMARY KEY, class TEXT NOT NULL);
 
+-- At most one row: every shape's class as a number, but for the shapes relabelled since.
+CREATE TABLE label_sheet (names BYTES NOT NULL, classes BYTES NOT NULL);
+CREATE TABLE relabelled (shape BIGINT PRIMARY KEY);
+
 -- A column's R-precision on the labels, which holds only for the generation it was measured on.
 CREATE TABLE merits (
     name TEXT PRIMARY KEY,

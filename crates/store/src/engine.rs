@@ -12,8 +12,21 @@ pub(crate) enum Access {
     Write,
 }
 
-/// Held by the one scan or repair that may run at a time. Dropping it, or dying, lets go.
-pub struct UpkeepLock(#[expect(dead_code, reason = "held until dropped")] pub(crate) Box<dyn Send>);
+/// Who else may hold the upkeep lock at the same time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sharing {
+    /// Nobody.
+    Alone,
+    /// Other scans, where they may run on other machines. On one they would only compete.
+    WithScans,
+}
+
+/// Held by whatever scans or repairs a library. Dropping it, or dying, lets go.
+pub struct UpkeepLock {
+    pub(crate) _held: Box<dyn Send>,
+    /// Whether other scans may be running.
+    pub is_shared: bool,
+}
 
 /// A database that holds one library.
 pub(crate) trait Engine: Send + Sync {
@@ -21,9 +34,11 @@ pub(crate) trait Engine: Send + Sync {
     fn location(&self) -> String;
     fn connect(&self) -> Result<Box<dyn Connection>, Fault>;
     /// `None` while somebody else holds the lock.
-    fn try_lock(&self) -> Result<Option<UpkeepLock>, Fault>;
+    fn try_lock(&self, sharing: Sharing) -> Result<Option<UpkeepLock>, Fault>;
     /// Where files that can be rebuilt from the records belong.
     fn derived_folder(&self) -> PathBuf;
+    /// Whether it is on a server, which indexes codes in place of a snapshot.
+    fn is_remote(&self) -> bool;
 }
 
 /// Receives each row of a query.
@@ -44,4 +59,7 @@ pub(crate) trait Connection: Send {
     fn query(&self, sql: &str, parameters: &[Value], each: EachRow) -> Result<(), Fault>;
     /// What the engine finds wrong with its own structures.
     fn damage(&self) -> Result<Vec<String>, Fault>;
+    /// The greatest key that a table has ever given out.
+    fn last_key(&self, table: &str) -> Result<i64, Fault>;
+    fn set_last_key(&self, table: &str, key: i64) -> Result<(), Fault>;
 }

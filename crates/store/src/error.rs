@@ -45,6 +45,18 @@ pub enum Fault {
          to search it: change their permissions, or use a copy"
     )]
     Inaccessible(String),
+    /// A server's address is malformed, in this way.
+    #[error("{0}")]
+    Address(String),
+    /// The server is away, perhaps only for a moment.
+    #[error("the server cannot be reached ({0}); what was finished is kept, so try again")]
+    Unreachable(String),
+    /// The server takes no changes.
+    #[error("this is a replica, or is read-only for this user; make changes on the primary")]
+    ReadOnly,
+    /// A copy would have overwritten something.
+    #[error("this library is not empty, and was left untouched; copy into a new one")]
+    NotEmpty,
     /// Any other failure, in the database's words.
     #[error("{0}")]
     Database(String),

@@ -137,6 +137,11 @@ impl Transaction<'_> {
         )
     }
 
+    /// The most bytes that a recorded path may have. An entry of PostgreSQL's indexes takes 2,704.
+    pub fn longest_path(&self) -> usize {
+        if self.is_remote() { 2600 } else { usize::MAX }
+    }
+
     fn file_at(&self, path: &ModelPath) -> Result<Option<FileId>> {
         self.optional("SELECT id FROM files WHERE path = $1", values![path], |mut row| row.next())
     }

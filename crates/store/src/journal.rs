@@ -3,13 +3,6 @@
 use crate::value::values;
 use crate::{Result, ShapeId, Transaction};
 
-/// A condition on `column` that matches the shapes changed after generation `since`, or all.
-pub(crate) fn changed_after(column: &str, since: Option<u64>) -> String {
-    since.map_or("1 = 1".into(), |since| {
-        format!("{column} IN (SELECT shape FROM journal WHERE generation > {since})")
-    })
-}
-
 impl Transaction<'_> {
     /// Notes that a shape's vectors, or whether it is in use, may differ in the coming generation.
     pub(crate) fn note_change(&self, shape: ShapeId) -> Result<()> {
@@ -30,6 +23,14 @@ impl Transaction<'_> {
         )?;
         shapes.sort_unstable();
         Ok(shapes)
+    }
+
+    /// How many shapes changed or left after generation `since`, counting no further than `most`.
+    pub fn count_changes_after(&self, since: u64, most: u64) -> Result<u64> {
+        self.value(
+            "SELECT count(*) FROM (SELECT 1 FROM journal WHERE generation > $1 LIMIT $2) AS changes",
+            values![since, most],
+        )
     }
 
     /// Forgets all changes, once no copy is older than this generation, but for those of `kept`.

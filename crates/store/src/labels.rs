@@ -5,10 +5,11 @@ use crate::value::values;
 use crate::{Result, ShapeId, Transaction};
 
 impl Transaction<'_> {
-    /// The class of each labelled shape in use, in the order of their contents.
+    /// The class of each labelled shape in use, in no set order.
     pub fn labels(&self) -> Result<Vec<(ShapeId, String)>> {
         let sql = format!(
-            "SELECT id, class FROM labels JOIN shapes USING (content) WHERE {IN_USE} ORDER BY content"
+            "SELECT id, class FROM labels CROSS JOIN shapes
+             WHERE labels.content = shapes.content AND {IN_USE}"
         );
         self.all(&sql, &[], |mut row| Ok((row.next()?, row.next()?)))
     }
@@ -16,8 +17,8 @@ impl Transaction<'_> {
     /// How many models have a label.
     pub fn count_labelled_models(&self) -> Result<u64> {
         self.value(
-            "SELECT count(*) FROM labels JOIN shapes USING (content)
-             JOIN models ON shape = shapes.id",
+            "SELECT count(*) FROM labels CROSS JOIN shapes CROSS JOIN models
+             WHERE labels.content = shapes.content AND shape = shapes.id",
             &[],
         )
     }
@@ -30,6 +31,7 @@ impl Transaction<'_> {
 
     /// Sets the class of a shape.
     pub fn put_label(&self, shape: ShapeId, class: &str) -> Result<()> {
+        self.note_relabelled(shape)?;
         self.change(
             "INSERT INTO labels SELECT content, $2 FROM shapes WHERE id = $1
              ON CONFLICT (content) DO UPDATE SET class = $2",
@@ -40,12 +42,14 @@ impl Transaction<'_> {
 
     /// Takes a shape's label away.
     pub fn remove_label(&self, shape: ShapeId) -> Result<()> {
+        self.note_relabelled(shape)?;
         let sql = "DELETE FROM labels WHERE content = (SELECT content FROM shapes WHERE id = $1)";
         self.change(sql, values![shape]).map(drop)
     }
 
     /// Takes every label away, also those of files that have left the library.
     pub fn clear_labels(&self) -> Result<u64> {
+        self.drop_label_sheet()?;
         self.change("DELETE FROM labels", &[])
     }
 

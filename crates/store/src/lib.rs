@@ -6,11 +6,14 @@
 //! Every query is a method of [`Transaction`], in the file of its topic. Queries are written once,
 //! in SQL that SQLite and PostgreSQL share; what differs lies below the `engine` traits.
 
+mod codes;
+mod copy;
 mod engine;
 mod error;
 mod files;
 mod filters;
 mod journal;
+mod label_sheet;
 mod labels;
 mod listing;
 mod merits;
@@ -19,9 +22,11 @@ mod mounts;
 mod neighbours;
 mod path;
 mod pieces;
+mod postgres;
 mod repairs;
 mod roots;
 mod schema;
+mod scope;
 mod settings;
 mod shapes;
 mod skipped;
@@ -32,14 +37,16 @@ mod value;
 mod vectors;
 mod verdicts;
 
-pub use engine::UpkeepLock;
+pub use engine::{Sharing, UpkeepLock};
 pub use error::{Error, Fault, Result};
 pub use files::{FileId, SideFile};
 pub use listing::Listed;
 pub use models::{Model, ModelId, NewModel};
 pub use path::ModelPath;
+pub use postgres::address::is_address;
 pub use roots::Root;
 pub use schema::FORMAT_VERSION;
+pub use scope::Scope;
 pub use shapes::{Content, Measures, Shape, ShapeId};
 pub use skipped::Skipped;
 pub use store::{IfMissing, Store};

@@ -1,24 +1,21 @@
 //! One record for each shape, in which a ranking keeps the shape's neighbours.
 
-use crate::journal::changed_after;
 use crate::value::values;
-use crate::{Result, ShapeId, Transaction};
+use crate::{Result, Scope, ShapeId, Transaction};
 
 impl Transaction<'_> {
-    /// Visits the records that changed after generation `since` or whose shapes did, or else all.
+    /// Visits the records of some shapes. Those that changed include those whose records did.
     pub fn each_neighbours(
         &self,
-        since: Option<u64>,
+        scope: Scope,
         mut visit: impl FnMut(ShapeId, &[u8]),
     ) -> Result<()> {
-        let later = |since| {
-            let changed = changed_after("shape", Some(since));
-            format!(
-                " WHERE generation > {since} UNION ALL SELECT shape, record FROM neighbours WHERE {changed}"
-            )
-        };
-        let later = since.map_or(String::new(), later);
-        self.each(&format!("SELECT shape, record FROM neighbours{later}"), &[], |mut row| {
+        const SELECT: &str = "SELECT shape, record FROM neighbours WHERE";
+        let mut sql = format!("{SELECT} {}", scope.matching("shape"));
+        if let Scope::ChangedAfter(since) = scope {
+            sql += &format!(" UNION ALL {SELECT} generation > {since}");
+        }
+        self.each(&sql, &[], |mut row| {
             visit(row.next()?, row.next()?);
             Ok(())
         })
@@ -34,8 +31,11 @@ impl Transaction<'_> {
         .map(drop)
     }
 
-    /// Removes every record.
+    /// Removes every record, and the codes that they were found by.
     pub fn clear_neighbours(&self) -> Result<()> {
+        if self.is_remote() {
+            self.execute("DELETE FROM codes", &[])?;
+        }
         self.change("DELETE FROM neighbours", &[]).map(drop)
     }
 }

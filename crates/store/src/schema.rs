@@ -4,7 +4,7 @@ use crate::engine::{Access, Connection};
 use crate::{Fault, IfMissing};
 
 /// Script n takes a library from format n to n + 1. A released script never changes.
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/1.sql")];
+pub(crate) const MIGRATIONS: &[&str] = &[include_str!("../migrations/1.sql")];
 
 /// The format that this version writes.
 pub const FORMAT_VERSION: u32 = MIGRATIONS.len() as u32;

@@ -1,8 +1,7 @@
 //! Shapes: one for each distinct content.
 
-use crate::journal::changed_after;
 use crate::value::{Fields, key, values};
-use crate::{Fault, Result, Transaction};
+use crate::{Fault, Result, Scope, Transaction};
 
 key! {
     /// A shape. Which shape gets which key depends on the order in which threads finish.
@@ -41,8 +40,9 @@ const SELECT_SHAPES: &str =
     "SELECT id, content, triangles, area, extent_x, extent_y, extent_z, partial FROM shapes";
 
 /// Matches the shapes that some model has.
-pub(crate) const IN_USE: &str = "shapes.id NOT IN (SELECT shape FROM loose_shapes
-     WHERE NOT EXISTS (SELECT 1 FROM models WHERE models.shape = loose_shapes.shape))";
+pub(crate) const IN_USE: &str =
+    "NOT EXISTS (SELECT 1 FROM loose_shapes WHERE loose_shapes.shape = shapes.id
+     AND NOT EXISTS (SELECT 1 FROM models WHERE models.shape = loose_shapes.shape))";
 
 fn shape(mut row: Fields) -> Result<Shape, Fault> {
     Ok(Shape {
@@ -68,11 +68,15 @@ impl Transaction<'_> {
         self.all(&format!("{SELECT_SHAPES} WHERE {IN_USE} ORDER BY content"), &[], shape)
     }
 
-    /// The keys of [`Transaction::shapes`] in the same order: all, or those that changed after
-    /// generation `since`.
-    pub fn shape_ids(&self, since: Option<u64>) -> Result<Vec<ShapeId>> {
-        let changed = changed_after("id", since);
-        let sql = format!("SELECT id FROM shapes WHERE {changed} AND {IN_USE} ORDER BY content");
+    /// A key that no shape's is above, and about the number of shapes.
+    pub fn last_shape(&self) -> Result<ShapeId> {
+        self.value("SELECT coalesce(max(id), 0) FROM shapes", &[])
+    }
+
+    /// The keys of some of [`Transaction::shapes`], in the same order.
+    pub fn shape_ids(&self, scope: Scope) -> Result<Vec<ShapeId>> {
+        let among = scope.matching("id");
+        let sql = format!("SELECT id FROM shapes WHERE {among} AND {IN_USE} ORDER BY content");
         self.all(&sql, &[], |mut row| row.next())
     }
 
@@ -89,20 +93,30 @@ impl Transaction<'_> {
     }
 
     /// Adds a shape, or updates the one with its content. In the same transaction the caller gives
-    /// it every vector of the current recipe that it lacks. Without measures it is an imported row,
-    /// to which no recipe applies.
-    pub fn put_shape(&self, content: Content, measures: Option<Measures>) -> Result<ShapeId> {
+    /// it every vector of `recipe` that it lacks. An imported row has neither measures nor a recipe.
+    pub fn put_shape(
+        &self,
+        content: Content,
+        measured: Option<(Measures, u64)>,
+    ) -> Result<ShapeId> {
+        let (measures, recipe) = measured.unzip();
         let Measures { triangles, area, extents: [x, y, z], partial } =
             measures.unwrap_or_default();
         let id = self.value(
             "INSERT INTO shapes
                  (content, triangles, area, extent_x, extent_y, extent_z, partial, recipe)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, (SELECT recipe FROM library WHERE $8 = 1))
-             ON CONFLICT (content) DO UPDATE SET recipe = excluded.recipe RETURNING id",
-            values![content, triangles, area, x, y, z, partial, measures.is_some()],
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+             ON CONFLICT (content) DO UPDATE
+             SET recipe = CASE WHEN shapes.recipe > $8 THEN shapes.recipe ELSE $8 END RETURNING id",
+            values![content, triangles, area, x, y, z, partial, recipe],
         )?;
         self.loosen_shape(id)?;
         Ok(id)
+    }
+
+    /// The number of the current recipe: the library's descriptors, at their versions.
+    pub fn recipe(&self) -> Result<u64> {
+        self.value("SELECT recipe FROM library", &[])
     }
 
     /// Notes that a shape may have no model.

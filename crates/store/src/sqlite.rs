@@ -8,7 +8,7 @@ use std::time::Duration;
 use rusqlite::types::ValueRef;
 use rusqlite::{ErrorCode, OpenFlags, params_from_iter};
 
-use crate::engine::{Access, Connection, EachRow, Engine, UpkeepLock};
+use crate::engine::{Access, Connection, EachRow, Engine, Sharing, UpkeepLock};
 use crate::value::{Fields, Value};
 use crate::{Fault, IfMissing};
 
@@ -64,11 +64,11 @@ impl Engine for Sqlite {
         Ok(Box::new(connection))
     }
 
-    fn try_lock(&self) -> Result<Option<UpkeepLock>, Fault> {
+    fn try_lock(&self, _: Sharing) -> Result<Option<UpkeepLock>, Fault> {
         let file =
             File::options().append(true).read(true).create(true).open(self.beside("-lock"))?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(UpkeepLock(Box::new(file)))),
+            Ok(()) => Ok(Some(UpkeepLock { _held: Box::new(file), is_shared: false })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error.into()),
         }
@@ -76,6 +76,10 @@ impl Engine for Sqlite {
 
     fn derived_folder(&self) -> PathBuf {
         self.beside("-derived")
+    }
+
+    fn is_remote(&self) -> bool {
+        false
     }
 }
 
@@ -141,6 +145,17 @@ impl Connection for rusqlite::Connection {
              FROM pragma_foreign_key_check",
         )?;
         Ok(statement.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    fn last_key(&self, table: &str) -> Result<i64, Fault> {
+        let sql = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = ?1";
+        Ok(self.query_row(sql, [table], |row| row.get(0))?)
+    }
+
+    fn set_last_key(&self, table: &str, key: i64) -> Result<(), Fault> {
+        self.execute("DELETE FROM sqlite_sequence WHERE name = ?1", [table])?;
+        self.execute("INSERT INTO sqlite_sequence VALUES (?1, ?2)", (table, key))?;
+        Ok(())
     }
 }
 

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::engine::{Access, Connection, Engine, UpkeepLock};
+use crate::engine::{Access, Connection, Engine, Sharing, UpkeepLock};
+use crate::postgres::{Postgres, address};
 use crate::sqlite::Sqlite;
 use crate::{Error, Fault, Result, Transaction, schema};
 
@@ -26,15 +27,25 @@ pub struct Store {
 }
 
 impl Store {
-    /// Opens the library at `location`, and brings it to the current format.
+    /// Opens the library in a file or at a `postgres://` address, and brings it to the current format.
     pub fn open(location: &Path, if_missing: IfMissing) -> Result<Self> {
-        let open = || {
-            let engine = Box::new(Sqlite::at(location, if_missing)?);
-            let connection = engine.connect()?;
-            schema::bring_up_to_date(&*connection, if_missing)?;
-            Ok(Self { engine, idle: Mutex::new(vec![connection]) })
+        let failure = |location: String| move |fault| Error { location, fault };
+        let engine: Box<dyn Engine> = if address::is_address(location) {
+            Box::new(Postgres::at(location).map_err(failure(address::HIDDEN.into()))?)
+        } else {
+            Box::new(
+                Sqlite::at(location, if_missing)
+                    .map_err(failure(location.display().to_string()))?,
+            )
         };
-        open().map_err(|fault| Error { location: location.display().to_string(), fault })
+        let connection = engine.connect().map_err(failure(engine.location()))?;
+        schema::bring_up_to_date(&*connection, if_missing).map_err(failure(engine.location()))?;
+        Ok(Self { engine, idle: Mutex::new(vec![connection]) })
+    }
+
+    /// Whether the records are on a server. It then indexes codes, and there is no snapshot.
+    pub fn is_remote(&self) -> bool {
+        self.engine.is_remote()
     }
 
     /// The library's file or address, fit to be shown.
@@ -48,8 +59,8 @@ impl Store {
     }
 
     /// Takes the lock for scans and repairs, unless somebody else holds it.
-    pub fn try_lock(&self) -> Result<Option<UpkeepLock>> {
-        self.engine.try_lock().map_err(|fault| self.error(fault))
+    pub fn try_lock(&self, sharing: Sharing) -> Result<Option<UpkeepLock>> {
+        self.engine.try_lock(sharing).map_err(|fault| self.error(fault))
     }
 
     /// Runs `work` on one unchanging state of the library.
@@ -73,10 +84,7 @@ impl Store {
         access: Access,
         work: impl FnOnce(&Transaction) -> Result<T, E>,
     ) -> Result<T, E> {
-        let idle = self.idle().pop();
-        let connection =
-            idle.map_or_else(|| self.engine.connect(), Ok).map_err(|fault| self.error(fault))?;
-        connection.begin(access).map_err(|fault| self.error(fault))?;
+        let connection = self.begin(access).map_err(|fault| self.error(fault))?;
         // On a failure or a panic the connection is closed, which rolls the transaction back.
         let transaction = Transaction::new(self, &*connection);
         let outcome = work(&transaction)?;
@@ -86,6 +94,19 @@ impl Store {
             idle.push(connection);
         }
         Ok(outcome)
+    }
+
+    fn begin(&self, access: Access) -> Result<Box<dyn Connection>, Fault> {
+        loop {
+            let idle = self.idle().pop();
+            let was_idle = idle.is_some();
+            let connection = idle.map_or_else(|| self.engine.connect(), Ok)?;
+            match connection.begin(access) {
+                // The server may have restarted since this connection was last used.
+                Err(Fault::Unreachable(_)) if was_idle => {}
+                begun => return begun.map(|()| connection),
+            }
+        }
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Box<dyn Connection>>> {

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use crate::engine::Connection;
 use crate::value::{Fields, FromValue, Value};
-use crate::{Fault, Result, Store};
+use crate::{Error, Fault, Result, Store};
 
 /// One consistent view of a library, with every query as a method.
 pub struct Transaction<'a> {
@@ -25,7 +25,23 @@ impl<'a> Transaction<'a> {
 
     /// What the database finds wrong with its own structures.
     pub fn damage(&self) -> Result<Vec<String>> {
-        self.connection.damage().map_err(|fault| self.store.error(fault))
+        self.with_connection(|it| it.damage())
+    }
+
+    /// Whether the records are on a server.
+    pub fn is_remote(&self) -> bool {
+        self.store.is_remote()
+    }
+
+    pub(crate) fn with_connection<T>(
+        &self,
+        work: impl FnOnce(&dyn Connection) -> Result<T, Fault>,
+    ) -> Result<T> {
+        work(self.connection).map_err(|fault| self.error(fault))
+    }
+
+    pub(crate) fn error(&self, fault: Fault) -> Error {
+        self.store.error(fault)
     }
 
     pub(crate) fn commit(self) -> Result<()> {
@@ -37,7 +53,7 @@ impl<'a> Transaction<'a> {
 
     /// Returns how many rows changed.
     pub(crate) fn execute(&self, sql: &str, parameters: &[Value]) -> Result<u64> {
-        self.connection.execute(sql, parameters).map_err(|fault| self.store.error(fault))
+        self.with_connection(|it| it.execute(sql, parameters))
     }
 
     /// Like `execute`, for a change that rankings must notice: it starts a new generation.
@@ -53,7 +69,7 @@ impl<'a> Transaction<'a> {
         parameters: &[Value],
         mut visit: impl FnMut(Fields) -> Result<(), Fault>,
     ) -> Result<()> {
-        self.connection.query(sql, parameters, &mut visit).map_err(|fault| self.store.error(fault))
+        self.with_connection(|it| it.query(sql, parameters, &mut visit))
     }
 
     pub(crate) fn all<T>(
@@ -84,6 +100,6 @@ impl<'a> Transaction<'a> {
         parameters: &[Value],
     ) -> Result<T> {
         self.optional(sql, parameters, |mut fields| fields.next())?
-            .ok_or_else(|| self.store.error(Fault::Damaged(format!("no row for {sql}"))))
+            .ok_or_else(|| self.error(Fault::Damaged(format!("no row for {sql}"))))
     }
 }

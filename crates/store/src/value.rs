@@ -12,6 +12,39 @@ pub(crate) enum Value<'a> {
     Bytes(&'a [u8]),
 }
 
+/// A [`Value`] that outlasts its row.
+pub(crate) enum OwnedValue {
+    Plain(Value<'static>),
+    Text(String),
+    Bytes(Vec<u8>),
+}
+
+impl From<&Value<'_>> for OwnedValue {
+    fn from(value: &Value) -> Self {
+        match *value {
+            Value::Null => Self::Plain(Value::Null),
+            Value::Integer(number) => Self::Plain(Value::Integer(number)),
+            Value::Real(number) => Self::Plain(Value::Real(number)),
+            Value::Text(text) => Self::Text(text.into()),
+            Value::Bytes(bytes) => Self::Bytes(bytes.into()),
+        }
+    }
+}
+
+impl OwnedValue {
+    pub fn as_value(&self) -> Value<'_> {
+        match self {
+            Self::Plain(value) => *value,
+            Self::Text(text) => Value::Text(text),
+            Self::Bytes(bytes) => Value::Bytes(bytes),
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        if let Self::Bytes(bytes) = self { bytes.len() } else { 0 }
+    }
+}
+
 /// What can be a parameter.
 pub(crate) trait ToValue {
     fn to_value(&self) -> Value<'_>;

@@ -2,9 +2,8 @@
 
 use akin3d_vector::Space;
 
-use crate::journal::changed_after;
 use crate::value::{key, values};
-use crate::{Content, Fault, Result, ShapeId, Transaction};
+use crate::{Content, Fault, Result, Scope, ShapeId, Transaction};
 
 key! {
     /// A column. A descriptor gets a new key with each version.
@@ -81,18 +80,17 @@ impl Transaction<'_> {
         self.all(sql, values![content], |mut row| row.next())
     }
 
-    /// Visits every vector of `columns` in no set order, with its column's place in that list:
-    /// of all shapes, or of those that changed after generation `since`.
+    /// Visits every vector of `columns` in no set order, with its column's place in that list.
     pub fn each_vector(
         &self,
         columns: &[StoredColumn],
-        since: Option<u64>,
+        scope: Scope,
         mut visit: impl FnMut(ShapeId, usize, &[u8]),
     ) -> Result<()> {
         let keys: String = columns.iter().map(|column| format!(", {}", column.id.0)).collect();
-        let changed = changed_after("shape", since);
+        let among = scope.matching("shape");
         let sql = format!(
-            "SELECT shape, column_id, vector FROM vectors WHERE {changed} AND column_id IN (0{keys})"
+            "SELECT shape, column_id, vector FROM vectors WHERE {among} AND column_id IN (0{keys})"
         );
         self.each(&sql, &[], |mut row| {
             let (shape, id, vector): (_, ColumnId, &[u8]) = (row.next()?, row.next()?, row.next()?);

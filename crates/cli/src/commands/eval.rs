@@ -104,7 +104,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
         let library = context.library()?;
         with_progress(|observer| library.evaluate(&options, observer))?
     } else {
-        evaluate_matrices(&options)?
+        with_progress(|observer| evaluate_matrices(&options, observer))?
     };
     note_problems(&evaluation.skipped);
     note_left_out(evaluation.left_out);

@@ -7,6 +7,8 @@ mod check;
 mod classify;
 mod cleanup;
 mod compare;
+mod completions;
+mod copy;
 mod demo;
 mod duplicates;
 mod eval;
@@ -16,6 +18,7 @@ mod import;
 mod index;
 mod info;
 mod label;
+mod man;
 mod not_duplicate;
 mod ranking_options;
 mod relocate;
@@ -45,6 +48,9 @@ pub enum Command {
     Check(check::Arguments),
     Forget(forget::Arguments),
     Relocate(relocate::Arguments),
+    Copy(copy::Arguments),
+    Completions(completions::Arguments),
+    Man(man::Arguments),
 }
 
 impl Command {
@@ -69,6 +75,9 @@ impl Command {
             Self::Check(arguments) => check::run(arguments, context),
             Self::Forget(arguments) => forget::run(arguments, context),
             Self::Relocate(arguments) => relocate::run(arguments, context),
+            Self::Copy(arguments) => copy::run(arguments, context),
+            Self::Completions(arguments) => completions::run(arguments),
+            Self::Man(arguments) => man::run(arguments, context),
         }
     }
 }

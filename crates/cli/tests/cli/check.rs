@@ -5,18 +5,17 @@ use std::fs;
 use serde_json::json;
 
 use crate::index::{counts, write_boxes};
-use crate::records::{database, records};
+use crate::records::{database, records, tamper};
 use crate::sandbox::Sandbox;
 
 fn indexed() -> Sandbox {
-    let sandbox = Sandbox::new();
+    index_boxes(Sandbox::new())
+}
+
+fn index_boxes(sandbox: Sandbox) -> Sandbox {
     write_boxes(&sandbox, &["m/a.stl", "m/b.stl", "m/c.stl"]);
     sandbox.json(&["index", "m", "--descriptors", "voxel,silhouette"]);
     sandbox
-}
-
-fn tamper(sandbox: &Sandbox, sql: &str) {
-    database(sandbox, "library.db").execute_batch(sql).unwrap();
 }
 
 #[track_caller]
@@ -35,8 +34,8 @@ fn check_makes_lost_and_malformed_records_again() {
     let sound = records(&sandbox, "library.db");
     assert_eq!(sandbox.json(&["check"]), json!({"ok": true, "repaired": [], "problems": []}));
     for damage in [
-        "UPDATE vectors SET vector = x'00' WHERE rowid = (SELECT min(rowid) FROM vectors)",
-        "DELETE FROM vectors WHERE rowid = (SELECT min(rowid) FROM vectors)",
+        "UPDATE vectors SET vector = substr(vector, 1, 1) WHERE shape = (SELECT min(shape) FROM vectors)",
+        "DELETE FROM vectors WHERE shape = (SELECT min(shape) FROM vectors) AND column_id = 1",
         "DELETE FROM models WHERE id = (SELECT min(id) FROM models)",
     ] {
         tamper(&sandbox, damage);
@@ -55,7 +54,7 @@ fn check_fails_when_it_needs_files_that_are_out_of_reach() {
 
 #[test]
 fn check_reports_a_damaged_database_and_leaves_it_untouched() {
-    let sandbox = indexed();
+    let sandbox = index_boxes(Sandbox::with_file());
     let sql =
         "SELECT rootpage, page_size FROM sqlite_schema, pragma_page_size WHERE name = 'models'";
     let (page, size): (u32, u32) =
@@ -74,8 +73,9 @@ fn vectors_of_an_older_descriptor_are_never_compared_and_index_renews_them() {
     tamper(
         &sandbox,
         "UPDATE vector_columns SET version = 0 WHERE name = 'voxel';
-         UPDATE vectors SET vector = zeroblob(length(vector))
-         WHERE column_id = (SELECT id FROM vector_columns WHERE name = 'voxel')",
+         UPDATE vectors SET vector = (SELECT vector FROM vectors WHERE shape = 1 AND column_id = 1)
+        
+         WHERE column_id = 1",
     );
     assert_eq!(sandbox.json(&["status"])["outdated_descriptors"], json!(["voxel"]));
     let search = ["search", "m/a.stl", "--method", "voxel"];
@@ -95,14 +95,14 @@ fn vectors_of_a_newer_descriptor_are_not_overwritten() {
 
 #[test]
 fn a_library_of_a_newer_format_is_refused_untouched() {
-    let sandbox = indexed();
+    let sandbox = index_boxes(Sandbox::with_file());
     tamper(&sandbox, "PRAGMA user_version = 1000");
     assert_refused_untouched(&sandbox, "upgrade akin3d");
 }
 
 #[test]
 fn a_file_that_is_no_library_is_refused_untouched() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_file();
     write_boxes(&sandbox, &["m/a.stl"]);
     tamper(&sandbox, "CREATE TABLE accounts (name TEXT); PRAGMA user_version = 1");
     assert_refused_untouched(&sandbox, "not an akin3d library");

@@ -18,7 +18,7 @@ fn write_models(sandbox: &Sandbox) {
 
 #[test]
 fn a_library_of_format_1_keeps_its_models_labels_and_excludes() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_file();
     write_models(&sandbox);
     fs::copy(FORMAT_1, sandbox.path("library.db")).unwrap();
     let status = sandbox.json(&["status"]);
@@ -39,7 +39,7 @@ fn a_library_of_format_1_keeps_its_models_labels_and_excludes() {
 #[test]
 #[ignore = "rewrites the fixture, which must not change once its format is released"]
 fn write_the_library_of_format_1() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_file();
     write_models(&sandbox);
     sandbox.json(&["index", "m", "--exclude", "old", "--descriptors", "rays-sh"]);
     sandbox.json(&["label", "folders"]);

@@ -61,7 +61,7 @@ fn a_turned_mirrored_and_subdivided_copy_comes_first_in_libraries_of_1_2_and_10(
 
 #[test]
 fn a_snapshot_changes_no_result_whether_it_is_behind_missing_or_damaged() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_file();
     write_members(&sandbox, 0..SOME_FAMILIES, 5);
     sandbox.json(&["index", "models"]);
     let first = snapshots(&sandbox);
@@ -95,7 +95,7 @@ fn a_snapshot_changes_no_result_whether_it_is_behind_missing_or_damaged() {
 
 #[test]
 fn check_rebuilds_a_snapshot_whose_bytes_decayed_unseen() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_file();
     write_members(&sandbox, 0..SOME_FAMILIES, 5);
     sandbox.json(&["index", "models"]);
     let expected = results(&sandbox, "models/7/0.stl");

@@ -18,7 +18,7 @@ fn demo(sandbox: &Sandbox, arguments: &[&str]) -> Command {
 
 #[test]
 fn the_demo_finds_gears_twice_suggests_what_works_and_leaves_the_users_library_alone() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_file();
     let own = sandbox.write("library.db", "the user's own");
     let printed = expect_status(&mut demo(&sandbox, &["--json"]), 0).stdout;
     let report: Value = serde_json::from_slice(&printed).unwrap();
@@ -42,7 +42,7 @@ fn the_demo_finds_gears_twice_suggests_what_works_and_leaves_the_users_library_a
 
 #[test]
 fn a_library_named_by_db_gains_the_models_and_keeps_its_labels() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_file();
     sandbox.write("parts/plates/a.stl", box_stl([1.0, 20.0, 30.0]));
     sandbox.write("parts/unsorted/b.stl", box_stl([1.0, 2.0, 30.0]));
     sandbox.write("labels.csv", "model,class\na.stl,lid\n");
@@ -60,7 +60,7 @@ fn a_library_named_by_db_gains_the_models_and_keeps_its_labels() {
 
 #[test]
 fn a_cache_folder_that_cannot_be_made_is_named() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_file();
     sandbox.write(HOME, "a file");
     let message = String::from_utf8(expect_status(&mut demo(&sandbox, &[]), 1).stderr).unwrap();
     assert!(message.contains(HOME) && message.contains("cannot write the demo"), "{message}");

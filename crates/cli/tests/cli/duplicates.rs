@@ -104,7 +104,7 @@ fn against_lists_only_what_two_libraries_share() {
     sandbox.write("new/own1.stl", box_stl([1.0, 1.0, 9.0]));
     sandbox.write("new/own2.stl", box_stl([1.0, 1.0, 9.0]));
     sandbox.json(&["index", "new", "--db", "new.db"]);
-    let found = sandbox.json(&["duplicates", "--db", "new.db", "--against", "library.db"]);
+    let found = sandbox.json(&["duplicates", "--db", "new.db", "--against", &sandbox.location()]);
     assert_eq!(
         groups(&found),
         [vec!["a.stl", "b.stl", "c.stl", "turned.stl"], vec!["other.stl", "copy.stl"]]

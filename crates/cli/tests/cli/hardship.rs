@@ -13,15 +13,19 @@ use serde_json::Value;
 
 use crate::archives::{boxes, zip_of};
 use crate::index::{counts, models, reason, write_boxes};
-use crate::records::{Record, database, records};
+use crate::records::{Record, records, select};
 use crate::sandbox::{Sandbox, box_stl, expect_status};
 
 /// A folder of `count` loose boxes and an archive of twenty more, with only the first indexed.
 fn crowded(count: u32) -> Sandbox {
-    let sandbox = Sandbox::new();
+    let sandbox = crowd(Sandbox::new(), count);
+    sandbox.json(&["index", "m/0000.stl"]);
+    sandbox
+}
+
+fn crowd(sandbox: Sandbox, count: u32) -> Sandbox {
     boxes(count, 2.0).for_each(|(name, stl)| _ = sandbox.write(format!("m/{name}"), stl));
     sandbox.write("m/0005.zip", zip_of(boxes(20, 3.0)));
-    sandbox.json(&["index", "m/0000.stl"]);
     sandbox
 }
 
@@ -42,10 +46,7 @@ fn signal(sandbox: &Sandbox, scan: &Child, name: &str) {
 
 /// A scan that is frozen after it has committed its first few files, and well before its last.
 fn scan_frozen_midway(sandbox: &Sandbox, count: u32) -> Child {
-    let database = database(sandbox, "library.db");
-    let committed = || -> u32 {
-        database.query_row("SELECT count(*) FROM models", [], |row| row.get(0)).unwrap()
-    };
+    let committed = || select(sandbox, "library.db", "SELECT format FROM models").len() as u32;
     let mut scan = start_scan(sandbox);
     while committed() < 5 && scan.try_wait().unwrap().is_none() {
         sleep(Duration::from_millis(2));
@@ -106,7 +107,8 @@ fn fifty_kills_at_random_moments_lose_nothing() {
 
 #[test]
 fn a_full_disk_fails_clearly_and_loses_nothing() {
-    let sandbox = crowded(60);
+    let sandbox = crowd(Sandbox::with_file(), 60);
+    sandbox.json(&["index", "m/0000.stl"]);
     let before = records(&sandbox, "library.db");
     // Writes past this many blocks fail, as they do on a full disk, and that needs no privileges.
     for blocks in [0, 100, 400] {
@@ -124,8 +126,7 @@ fn a_full_disk_fails_clearly_and_loses_nothing() {
 
 #[test]
 fn scans_that_start_at_once_in_a_new_library_add_each_model_once() {
-    let sandbox = crowded(20);
-    fs::remove_file(sandbox.path("library.db")).unwrap();
+    let sandbox = crowd(Sandbox::new(), 20);
     let reports = [(); 3].map(|()| start_scan(&sandbox)).map(finish);
     assert_eq!(reports.iter().map(|report| counts(report)[0]).sum::<u64>(), 40);
     assert_next_run_completes(&sandbox, &undisturbed(&sandbox));

@@ -1,10 +1,12 @@
 //! Tests of the real binary, one module for each topic.
 
+mod addresses;
 mod archives;
 mod check;
 mod cleanup;
 mod compare;
 mod compatibility;
+mod copy;
 mod default_ranking;
 mod demo;
 mod duplicates;
@@ -16,6 +18,7 @@ mod info;
 mod limits;
 #[cfg(unix)]
 mod links;
+mod manuals;
 mod ranking;
 mod records;
 mod relocate;

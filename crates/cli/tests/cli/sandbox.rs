@@ -1,4 +1,6 @@
 //! A temporary folder in which the real binary runs, with a library of its own.
+//!
+//! Where AKIN3D_TEST_POSTGRES names a server, that library is a new database there, and not a file.
 
 use std::ffi::OsStr;
 use std::fmt::Write;
@@ -8,15 +10,40 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 
+use crate::records::psql;
+
 pub struct Sandbox {
     folder: PathBuf,
+    address: Option<String>,
     _removed_on_drop: tempfile::TempDir,
 }
 
 impl Sandbox {
     pub fn new() -> Self {
+        let mut sandbox = Self::with_file();
+        if let Ok(server) = std::env::var("AKIN3D_TEST_POSTGRES") {
+            let name = sandbox.folder.file_name().unwrap().to_str().unwrap();
+            psql(&format!("{server}postgres"), &format!("CREATE DATABASE \"{name}\""));
+            sandbox.address = Some(format!("{server}{name}"));
+        }
+        sandbox
+    }
+
+    /// For tests of the library's own files.
+    pub fn with_file() -> Self {
         let temporary = tempfile::tempdir().unwrap();
-        Self { folder: temporary.path().canonicalize().unwrap(), _removed_on_drop: temporary }
+        let folder = temporary.path().canonicalize().unwrap();
+        Self { folder, address: None, _removed_on_drop: temporary }
+    }
+
+    /// What `--db` takes for the sandbox's own library.
+    pub fn location(&self) -> String {
+        self.address.clone().unwrap_or_else(|| self.path("library.db").display().to_string())
+    }
+
+    /// The address of the library called `name`, unless it is a file.
+    pub fn address_of(&self, name: &str) -> Option<String> {
+        self.address.clone().filter(|_| name == "library.db")
     }
 
     /// The absolute path of `name`. The library is `library.db`.
@@ -56,7 +83,7 @@ impl Sandbox {
     /// Any program, with the sandbox's folder and environment.
     pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.folder).env("AKIN3D_DB", self.path("library.db"));
+        command.current_dir(&self.folder).env("AKIN3D_DB", self.location());
         command.env("HOME", self.path("home")).env_remove("XDG_DATA_HOME");
         command
     }

@@ -10,6 +10,7 @@ mod excludes;
 mod intake;
 mod recipe;
 pub(crate) mod roots;
+mod shares;
 mod stamp;
 mod walk;
 mod watch;
@@ -18,6 +19,7 @@ mod writer;
 
 use std::path::{Path, PathBuf};
 
+use akin3d_store::Transaction;
 use serde::Serialize;
 
 use crate::{Descriptor, Error, Library, ModelPath, Observer, Result, Skipped};
@@ -82,15 +84,18 @@ impl Library {
         options: &IndexOptions,
         observer: Observer,
     ) -> Result<IndexReport> {
-        let _lock = self.lock_for_upkeep(observer)?;
-        self.scan(&self.admit(paths, options)?, options, observer, &mut |_| Ok(()))
+        let lock = self.lock_for_scan(observer)?;
+        let report = self.scan(&self.admit(paths, options)?, options, observer, &mut |_| Ok(()))?;
+        self.settle_scan(lock, observer)?;
+        Ok(report)
     }
 
     /// Scans places that the library knows, and describes every shape that is out of date. The
     /// caller holds the upkeep lock.
-    pub(crate) fn rescan(&self, places: &Places, observer: Observer) -> Result<IndexReport> {
+    pub(crate) fn rescan(&self, places: &Places, observer: Observer) -> Result<()> {
         self.store.write(recipe::renew)?;
-        self.scan(places, &IndexOptions::default(), observer, &mut |_| Ok(()))
+        self.scan(places, &IndexOptions::default(), observer, &mut |_| Ok(()))?;
+        self.settle(observer)
     }
 
     /// Records the roots and descriptors that are asked for, and returns the places to scan.
@@ -102,6 +107,23 @@ impl Library {
     }
 
     /// `entering` hears of each folder just before it is listed.
+    fn find_changes(
+        &self,
+        places: &Places,
+        options: &IndexOptions,
+        observer: Observer,
+        entering: &mut dyn FnMut(&Path) -> Result<()>,
+    ) -> Result<(Roots, Changes)> {
+        let (roots, mounts) = self
+            .store
+            .read(|records| Ok::<_, Error>((Roots::load(records)?, records.mounts()?)))?;
+        let survey = walk::survey(&roots, &mounts, places, observer, entering)?;
+        let find =
+            |records: &Transaction| Changes::find(records, places, survey, options.retry_skipped);
+        Ok((roots, self.store.read(find)?))
+    }
+
+    /// All of a scan but its settling.
     fn scan(
         &self,
         places: &Places,
@@ -109,18 +131,12 @@ impl Library {
         observer: Observer,
         entering: &mut dyn FnMut(&Path) -> Result<()>,
     ) -> Result<IndexReport> {
-        let (roots, mounts) = self
-            .store
-            .read(|records| Ok::<_, Error>((Roots::load(records)?, records.mounts()?)))?;
-        let survey = walk::survey(&roots, &mounts, places, observer, entering)?;
-        let (changes, recipe) = self.store.read(|records| {
-            let changes = Changes::find(records, places, survey, options.retry_skipped)?;
-            Ok::<_, Error>((changes, recipe::current(records)?))
-        })?;
-
+        let (roots, changes) = self.find_changes(places, options, observer, entering)?;
         let Changes { to_read, mut gone, mut unopened, unchanged, kept, mounts } = changes;
-        let mut writer = Writer::new(&self.store);
-        workers::read_files(&to_read, &recipe, options.memory, &mut writer, observer)?;
+        let recipe = self.store.read(recipe::current)?;
+        let mut writer = Writer::new(&self.store, recipe.number);
+        let limits = (options.memory, rayon::current_num_threads());
+        workers::read_files(&to_read, &recipe.columns, limits, &mut writer, observer)?;
         let Writer { mut report, vanished, unreadable, .. } = writer;
         report.unchanged += unchanged;
         report.kept += kept;
@@ -134,7 +150,6 @@ impl Library {
         }
         report.removed += self.remove_files(&gone, observer)?;
         report.skipped = self.record_unopened(places, unopened, &mounts)?;
-        self.settle(observer)?;
         Ok(report)
     }
 

@@ -37,10 +37,16 @@ fn provide_columns(records: &Transaction, mut wanted: Vec<Descriptor>) -> Result
     Ok(())
 }
 
-pub(super) fn current(records: &Transaction) -> Result<Recipe> {
-    let mut recipe = Recipe::new();
+/// What a scan describes by. Another scan may extend the library's recipe meanwhile.
+pub(super) struct Current {
+    pub number: u64,
+    pub columns: Recipe,
+}
+
+pub(super) fn current(records: &Transaction) -> Result<Current> {
+    let mut columns = Recipe::new();
     for column in records.columns()? {
-        recipe.extend(descriptors::comparable_with(&column)?.map(|it| (column.id, it)));
+        columns.extend(descriptors::comparable_with(&column)?.map(|it| (column.id, it)));
     }
-    Ok(recipe)
+    Ok(Current { number: records.recipe()?, columns })
 }

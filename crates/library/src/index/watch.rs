@@ -31,22 +31,23 @@ impl Library {
         observer: Observer,
         on_scan: &mut dyn FnMut(IndexReport),
     ) -> Result<std::convert::Infallible> {
-        let lock = self.lock_for_upkeep(observer)?;
+        let lock = self.lock_for_scan(observer)?;
         let places = self.admit(paths, options)?;
         let mut sentry = Sentry::new(&places, self.location())?;
-        on_scan(self.scan(&places, options, observer, &mut |folder| sentry.entering(folder))?);
-        drop(lock);
+        let report = self.scan(&places, options, observer, &mut |it| sentry.entering(it))?;
+        self.settle_scan(lock, observer)?;
+        on_scan(report);
 
         let options = IndexOptions { retry_skipped: false, ..options.clone() };
         loop {
             let changed = sentry.wait_for_changes(observer)?;
-            let lock = self.lock_for_upkeep(observer)?;
+            let lock = self.lock_for_scan(observer)?;
             // Another command may have forgotten a root meanwhile.
             let roots = self.store.read(Roots::load)?;
             let rooted = changed.iter().filter(|place| roots.above(place).next().is_some());
             let changed = rooted.map(|place| place.to_path_buf()).collect();
             let report = self.scan(&changed, &options, observer, &mut |it| sentry.entering(it))?;
-            drop(lock);
+            self.settle_scan(lock, observer)?;
             if report.added + report.updated + report.removed > 0 || !report.skipped.is_empty() {
                 on_scan(report);
             }

@@ -29,18 +29,17 @@ const MOST_WAITING: usize = 16_384;
 /// As much as a main thread has, which is what readers are tested on.
 const STACK_BYTES: usize = 8 << 20;
 
-/// Reads `files` on as many threads as rayon has, and writes the results on this one.
+/// Reads `files` within `memory` on more `threads`, and writes the results on this one.
 pub(super) fn read_files(
     files: &[Found],
     recipe: &Recipe,
-    memory: u64,
+    (memory, threads): (u64, usize),
     writer: &mut Writer,
     observer: Observer,
 ) -> Result<()> {
     if files.is_empty() {
         return Ok(());
     }
-    let threads = rayon::current_num_threads();
     let (outcomes, finished) = mpsc::sync_channel(MOST_WAITING);
     let crew = &Crew {
         files,
@@ -69,7 +68,7 @@ pub(super) fn read_files(
         let written = started.map_err(Error::Threads).and_then(|()| {
             loop {
                 let ended = all_ended.recv_timeout(BATCH_TIME) != Err(RecvTimeoutError::Timeout);
-                writer.commit(finished.try_iter().take(MOST_WAITING))?;
+                writer.commit(finished.try_iter().take(MOST_WAITING).collect())?;
                 let (done, total) = (crew.done.load(Relaxed), Some(crew.total.load(Relaxed)));
                 Progress { stage: "Indexing", done, total }.report(observer)?;
                 if ended {

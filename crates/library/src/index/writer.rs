@@ -9,6 +9,8 @@ use super::IndexReport;
 use super::intake::{Described, ReadRecord};
 use crate::{Content, Error, ModelPath, ReadError, Result, ShapeId, Skipped};
 
+const TOO_LONG: &str = "a longer path than PostgreSQL can index; shorten the names";
+
 /// What a worker has to say.
 pub(super) enum Outcome {
     /// Comes before any file that holds it, so a long archive's work is kept as it goes.
@@ -37,6 +39,19 @@ impl FileRecord {
         Self { path: path.clone(), stamp, side_files, models, skipped, instead: None }
     }
 
+    fn skip_paths_over(&mut self, bytes: usize) {
+        let fits = |path: &ModelPath| path.as_bytes().len() <= bytes;
+        let before = self.models.len() + self.skipped.len();
+        self.models.retain(|model| fits(&model.path));
+        self.skipped.retain(|skipped| fits(&skipped.path));
+        self.side_files.retain(|side| fits(&side.path));
+        let lost = before - self.models.len() - self.skipped.len();
+        if lost > 0 {
+            let reason = format!("{lost} of its members have {TOO_LONG}");
+            self.skipped.push(Skipped { path: self.path.clone(), reason });
+        }
+    }
+
     pub fn add(&mut self, path: &Path, model: Result<ReadRecord, ReadError>) {
         match model {
             Ok(model) => self.models.push(model),
@@ -59,17 +74,21 @@ pub(super) struct Writer<'a> {
     pub report: IndexReport,
     pub vanished: Vec<ModelPath>,
     pub unreadable: Vec<Skipped>,
+    recipe: u64,
     described: HashMap<Content, ShapeId>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(store: &'a Store) -> Self {
+    pub fn new(store: &'a Store, recipe: u64) -> Self {
         let (report, vanished, unreadable, described) = Default::default();
-        Self { store, report, vanished, unreadable, described }
+        Self { store, report, vanished, unreadable, recipe, described }
     }
 
     /// Writes some outcomes in one transaction.
-    pub fn commit(&mut self, outcomes: impl Iterator<Item = Outcome>) -> Result<()> {
+    pub fn commit(&mut self, outcomes: Vec<Outcome>) -> Result<()> {
+        if outcomes.is_empty() {
+            return Ok(());
+        }
         self.store.write(|records| {
             for outcome in outcomes {
                 match outcome {
@@ -87,7 +106,7 @@ impl<'a> Writer<'a> {
     }
 
     fn write_shape(&mut self, records: &Transaction, shape: Described) -> Result<()> {
-        let id = records.put_shape(shape.content, Some(shape.measures))?;
+        let id = records.put_shape(shape.content, Some((shape.measures, self.recipe)))?;
         records.put_signature(id, akin3d_align::VERSION, &shape.signature)?;
         for (column, vector) in &shape.vectors {
             records.put_vector(id, *column, vector)?;
@@ -98,6 +117,14 @@ impl<'a> Writer<'a> {
     }
 
     fn write_file(&mut self, records: &Transaction, mut record: FileRecord) -> Result<()> {
+        if record.path.as_bytes().len() > records.longest_path() {
+            let path =
+                record.path.ancestors().find(|it| it.as_os_str().len() < records.longest_path());
+            let reason = format!("a file in it has {TOO_LONG}");
+            self.unreadable.push(Skipped { path: path.unwrap_or(Path::new("")).into(), reason });
+            return Ok(());
+        }
+        record.skip_paths_over(records.longest_path());
         record.models.sort_by(|a, b| a.path.cmp(&b.path));
         let count = record.models.len() as u64;
         let (file, is_new) =

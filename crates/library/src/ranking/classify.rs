@@ -3,6 +3,7 @@
 use akin3d_rank::{Method, Query};
 use serde::Serialize;
 
+use super::prepare::Among;
 use super::{Found, RankOptions, RankingError, SearchOptions, Target};
 use crate::{Library, Result};
 
@@ -41,16 +42,29 @@ impl Library {
             ranking: ranking.clone(),
             ..Default::default()
         };
-        self.prepare(std::slice::from_ref(target), &[], &options, |search| {
-            let vote = search.ranker.classify(&Query::new(&search.examples[0], &search.training));
-            let named = |&(class, votes)| Votes { class: search.classes.name(class).into(), votes };
-            let classes: Vec<Votes> = vote.classes.iter().map(named).collect();
-            let mut neighbours = Vec::new();
-            for voter in vote.voters {
-                neighbours.extend(search.models(vec![voter], 1, &search.ranker)?);
-            }
-            let class = classes.first().ok_or(RankingError::NoLabels)?.class.clone();
-            Ok(Classification { class, impurity: vote.impurity, classes, neighbours })
-        })
+        self.prepare(
+            (std::slice::from_ref(target), &[]),
+            &options,
+            Among::NearestLabelled,
+            |search| {
+                let vote =
+                    search.ranker.classify(&Query::new(&search.examples[0], search.training));
+                let mut classes = Vec::new();
+                for &(class, votes) in &vote.classes {
+                    let mut rows = vote.voters.iter().map(|voter| voter.row);
+                    let voter = rows.find(|&row| search.training.class_of(row) == Some(class));
+                    let name = search
+                        .records
+                        .label(search.collection.shape(voter.expect("it has a vote")))?;
+                    classes.push(Votes { class: name.unwrap_or_default(), votes });
+                }
+                let mut neighbours = Vec::new();
+                for voter in vote.voters {
+                    neighbours.extend(search.models(vec![voter], 1, &search.ranker)?);
+                }
+                let class = classes.first().ok_or(RankingError::NoLabels)?.class.clone();
+                Ok(Classification { class, impurity: vote.impurity, classes, neighbours })
+            },
+        )
     }
 }

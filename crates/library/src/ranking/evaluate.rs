@@ -102,8 +102,9 @@ impl EvalOptions {
         study: &Study<Contender>,
         benchmark: &Benchmark,
         protocol: &akin3d_eval::Protocol,
+        observer: Observer,
     ) -> Result<Study<Outcome>> {
-        let outcomes = study.run(benchmark, protocol);
+        let outcomes = study.run(benchmark, protocol, Progress::counting("Ranking", observer))?;
         Ok(outcomes.ok_or_else(|| RankingError::NoClassmates(self.labels.to_string()))?)
     }
 }
@@ -185,34 +186,35 @@ impl Library {
             let entries = entries(options, &choice)?;
             let points = sweeps::entries(options, &choice, &entries)?;
             let used = entries.iter().chain(points.all()).flat_map(|entry| &entry.columns);
-            let collection =
-                self.collection_in(records, &choice.in_order(used.cloned().collect()))?;
+            let collection = self.collection_in(
+                records,
+                &choice.in_order(used.cloned().collect()),
+                options.ranking.norm,
+            )?;
             Ok((entries, points, Subjects::gather(records, collection, options)?))
         })?;
         let Subjects { collection, items, classes, truth, protocol, .. } = &subjects;
-        let columns = options.ranking.measured(collection);
+        let columns = &collection.columns;
         let matrices = options.matrices.iter().map(|path| subjects.matrix(path));
         let matrices = matrices.collect::<Result<Vec<_>>>()?;
 
-        let mut study = points.study(&options.ranking, &columns);
-        let named = |entry: &Entry| (entry.name(), entry.contender(&options.ranking, &columns));
+        let mut study = points.study(&options.ranking, columns);
+        let named = |entry: &Entry| (entry.name(), entry.contender(&options.ranking, columns));
         study.methods = entries.iter().map(named).collect();
         study.methods.extend(matrix_contenders(&options.matrices, &matrices));
         let graph = |(_, contender): &(_, Contender)| match contender {
-            Contender::Ranker(ranker) => collection.graph_for(ranker, &columns),
+            Contender::Ranker(ranker) => collection.graph_for(ranker),
             _ => None,
         };
         let graphs: Vec<_> = study.methods.iter().filter_map(graph).collect();
-        let benchmark = Benchmark {
-            collection: akin3d_rank::Collection { columns: &columns, graphs: &graphs },
-            items,
-        };
+        let benchmark =
+            Benchmark { collection: akin3d_rank::Collection { columns, graphs: &graphs }, items };
         // A folder that cannot be made should fail before the long part.
         if let Some(folder) = &options.report {
             std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
         }
-        Progress { stage: "Ranking", done: 0, total: None }.report(observer)?;
-        let mut outcomes = options.run(&study, &benchmark, protocol)?;
+
+        let mut outcomes = options.run(&study, &benchmark, protocol, observer)?;
         if options.sweeps.contains(&Sweep::Size) {
             outcomes.by_size = sweeps::by_size(options, &entries, &subjects, observer)?;
         }
@@ -228,7 +230,7 @@ impl Library {
 }
 
 /// Scores `options.matrices` alone, which needs no library.
-pub fn evaluate_matrices(options: &EvalOptions) -> Result<Evaluation> {
+pub fn evaluate_matrices(options: &EvalOptions, observer: Observer) -> Result<Evaluation> {
     let labels = options.labels.read(options.level, &[], &[])?.labels;
     let labelled = labels.iter().enumerate().filter(|(_, label)| !label.class.is_empty());
     let truth = labelled.map(|(place, label)| (place, label.class.clone())).collect();
@@ -239,7 +241,8 @@ pub fn evaluate_matrices(options: &EvalOptions) -> Result<Evaluation> {
     let benchmark = Benchmark { collection: akin3d_rank::Collection::new(&[]), items: &items };
     let protocol =
         options.halves()?.unwrap_or(akin3d_eval::Protocol::LeaveOneOut(Training::default()));
-    let outcomes = options.run(&Study { methods, ..Study::default() }, &benchmark, &protocol)?;
+    let study = Study { methods, ..Study::default() };
+    let outcomes = options.run(&study, &benchmark, &protocol, observer)?;
     Ok(Evaluation::new(outcomes, &items, &classes))
 }
 

@@ -14,7 +14,6 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::method::Choice;
-use super::training::stored_training;
 use super::{LabelSource, Problem, RankOptions};
 use crate::{Collection, Error, Library, Model, ModelPath, Observer, Progress, Result};
 
@@ -63,7 +62,7 @@ impl Library {
             RankOptions { descriptors: descriptors.map(Into::into), ..Default::default() };
         self.store.read(|records| {
             let names = Choice::new(records, &options)?.columns_for(&Method::EqualWeights)?;
-            let collection = self.collection_in(records, &names)?;
+            let collection = self.collection_in(records, &names, None)?;
             let (models, rows) = models_with_rows(records, &collection)?;
             let labels: HashMap<_, _> = records.labels()?.into_iter().collect();
             let decoded = |column: &akin3d_vector::Column| {
@@ -124,23 +123,23 @@ impl Library {
     ) -> Result<Exported> {
         self.store.read(|records| {
             let names = Choice::new(records, ranking)?.columns_for(method)?;
-            let collection = self.collection_in(records, &names)?;
+            let collection = self.collection_in(records, &names, ranking.norm)?;
             let (models, rows) = models_with_rows(records, &collection)?;
             let (places, skipped) = match order.map(|it| it.matched(None, records, &models)) {
                 Some(matched) => matched.map(|matched| (matched.places, matched.problems))?,
                 None => ((0..models.len()).map(Some).collect(), Vec::new()),
             };
             let rows: Vec<Option<Row>> = places.iter().map(|&model| Some(rows[model?])).collect();
-            let columns = ranking.measured(&collection);
-            let mut ranker = ranking.ranker(method, &names, &columns);
-            let graph = collection.graph_for(&ranker, &columns);
-            let space = akin3d_rank::Collection { columns: &columns, graphs: graph.as_slice() };
-            let (training, _) = stored_training(records, &collection, &[])?;
-            self.order_by_merit(records, &collection, space, &mut ranker)?;
+            let columns = &collection.columns;
+            let mut ranker = ranking.ranker(method, &names, columns);
+            let graph = collection.graph_for(&ranker);
+            let space = akin3d_rank::Collection { columns, graphs: graph.as_slice() };
+            let training = collection.training(records)?;
+            self.order_by_merit(records, &collection, &mut ranker)?;
 
             let line = |query: &Option<Row>| -> Vec<f32> {
                 let rank =
-                    |row| distances_by_row(&ranker, &Query::new(&space.member(row), &training));
+                    |row| distances_by_row(&ranker, &Query::new(&space.member(row), training));
                 let distances = query.map(rank);
                 let to = |row: &Option<Row>| Some(distances.as_ref()?[(*row)? as usize]);
                 rows.iter().map(|row| to(row).map_or(f32::MAX, |it| it.min(f32::MAX))).collect()

@@ -7,7 +7,7 @@ use akin3d_store::Transaction;
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::RankingError;
-use crate::{Collection, ModelPath, Result, locate};
+use crate::{ModelPath, Result, ShapeId, locate};
 
 /// Conditions on results, all of which must hold. An empty list allows everything.
 ///
@@ -60,13 +60,12 @@ impl Filter {
         })
     }
 
-    /// For each row, whether some model of it passes; nothing if there are no conditions.
-    pub(super) fn rows(
+    /// The shapes of which some model passes; nothing if there are no conditions.
+    pub(super) fn passing_shapes(
         &self,
         test: &NameTest,
         records: &Transaction,
-        collection: &Collection,
-    ) -> Result<Option<Vec<bool>>> {
+    ) -> Result<Option<Vec<ShapeId>>> {
         let by_name =
             !(test.folders.is_empty() && test.formats.is_empty() && test.names.is_empty());
         let lengths = self.fits.into_iter().flatten().chain(self.min_size).chain(self.max_size);
@@ -77,23 +76,21 @@ impl Filter {
         if !by_name && lengths.is_empty() {
             return Ok(None);
         }
-        let mut passes = vec![!by_name; collection.rows()];
+        let mut passes = vec![!by_name; records.last_shape()?.0 as usize + 1];
         if by_name {
             records.each_model_name(|path, format, shape| {
-                if let Some(row) = collection.row_of(shape) {
-                    passes[row as usize] |= test.passes(path, format);
-                }
+                passes[shape.0 as usize] |= test.passes(path, format);
             })?;
         }
         if !lengths.is_empty() {
             records.each_shape_size(|shape, area, extents| {
-                if let Some(row) = collection.row_of(shape) {
-                    // An imported row has no size, rather than a size of 0.
-                    passes[row as usize] &= area > 0.0 && self.allows_extents(extents);
-                }
+                // An imported row has no size, rather than a size of 0.
+                passes[shape.0 as usize] &= area > 0.0 && self.allows_extents(extents);
             })?;
         }
-        Ok(Some(passes))
+        Ok(Some(
+            (0..).zip(passes).filter(|&(_, passes)| passes).map(|(key, _)| ShapeId(key)).collect(),
+        ))
     }
 
     pub(crate) fn allows_extents(&self, extents: [f64; 3]) -> bool {

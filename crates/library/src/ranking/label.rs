@@ -65,6 +65,7 @@ impl Library {
                 );
                 disputed.push(Problem { id: models[first].path.to_string(), line: 0, reason });
             }
+            records.renew_label_sheet()?;
             disputed.sort_by(|a, b| a.id.cmp(&b.id));
             matched.problems.extend(disputed);
             Ok(matched.problems)

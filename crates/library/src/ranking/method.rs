@@ -1,14 +1,12 @@
 //! From the names of a method and of descriptors to the columns that are ranked by.
 
-use std::borrow::Cow;
-
 use akin3d_rank::{Method, Ranker};
 use akin3d_store::{StoredColumn, Transaction};
 use akin3d_vector::Column;
 
 use super::RankingError;
 use crate::linking::default_columns;
-use crate::{Collection, Result, descriptors, parse_set};
+use crate::{Result, descriptors, parse_set};
 
 /// The settings that every method shares.
 #[derive(Clone, Debug)]
@@ -29,18 +27,6 @@ impl Default for RankOptions {
 }
 
 impl RankOptions {
-    /// `collection`'s columns under the norm.
-    pub(super) fn measured<'a>(&self, collection: &'a Collection) -> Cow<'a, [Column]> {
-        let mut columns = Cow::from(&collection.columns[..]);
-        for index in 0..columns.len() {
-            let space = columns[index].space;
-            if let Some(other) = self.norm.map(|p| space.with_norm(p)).filter(|&it| it != space) {
-                columns.to_mut()[index].space = other;
-            }
-        }
-        columns
-    }
-
     /// The ranker of `method` over the columns with these `names`, which are among `columns`.
     pub(super) fn ranker(&self, method: &Method, names: &[String], columns: &[Column]) -> Ranker {
         let place = |name: &String| columns.iter().position(|column| column.name == *name);

@@ -10,6 +10,7 @@ mod label;
 mod label_source;
 mod method;
 mod parts;
+mod prepare;
 mod report;
 mod search;
 mod sweeps;
@@ -17,7 +18,7 @@ mod target;
 mod training;
 
 pub use akin3d_eval::{Measures as RetrievalMeasures, Outcome, Point, Study};
-pub use akin3d_exchange::{Labels, Problem, Vectors};
+pub use akin3d_exchange::{Label, Labels, Problem, Vectors};
 pub use akin3d_rank::Method;
 pub use akin3d_vector::Metric;
 pub use classify::{Classification, Votes};

@@ -8,7 +8,7 @@ use akin3d_rank::similarity;
 use akin3d_vector::Column;
 use serde::{Deserialize, Serialize};
 
-use super::search::Prepared;
+use super::prepare::{Among, Prepared};
 use super::{Found, RankingError, SearchOptions, SearchResults, Target};
 use crate::{Descriptor, Library, Observer, Result, ShapeId, Skipped};
 
@@ -37,7 +37,7 @@ impl Library {
         options: &SearchOptions,
         observer: Observer,
     ) -> Result<(SearchResults, Vec<Skipped>)> {
-        self.prepare(like, &[], options, |search| {
+        self.prepare((like, &[]), options, Among::All, |search| {
             let set: Option<Vec<Descriptor>> =
                 search.collection.descriptors.iter().copied().collect();
             let set =

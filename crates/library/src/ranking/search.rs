@@ -1,15 +1,11 @@
 //! Finding the models that are most like an example.
 
-use akin3d_rank::{Blend, Example, Hit, Method, Query, Ranker, Training, similarity};
-use akin3d_store::Transaction;
+use akin3d_rank::{Blend, Hit, Method, Query, Ranker, similarity};
 use serde::Serialize;
 
-use super::filter::NameTest;
-use super::method::Choice;
-use super::target::Located;
-use super::training::{ClassNames, stored_training};
-use super::{Filter, RankOptions, RankingError, Target};
-use crate::{Collection, Library, ModelId, ModelPath, Result};
+use super::prepare::{Among, Prepared};
+use super::{Filter, RankOptions, Target};
+use crate::{Library, ModelId, ModelPath, Result};
 
 /// How to search.
 #[derive(Clone, Debug)]
@@ -87,21 +83,6 @@ pub struct DescriptorUse {
     pub nearest: Vec<Found>,
 }
 
-/// A request that is ready to be ranked, on one state of the library.
-pub(super) struct Prepared<'a> {
-    pub records: &'a Transaction<'a>,
-    pub collection: &'a Collection,
-    pub ranker: Ranker,
-    pub training: Training,
-    pub classes: ClassNames,
-    pub targets: &'a [Located<'a>],
-    /// One for each target.
-    pub examples: &'a [Example<'a>],
-    /// How many of the examples, from the first, the results should be like.
-    liked: usize,
-    names: NameTest,
-}
-
 impl Library {
     /// The models most like all of `like` and least like `unlike`. No example is a result itself,
     /// though its copies are.
@@ -111,69 +92,18 @@ impl Library {
         unlike: &[Target],
         options: &SearchOptions,
     ) -> Result<SearchResults> {
-        self.prepare(like, unlike, options, |search| search.run(options))
-    }
-
-    pub(super) fn prepare<T>(
-        &self,
-        like: &[Target],
-        unlike: &[Target],
-        options: &SearchOptions,
-        answer: impl FnOnce(&Prepared) -> Result<T>,
-    ) -> Result<T> {
-        if like.is_empty() {
-            return Err(RankingError::BadOption("give a model to search with".into()).into());
-        }
-        let SearchOptions { method, filter, .. } = options;
-        let names = filter.name_test()?;
-        self.store.read(|records| {
-            let targets = like.iter().chain(unlike).map(|target| target.locate(records));
-            let targets = targets.collect::<Result<Vec<_>>>()?;
-            let mut ranking = options.ranking.clone();
-            ranking.descriptors = ranking.descriptors.or_else(|| targets[0].vector_names());
-            let mut choice = Choice::new(records, &ranking)?;
-            if targets.iter().any(Located::is_mesh) {
-                choice.prefer_computed(method);
-            }
-            let used = choice.columns_for(method)?;
-            let collection = &*self.collection_in(records, &used)?;
-            let columns = ranking.measured(collection);
-            let mut ranker = ranking.ranker(method, &used, &columns);
-            let graph = collection.graph_for(&ranker, &columns);
-            let space = akin3d_rank::Collection { columns: &columns, graphs: graph.as_slice() };
-            let examples = targets.iter().map(|target| target.example(records, collection, space));
-            let examples = examples.collect::<Result<Vec<_>>>()?;
-
-            // A member whose file has changed has no row, yet its label is still its own.
-            let changed = targets.iter().filter(|target| target.is_mesh());
-            let own: Vec<_> = changed.filter_map(|it| Some(it.member.as_ref()?.shape)).collect();
-            let (training, classes) = stored_training(records, collection, &own)?;
-            self.order_by_merit(records, collection, space, &mut ranker)?;
-            let (targets, examples, liked) = (&targets[..], &examples[..], like.len());
-            answer(&Prepared {
-                records,
-                collection,
-                ranker,
-                training,
-                classes,
-                targets,
-                examples,
-                liked,
-                names,
-            })
-        })
+        self.prepare((like, unlike), options, Among::Nearest, |search| search.run(options))
     }
 }
 
 impl Prepared<'_> {
     pub fn run(&self, options: &SearchOptions) -> Result<SearchResults> {
-        let filter = options.filter.rows(&self.names, self.records, self.collection)?;
         let size_ratios = options.same_size.then(|| self.size_ratios()).transpose()?;
         // The examples' own rows may hold nothing but the examples.
         let query = |count: usize| Query {
-            filter: filter.as_deref(),
+            filter: self.passing.as_deref(),
             wanted: count.saturating_add(self.examples.len()),
-            ..Query::new(&self.examples[0], &self.training)
+            ..Query::new(&self.examples[0], self.training)
         };
         let blend = Blend {
             like: &self.examples[1..self.liked],
@@ -244,7 +174,7 @@ impl Prepared<'_> {
                 path: model.path,
                 distance,
                 similarity: liked.map(|it| similarity(it, row, &columns)).fold(0.0, f32::max),
-                class: self.training.class_of(row).map(|class| self.classes.name(class).to_owned()),
+                class: self.records.label(model.shape)?,
                 format: model.format,
                 extents: shape.map(|shape| shape.measures.extents),
                 part: None,

@@ -149,7 +149,7 @@ pub(super) fn by_size(
             collection: akin3d_rank::Collection::new(&columns),
             items: &subjects.items,
         };
-        points.extend(options.run(&study, &benchmark, &subjects.protocol)?.by_size);
+        points.extend(options.run(&study, &benchmark, &subjects.protocol, observer)?.by_size);
     }
     Ok(points)
 }

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use akin3d_formats::{Format, ModelFile};
 use akin3d_mesh::Mesh;
-use akin3d_rank::Example;
 use akin3d_store::Transaction;
 
 use super::RankingError;
@@ -136,31 +135,35 @@ impl Located<'_> {
         }
     }
 
-    pub fn example<'c>(
-        &self,
-        records: &Transaction,
-        collection: &Collection,
-        space: akin3d_rank::Collection<'c>,
-    ) -> Result<Example<'c>> {
-        let vectors = match &self.source {
+    /// The shape that stands for it, unless its vectors are its own.
+    pub fn stored_shape(&self) -> Option<ShapeId> {
+        if let Source::Stored(shape) = self.source { Some(shape) } else { None }
+    }
+
+    /// Its vector for each of the collection's columns.
+    pub fn vectors(&self, records: &Transaction, collection: &Collection) -> Result<Vec<Vec<u8>>> {
+        match &self.source {
             Source::Stored(shape) => match collection.row_of(*shape) {
-                Some(row) => return Ok(space.member(row)),
-                None => return Err(self.lacks(&first_unfilled(records, collection, *shape)?)),
+                Some(row) => {
+                    Ok(collection.columns.iter().map(|it| it.vector(row).into()).collect())
+                }
+                None => Err(self.lacks(&first_unfilled(records, collection, *shape)?)),
             },
-            Source::Read(mesh, _) => self.describe(mesh, collection)?,
-            Source::Given(mesh) => self.describe(mesh, collection)?,
-            Source::Vectors(vectors) => self.encode(vectors, collection)?,
-        };
-        Ok(space.example(vectors))
+            Source::Read(mesh, _) => self.describe(mesh, collection),
+            Source::Given(mesh) => self.describe(mesh, collection),
+            Source::Vectors(vectors) => self.encode(vectors, collection),
+        }
     }
 
     fn describe(&self, mesh: &Mesh, collection: &Collection) -> Result<Vec<Vec<u8>>> {
         let columns = collection.descriptors.iter().zip(&collection.columns);
         let set =
             columns.map(|(descriptor, column)| descriptor.ok_or_else(|| self.lacks(&column.name)));
-        akin3d_describe::describe(mesh, &set.collect::<Result<Vec<_>>>()?).map_err(|cause| {
-            Error::Unreadable { path: self.target.to_string().as_str().into(), cause: cause.into() }
-        })
+        crate::describe(
+            &self.target.to_string().as_str().into(),
+            mesh,
+            &set.collect::<Result<Vec<_>>>()?,
+        )
     }
 
     fn encode(

@@ -1,12 +1,12 @@
-//! The library's labels as a training set, and the merit of each descriptor on them.
+//! Classes by name, and the merit of each descriptor on the library's labels.
 
 use std::collections::BTreeSet;
 
 use akin3d_eval::{best_first, descriptor_r_precisions};
-use akin3d_rank::{Class, Method, Ranker, Training};
+use akin3d_rank::{Class, Method, Ranker};
 use akin3d_store::Transaction;
 
-use crate::{Collection, Library, Result, ShapeId};
+use crate::{Collection, Library, Result};
 
 /// The names of some classes, in order; a [`Class`] is a place among them.
 pub(super) struct ClassNames(pub Vec<String>);
@@ -19,24 +19,6 @@ impl ClassNames {
     pub fn class(&self, name: &str) -> Option<Class> {
         self.0.binary_search_by(|known| known.as_str().cmp(name)).ok().map(|place| place as Class)
     }
-
-    pub fn name(&self, class: Class) -> &str {
-        &self.0[class as usize]
-    }
-}
-
-/// The library's labels, less those of the shapes `without`.
-pub(super) fn stored_training(
-    records: &Transaction,
-    collection: &Collection,
-    without: &[ShapeId],
-) -> Result<(Training, ClassNames)> {
-    let mut labels = records.labels()?;
-    labels.retain(|(shape, _)| !without.contains(shape));
-    let names = ClassNames::new(labels.iter().map(|(_, class)| class.as_str()));
-    let object =
-        |(shape, class): &(_, String)| Some((collection.row_of(*shape)?, names.class(class)?));
-    Ok((Training::new(labels.iter().filter_map(object)), names))
 }
 
 impl Library {
@@ -45,12 +27,12 @@ impl Library {
         &self,
         records: &Transaction,
         collection: &Collection,
-        space: akin3d_rank::Collection,
         ranker: &mut Ranker,
     ) -> Result<()> {
         if !matches!(ranker.method, Method::Selection(_)) {
             return Ok(());
         }
+        let space = akin3d_rank::Collection::new(&collection.columns);
         let key = |column: &akin3d_vector::Column| {
             format!("{} by {}, less {}", column.name, column.space.metric, collection.left_out)
         };
@@ -60,12 +42,12 @@ impl Library {
         let merits = match kept {
             Some(merits) => merits,
             None => {
-                let (training, _) = stored_training(records, collection, &[])?;
+                let training = collection.training(records)?;
                 if training.is_empty() {
                     return Ok(());
                 }
                 let all: Vec<usize> = (0..keys.len()).collect();
-                let merits = descriptor_r_precisions(space, &all, &[&training]).remove(0);
+                let merits = descriptor_r_precisions(space, &all, &[training]).remove(0);
                 let generation = records.generation()?;
                 // A library that cannot be written is still searched, only more slowly.
                 let _: Result<()> = self.store.write(|records| {

@@ -15,7 +15,7 @@ fn an_id_a_mesh_and_raw_vectors_find_what_the_file_does() {
         .map(|it| it["id"].as_i64().unwrap())
         .collect();
 
-    let library = Library::open(&sandbox.path("library.db"), IfMissing::Fail).unwrap();
+    let library = Library::open(sandbox.location().as_ref(), IfMissing::Fail).unwrap();
     let options = SearchOptions { method: "equal-weights".parse().unwrap(), ..Default::default() };
     let search = |target| {
         let found = library.search(&[target], &[], &options).map_err(|error| error.to_string());

@@ -1,0 +1,30 @@
+//! What the scripts in `bench/` cannot do through the command line.
+
+mod calls;
+mod generate;
+mod perturb;
+
+use std::path::PathBuf;
+
+use clap::Parser;
+
+#[derive(Parser)]
+enum Job {
+    /// Write the generated models with the numbers from FIRST up to END
+    Generate { folder: PathBuf, first: u64, end: u64 },
+    /// Add perturbed copies of stored vectors until a library has this many shapes
+    Perturb { library: PathBuf, shapes: u64 },
+    /// Print the seconds that a call takes for each file
+    Time { call: calls::Call, library: PathBuf, files: Vec<PathBuf> },
+    /// Print, for each member, the seconds that the scan of codes takes and the models that it gives
+    Candidates { library: PathBuf, count: usize, files: Vec<PathBuf> },
+}
+
+fn main() -> anyhow::Result<()> {
+    match Job::parse() {
+        Job::Generate { folder, first, end } => generate::generate(&folder, first..end),
+        Job::Perturb { library, shapes } => perturb::perturb(&library, shapes),
+        Job::Time { call, library, files } => calls::time(call, &library, &files),
+        Job::Candidates { library, count, files } => calls::candidates(&library, count, &files),
+    }
+}

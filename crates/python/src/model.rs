@@ -1,0 +1,158 @@
+//! Models as Python gives them, and what needs no library.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use akin3d_library::{ModelId, ReadModel, Result, Target, parse_set, read_model};
+use akin3d_mesh::glam::DVec3;
+use akin3d_mesh::{Mesh, Scene};
+use bytemuck::{Pod, cast_slice};
+use pyo3::buffer::PyBuffer;
+use pyo3::prelude::*;
+use pyo3::types::PyByteArray;
+
+use crate::call::{document, run};
+use crate::failure::{bad_argument, errors};
+
+/// What stands for a path in messages about arrays.
+const UNNAMED: &str = "the mesh";
+
+/// The bytes of an array, which NumPy can take over.
+pub fn array<'py, T: Pod>(py: Python<'py>, numbers: &[T]) -> Bound<'py, PyByteArray> {
+    PyByteArray::new(py, cast_slice(numbers))
+}
+
+pub enum Model {
+    File(PathBuf),
+    Arrays(Mesh),
+}
+
+impl FromPyObject<'_, '_> for Model {
+    type Error = PyErr;
+
+    fn extract(given: Borrowed<PyAny>) -> PyResult<Self> {
+        if !given.is_instance_of::<pyo3::types::PyTuple>() {
+            return given.extract().map(Self::File);
+        }
+        let (vertices, faces): (PyBuffer<f64>, PyBuffer<i64>) = given.extract()?;
+        let (vertices, faces) = (vertices.to_vec(given.py())?, faces.to_vec(given.py())?);
+        given
+            .py()
+            .detach(|| mesh(&vertices, &faces))
+            .map(Self::Arrays)
+            .map_err(errors::ModelError::new_err)
+    }
+}
+
+fn mesh(vertices: &[f64], faces: &[i64]) -> Result<Mesh, &'static str> {
+    let points: &[DVec3] = cast_slice(vertices.as_chunks::<3>().0);
+    let count = points.len().min(u32::MAX as usize) as i64;
+    if !faces.iter().all(|corner| (0..count).contains(corner)) {
+        return Err("a face names a vertex that the mesh does not have");
+    }
+    let triangles = faces.as_chunks::<3>().0.iter().map(|face| face.map(|corner| corner as u32));
+    let mesh = Mesh::from_points(points, triangles.collect());
+    let is_finite = mesh.vertices.iter().all(|vertex| vertex.is_finite());
+    is_finite.then_some(mesh).ok_or("a vertex of the mesh is not finite")
+}
+
+impl Model {
+    fn scene(self) -> Result<(akin3d_library::ModelPath, Scene)> {
+        match self {
+            Self::File(path) => {
+                read_model(&path).map(|ReadModel { path, scene, .. }| (path, scene))
+            }
+            Self::Arrays(mesh) => {
+                // Most arrays come from files of 32-bit numbers, whatever their own type.
+                let farthest = mesh.points().map(|point| point.length()).fold(0.0, f64::max);
+                let rounding = farthest * f64::from(f32::EPSILON);
+                Ok((UNNAMED.into(), Scene { rounding, ..mesh.into() }))
+            }
+        }
+    }
+}
+
+/// An example to search with: a model, a member's key, or a vector for each descriptor.
+pub struct Example(pub Target);
+
+impl FromPyObject<'_, '_> for Example {
+    type Error = PyErr;
+
+    fn extract(given: Borrowed<PyAny>) -> PyResult<Self> {
+        Ok(Self(if given.is_instance_of::<pyo3::types::PyInt>() {
+            Target::Model(ModelId(given.extract()?))
+        } else if given.is_instance_of::<pyo3::types::PyDict>() {
+            let buffers: BTreeMap<String, PyBuffer<f32>> = given.extract()?;
+            let numbers = |(name, it): (String, PyBuffer<f32>)| Ok((name, it.to_vec(given.py())?));
+            Target::Vectors(buffers.into_iter().map(numbers).collect::<PyResult<_>>()?)
+        } else {
+            match given.extract()? {
+                Model::File(path) => Target::Path(path),
+                Model::Arrays(mesh) => Target::Mesh(mesh),
+            }
+        }))
+    }
+}
+
+#[pyfunction]
+pub fn describe<'py>(
+    py: Python<'py>,
+    model: Model,
+    descriptors: String,
+) -> PyResult<Vec<(String, Bound<'py, PyByteArray>)>> {
+    let vectors = run(py, None, move |_| {
+        let set = parse_set(&descriptors)?;
+        let (path, scene) = model.scene()?;
+        let vectors = akin3d_library::describe(&path, &scene.into_mesh(), &set)?;
+        let decoded =
+            set.iter().zip(vectors).map(|(it, bytes)| (it.to_string(), it.space().decode(&bytes)));
+        Ok(Vec::from_iter(decoded))
+    })?;
+    Ok(vectors.into_iter().map(|(name, numbers)| (name, array(py, &numbers))).collect())
+}
+
+#[pyfunction]
+pub fn distances<'py>(
+    py: Python<'py>,
+    descriptor: &str,
+    query: PyBuffer<f32>,
+    vectors: PyBuffer<f32>,
+) -> PyResult<Bound<'py, PyByteArray>> {
+    let space = match parse_set(descriptor).map_err(bad_argument)?[..] {
+        [only] => only.space(),
+        _ => return Err(bad_argument("name one descriptor, and not a set")),
+    };
+    if query.shape() != [space.size] || vectors.shape().last() != Some(&space.size) {
+        return Err(bad_argument(format!("a \"{descriptor}\" vector has {} numbers", space.size)));
+    }
+    let (query, vectors) = (space.encode(&query.to_vec(py)?), vectors.to_vec(py)?);
+    let distances = run(py, None, move |_| {
+        let probe = space.probe(&query);
+        Ok(Vec::from_iter(vectors.chunks(space.size).map(|it| probe.distance(&space.encode(it)))))
+    })?;
+    Ok(array(py, &distances))
+}
+
+#[pyfunction]
+pub fn compare(py: Python<'_>, a: Model, b: Model) -> PyResult<Bound<'_, PyAny>> {
+    document(py, None, move |_| match (a, b) {
+        (Model::File(a), Model::File(b)) => akin3d_library::compare(&a, &b),
+        (a, b) => akin3d_library::compare_scenes(a.scene()?, b.scene()?),
+    })
+}
+
+#[pyfunction]
+pub fn picture(py: Python, model: Model) -> PyResult<Vec<u8>> {
+    run(py, None, move |_| Ok(akin3d_library::thumbnail_of(&model.scene()?.1.into_mesh())))
+}
+
+/// A file's vertices in millimetres, and its faces.
+#[pyfunction]
+pub fn read(py: Python<'_>, path: PathBuf) -> PyResult<[Bound<'_, PyByteArray>; 2]> {
+    let (points, triangles) = run(py, None, move |_| {
+        let scene = read_model(&path)?.scene;
+        let (millimetres, mesh) = (scene.unit.in_millimetres(), scene.into_mesh());
+        Ok((Vec::from_iter(mesh.points().map(|point| point * millimetres)), mesh.triangles))
+    })?;
+    Ok([array(py, &points), array(py, &triangles)])
+}
