@@ -1,0 +1,95 @@
+"""Indexing on a Dask cluster, whose workers read the files and write to one PostgreSQL library.
+
+Every worker needs akin3d, the library's server, and the models at the same paths.
+"""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import TypeVar
+
+from distributed import Client, as_completed
+
+from akin3d import _arguments
+from akin3d._arguments import Path
+from akin3d.errors import UnreachableError
+from akin3d.library import Library, Progress
+from akin3d.results import IndexReport, build
+
+__all__ = ["index"]
+
+BATCH_BYTES = 256 << 20
+"""A task ends after this many bytes of files, so that large ones are shared out too."""
+
+Result = TypeVar("Result")
+
+
+def index(
+    client: Client,
+    library: Library,
+    paths: Path | Iterable[Path] | None = None,
+    *,
+    descriptors: str | Iterable[str] | None = None,
+    exclude: str | Iterable[str] = (),
+    retry: bool = False,
+    batch: int = 500,
+    patience: float = 300,
+    progress: Progress | None = None,
+) -> IndexReport:
+    """Does what `Library.index` does, with the reading shared among the cluster's workers.
+
+    A task has at most `batch` files. One that is run again adds nothing twice, and counts what its
+    first run recorded as unchanged. A server that is away is awaited for `patience` seconds.
+    """
+    places, scan = _arguments.places(paths), _arguments.scan(descriptors, exclude, retry)
+    pending = _patiently(lambda: library._open(bool(places)).pending(places, scan), patience)
+    take_in = partial(_take_in, library, patience)
+    tasks = client.map(take_in, list(_batches(pending, batch)), pure=False, key="akin3d-index")  # type: ignore[no-untyped-call]
+    try:
+        shares = []
+        for task in as_completed(tasks):  # type: ignore[no-untyped-call]
+            shares.append(task.result())
+            if progress:
+                progress("Indexing on the cluster", len(shares), len(tasks))
+    finally:
+        client.cancel(tasks)  # type: ignore[no-untyped-call]
+
+    # This finds the files recorded, so it only removes what is gone and links what is new.
+    report = _patiently(lambda: library.index(places or None, progress=progress), patience)
+    for share in shares:
+        report.added += share.added
+        report.updated += share.updated
+        report.removed += share.removed
+        report.described += share.described
+        report.unchanged = max(0, report.unchanged - share.added - share.updated)
+    return report
+
+
+def _take_in(library: Library, patience: float, files: list[str]) -> IndexReport:
+    return build(IndexReport, _patiently(lambda: library._open().take_in(files), patience))
+
+
+def _batches(files: list[tuple[str, int]], most: int) -> Iterator[list[str]]:
+    batch: list[str] = []
+    length = 0
+    for path, size in files:
+        batch.append(path)
+        length += size
+        if len(batch) >= most or length >= BATCH_BYTES:
+            yield batch
+            batch, length = [], 0
+    if batch:
+        yield batch
+
+
+def _patiently(work: Callable[[], Result], patience: float) -> Result:
+    """Repeats `work` while the server is away, for up to `patience` seconds from when it left."""
+    pause, waited = 0.1, 0.0
+    while True:
+        try:
+            return work()
+        except UnreachableError:
+            if waited >= patience:
+                raise
+        time.sleep(pause)
+        waited, pause = waited + pause, min(2 * pause, 5)

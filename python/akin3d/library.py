@@ -1,0 +1,249 @@
+"""A library of indexed models."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from akin3d import _arguments, _native, results
+from akin3d._arguments import Labels, Model, Path
+from akin3d.errors import ArgumentError
+from akin3d.results import Found, build
+
+__all__ = ["Example", "Labels", "Library", "Progress"]
+
+Example: TypeAlias = Model | Found | Mapping[str, ArrayLike]
+"""A model, an earlier result, or one vector for each descriptor to search by."""
+Progress: TypeAlias = Callable[[str, int, int | None], object]
+"""Hears the stage, the steps done and their total, if known. What it raises stops the call."""
+
+
+class Library:
+    """Indexed models, in a file or at a `postgres://` address.
+
+    With no `location` it is the one that the `akin3d` command uses. It is opened when first needed,
+    and made by the first `index` or `import_vectors`. Threads may share it, and it can be pickled.
+    """
+
+    def __init__(self, location: Path | None = None) -> None:
+        self._location = _arguments.location(location)
+        self._opened: _native.Library | None = None
+
+    def _open(self, create: bool = False) -> _native.Library:
+        if self._opened is None:
+            self._opened = _native.Library(self._location, create)
+        return self._opened
+
+    def close(self) -> None:
+        """Lets go of the library's files or connections, until the next call."""
+        self._opened = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str | None]]:
+        return type(self), (self._location,)
+
+    def __repr__(self) -> str:
+        # Only an open library can show its address without the password.
+        return f"Library({self._opened.location()!r})" if self._opened else "Library(...)"
+
+    def status(self) -> results.Status:
+        """What the library holds."""
+        return build(results.Status, self._open().status())
+
+    def index(
+        self,
+        paths: Path | Iterable[Path] | None = None,
+        *,
+        descriptors: str | Iterable[str] | None = None,
+        exclude: str | Iterable[str] = (),
+        retry: bool = False,
+        progress: Progress | None = None,
+    ) -> results.IndexReport:
+        """Adds or refreshes folders, files and archives; with none, all that was indexed before.
+
+        `descriptors` are added to the library's own. Globs in `exclude` hold in later scans too.
+        `retry` reads skipped files again. Work that was done stays if the call is stopped.
+        """
+        places, scan = _arguments.places(paths), _arguments.scan(descriptors, exclude, retry)
+        return build(results.IndexReport, self._open(bool(places)).index(places, scan, progress))
+
+    def forget(self, paths: Path | Iterable[Path]) -> int:
+        """Takes folders, files or imported rows out of the library, and counts their models."""
+        return self._open().forget(_arguments.paths(paths))
+
+    def copy_to(self, location: Path, *, progress: Progress | None = None) -> "Library":
+        """Copies the library to a new file or an empty database, and returns the copy."""
+        copy = Library(location)
+        self._open().copy_to(copy._open(create=True), progress)
+        return copy
+
+    def search(
+        self,
+        example: Example,
+        n: int = 10,
+        *,
+        like: Iterable[Example] = (),
+        unlike: Iterable[Example] = (),
+        method: str = "default",
+        descriptors: str | Iterable[str] | None = None,
+        k: int = 3,
+        norm: float | None = None,
+        same_size: bool = False,
+        min_size: float | None = None,
+        max_size: float | None = None,
+        fits: tuple[float, float, float] | None = None,
+        folder: Path | Iterable[Path] = (),
+        format: str | Iterable[str] = (),
+        name: str | Iterable[str] = (),
+    ) -> results.SearchResults:
+        """The `n` models most like `example` and `like`, and least like `unlike`.
+
+        `method` is "default", "entropy-selection", "entropy-combination", "equal-weights" or a
+        descriptor's name. Impurity is taken over the `k` nearest labelled models, and `norm` is the
+        p of a Minkowski distance. The other arguments are the filters of `akin3d search`, with sizes
+        in millimetres. An example that is a member is no result, though its copies are.
+        """
+        if n < 0:
+            raise ArgumentError("n must be 0 or more")
+        options = {
+            "n": n,
+            "method": method,
+            "ranking": _arguments.ranking(descriptors, k, norm),
+            "same_size": same_size,
+            "min_size": min_size,
+            "max_size": max_size,
+            "fits": fits,
+            "folders": _arguments.paths(folder),
+            "formats": _arguments.words(format),
+            "names": _arguments.words(name),
+        }
+        document = self._open().search(
+            [_example(example), *_examples(like)], _examples(unlike), options
+        )
+        found = build(results.SearchResults, document)
+        found._draw = partial(_draw, self)
+        return found
+
+    def classify(
+        self,
+        example: Example,
+        *,
+        method: str = "default",
+        descriptors: str | Iterable[str] | None = None,
+        k: int = 3,
+        norm: float | None = None,
+    ) -> results.Classification:
+        """The likeliest class, by a vote of the `k` nearest labelled models."""
+        ranking = _arguments.ranking(descriptors, k, norm)
+        return build(
+            results.Classification, self._open().classify(_example(example), method, ranking)
+        )
+
+    def label(
+        self, labels: Labels, *, add: bool = False, level: int | None = None
+    ) -> results.LabelReport:
+        """Sets the labels that ranking and `classify` learn from, or with `add`, adds to them.
+
+        `level` merges the classes below that level of their hierarchy, where 1 is the top.
+        """
+        return build(results.LabelReport, self._open().label(_arguments.labels(labels), add, level))
+
+    def eval(
+        self,
+        labels: Labels,
+        methods: str | Iterable[str] = (),
+        *,
+        protocol: Literal["leave-one-out", "half-split"] = "leave-one-out",
+        splits: int = 100,
+        seed: int = 0,
+        train: Labels | None = None,
+        level: int | None = None,
+        descriptors: str | Iterable[str] | None = None,
+        k: int = 3,
+        norm: float | None = None,
+        report: Path | None = None,
+        progress: Progress | None = None,
+    ) -> results.Evaluation:
+        """Scores `methods`, or the usual ones, against the true classes in `labels`.
+
+        Those only score. Half-split trains on a random half, `splits` times; leave-one-out trains
+        only on `train`. `report` is a folder for a page of figures.
+        """
+        options = {
+            "labels": _arguments.labels(labels),
+            "methods": _arguments.words(methods),
+            "ranking": _arguments.ranking(descriptors, k, norm),
+            "protocol": protocol,
+            "splits": splits,
+            "seed": seed,
+            "train": None if train is None else _arguments.labels(train),
+            "level": level,
+            "report": None if report is None else _arguments.path(report),
+        }
+        return build(results.Evaluation, self._open().evaluate(options, progress))
+
+    def duplicates(
+        self,
+        verdicts: results.Verdict | Iterable[results.Verdict] = (),
+        *,
+        against: "Library | None" = None,
+        progress: Progress | None = None,
+    ) -> results.Duplicates:
+        """Copies and variants, each checked on the geometry; with `against`, only those shared."""
+        other = against._open() if against else None
+        found = self._open().duplicates(_arguments.words(verdicts), other, progress)
+        return build(results.Duplicates, found)
+
+    def where_used(self, part: Path, *, progress: Progress | None = None) -> results.WhereUsed:
+        """The plates, assemblies and files of several shells that hold a part."""
+        return build(results.WhereUsed, self._open().where_used(_arguments.path(part), progress))
+
+    def import_vectors(
+        self,
+        name: str,
+        vectors: ArrayLike,
+        ids: Iterable[object] | None = None,
+        *,
+        distance: str = "l1",
+    ) -> results.Imported:
+        """Adds a descriptor of your own, one row of `vectors` for each of `ids`.
+
+        In a library of files, ids are paths or their ends. In any other they may be anything, and
+        count from "0" if left out. `distance` is "l1", "l2", "linf", another "lP", or "cosine".
+        """
+        rows = _arguments.floats(vectors, 2, "vectors")
+        named = None if ids is None else [str(id) for id in ids]
+        imported = self._open(create=True).import_vectors(name, rows, named, distance)
+        return build(results.Imported, imported)
+
+    def vectors(self, descriptors: str | Iterable[str] | None = None) -> results.Vectors:
+        """The stored vectors of some descriptors, or of all, in the order of the models' paths."""
+        ids, labels, columns = self._open().vectors(_arguments.names(descriptors))
+        arrays = {
+            name: np.frombuffer(it, np.float32).reshape(-1, size) for name, size, it in columns
+        }
+        return results.Vectors(ids, labels, arrays)
+
+
+def _draw(library: Library, model: int) -> bytes:
+    return library._open().picture(model)
+
+
+def _example(given: Example) -> Any:
+    if isinstance(given, Found):
+        return given.id
+    if isinstance(given, Mapping):
+        return {name: _arguments.floats(vector, 1, name) for name, vector in given.items()}
+    return _arguments.model(given)
+
+
+def _examples(given: Iterable[Example]) -> list[Any]:
+    # A lone path would otherwise be taken letter by letter.
+    return [_example(it) for it in ([given] if isinstance(given, str) else given)]

@@ -1,0 +1,59 @@
+"""What can be done with models alone, without a library."""
+
+import os
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from akin3d import _arguments, _native
+from akin3d._arguments import Floats, Model, Path
+from akin3d.results import Comparison, Picture, build
+
+__all__ = ["Model", "compare", "describe", "describe_all", "distances", "picture", "read"]
+
+
+def describe(model: Model, descriptors: str | Iterable[str] = "default") -> dict[str, Floats]:
+    """One vector for each descriptor, by name, as a library would store it.
+
+    `descriptors` are names such as "views" or "voxel:125", or the sets "default", "paper",
+    "paper15" and "all". No turn, shift or scale of the model changes its `distances`.
+    """
+    vectors = _native.describe(_arguments.model(model), _arguments.names(descriptors) or "")
+    return {name: np.frombuffer(vector, np.float32) for name, vector in vectors}
+
+
+def describe_all(
+    models: Iterable[Model], descriptors: str | Iterable[str] = "default"
+) -> dict[str, Floats]:
+    """Like `describe` on all cores, with one row for each model."""
+    names = _arguments.words(descriptors)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        rows = list(pool.map(lambda model: describe(model, names), models))
+    return {name: np.stack([row[name] for row in rows]) for name in (rows[0] if rows else ())}
+
+
+def distances(descriptor: str, query: ArrayLike, vectors: ArrayLike) -> Floats:
+    """A descriptor's own distance from one vector to each row of `vectors`.
+
+    Those of "views" and "normals" try several poses, so no plain norm stands in for them.
+    """
+    one, rows = _arguments.floats(query, 1, "query"), _arguments.floats(vectors, 2, "vectors")
+    return np.frombuffer(_native.distances(descriptor, one, rows), np.float32)
+
+
+def compare(a: Model, b: Model) -> Comparison:
+    """Aligns two models, and says whether they are copies or variants."""
+    return build(Comparison, _native.compare(_arguments.model(a), _arguments.model(b)))
+
+
+def picture(model: Model) -> Picture:
+    """A small PNG picture, which a notebook shows."""
+    return Picture(_native.picture(_arguments.model(model)))
+
+
+def read(path: Path) -> tuple[NDArray[np.float64], NDArray[np.uint32]]:
+    """The vertices, in millimetres, and the triangles of all that a file holds."""
+    vertices, faces = _native.read(_arguments.path(path))
+    return np.frombuffer(vertices).reshape(-1, 3), np.frombuffer(faces, np.uint32).reshape(-1, 3)
