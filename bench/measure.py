@@ -35,6 +35,14 @@ def binary() -> Path:
     return path.resolve()
 
 
+def tool() -> Path:
+    """The benchmarks' own program, which is built beside the binary."""
+    path = binary().with_stem("akin3d-bench")
+    if not path.is_file():
+        sys.exit(f'{path} does not exist; run "cargo build --release --workspace"')
+    return path
+
+
 def data(name: str) -> Path:
     """A file or folder of the test data that AKIN3D_TEST_DATA names."""
     if "AKIN3D_TEST_DATA" not in os.environ:

@@ -1,0 +1,238 @@
+"""Measures libraries of up to a million models beside faiss, and draws docs/scale.svg.
+
+The libraries stay in the work folder, which needs 20 GB, so a later run can leave out `build`.
+"""
+
+import argparse
+import json
+import statistics
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from time import perf_counter
+from typing import Any, TypeVar
+
+import faiss
+import numpy as np
+import trimesh
+from measure import REPOSITORY, Cost, Targets, binary, data, fastest, measure, tool
+
+import akin3d
+
+Item = TypeVar("Item")
+
+GENERATED = [1_000, 10_000, 100_000]
+PERTURBED = [300_000, 1_000_000]
+QUERIES = 100
+CANDIDATES = 4096
+
+# In a process of its own, so that its memory is that of searching alone.
+TIME_SEARCHES = """
+import akin3d, json, re, statistics, sys, time
+library, seconds = akin3d.Library(sys.argv[1]), []
+for query in sys.argv[2:] * 2:
+    start = time.perf_counter()
+    library.search(query)
+    seconds.append(time.perf_counter() - start)
+private = int(re.search(r"RssAnon:\\s*(\\d+)", open("/proc/self/status").read())[1]) * 1024
+print(json.dumps([statistics.median(seconds[len(seconds) // 2 :]), private]))
+"""
+
+
+class Work:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.targets = Targets()
+        self.folder.mkdir(parents=True, exist_ok=True)
+
+    def library(self, size: int | str) -> Path:
+        return self.folder / f"{size}.db"
+
+    def run(self, size: int | str, *words: str | Path) -> Cost:
+        return measure([binary(), *words, "--db", self.library(size)])
+
+    def remove(self, size: int | str) -> None:
+        measure(["rm", "-rf", *self.folder.glob(f"{size}.db*")])
+
+    def generated(self, size: int) -> list[Path]:
+        """The folders that together hold this many generated models."""
+        folders = []
+        for first, end in zip([0, *GENERATED], GENERATED[: GENERATED.index(size) + 1], strict=False):
+            folders.append(self.folder / f"models-{end}")
+            if not folders[-1].exists():
+                measure([tool(), "generate", folders[-1], str(first), str(end)])
+        return folders
+
+    def queries(self) -> list[Path]:
+        """Real and generated members, half and half."""
+        real = sorted(data("psb/test").glob("*.off"))
+        made = sorted(self.generated(GENERATED[0])[0].glob("*/*.ply"))
+        return [it for files in [real, made] for it in files[:: 2 * len(files) // QUERIES][: QUERIES // 2]]
+
+
+def median_seconds(work: Callable[[Item], object], items: Iterable[Item]) -> float:
+    def seconds(item: Item) -> float:
+        start = perf_counter()
+        work(item)
+        return perf_counter() - start
+
+    return statistics.median(map(seconds, items))
+
+
+def build(work: Work) -> None:
+    """Generated models through the real `index` and `duplicates`, with the benchmark's mixed in."""
+    costs = {}
+    for size in GENERATED:
+        folders = work.generated(size)
+        work.remove(size)
+        measure(["sync"])
+        costs[size] = {"index": work.run(size, "index", *folders), "duplicates": work.run(size, "duplicates", "--json")}
+        checked = json.loads(costs[size]["duplicates"].stdout)["checked"]
+        for name, cost in costs[size].items():
+            print(f"{size:,}: {name} {cost.wall:.2f} s, {cost.cpu:.2f} s of CPU, {cost.peak_bytes / 1e6:.0f} MB")
+        print(f"{size:,}: {checked:,} pairs aligned; again {work.run(size, 'duplicates').wall:.2f} s", flush=True)
+        work.run(size, "index", data("psb/test"))
+    for name in ["index", "duplicates"]:
+        growth = costs[100_000][name].wall / 10 / costs[10_000][name].wall
+        work.targets.at_most(f"{name} per model, 100,000 over 10,000", growth, 1.5)
+
+    folders = work.generated(100_000)
+    find = fastest(5, lambda: measure(["find", *folders, "-type", "f", "-size", "+1G"]))
+    again = fastest(5, lambda: work.run(100_000, "index", *folders))
+    print(f"a rescan of 100,000 files takes {again.wall:.3f} s, and find {find.wall:.3f} s")
+    work.targets.at_most("rescan over find with stat", again.wall / find.wall, 3)
+
+
+def perturb(work: Work) -> None:
+    """Larger libraries from the stored vectors of the 100,000."""
+    for size in PERTURBED:
+        work.remove(size)
+        work.run(100_000, "copy", work.library(size))
+        measure([tool(), "perturb", work.library(size), str(size)])
+        cost = work.run(size, "index", work.generated(GENERATED[0])[0])
+        print(f"{size:,}: linking takes {cost.wall:.0f} s and {cost.peak_bytes / 1e9:.1f} GB", flush=True)
+
+
+def exact(work: Work) -> None:
+    """Definition 3 over the paper's five descriptors, beside faiss doing the same."""
+    work.run("paper", "index", *work.generated(100_000), data("psb/test"), "--descriptors", "paper")
+    work.run("paper", "label", data("psb/classes/test.cla"))
+    library = akin3d.Library(work.library("paper"))
+    stored = library.vectors()
+    classes = np.array([label or "" for label in stored.labels])
+    labelled, rows = np.flatnonzero(classes), {id: row for row, id in enumerate(stored.ids)}
+    pool = ThreadPoolExecutor(faiss.omp_get_max_threads())
+
+    # faiss shares only batches of queries among threads, so each descriptor gets a thread. This is
+    # its flat L1 scan without the sorting that an index would add.
+    def term(vectors: Any, row: int) -> Any:
+        away = faiss.pairwise_distances(vectors[row : row + 1], vectors, faiss.METRIC_L1)[0]
+        others = labelled[labelled != row]
+        shares = np.unique(classes[others[np.argpartition(away[others], 3)[:3]]], return_counts=True)[1] / 3
+        return away / np.float32(away.max() * (1 - (shares * np.log2(shares)).sum()))
+
+    def peer(query: Path) -> list[str]:
+        row = rows[str(query)]
+        total = np.sum(list(pool.map(lambda it: term(it, row), stored.columns.values())), axis=0)
+        nearest = np.argpartition(total, 11)[:11]
+        return [stored.ids[it] for it in nearest[total[nearest].argsort()] if it != row][:10]
+
+    def ours(query: Path) -> list[str]:
+        return [it.path for it in library.search(query, method="entropy-combination")]
+
+    queries = work.queries()
+    same = statistics.mean(set(ours(query)) == set(peer(query)) for query in queries)
+    theirs, own = median_seconds(peer, queries), median_seconds(ours, queries)
+    once = fastest(5, lambda: work.run("paper", "search", queries[0], "--method", "entropy-combination"))
+    print(f"exact search: {own * 1e3:.1f} ms ({once.wall * 1e3:.0f} ms as a process), faiss {theirs * 1e3:.1f} ms")
+    work.targets.at_least("queries with the first ten of faiss", same, 1)
+    work.targets.at_least("speed of the exact search over faiss", theirs / own, 5)
+
+
+def candidates(work: Work) -> None:
+    """The default ranking against itself on every model, and its scan of codes beside faiss HNSW."""
+    library, queries = akin3d.Library(work.library(100_000)), work.queries()
+    # Asking for half of a library has every model scored.
+    truths = [{it.path for it in library.search(query, 51_000)[:10]} for query in queries]
+
+    def recall(found: Iterable[Iterable[str]]) -> float:
+        return statistics.mean(len(truth & set(it)) / 10 for truth, it in zip(truths, found, strict=True))
+
+    agreement = recall([it.path for it in library.search(query)] for query in queries)
+    work.targets.at_least("first ten shared with exhaustive candidates", agreement, 0.95)
+
+    scans = json.loads(measure([tool(), "candidates", work.library(100_000), str(CANDIDATES), *queries]).stdout)
+    wanted, seconds = recall(it["paths"] for it in scans), statistics.median(it["seconds"] for it in scans)
+    print(f"scan of codes: {CANDIDATES} candidates hold {wanted:.3f} of the first ten, in {seconds * 1e3:.2f} ms")
+    stored = library.vectors("patches")
+    vectors, start = stored.columns["patches"], perf_counter()
+    graph = faiss.IndexHNSWFlat(vectors.shape[1], 32)
+    graph.add(vectors)
+    print(f"faiss HNSW takes {perf_counter() - start:.0f} s to build")
+    asked = [vectors[stored.ids.index(str(query))][None] for query in queries]
+    for count in [2**power for power in range(6, 15)]:
+        graph.hnsw.efSearch = count
+        reached = recall([stored.ids[row] for row in graph.search(it, count)[1][0]] for it in asked)
+        seconds = median_seconds(lambda it, count=count: graph.search(it, count), asked)  # type: ignore[misc]
+        print(f"faiss HNSW: {count} candidates hold {reached:.3f}, in {seconds * 1e3:.2f} ms", flush=True)
+        if reached >= wanted:
+            break
+
+
+def search(work: Work) -> None:
+    """A default search at each size, and one new file at the largest."""
+    queries, rows = work.queries(), []
+    for size in GENERATED + PERTURBED:
+        timing = measure([sys.executable, "-c", TIME_SEARCHES, work.library(size), *queries])
+        seconds, private = json.loads(timing.stdout)
+        once = statistics.median(work.run(size, "search", query).wall for query in queries[::5])
+        rows.append((akin3d.Library(work.library(size)).status().shapes, seconds, once, private))
+        print(f"{size:,}: {seconds * 1e3:.1f} ms, {once * 1e3:.0f} ms as a process, {private / 1e6:.0f} MB private", flush=True)
+
+    largest = PERTURBED[-1]
+    vectors = akin3d.Library(work.library(largest)).vectors("patches").columns["patches"]
+    flat = faiss.IndexFlatL2(vectors.shape[1])
+    flat.add(vectors)
+    scan = median_seconds(lambda row: flat.search(vectors[row : row + 1], 10), range(20))
+    print(f"one faiss flat scan of {len(vectors):,} patches vectors takes {scan * 1e3:.0f} ms")
+    work.targets.at_most("a default search over that scan", rows[-1][1] / scan, 0.2)
+    work.targets.at_most("its private memory, in GB", rows[-1][3] / 1e9, 2)
+    draw(rows, scan)
+
+    new = work.folder / "new.stl"
+    trimesh.creation.annulus(3, 7.3, 2.1).export(new)
+    work.targets.at_most("adding one file, in s", work.run(largest, "index", new).wall, 1)
+    work.run(largest, "forget", new)
+
+
+def draw(rows: list[tuple[int, float, float, int]], scan: float) -> None:
+    import matplotlib.pyplot as plt
+
+    sizes, warm, once, private = np.array(rows).T
+    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "akin3d"})
+    figure, (time, memory) = plt.subplots(1, 2, figsize=(9, 3.2), layout="constrained")
+    time.loglog(sizes, once * 1e3, "o-", label="a whole process")
+    time.loglog(sizes, warm * 1e3, "o-", label="an open library")
+    time.loglog(sizes[-1], scan * 1e3, "k^", label="one faiss flat scan")
+    time.set(xlabel="Models", ylabel="Default search (ms)")
+    time.legend()
+    memory.semilogx(sizes, private / 1e6, "o-", color="C1")
+    memory.set(xlabel="Models", ylabel="Private memory, with Python's (MB)", ylim=0)
+    figure.savefig(REPOSITORY / "docs" / "scale.svg", metadata={"Date": None, "Creator": None})
+
+
+def main() -> None:
+    parts = {it.__name__: it for it in (build, perturb, exact, candidates, search)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="the work folder")
+    parser.add_argument("--only", action="append", choices=parts, help="may be repeated")
+    options = parser.parse_args()
+    work = Work(options.folder)
+    for name in options.only or parts:
+        parts[name](work)
+    work.targets.finish()
+
+
+if __name__ == "__main__":
+    main()
