@@ -58,7 +58,9 @@ class Work:
     def generated(self, size: int) -> list[Path]:
         """The folders that together hold this many generated models."""
         folders = []
-        for first, end in zip([0, *GENERATED], GENERATED[: GENERATED.index(size) + 1], strict=False):
+        for first, end in zip(
+            [0, *GENERATED], GENERATED[: GENERATED.index(size) + 1], strict=False
+        ):
             folders.append(self.folder / f"models-{end}")
             if not folders[-1].exists():
                 measure([tool(), "generate", folders[-1], str(first), str(end)])
@@ -68,7 +70,11 @@ class Work:
         """Real and generated members, half and half."""
         real = sorted(data("psb/test").glob("*.off"))
         made = sorted(self.generated(GENERATED[0])[0].glob("*/*.ply"))
-        return [it for files in [real, made] for it in files[:: 2 * len(files) // QUERIES][: QUERIES // 2]]
+        return [
+            it
+            for files in [real, made]
+            for it in files[:: 2 * len(files) // QUERIES][: QUERIES // 2]
+        ]
 
 
 def median_seconds(work: Callable[[Item], object], items: Iterable[Item]) -> float:
@@ -87,13 +93,24 @@ def build(work: Work) -> None:
         folders = work.generated(size)
         work.remove(size)
         measure(["sync"])
-        costs[size] = {"index": work.run(size, "index", *folders), "duplicates": work.run(size, "duplicates", "--json")}
+        costs[size] = {
+            "index": work.run(size, "index", *folders),
+            "duplicates without near": work.run(
+                size, "duplicates", "--verdict", "identical,same,scaled,mirrored"
+            ),
+            "duplicates": work.run(size, "duplicates", "--json"),
+        }
         checked = json.loads(costs[size]["duplicates"].stdout)["checked"]
         for name, cost in costs[size].items():
-            print(f"{size:,}: {name} {cost.wall:.2f} s, {cost.cpu:.2f} s of CPU, {cost.peak_bytes / 1e6:.0f} MB")
-        print(f"{size:,}: {checked:,} pairs aligned; again {work.run(size, 'duplicates').wall:.2f} s", flush=True)
+            print(
+                f"{size:,}: {name} {cost.wall:.2f} s, {cost.cpu:.2f} s of CPU, {cost.peak_bytes / 1e6:.0f} MB"
+            )
+        print(
+            f"{size:,}: {checked:,} pairs aligned; again {work.run(size, 'duplicates').wall:.2f} s",
+            flush=True,
+        )
         work.run(size, "index", data("psb/test"))
-    for name in ["index", "duplicates"]:
+    for name in costs[100_000]:
         growth = costs[100_000][name].wall / 10 / costs[10_000][name].wall
         work.targets.at_most(f"{name} per model, 100,000 over 10,000", growth, 1.5)
 
@@ -111,25 +128,29 @@ def perturb(work: Work) -> None:
         work.run(100_000, "copy", work.library(size))
         measure([tool(), "perturb", work.library(size), str(size)])
         cost = work.run(size, "index", work.generated(GENERATED[0])[0])
-        print(f"{size:,}: linking takes {cost.wall:.0f} s and {cost.peak_bytes / 1e9:.1f} GB", flush=True)
+        print(
+            f"{size:,}: linking takes {cost.wall:.0f} s and {cost.peak_bytes / 1e9:.1f} GB",
+            flush=True,
+        )
 
 
 def exact(work: Work) -> None:
     """Definition 3 over the paper's five descriptors, beside faiss doing the same."""
     work.run("paper", "index", *work.generated(100_000), data("psb/test"), "--descriptors", "paper")
-    work.run("paper", "label", data("psb/classes/test.cla"))
+    work.run("paper", "label", "folders")
     library = akin3d.Library(work.library("paper"))
     stored = library.vectors()
-    classes = np.array([label or "" for label in stored.labels])
-    labelled, rows = np.flatnonzero(classes), {id: row for row, id in enumerate(stored.ids)}
+    classes = np.unique([label or "" for label in stored.labels], return_inverse=True)[1]
+    rows = {id: row for row, id in enumerate(stored.ids)}
     pool = ThreadPoolExecutor(faiss.omp_get_max_threads())
 
     # faiss shares only batches of queries among threads, so each descriptor gets a thread. This is
     # its flat L1 scan without the sorting that an index would add.
     def term(vectors: Any, row: int) -> Any:
         away = faiss.pairwise_distances(vectors[row : row + 1], vectors, faiss.METRIC_L1)[0]
-        others = labelled[labelled != row]
-        shares = np.unique(classes[others[np.argpartition(away[others], 3)[:3]]], return_counts=True)[1] / 3
+        nearest = np.argpartition(away, 4)[:4]
+        nearest = [it for it in nearest[away[nearest].argsort()] if it != row][:3]
+        shares = np.unique(classes[nearest], return_counts=True)[1] / 3
         return away / np.float32(away.max() * (1 - (shares * np.log2(shares)).sum()))
 
     def peer(query: Path) -> list[str]:
@@ -143,9 +164,23 @@ def exact(work: Work) -> None:
 
     queries = work.queries()
     same = statistics.mean(set(ours(query)) == set(peer(query)) for query in queries)
+    indexes = [faiss.IndexFlat(it.shape[1], faiss.METRIC_L1) for it in stored.columns.values()]
+    for index, vectors in zip(indexes, stored.columns.values(), strict=True):
+        index.add(vectors)
+
+    def sorting(row: int) -> None:
+        list(pool.map(lambda it: it.search(it.reconstruct_n(row, 1), it.ntotal), indexes))
+
+    print(
+        f"faiss indexes, asked for every distance, take {median_seconds(sorting, range(10)) * 1e3:.0f} ms"
+    )
     theirs, own = median_seconds(peer, queries), median_seconds(ours, queries)
-    once = fastest(5, lambda: work.run("paper", "search", queries[0], "--method", "entropy-combination"))
-    print(f"exact search: {own * 1e3:.1f} ms ({once.wall * 1e3:.0f} ms as a process), faiss {theirs * 1e3:.1f} ms")
+    once = fastest(
+        5, lambda: work.run("paper", "search", queries[0], "--method", "entropy-combination")
+    )
+    print(
+        f"exact search: {own * 1e3:.1f} ms ({once.wall * 1e3:.0f} ms as a process), faiss {theirs * 1e3:.1f} ms"
+    )
     work.targets.at_least("queries with the first ten of faiss", same, 1)
     work.targets.at_least("speed of the exact search over faiss", theirs / own, 5)
 
@@ -157,14 +192,23 @@ def candidates(work: Work) -> None:
     truths = [{it.path for it in library.search(query, 51_000)[:10]} for query in queries]
 
     def recall(found: Iterable[Iterable[str]]) -> float:
-        return statistics.mean(len(truth & set(it)) / 10 for truth, it in zip(truths, found, strict=True))
+        return statistics.mean(
+            len(truth & set(it)) / 10 for truth, it in zip(truths, found, strict=True)
+        )
 
     agreement = recall([it.path for it in library.search(query)] for query in queries)
     work.targets.at_least("first ten shared with exhaustive candidates", agreement, 0.95)
 
-    scans = json.loads(measure([tool(), "candidates", work.library(100_000), str(CANDIDATES), *queries]).stdout)
-    wanted, seconds = recall(it["paths"] for it in scans), statistics.median(it["seconds"] for it in scans)
-    print(f"scan of codes: {CANDIDATES} candidates hold {wanted:.3f} of the first ten, in {seconds * 1e3:.2f} ms")
+    scans = json.loads(
+        measure([tool(), "candidates", work.library(100_000), str(CANDIDATES), *queries]).stdout
+    )
+    wanted, seconds = (
+        recall(it["paths"] for it in scans),
+        statistics.median(it["seconds"] for it in scans),
+    )
+    print(
+        f"scan of codes: {CANDIDATES} candidates hold {wanted:.3f} of the first ten, in {seconds * 1e3:.2f} ms"
+    )
     stored = library.vectors("patches")
     vectors, start = stored.columns["patches"], perf_counter()
     graph = faiss.IndexHNSWFlat(vectors.shape[1], 32)
@@ -175,7 +219,10 @@ def candidates(work: Work) -> None:
         graph.hnsw.efSearch = count
         reached = recall([stored.ids[row] for row in graph.search(it, count)[1][0]] for it in asked)
         seconds = median_seconds(lambda it, count=count: graph.search(it, count), asked)  # type: ignore[misc]
-        print(f"faiss HNSW: {count} candidates hold {reached:.3f}, in {seconds * 1e3:.2f} ms", flush=True)
+        print(
+            f"faiss HNSW: {count} candidates hold {reached:.3f}, in {seconds * 1e3:.2f} ms",
+            flush=True,
+        )
         if reached >= wanted:
             break
 
@@ -188,7 +235,10 @@ def search(work: Work) -> None:
         seconds, private = json.loads(timing.stdout)
         once = statistics.median(work.run(size, "search", query).wall for query in queries[::5])
         rows.append((akin3d.Library(work.library(size)).status().shapes, seconds, once, private))
-        print(f"{size:,}: {seconds * 1e3:.1f} ms, {once * 1e3:.0f} ms as a process, {private / 1e6:.0f} MB private", flush=True)
+        print(
+            f"{size:,}: {seconds * 1e3:.1f} ms, {once * 1e3:.0f} ms as a process, {private / 1e6:.0f} MB private",
+            flush=True,
+        )
 
     largest = PERTURBED[-1]
     vectors = akin3d.Library(work.library(largest)).vectors("patches").columns["patches"]

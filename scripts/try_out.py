@@ -18,7 +18,9 @@ TRIANGLE = {
     "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
     "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
     "bufferViews": [{"buffer": 0, "byteLength": 36}],
-    "buffers": [{"byteLength": 36, "uri": "data:;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"}],
+    "buffers": [
+        {"byteLength": 36, "uri": "data:;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"}
+    ],
 }
 
 
@@ -35,7 +37,9 @@ def try_out(program: str, home: Path) -> None:
     assert (scan["added"], scan["skipped"]) == (7, []), scan
     assert "gear" in akin3d("search", demo["query"])["results"][0]["path"]
 
-    with subprocess.Popen([program, "serve", "--port", "0", "--json"], stdout=subprocess.PIPE) as server:
+    with subprocess.Popen(
+        [program, "serve", "--port", "0", "--json"], stdout=subprocess.PIPE
+    ) as server:
         try:
             assert server.stdout
             url = json.loads(server.stdout.readline())["url"]

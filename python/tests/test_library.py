@@ -123,6 +123,15 @@ def test_a_large_library_follows_definition_3_as_its_labels_change(location, clu
     assert library.classify("11").label == "new"
 
 
+def test_broad_and_narrow_filters_give_the_best_that_pass(clusters):
+    library = akin3d.Library("library.db")
+    library.import_vectors("points", clusters)
+    away = np.abs(clusters - clusters[0]).sum(axis=1)
+    for text in ["1", "555"]:
+        expected = [str(row) for row in away.argsort() if text in str(row)][:10]
+        assert [it.path for it in library.search("0", method="points", name=text)] == expected
+
+
 @pytest.fixture
 def busy_library(write_models):
     """A library that another scan seems to hold, until the returned file is closed."""

@@ -3,6 +3,8 @@
 use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::{DVec3, Mat4, Vec4};
 
+use crate::packet::Wide;
+
 /// Dunavant's six-point rule, which is exact up to the fourth degree. Each entry stands for three
 /// points: the share of each of two corners in a point, and the point's weight.
 const RULE: [(f32, f32); 2] = [(0.445_948_5, 0.223_381_6), (0.091_576_21, 0.109_951_74)];
@@ -20,24 +22,6 @@ pub struct HigherMoments {
     pub farthest: f64,
 }
 
-/// Four vectors, one a lane.
-#[derive(Clone, Copy, Default)]
-struct Vectors([Vec4; 3]);
-
-impl Vectors {
-    #[inline(always)]
-    fn with(self, other: Self, combine: impl Fn(Vec4, Vec4) -> Vec4) -> Self {
-        let ([a, b, c], [d, e, f]) = (self.0, other.0);
-        Self([combine(a, d), combine(b, e), combine(c, f)])
-    }
-
-    #[inline(always)]
-    fn squared(self) -> Vec4 {
-        let [x, y, z] = self.0;
-        x * x + y * y + z * z
-    }
-}
-
 impl HigherMoments {
     pub fn of(mesh: &Mesh, centroid: DVec3, radius: f64) -> Self {
         // The centroid in two parts, so that single precision loses nothing far from zero.
@@ -53,7 +37,7 @@ impl HigherMoments {
             .map(|first| std::array::from_fn(|lane| *last.get(lane).unwrap_or(&[first[0]; 3])));
         let mut moments = Self::default();
         for [p, q, r, s] in whole.iter().chain(&last) {
-            let mut corners = [Vectors::default(); 3];
+            let mut corners = [Wide::default(); 3];
             for (corner, lanes) in corners.iter_mut().enumerate() {
                 let by_axis = Mat4::from_cols(
                     place(p[corner]),
@@ -62,7 +46,7 @@ impl HigherMoments {
                     place(s[corner]),
                 )
                 .transpose();
-                *lanes = Vectors([by_axis.x_axis, by_axis.y_axis, by_axis.z_axis]);
+                *lanes = Wide([by_axis.x_axis, by_axis.y_axis, by_axis.z_axis]);
             }
             moments.add(corners);
         }
@@ -70,13 +54,12 @@ impl HigherMoments {
     }
 
     #[inline(always)]
-    fn add(&mut self, [a, b, c]: [Vectors; 3]) {
-        let (side, other_side) = (b.with(a, |b, a| b - a), c.with(a, |c, a| c - a));
-        let ([x, y, z], [u, v, w]) = (side.0, other_side.0);
-        let area =
-            Vectors([y * w - z * v, z * u - x * w, x * v - y * u]).squared().map(f32::sqrt) / 2.0;
+    fn add(&mut self, [a, b, c]: [Wide; 3]) {
+        let (side, other_side) = (b - a, c - a);
+
+        let area = side.cross(other_side).squared().map(f32::sqrt) / 2.0;
         let sum = a.with(b, |a, b| a + b).with(c, |ab, c| ab + c);
-        let (mut third, mut fourth) = (Vectors::default(), Vec4::ZERO);
+        let (mut third, mut fourth) = (Wide::default(), Vec4::ZERO);
         for (share, weight) in RULE {
             for corner in [a, b, c] {
                 let point =

@@ -5,7 +5,7 @@ use std::ops::Sub;
 use akin3d_mesh::glam::{Vec3A, Vec4};
 
 /// Four vectors, a coordinate to a register.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Wide(pub [Vec4; 3]);
 
 impl Wide {
@@ -29,7 +29,19 @@ impl Wide {
     }
 
     #[inline(always)]
-    fn cross(self, other: Self) -> Self {
+    pub fn squared(self) -> Vec4 {
+        self.dot(self)
+    }
+
+    /// Combines the two, coordinate by coordinate.
+    #[inline(always)]
+    pub fn with(self, other: Self, combine: impl Fn(Vec4, Vec4) -> Vec4) -> Self {
+        let ([a, b, c], [x, y, z]) = (self.0, other.0);
+        Self([combine(a, x), combine(b, y), combine(c, z)])
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
         let ([a, b, c], [x, y, z]) = (self.0, other.0);
         Self([b * z - c * y, c * x - a * z, a * y - b * x])
     }
@@ -45,7 +57,7 @@ impl Sub for Wide {
 
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        Self([self.0[0] - other.0[0], self.0[1] - other.0[1], self.0[2] - other.0[2]])
+        self.with(other, Vec4::sub)
     }
 }
 

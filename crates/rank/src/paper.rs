@@ -3,12 +3,16 @@
 //! Every answer is exact. Where few rows are wanted and the columns have sketches, it is found from
 //! bounds on the distances, which hold for any weights; otherwise every distance is measured.
 
-use akin3d_vector::Row;
+use akin3d_vector::{Bounds, Row};
+
+use rayon::prelude::*;
 
 use crate::{Contribution, Hit, Impurity, Query, Ranker, Ranking, refine};
 
 /// Bounds pay where there are this many times as many rows as are wanted.
 const SPARSE: usize = 16;
+/// This many labelled rows are measured sooner than they are found among all bounds.
+const FEW_LABELS: usize = 64;
 
 /// Definition 2: ranks by the descriptor of least impurity, or the earliest of several.
 pub fn selection(ranker: &Ranker, query: &Query, impurity: Impurity) -> Ranking {
@@ -34,21 +38,39 @@ fn is_bounded(query: &Query, column: usize) -> bool {
     query.wanted.saturating_mul(SPARSE) <= column.len() && column.is_sketched()
 }
 
+/// Shares the columns among threads where there are rows enough to pay for that.
+fn for_each_column<T: Send>(
+    query: &Query,
+    columns: &[usize],
+    work: impl Fn(usize) -> T + Sync,
+) -> Vec<T> {
+    let at_once =
+        if query.example.collection.rows() < refine::ROWS_A_TASK { usize::MAX } else { 1 };
+    columns
+        .par_iter()
+        .with_min_len(at_once)
+        .with_max_len(at_once)
+        .map(|&column| work(column))
+        .collect()
+}
+
 /// Definition 1 for each descriptor, with the weight that follows from it.
 fn contributions(
     ranker: &Ranker,
     query @ Query { example, training, .. }: &Query,
     impurity: Impurity,
-    weight: impl Fn(f32) -> f32,
+    weight: impl Fn(f32) -> f32 + Sync,
 ) -> Vec<Contribution> {
-    let contribution = |&column| {
-        let nearest = if training.is_empty() {
-            Vec::new()
+    let contribution = |column| {
+        let nearest: Vec<_> = if is_bounded(query, column) && training.objects().len() <= FEW_LABELS
+        {
+            let nearest = training.nearest(ranker.k, example.row, example.measure(column));
+            nearest.into_iter().map(|(_, class)| class).collect()
         } else if is_bounded(query, column) {
-            let bounds = example.bounds(column);
-            let others = training.objects().iter().filter(|&&(row, _)| Some(row) != example.row);
-            let others = others.map(|&(row, _)| (row, bounds[row as usize][0]));
-            let mut hits = refine::nearest(ranker.k, others, example.measure(column));
+            let teaches = |row| Some(row) != example.row && training.class_of(row).is_some();
+            let measure = example.measure(column);
+            let mut hits =
+                refine::nearest(ranker.k, example.bounds(column), teaches, |row, _| measure(row));
             hits.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.row.cmp(&b.row)));
             hits.iter().take(ranker.k).filter_map(|hit| training.class_of(hit.row)).collect()
         } else {
@@ -59,7 +81,7 @@ fn contributions(
         let impurity = impurity.of(nearest);
         Contribution { column, weight: weight(impurity), impurity }
     };
-    ranker.columns.iter().map(contribution).collect()
+    for_each_column(query, &ranker.columns, contribution)
 }
 
 /// One descriptor's part in a distance.
@@ -75,55 +97,69 @@ impl Term {
         self.weight * (distance / self.dmax)
     }
 
-    fn add_to(&self, sums: &mut [f32], distances: impl Iterator<Item = f32>) {
-        sums.iter_mut().zip(distances).for_each(|(sum, distance)| *sum += self.of(distance));
+    fn add_to(&self, sums: &mut [f32], distances: &[f32]) {
+        sums.iter_mut().zip(distances).for_each(|(sum, &distance)| *sum += self.of(distance));
     }
 }
 
 fn weighted_sum(query: &Query, descriptors: Vec<Contribution>) -> Ranking {
-    let term =
-        |&Contribution { column, weight, .. }| Term { column, weight, dmax: dmax(query, column) };
+    let columns = Vec::from_iter(descriptors.iter().map(|it| it.column));
+    let dmaxes = for_each_column(query, &columns, |column| dmax(query, column));
+    let term = |(&Contribution { column, weight, .. }, dmax)| Term { column, weight, dmax };
     // A descriptor that sees no difference at all adds nothing.
-    let terms = Vec::from_iter(descriptors.iter().map(term).filter(|term| term.dmax > 0.0));
+    let terms = Vec::from_iter(descriptors.iter().zip(dmaxes).map(term).filter(|it| it.dmax > 0.0));
     Ranking { hits: nearest(query, &terms), descriptors }
 }
 
 /// The wanted rows by the sum of `terms`.
 fn nearest(query: &Query, terms: &[Term]) -> Vec<Hit> {
-    let example = query.example;
-    let mut sums = vec![0.0; example.collection.rows()];
-    for term in terms {
-        if is_bounded(query, term.column) {
-            term.add_to(&mut sums, example.bounds(term.column).iter().map(|&[least, _]| least));
-        } else {
-            term.add_to(&mut sums, example.distances(term.column).iter().copied());
-        }
-    }
+    let (example, rows) = (query.example, query.example.collection.rows());
     if !terms.iter().any(|term| is_bounded(query, term.column)) {
+        let mut sums = vec![0.0; rows];
+        terms.iter().for_each(|term| term.add_to(&mut sums, example.distances(term.column)));
         return query.hits(&sums);
     }
-    let measures = Vec::from_iter(terms.iter().map(|term| (term, example.measure(term.column))));
-    let exact = |row| measures.iter().fold(0.0, |sum, (term, measure)| sum + term.of(measure(row)));
-    let admitted = (0..).zip(sums.iter().copied()).filter(|&(row, _)| query.admits(row));
-    refine::nearest(query.wanted, admitted, exact)
+    let sum = |side: fn(&Bounds) -> &[f32]| {
+        let mut sums = vec![0.0; rows];
+        terms.iter().for_each(|term| term.add_to(&mut sums, side(example.bounds(term.column))));
+        sums
+    };
+    // These are made first, since a thread that waits for them must not take up this work meanwhile.
+    terms.iter().for_each(|term| _ = example.bounds(term.column));
+    let (least, most) = rayon::join(|| sum(|it| &it.least), || sum(|it| &it.most));
+    let measures = Vec::from_iter(terms.iter().map(|term| example.measure(term.column)));
+    refine::nearest(
+        query.wanted,
+        &Bounds { least, most },
+        |row| query.admits(row),
+        |row, reach| {
+            // Each descriptor that is measured raises the sum's lower bound, until it is the sum.
+            let mut sum = 0.0;
+            for (done, (term, measure)) in terms.iter().zip(&measures).enumerate() {
+                let least = |term: &Term| term.of(example.bounds(term.column).least[row as usize]);
+                let at_least = terms[done..].iter().fold(sum, |sum, term| sum + least(term));
+                if at_least > reach {
+                    return at_least;
+                }
+                sum += term.of(measure(row));
+            }
+            sum
+        },
+    )
 }
 
 /// The largest distance to a row of the database.
 fn dmax(query @ Query { example, left_out, .. }: &Query, column: usize) -> f32 {
     if !is_bounded(query, column) {
-        return largest(example.distances(column).iter().copied(), *left_out);
+        return largest(example.distances(column), *left_out);
     }
-    let bounds = example.bounds(column);
-    let assured = largest(bounds.iter().map(|&[least, _]| least), *left_out);
     let is_present = |row: Row| !left_out.is_some_and(|marks| marks[row as usize]);
-    let rows = (0..).zip(bounds).map(|(row, &[_, most])| (row, most));
-    let rows = rows.filter(|&(row, most)| most >= assured && is_present(row));
-    refine::largest(rows, example.measure(column))
+    refine::largest(example.bounds(column), is_present, example.measure(column))
 }
 
-fn largest(distances: impl Iterator<Item = f32>, left_out: Option<&[bool]>) -> f32 {
+fn largest(distances: &[f32], left_out: Option<&[bool]>) -> f32 {
     // Floats from 0 up are ordered as their bits are, and a maximum of integers vectorises.
-    let bits = distances.map(|distance| distance.to_bits().cast_signed());
+    let bits = distances.iter().map(|distance| distance.to_bits().cast_signed());
     let most = match left_out {
         Some(marks) => bits.zip(marks).fold(0, |most, (d, &out)| most.max(if out { 0 } else { d })),
         None => bits.fold(0, i32::max),

@@ -1,8 +1,7 @@
 //! What is searched, and what is asked of it.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use akin3d_vector::{Bounds, Column, Row};
 
@@ -57,14 +56,14 @@ pub struct Example<'a> {
     /// other, since it may stand for copies too: the caller takes out the object itself.
     pub row: Option<Row>,
     vectors: Vec<Cow<'a, [u8]>>,
-    distances: Vec<OnceCell<Vec<f32>>>,
-    bounds: Vec<OnceCell<Vec<Bounds>>>,
+    distances: Vec<OnceLock<Vec<f32>>>,
+    bounds: Vec<OnceLock<Bounds>>,
 }
 
 impl<'a> Example<'a> {
     fn new(collection: Collection<'a>, vectors: Vec<Cow<'a, [u8]>>, row: Option<Row>) -> Self {
-        let distances = vec![OnceCell::new(); vectors.len()];
-        Self { collection, row, distances, bounds: vec![OnceCell::new(); vectors.len()], vectors }
+        let distances = vec![OnceLock::new(); vectors.len()];
+        Self { collection, row, distances, bounds: vec![OnceLock::new(); vectors.len()], vectors }
     }
 
     /// Its stored vector for one column.
@@ -78,9 +77,14 @@ impl<'a> Example<'a> {
             .get_or_init(|| self.collection.columns[column].distances(self.vector(column)))
     }
 
-    pub(crate) fn bounds(&self, column: usize) -> &[Bounds] {
-        self.bounds[column]
-            .get_or_init(|| self.collection.columns[column].bounds(self.vector(column)))
+    pub(crate) fn bounds(&self, column: usize) -> &Bounds {
+        let vectors = &self.collection.columns[column];
+        self.bounds[column].get_or_init(|| {
+            if vectors.is_sketched() {
+                return vectors.bounds(self.vector(column));
+            }
+            Bounds { least: self.distances(column).into(), most: self.distances(column).into() }
+        })
     }
 
     /// Its distance to one row at a time, by one column.
@@ -114,16 +118,8 @@ impl<'a> Query<'a> {
 
     /// Whether `row` is in the database and passes the filter.
     pub fn admits(&self, row: Row) -> bool {
-        self.admission()(row)
-    }
-
-    /// [`Query::admits`] in a form that threads can share.
-    pub(crate) fn admission(&self) -> impl Fn(Row) -> bool + Sync {
-        let (left_out, filter) = (self.left_out, self.filter);
-        move |row| {
-            let marked = |marks: &[bool]| marks[row as usize];
-            !left_out.is_some_and(marked) && filter.is_none_or(marked)
-        }
+        let marked = |marks: &[bool]| marks[row as usize];
+        !self.left_out.is_some_and(marked) && self.filter.is_none_or(marked)
     }
 
     /// The wanted hits, given a distance for every row.

@@ -2,45 +2,115 @@
 
 use std::collections::BinaryHeap;
 
-use akin3d_vector::Row;
+use akin3d_vector::{Bounds, Row};
+
+use rayon::prelude::*;
 
 use crate::Hit;
 use crate::ranking::keep_nearest;
 
-/// The `wanted` rows of least `exact` distance, and those that tie with the last. `rows` gives each
-/// with the least that its distance can be.
+/// Bounds are passed over this many at a time, which vectorises.
+const RUN: usize = 32;
+pub(crate) const ROWS_A_TASK: usize = 8192;
+
+/// The `wanted` admitted rows of least distance, and those that tie with the last. `measure` gives a
+/// row's distance or, once it knows that to be beyond the reach that it is told, anything beyond.
 pub(crate) fn nearest(
     wanted: usize,
-    rows: impl Iterator<Item = (Row, f32)> + Clone,
-    exact: impl Fn(Row) -> f32,
+    Bounds { least, most }: &Bounds,
+    admits: impl Fn(Row) -> bool + Sync,
+    measure: impl Fn(Row, f32) -> f32 + Sync,
 ) -> Vec<Hit> {
     // The likeliest rows are measured first, so that the reach is short before the rest are seen.
-    let mut likeliest = Least::new(wanted.saturating_mul(2));
-    rows.clone().for_each(|(row, least)| likeliest.offer(least, row));
+    let mut likeliest = Least::new(wanted.saturating_mul(3));
+    sift(
+        most,
+        f32::INFINITY,
+        |most, reach| most < reach,
+        |row| {
+            if admits(row) {
+                likeliest.offer(most[row as usize], row);
+            }
+            likeliest.reach
+        },
+    );
     let mut measured = Least::new(wanted);
-    likeliest.rows().for_each(|row| measured.offer(exact(row), row));
+    likeliest.rows().for_each(|row| measured.offer(measure(row, f32::INFINITY), row));
 
-    let mut open = Vec::from_iter(rows.filter(|&(_, least)| least <= measured.reach));
-    open.sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
-    let (mut best, mut hits) = (Least::new(wanted), Vec::new());
-    for (row, least) in open {
-        if least > best.reach {
-            break;
-        }
-        let distance = exact(row);
-        best.offer(distance, row);
-        hits.push(Hit { row, distance });
-    }
+    let search = |(task, least): (usize, &[f32])| {
+        let (mut best, mut hits, mut reach) = (Least::new(wanted), Vec::new(), measured.reach);
+        sift(
+            least,
+            reach,
+            |least, reach| least <= reach,
+            |place| {
+                let row = (task * ROWS_A_TASK) as Row + place;
+                if admits(row) {
+                    let distance = measure(row, reach);
+                    hits.extend((distance <= reach).then_some(Hit { row, distance }));
+                    best.offer(distance, row);
+                    reach = reach.min(best.reach);
+                }
+                reach
+            },
+        );
+        hits
+    };
+    let mut hits = least.par_chunks(ROWS_A_TASK).enumerate().flat_map_iter(search).collect();
     keep_nearest(&mut hits, wanted);
     hits
 }
 
-/// The greatest `exact` distance of `rows`, each given with the most that it can be; 0 for none.
-pub(crate) fn largest(rows: impl Iterator<Item = (Row, f32)>, exact: impl Fn(Row) -> f32) -> f32 {
-    rows.fold(
-        0.0,
-        |largest, (row, most)| if most > largest { exact(row).max(largest) } else { largest },
-    )
+/// The greatest distance of the admitted rows; 0 for none.
+pub(crate) fn largest(
+    Bounds { least, most }: &Bounds,
+    admits: impl Fn(Row) -> bool,
+    measure: impl Fn(Row) -> f32,
+) -> f32 {
+    let (mut likeliest, mut assured) = (None, 0.0);
+    sift(
+        least,
+        assured,
+        |least, assured| least > assured,
+        |row| {
+            if admits(row) {
+                (likeliest, assured) = (Some(row), least[row as usize]);
+            }
+            assured
+        },
+    );
+    let mut largest = likeliest.map_or(0.0, &measure);
+    sift(
+        most,
+        largest,
+        |most, largest| most > largest,
+        |row| {
+            if admits(row) {
+                largest = largest.max(measure(row));
+            }
+            largest
+        },
+    );
+    largest
+}
+
+/// Visits the rows whose bounds pass a limit, which each visit returns anew.
+#[inline(always)]
+fn sift(
+    bounds: &[f32],
+    mut limit: f32,
+    passes: impl Fn(f32, f32) -> bool,
+    mut visit: impl FnMut(Row) -> f32,
+) {
+    for (first, run) in (0..).step_by(RUN).zip(bounds.chunks(RUN)) {
+        if run.iter().fold(false, |any, &bound| any | passes(bound, limit)) {
+            for (row, &bound) in (first..).zip(run) {
+                if passes(bound, limit) {
+                    limit = visit(row);
+                }
+            }
+        }
+    }
 }
 
 /// The few least of the distances that it is offered.

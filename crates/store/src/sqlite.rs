@@ -18,6 +18,9 @@ const APPLICATION_ID: i32 = i32::from_be_bytes(*b"ak3d");
 /// How long to wait for another writer. Forgetting a million models is one transaction.
 const PATIENCE: Duration = Duration::from_secs(600);
 
+/// No query has more fields.
+const WIDEST_ROW: usize = 12;
+
 pub(crate) struct Sqlite {
     path: PathBuf,
     flags: OpenFlags,
@@ -132,8 +135,9 @@ impl Connection for rusqlite::Connection {
         let width = statement.column_count();
         let mut rows = statement.query(params_from_iter(parameters.iter().map(parameter)))?;
         while let Some(row) = rows.next()? {
-            let fields: Vec<_> = (0..width).map(|at| value(row.get_ref_unwrap(at))).collect();
-            each(Fields(fields.iter()))?;
+            let mut fields = [Value::Null; WIDEST_ROW];
+            (0..width).for_each(|at| fields[at] = value(row.get_ref_unwrap(at)));
+            each(Fields(fields[..width].iter()))?;
         }
         Ok(())
     }

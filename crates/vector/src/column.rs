@@ -101,16 +101,17 @@ impl Column {
     }
 
     /// Bounds on the distance from `query` to every row. Those of a row with no sketch are exact.
-    pub fn bounds(&self, query: &[u8]) -> Vec<Bounds> {
-        let mut bounds = bytemuck::zeroed_vec(self.len());
+    pub fn bounds(&self, query: &[u8]) -> Bounds {
+        let mut bounds = Bounds { least: vec![0.0; self.len()], most: vec![0.0; self.len()] };
         let mut sketched = 0;
         if self.is_sketched() {
             sketched = self.sketch.errors.len();
-            self.sketch.bound(&self.space.decode(query), &mut bounds[..sketched]);
+            self.sketch.bound(&self.space.decode(query), &mut bounds);
         }
         let probe = self.space.probe(query);
-        for (bounds, vector) in bounds.iter_mut().zip(self.vectors()).skip(sketched) {
-            *bounds = [probe.distance(vector); 2];
+        for row in sketched..self.len() {
+            let distance = probe.distance(self.vector(row as Row));
+            (bounds.least[row], bounds.most[row]) = (distance, distance);
         }
         bounds
     }

@@ -60,7 +60,7 @@ impl Library {
                 }
                 let mut neighbours = Vec::new();
                 for voter in vote.voters {
-                    neighbours.extend(search.models(vec![voter], 1, &search.ranker)?);
+                    neighbours.extend(search.models(vec![voter], 1, &search.ranker, true)?);
                 }
                 let class = classes.first().ok_or(RankingError::NoLabels)?.class.clone();
                 Ok(Classification { class, impurity: vote.impurity, classes, neighbours })

@@ -37,6 +37,9 @@ pub(crate) struct NameTest {
 
 impl Filter {
     pub(crate) fn name_test(&self) -> Result<NameTest> {
+        if self.lengths().any(|length| length.is_nan() || length < 0.0) {
+            return Err(RankingError::BadOption("a size must be 0 mm or more".into()).into());
+        }
         let format = |name: &String| {
             let unknown = format!("\"{name}\" is not a format; give an extension, such as stl");
             let format = Format::of(Path::new(&format!("model.{name}")));
@@ -60,37 +63,41 @@ impl Filter {
         })
     }
 
+    fn lengths(&self) -> impl Iterator<Item = f64> {
+        self.fits.into_iter().flatten().chain(self.min_size).chain(self.max_size)
+    }
+
     /// The shapes of which some model passes; nothing if there are no conditions.
     pub(super) fn passing_shapes(
         &self,
         test: &NameTest,
         records: &Transaction,
     ) -> Result<Option<Vec<ShapeId>>> {
-        let by_name =
-            !(test.folders.is_empty() && test.formats.is_empty() && test.names.is_empty());
-        let lengths = self.fits.into_iter().flatten().chain(self.min_size).chain(self.max_size);
-        let lengths: Vec<f64> = lengths.collect();
-        if lengths.iter().any(|length| length.is_nan() || *length < 0.0) {
-            return Err(RankingError::BadOption("a size must be 0 mm or more".into()).into());
-        }
-        if !by_name && lengths.is_empty() {
+        if *self == Self::default() {
             return Ok(None);
         }
+        let by_name =
+            !(test.folders.is_empty() && test.formats.is_empty() && test.names.is_empty());
         let mut passes = vec![!by_name; records.last_shape()?.0 as usize + 1];
-        if by_name {
-            records.each_model_name(|path, format, shape| {
+        let everywhere = (by_name && test.folders.is_empty()).then_some(None);
+        for start in test.folders.iter().map(Some).chain(everywhere) {
+            records.each_model_name(start, |path, format, shape| {
                 passes[shape.0 as usize] |= test.passes(path, format);
             })?;
         }
-        if !lengths.is_empty() {
+        if self.lengths().next().is_some() {
             records.each_shape_size(|shape, area, extents| {
-                // An imported row has no size, rather than a size of 0.
-                passes[shape.0 as usize] &= area > 0.0 && self.allows_extents(extents);
+                passes[shape.0 as usize] &= self.allows_size(area, extents);
             })?;
         }
         Ok(Some(
             (0..).zip(passes).filter(|&(_, passes)| passes).map(|(key, _)| ShapeId(key)).collect(),
         ))
+    }
+
+    /// An imported row has no size, rather than a size of 0.
+    pub(super) fn allows_size(&self, area: f64, extents: [f64; 3]) -> bool {
+        self.lengths().next().is_none() || area > 0.0 && self.allows_extents(extents)
     }
 
     pub(crate) fn allows_extents(&self, extents: [f64; 3]) -> bool {

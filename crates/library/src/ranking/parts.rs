@@ -143,7 +143,7 @@ fn holders(
         }
         let Some(row) = search.collection.row_of(shape) else { continue };
         let hit = akin3d_rank::Hit { row, distance: 0.0 };
-        let models = search.models(vec![hit], count, &search.ranker)?.into_iter();
+        let models = search.models(vec![hit], count, &search.ranker, false)?.into_iter();
         holders.extend(models.map(|model| Found { similarity, part: Some(part.clone()), ..model }));
     }
     Ok(holders)

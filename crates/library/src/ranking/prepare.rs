@@ -9,7 +9,7 @@ use akin3d_store::{Scope, StoredColumn, Transaction};
 use super::filter::NameTest;
 use super::method::Choice;
 use super::target::Located;
-use super::{RankingError, SearchOptions, Target};
+use super::{Filter, RankingError, SearchOptions, Target};
 use crate::nearby::{self, Reach};
 use crate::{Collection, Library, Result, ShapeId, cache};
 
@@ -35,9 +35,10 @@ pub(super) struct Prepared<'a> {
     pub examples: &'a [Example<'a>],
     /// How many of the examples, from the first, the results should be like.
     pub liked: usize,
+    pub filter: &'a Filter,
     pub names: NameTest,
-    /// For each row, whether some model of it passes the filter, if there is one.
-    pub passing: Option<Vec<bool>>,
+    /// The shapes that pass the filter, where they had to be found already.
+    pub passing: Option<Vec<ShapeId>>,
 }
 
 impl Library {
@@ -57,7 +58,7 @@ impl Library {
             let targets = like.iter().chain(unlike).map(|target| target.locate(records));
             let targets = targets.collect::<Result<Vec<_>>>()?;
             let used = columns_for(records, options, &targets)?;
-            let passing = filter.passing_shapes(&names, records)?;
+            let mut passing = None;
 
             let stored = cache::choose(records, &used)?;
             let seeds = seeds(records, &stored, options, among, &targets)?;
@@ -68,6 +69,7 @@ impl Library {
             let vectors = targets.iter().map(|target| target.vectors(records, &collection));
             let vectors = vectors.collect::<Result<Vec<_>>>()?;
             if let Some(seeds) = seeds {
+                passing = filter.passing_shapes(&names, records)?;
                 let wanted = match among {
                     Among::NearestLabelled => {
                         Some(records.labels()?.iter().map(|it| it.0).collect())
@@ -99,8 +101,9 @@ impl Library {
                 targets: &targets,
                 examples: &Vec::from_iter(targets.iter().zip(vectors).map(example)),
                 liked: like.len(),
+                filter,
                 names,
-                passing: passing.map(|shapes| collection.marks(&shapes)),
+                passing,
             })
         })
     }

@@ -1,11 +1,15 @@
 //! Finding the models that are most like an example.
 
 use akin3d_rank::{Blend, Hit, Method, Query, Ranker, similarity};
+use akin3d_store::Shape;
 use serde::Serialize;
 
 use super::prepare::{Among, Prepared};
 use super::{Filter, RankOptions, Target};
 use crate::{Library, ModelId, ModelPath, Result};
+
+/// As many rows as the default ranking finds with no more effort than ten.
+const TRIED_FIRST: usize = 500;
 
 /// How to search.
 #[derive(Clone, Debug)]
@@ -98,10 +102,39 @@ impl Library {
 
 impl Prepared<'_> {
     pub fn run(&self, options: &SearchOptions) -> Result<SearchResults> {
+        let filter = self.filter;
+        if self.passing.is_none() && *filter != Filter::default() && self.may_try_nearest(options) {
+            let nearest = self.run_among(None, TRIED_FIRST, options)?;
+            if nearest.results.len() == options.count {
+                return Ok(nearest);
+            }
+        }
+        let passing = match &self.passing {
+            Some(shapes) => Some(shapes.clone()),
+            None => filter.passing_shapes(&self.names, self.records)?,
+        };
+        let marks = passing.map(|shapes| self.collection.marks(&shapes));
+        self.run_among(marks.as_deref(), options.count, options)
+    }
+
+    /// Whether the nearest rows are worth testing one by one before a pass over all. A filter
+    /// changes no distance of a plain search, so if enough of them pass they are the answer.
+    fn may_try_nearest(&self, options: &SearchOptions) -> bool {
+        let is_plain =
+            self.examples.len() == 1 && !options.same_size && options.nearest_by_descriptor == 0;
+        is_plain && options.count < TRIED_FIRST && self.collection.rows() > 10 * TRIED_FIRST
+    }
+
+    fn run_among(
+        &self,
+        rows: Option<&[bool]>,
+        wanted: usize,
+        options: &SearchOptions,
+    ) -> Result<SearchResults> {
         let size_ratios = options.same_size.then(|| self.size_ratios()).transpose()?;
         // The examples' own rows may hold nothing but the examples.
         let query = |count: usize| Query {
-            filter: self.passing.as_deref(),
+            filter: rows,
             wanted: count.saturating_add(self.examples.len()),
             ..Query::new(&self.examples[0], self.training)
         };
@@ -110,7 +143,7 @@ impl Prepared<'_> {
             unlike: &self.examples[self.liked..],
             size_ratios: size_ratios.as_deref(),
         };
-        let mut ranking = self.ranker.blend(&query(options.count), &blend);
+        let mut ranking = self.ranker.blend(&query(wanted), &blend);
         ranking.descriptors.sort_by_key(|descriptor| descriptor.column);
         let mut descriptors = Vec::new();
         for akin3d_rank::Contribution { column, weight, impurity } in ranking.descriptors {
@@ -119,11 +152,11 @@ impl Prepared<'_> {
             let alone = Ranker { method, k: self.ranker.k, columns: vec![column] };
             let nearest = match options.nearest_by_descriptor {
                 0 => Vec::new(),
-                count => self.models(alone.rank(&query(count)).hits, count, &alone)?,
+                count => self.models(alone.rank(&query(count)).hits, count, &alone, true)?,
             };
             descriptors.push((name, DescriptorUse { weight, impurity, nearest }));
         }
-        let results = self.models(ranking.hits, options.count, &self.ranker)?;
+        let results = self.models(ranking.hits, options.count, &self.ranker, true)?;
         Ok(SearchResults { results, descriptors, left_out: self.collection.left_out })
     }
 
@@ -142,7 +175,14 @@ impl Prepared<'_> {
     }
 
     /// The first `count` models of these rows that pass the filter and are not examples.
-    pub fn models(&self, mut hits: Vec<Hit>, count: usize, ranker: &Ranker) -> Result<Vec<Found>> {
+    /// Their sizes are tested only `by_size`, since a part may pass where its whole does not.
+    pub fn models(
+        &self,
+        mut hits: Vec<Hit>,
+        count: usize,
+        ranker: &Ranker,
+        by_size: bool,
+    ) -> Result<Vec<Found>> {
         hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         let examples: Vec<_> =
             self.targets.iter().flat_map(|it| &it.member).map(|it| it.id).collect();
@@ -153,22 +193,27 @@ impl Prepared<'_> {
                 break;
             }
             for hit in tied {
-                for model in self.records.models_of_shape(self.collection.shape(hit.row))? {
+                let shape = self.records.shape(self.collection.shape(hit.row))?;
+                let Some(Shape { id, measures, .. }) = shape else { continue };
+                if by_size && !self.filter.allows_size(measures.area, measures.extents) {
+                    continue;
+                }
+                for model in self.records.models_of_shape(id)? {
                     if !examples.contains(&model.id)
                         && self.names.passes(&model.path, &model.format)
                     {
-                        models.push((model, *hit));
+                        models.push((model, *hit, measures.extents));
                     }
                 }
             }
-            models[before..].sort_by(|(a, _), (b, _)| a.path.cmp(&b.path));
+            models[before..].sort_by(|(a, ..), (b, ..)| a.path.cmp(&b.path));
         }
         // A sum's last digit depends on its order, and selection's order depends on the library.
         let mut columns = ranker.columns.clone();
         columns.sort_unstable();
-        let found = |(model, Hit { row, distance }): (crate::Model, Hit)| {
+        let found = |(model, Hit { row, distance }, extents): (crate::Model, Hit, [f64; 3])| {
             let liked = self.examples[..self.liked].iter();
-            let shape = self.records.shape(model.shape)?.filter(|_| model.file.is_some());
+
             Ok(Found {
                 id: model.id,
                 path: model.path,
@@ -176,7 +221,7 @@ impl Prepared<'_> {
                 similarity: liked.map(|it| similarity(it, row, &columns)).fold(0.0, f32::max),
                 class: self.records.label(model.shape)?,
                 format: model.format,
-                extents: shape.map(|shape| shape.measures.extents),
+                extents: model.file.map(|_| extents),
                 part: None,
             })
         };

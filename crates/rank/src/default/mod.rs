@@ -84,7 +84,7 @@ fn candidates(query: &Query, graph: &Graph, columns: &[usize]) -> Scored {
     };
     search(&|_| true);
     if query.left_out.is_some() || query.filter.is_some() {
-        search(&query.admission());
+        search(&|row| query.admits(row));
     }
     scored
 }

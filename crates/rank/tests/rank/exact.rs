@@ -51,7 +51,8 @@ fn bounds_give_what_a_plain_scan_gives_to_the_last_bit() {
             sketched.iter().map(|it| Column { sketch: Sketch::default(), ..it.clone() }),
         );
         let mut marks = |share| Vec::from_iter((0..rows).map(|_| random.random_bool(share)));
-        let (labelled, left_out, filter) = (marks(0.3), marks(0.3), marks(0.1));
+        let (labelled, left_out, filter) =
+            (marks([0.3, 0.05][seed as usize % 2]), marks(0.3), marks(0.1));
         let labels = (0..rows as Row).filter(|&row| labelled[row as usize]);
         let training = Training::new(labels.map(|row| (row, row % 4)));
 
