@@ -42,7 +42,7 @@ pub use error::Error;
 pub use kind::{Archive, Format, Kind, kind_of};
 pub use memory::memory_needed;
 pub use path::{ModelFile, read_bytes, read_path};
-pub use side_files::{Folder, NoSideFiles, Recording, SideFiles, UsedFile};
+pub use side_files::{Folder, NoSideFiles, Recording, SideFiles};
 pub use write_stl::write_stl;
 
 /// The scene in `bytes`, whose format is told by the extension of `name`.

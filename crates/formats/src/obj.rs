@@ -23,7 +23,7 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
     let mut object = (String::new(), Faces::default());
     let mut corners = Vec::new();
     let mut material_files = BTreeSet::new();
-    let (mut has_lines, mut has_free_form) = (false, false);
+    let (mut has_lines, mut has_free_form, mut ends_in_a_face) = (false, false, false);
     while cursor.more() {
         match cursor.word() {
             b"v" | b"V" => points.push(cursor.point()?),
@@ -32,7 +32,8 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
                 while cursor.more_on_line() {
                     corners.push(read_corner(&mut cursor, points.len())?);
                 }
-                if corners.len() < 3 && cursor.rest().is_empty() {
+                ends_in_a_face = cursor.rest().is_empty();
+                if corners.len() < 3 && ends_in_a_face {
                     return Err(Error::cut_off("it ends inside a face"));
                 }
                 object.1.polygon(&corners);
@@ -61,7 +62,10 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
     }
     material_files.iter().for_each(|names| touch_materials(names, side_files));
     let scene = surface::scene(&points, objects, cursor.precision())?;
-    Ok(Scene { partial: scene.partial || has_free_form, ..scene })
+    // With no count and no last line, these two together are the only sign of a cut.
+    let used: usize = scene.parts.iter().map(|part| part.mesh.vertices.len()).sum();
+    let is_cut = ends_in_a_face && used + 2 + points.len() / 100 < points.len();
+    Ok(Scene { partial: scene.partial || has_free_form || is_cut, ..scene })
 }
 
 fn has_invisible_mark(word: &[u8]) -> bool {

@@ -47,20 +47,11 @@ impl SideFiles for Folder {
     }
 }
 
-/// A side file that a model asked for.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct UsedFile {
-    /// The name that the model gives it.
-    pub name: String,
-    /// The BLAKE3 hash of its content; `None` if it could not be read.
-    pub hash: Option<[u8; 32]>,
-}
-
 /// Notes which side files a model asks for, so that they can count towards its identity.
 pub struct Recording<'a> {
     source: &'a mut dyn SideFiles,
-    /// The files asked for so far, in order.
-    pub used: Vec<UsedFile>,
+    /// The BLAKE3 hash of each file asked for so far; `None` if it could not be read.
+    pub used: Vec<Option<[u8; 32]>>,
 }
 
 impl<'a> Recording<'a> {
@@ -68,22 +59,13 @@ impl<'a> Recording<'a> {
     pub fn new(source: &'a mut dyn SideFiles) -> Self {
         Self { source, used: Vec::new() }
     }
-
-    /// The BLAKE3 hash of a model with the side files read so far; with none, that of its bytes.
-    pub fn content_hash(&self, model: &[u8]) -> [u8; 32] {
-        let own = blake3::hash(model).into();
-        self.used
-            .iter()
-            .filter_map(|file| file.hash)
-            .fold(own, |so_far, side| blake3::keyed_hash(&so_far, &side).into())
-    }
 }
 
 impl SideFiles for Recording<'_> {
     fn read(&mut self, name: &str) -> Result<Vec<u8>, Error> {
         let content = self.source.read(name);
         let hash = content.as_ref().ok().map(|bytes| blake3::hash(bytes).into());
-        self.used.push(UsedFile { name: name.into(), hash });
+        self.used.push(hash);
         content
     }
 }

@@ -60,7 +60,16 @@ pub(super) fn for_each(
 ) -> Result<HashSet<String>, Error> {
     let mut names = Names::default();
     match source.kind {
-        Archive::Zip => return Ok(Zip::new(source.open()?)?.for_each(allowance, wanted, each)),
+        Archive::Zip => {
+            let zip = Zip::new(source.open()?)?;
+            let hides_members = zip.hides_members();
+            names.given = zip.for_each(allowance, wanted, each);
+            if hides_members {
+                return Err(Error::damaged(
+                    "some members share a name, and only the last of each is read",
+                ));
+            }
+        }
         Archive::SevenZip => seven_zip::for_each(source, &mut names, allowance, wanted, each)?,
         Archive::Tar | Archive::TarGzip => {
             tar::for_each(source, &mut names, allowance, wanted, each)?;
@@ -104,11 +113,12 @@ fn gzip_member<'a>(
 
 pub(super) fn read_one(source: &Source, name: &str) -> Result<Vec<u8>, Error> {
     let mut found = Err(no_such_member());
-    for_each(source, &Allowance::new(source.size), &|other| other == name, &mut |member| {
-        found = member.content.and_then(|read| read());
-        ControlFlow::Break(())
-    })?;
-    found
+    let outcome =
+        for_each(source, &Allowance::new(source.size), &|other| other == name, &mut |member| {
+            found = member.content.and_then(|read| read());
+            ControlFlow::Break(())
+        });
+    found.or_else(|missing| outcome.and(Err(missing)))
 }
 
 pub(super) fn no_such_member() -> Error {

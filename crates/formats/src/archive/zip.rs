@@ -24,6 +24,13 @@ pub(crate) struct Zip<R> {
     files: HashMap<String, usize>,
 }
 
+/// In Shift-JIS, Big5 and GBK, the second byte of a character may be that of a backslash.
+fn without_false_separators(name: &str) -> String {
+    let before = [' '].into_iter().chain(name.chars());
+    let kept = |(before, it): (char, char)| if it == '\\' && !before.is_ascii() { '_' } else { it };
+    before.zip(name.chars()).map(kept).collect()
+}
+
 impl<R: Read + Seek> Zip<R> {
     pub fn new(mut input: R) -> Result<Self, Error> {
         let size = input.seek(SeekFrom::End(0))?;
@@ -36,7 +43,10 @@ impl<R: Read + Seek> Zip<R> {
         for index in 0..archive.len() {
             let entry = archive.by_index_data(index).map_err(reason)?;
             if !entry.is_dir() {
-                files.insert(names.add(&entry.name().map_err(reason)?), index);
+                let name = entry.name().map_err(reason)?;
+                let is_unicode = str::from_utf8(entry.name_raw()).is_ok();
+                let name = if is_unicode { name } else { without_false_separators(&name).into() };
+                files.insert(names.add(&name), index);
             }
         }
         Ok(Self { archive, size, files })
@@ -47,6 +57,11 @@ impl<R: Read + Seek> Zip<R> {
         let mut files: Vec<_> = self.files.clone().into_iter().collect();
         files.sort_unstable_by_key(|&(_, index)| index);
         files
+    }
+
+    /// Whether some member is out of reach behind a later one of the very same name.
+    pub(super) fn hides_members(&self) -> bool {
+        self.archive.has_duplicate_names()
     }
 
     /// The size of all the members that would be unpacked.

@@ -61,7 +61,7 @@ impl Buffers<'_> {
         convert: impl Fn([f64; N]) -> T + Copy,
     ) -> Result<Vec<T>, Error> {
         let accessor = item(&self.document.accessors, index, "accessor")?;
-        if accessor.shape != ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1] {
+        if accessor.shape != *["SCALAR", "VEC2", "VEC3", "VEC4"].get(N - 1).unwrap_or(&"MAT4") {
             return Err(Error::damaged(format!("accessor {index} has the wrong type for its use")));
         }
         limits::check_triangles(accessor.count as u64 / 3)?;

@@ -1,4 +1,4 @@
-//! glTF 2 and GLB. The default scene is read, without skinning or morphing.
+//! glTF 2 and GLB. The default scene is read, with skins as they were bound and no morphing.
 
 mod accessor;
 mod buffers;
@@ -7,15 +7,16 @@ mod meshopt;
 mod primitives;
 mod schema;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, btree_map::Entry};
 
 use akin3d_mesh::{Scene, Unit};
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
+use serde_json::Value;
 
 use self::{
     buffers::Buffers,
     primitives::Primitives,
-    schema::{Attributes, Document, Node, Versioned},
+    schema::{Attributes, Document, Node, Skin, Versioned},
 };
 use crate::{
     Error, SideFiles,
@@ -35,7 +36,7 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
     let mut nodes = vec![None; document.nodes.len()];
     let mut meshes = BTreeMap::new();
     let mut pending: Vec<_> = roots(&document)?.into_iter().rev().map(|root| (top, root)).collect();
-    let mut instance_count = 0;
+    let (mut instance_count, mut skinned) = (0, Vec::new());
     while let Some((parent, index)) = pending.pop() {
         let node = item(&document.nodes, index, "node")?;
         let is_new = nodes[index].is_none();
@@ -49,11 +50,25 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
         let name = item(&document.meshes, mesh, "mesh")?.name.as_ref().or(node.name.as_ref());
         let part = *meshes.entry(mesh).or_insert_with(|| tree.add());
         tree.name(part, name.map_or("", String::as_str));
+        if let Some(skin) = node.skin {
+            skinned.push((part, item(&document.skins, skin, "skin")?));
+            continue;
+        }
         let instances = match &node.extensions.instancing {
             Some(instancing) => instances(&buffers, &instancing.attributes, &mut instance_count)?,
             None => vec![DAffine3::IDENTITY],
         };
         instances.into_iter().for_each(|instance| tree.link(own, (part, instance)));
+    }
+    // A skinned mesh follows its joints and not its node. In the bound pose, each joint places it alike.
+    let mut binds = BTreeMap::new();
+    for (part, skin) in skinned {
+        let bind = match binds.entry(skin.inverse_bind_matrices) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => *new.insert(first_bind(&buffers, skin)?),
+        };
+        let joint = skin.joints.first().and_then(|&joint| *nodes.get(joint)?);
+        tree.link(joint.unwrap_or(top), (part, bind));
     }
     if document.nodes.is_empty() {
         meshes.extend((0..document.meshes.len()).map(|mesh| (mesh, tree.add())));
@@ -101,12 +116,14 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Error> {
 }
 
 fn parse(json: &str) -> Result<Document, Error> {
-    let check_version = |version: &serde_json::Value| {
+    let check_version = |version: &Value| {
         let version = version.to_string().replace('"', "");
         let known = version.starts_with('2') || version == "null";
         known.then_some(()).ok_or_else(|| Error::Unsupported(format!("glTF version {version:.8}")))
     };
-    let document: Document = serde_json::from_str(json).or_else(|cause| {
+    // The specification lets an integer be written as 3.0, and a key be repeated.
+    let leniently = |_| serde_json::from_value(with_integers(serde_json::from_str(json)?));
+    let document: Document = serde_json::from_str(json).or_else(leniently).or_else(|cause| {
         // Version 1 has objects where version 2 has arrays.
         check_version(&serde_json::from_str::<Versioned>(json).unwrap_or_default().asset.version)?;
         let describe = if cause.is_eof() { Error::CutOff } else { Error::Damaged };
@@ -116,6 +133,19 @@ fn parse(json: &str) -> Result<Document, Error> {
     match document.extensions_required.iter().find(|name| !is_handled(name)) {
         Some(name) => Err(Error::Unsupported(format!("the glTF extension {name:.60?}"))),
         None => Ok(document),
+    }
+}
+
+fn with_integers(value: Value) -> Value {
+    match value {
+        Value::Array(items) => items.into_iter().map(with_integers).collect(),
+        Value::Object(fields) => {
+            fields.into_iter().map(|(key, it)| (key, with_integers(it))).collect()
+        }
+        _ => {
+            let whole = value.as_f64().filter(|it| it.fract() == 0.0 && (0.0..9e15).contains(it));
+            whole.map_or(value, |number| (number as u64).into())
+        }
     }
 }
 
@@ -139,9 +169,18 @@ fn roots(document: &Document) -> Result<Vec<usize>, Error> {
     if roots.is_empty() && !is_root.is_empty() { Err(Error::Cycle) } else { Ok(roots) }
 }
 
+fn first_bind(buffers: &Buffers, skin: &Skin) -> Result<DAffine3, Error> {
+    let binds = skin.inverse_bind_matrices.map(|it| buffers.read(it, affine)).transpose()?;
+    Ok(binds.and_then(|binds| binds.first().copied()).unwrap_or(DAffine3::IDENTITY))
+}
+
+fn affine(matrix: [f64; 16]) -> DAffine3 {
+    DAffine3::from_mat4(DMat4::from_cols_array(&matrix))
+}
+
 fn transform(node: &Node) -> DAffine3 {
     match &node.matrix {
-        Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(matrix)),
+        Some(matrix) => affine(*matrix),
         None => compose(Some(node.translation), node.rotation, node.scale),
     }
 }

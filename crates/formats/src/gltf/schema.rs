@@ -23,6 +23,7 @@ objects! {
         scenes: Vec<Roots>,
         nodes: Vec<Node>,
         meshes: Vec<Mesh>,
+        skins: Vec<Skin>,
         accessors: Vec<Accessor>,
         buffer_views: Vec<View>,
         buffers: Vec<Buffer>,
@@ -31,6 +32,7 @@ objects! {
     Node {
         name: Option<String>,
         mesh: Option<usize>,
+        skin: Option<usize>,
         children: Vec<usize>,
         matrix: Option<[f64; 16]>,
         translation: [f64; 3],
@@ -38,6 +40,7 @@ objects! {
         scale: Option<[f64; 3]>,
         extensions: NodeExtensions,
     }
+    Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
     NodeExtensions { #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing> }
     Instancing { attributes: Attributes }
     Mesh { name: Option<String>, primitives: Vec<Primitive> }

@@ -38,6 +38,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
         nodes: HashMap::new(),
         pending: Vec::new(),
         tree: Tree::default(),
+        millimetres: scale,
     };
     let top = build.tree.add();
     items.iter().for_each(|item| _ = build.link(top, item, &start.0));
@@ -46,6 +47,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
         build.object(&mut package, &part, &id, node, settings)?;
     }
 
+    build.tree.partial |= build.models.values().any(|model| model.partial);
     let to_millimetres = DAffine3::from_scale(DVec3::splat(scale));
     let scene = build.tree.into_scene((top, to_millimetres), Unit::Millimetres(1.0))?;
     if scene.parts.is_empty() && package.has(|name| name.ends_with(".gcode")) {
@@ -63,6 +65,8 @@ struct Build {
     nodes: HashMap<(String, String), usize>,
     pending: Vec<(String, String, usize)>,
     tree: Tree,
+    /// The root part's unit, in which the whole tree is.
+    millimetres: f64,
 }
 
 impl Build {
@@ -98,6 +102,9 @@ impl Build {
         }
         self.tree.name(node, &object.name);
         self.tree.partial |= object.partial;
+        let ratio = self.models[part].millimetres / self.millimetres;
+        object.points.iter_mut().for_each(|point| *point *= ratio);
+        object.components.iter_mut().for_each(|it| it.transform.translation *= ratio);
         self.tree.fill(node, object.faces, &object.points, object.decimals.precision())?;
         for component in &object.components {
             let child = self.link(node, component, part);

@@ -17,12 +17,25 @@ use crate::{
 const CURA_HELPERS: [&str; 4] =
     ["anti_overhang_mesh", "cutting_mesh", "infill_mesh", "support_mesh"];
 
+/// The extensions that are read, have no bearing on shape, or mark the objects that they touch.
+const KNOWN: [&str; 7] = [
+    "production",
+    "material",
+    "trianglesets",
+    "slice",
+    "beamlattice",
+    "displacement",
+    "booleanoperations",
+];
+
 #[derive(Default)]
 pub(super) struct Model {
     pub millimetres: f64,
     pub objects: HashMap<String, Object>,
     pub items: Vec<Reference>,
     pub has_beams: bool,
+    /// Whether it requires an extension that may hold shape which is not read.
+    pub partial: bool,
     open: Option<(String, Object)>,
     in_helper_flag: bool,
 }
@@ -48,12 +61,16 @@ pub(super) struct Reference {
     pub name: String,
 }
 
+fn id(tag: Tag, key: &str) -> String {
+    tag.get(key).unwrap_or_default().trim().into()
+}
+
 impl Reference {
     fn new(tag: Tag) -> Result<Self, Error> {
         let transform = tag.get("transform").filter(|text| !text.trim().is_empty());
         let numbers = transform.map(|text| decimals::array(&text)).transpose()?;
         Ok(Self {
-            id: tag.get("objectid").unwrap_or_default(),
+            id: id(tag, "objectid"),
             path: tag.get("path").filter(|path| !path.is_empty()),
             transform: numbers.map_or(DAffine3::IDENTITY, |n| DAffine3::from_cols_array(&n)),
             name: String::new(),
@@ -66,12 +83,18 @@ impl Handler for Model {
     fn start(&mut self, name: &str, tag: Tag) -> Result<(), Error> {
         let Some((_, object)) = &mut self.open else {
             match name {
-                "model" => self.millimetres = units::millimetres(tag.get("unit"))?,
+                "model" => {
+                    self.millimetres = units::millimetres(tag.get("unit"))?;
+                    let required = tag.get("requiredextensions").unwrap_or_default();
+                    let mut namespaces = required.split_whitespace().filter_map(|it| tag.get(it));
+                    self.partial = namespaces.any(|uri| !KNOWN.iter().any(|it| uri.contains(it)));
+                }
                 "item" => self.items.push(Reference::new(tag)?),
                 "object" => {
                     let name = tag.get("name").unwrap_or_default();
-                    let object = Object { name, ..Object::default() };
-                    self.open = Some((tag.get("id").unwrap_or_default(), object));
+                    let is_helper = tag.get("type").is_some_and(|kind| kind.ends_with("support"));
+                    let object = Object { name, is_helper, ..Object::default() };
+                    self.open = Some((id(tag, "id"), object));
                 }
                 _ => {}
             }

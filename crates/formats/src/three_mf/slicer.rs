@@ -31,7 +31,15 @@ struct Volume {
     /// Its first and last triangle, in the Prusa family.
     range: Option<(usize, usize)>,
     name: String,
-    is_helper: bool,
+    /// Its type; empty where the slicer gives none.
+    kind: String,
+    is_modifier: bool,
+}
+
+impl Volume {
+    fn is_helper(&self) -> bool {
+        self.is_modifier || !matches!(&*self.kind, "" | "ModelPart" | "normal_part")
+    }
 }
 
 impl Settings {
@@ -41,7 +49,10 @@ impl Settings {
         if object.name.is_empty() {
             object.name.clone_from(name);
         }
-        let helpers = volumes.iter().filter(|volume| volume.is_helper);
+        let helpers = volumes.iter().filter(|volume| volume.is_helper());
+        // The print lacks what such a volume covers, and the mesh does not.
+        object.partial |=
+            helpers.clone().any(|it| matches!(&*it.kind, "NegativeVolume" | "negative_part"));
 
         let mut ranges: Vec<_> = helpers.clone().filter_map(|volume| volume.range).collect();
         ranges.sort_unstable();
@@ -57,7 +68,7 @@ impl Settings {
         if ids.eq(volumes.iter().map(|volume| volume.id.as_ref())) {
             let mut volumes = volumes.iter();
             object.components.retain_mut(|component| {
-                let volume = volumes.next().filter(|volume| !volume.is_helper);
+                let volume = volumes.next().filter(|volume| !volume.is_helper());
                 volume.inspect(|volume| component.name.clone_from(&volume.name)).is_some()
             });
         } else {
@@ -77,7 +88,8 @@ impl Handler for Settings {
                     id: tag.get("id"),
                     range: number("firstid").zip(number("lastid")),
                     name: String::new(),
-                    is_helper: tag.get("subtype").is_some_and(|kind| is_helper(&kind)),
+                    kind: tag.get("subtype").unwrap_or_default(),
+                    is_modifier: false,
                 });
             }
             ("metadata", Some((_, object)), volume) => {
@@ -85,8 +97,8 @@ impl Handler for Settings {
                 match (tag.get("key").as_deref(), volume) {
                     (Some("name"), None) => object.name = value,
                     (Some("name"), Some(volume)) => volume.name = value,
-                    (Some("volume_type"), Some(volume)) => volume.is_helper = is_helper(&value),
-                    (Some("modifier"), Some(volume)) => volume.is_helper |= value == "1",
+                    (Some("volume_type"), Some(volume)) => volume.kind = value,
+                    (Some("modifier"), Some(volume)) => volume.is_modifier = value == "1",
                     _ => {}
                 }
             }
@@ -105,8 +117,4 @@ impl Handler for Settings {
         }
         Ok(())
     }
-}
-
-fn is_helper(volume_type: &str) -> bool {
-    !matches!(volume_type, "" | "ModelPart" | "normal_part")
 }

@@ -76,10 +76,10 @@ fn saved<T>(name: &str, bytes: &[u8], check: impl FnOnce(&Path) -> T) -> T {
     check(&folder.path().join(name))
 }
 
-fn content_hash(mut model: ModelFile) -> [u8; 32] {
+fn side_hashes(mut model: ModelFile) -> Vec<Option<[u8; 32]>> {
     let mut recording = Recording::new(&mut *model.side_files);
     read(&model.bytes, &model.path, &mut recording).unwrap();
-    recording.content_hash(&model.bytes)
+    recording.used
 }
 
 #[test]
@@ -130,18 +130,18 @@ fn a_side_file_counts_towards_identity_wherever_it_lies_in_the_archive() {
                 let by_path = ModelFile::load(format!("{}!/m/a.obj", archive.display()).as_ref());
                 let in_scan = ModelFile::load(archive).unwrap();
                 // A scan must not go back to a solid archive for the side file.
-                let by_path = content_hash(by_path.unwrap());
+                let by_path = side_hashes(by_path.unwrap());
                 if name != "a.zip" {
                     fs::remove_file(archive).unwrap();
                 }
-                assert_eq!(content_hash(in_scan), by_path);
+                assert_eq!(side_hashes(in_scan), by_path);
                 by_path
             })
         };
         let red = hash(&[model, ("paint.mtl", b"red")]);
         assert_eq!(red, hash(&[("paint.mtl", b"red"), model]));
         assert_ne!(red, hash(&[model, ("paint.mtl", b"blue")]));
-        assert_eq!(hash(&[model]), *blake3::hash(TRIANGLE).as_bytes());
+        assert_eq!(hash(&[model]), [None]);
     }
 }
 
@@ -176,6 +176,27 @@ fn a_cut_off_archive_is_reported() {
 fn members_have_distinct_names_that_stay_inside_the_archive() {
     let archive = zip(&[("../a.obj", TRIANGLE), ("/a.obj", TRIANGLE), ("b\\c.obj", TRIANGLE)]);
     assert_eq!(saved("a.zip", &archive, outcomes), ["a (2).obj: 3", "a.obj: 3", "b/c.obj: 3"]);
+}
+
+/// The archive with each `from` in its names overwritten by `to`.
+fn renamed(mut archive: Vec<u8>, from: &[u8], to: &[u8]) -> Vec<u8> {
+    while let Some(at) = archive.windows(from.len()).position(|bytes| bytes == from) {
+        archive[at..][..to.len()].copy_from_slice(to);
+    }
+    archive
+}
+
+#[test]
+fn a_zip_member_behind_another_of_its_name_is_reported() {
+    let archive = renamed(zip(&[("a.obj", TRIANGLE), ("b.obj", TRIANGLE)]), b"b.obj", b"a.obj");
+    let found = saved("a.zip", &archive, outcomes);
+    assert!(found[0] == "a.obj: 3" && found[1].contains("share a name"), "{found:?}");
+}
+
+#[test]
+fn a_shift_jis_name_that_ends_in_the_byte_of_a_backslash_is_still_a_model() {
+    let archive = renamed(zip(&[("XY.obj", TRIANGLE)]), b"XY.obj", b"\x95\x5c.obj");
+    assert_eq!(saved("a.zip", &archive, outcomes), ["ò_.obj: 3"]);
 }
 
 #[test]

@@ -100,6 +100,87 @@ fn the_helper_volumes_of_cura_and_slic3r_are_not_the_object() {
 }
 
 #[test]
+fn a_3mf_support_is_not_the_object_and_an_id_may_have_spaces() {
+    let support = r#"<object id="2" type="solidsupport"><components><component objectid="1"/>
+        </components></object>"#;
+    let items = r#"<item objectid=" 1 "/><item objectid="2"/>"#;
+    assert_eq!(area("a.3mf", three_mf("millimeter", support, items)), 3.0);
+}
+
+#[test]
+fn each_3mf_part_has_its_own_unit_and_an_unknown_required_extension_makes_it_partial() {
+    let part = r#"<model unit="inch"><resources><object id="1"><mesh><vertices><vertex x="0" y="0" z="0"/>
+        <vertex x="2" y="0" z="0"/><vertex x="0" y="3" z="0"/></vertices><triangles>
+        <triangle v1="0" v2="1" v3="2"/></triangles></mesh></object></resources></model>"#;
+    for (required, partial) in [("p", false), ("p v", true)] {
+        let root = format!(
+            r#"<model unit="centimeter" requiredextensions="{required}" xmlns:p="urn:production/2015"
+            xmlns:v="urn:volumetric/2022"><build><item objectid="1" p:path="/3D/part.model"
+            transform="1 0 0 0 1 0 0 0 1 0 0 1"/></build></model>"#
+        );
+        let files = [("3D/3dmodel.model", root.as_bytes()), ("3D/part.model", part.as_bytes())];
+        let scene = scene("a.3mf", zip(&files)).unwrap();
+        assert_spans(&scene, [0.0, 0.0, 10.0], [50.8, 76.2, 10.0]);
+        assert_eq!(scene.partial, partial);
+    }
+}
+
+#[test]
+fn a_skinned_mesh_is_placed_by_its_joint_and_not_by_its_node() {
+    let skinned = json!({"mesh": 0, "skin": 0, "scale": [9, 9, 9]});
+    let mut document = gltf(json!([{"children": [1, 2]}, skinned, {"translation": [0, 0, 5]}]));
+    let halving = glam::Mat4::from_scale(glam::Vec3::splat(0.5)).to_cols_array();
+    let data = STANDARD.encode(bytemuck::bytes_of(&halving));
+    for (list, entry) in [
+        ("buffers", json!({"uri": format!("data:;base64,{data}")})),
+        ("bufferViews", json!({"buffer": 1, "byteLength": 64})),
+        ("accessors", json!({"bufferView": 1, "componentType": 5126, "count": 1, "type": "MAT4"})),
+    ] {
+        document[list].as_array_mut().unwrap().push(entry);
+    }
+    document["skins"] = json!([{"joints": [2], "inverseBindMatrices": 1}]);
+    assert_spans(&scene("a.gltf", document.to_string()).unwrap(), [0.0, 0.0, 5.0], [1.0, 1.5, 5.0]);
+}
+
+#[test]
+fn a_gltf_integer_may_be_written_as_a_decimal_and_a_later_key_wins() {
+    let text = gltf(json!([{"mesh": 0}])).to_string();
+    assert_eq!(area("a.gltf", text.replace(r#""count":3"#, r#""count":9,"count":0.3e1"#)), 3.0);
+}
+
+#[test]
+fn a_negative_volume_makes_a_3mf_partial_and_a_modifier_does_not() {
+    let model = r#"<model><resources><object id="1"><mesh><vertices><vertex x="0" y="0" z="0"/>
+        <vertex x="2" y="0" z="0"/><vertex x="0" y="3" z="0"/></vertices><triangles>
+        <triangle v1="0" v2="1" v3="2"/><triangle v1="0" v2="2" v3="1"/></triangles></mesh></object>
+        </resources><build><item objectid="1"/></build></model>"#;
+    for (kind, partial) in [("NegativeVolume", true), ("ParameterModifier", false)] {
+        let settings = format!(
+            r#"<config><object id="1"><volume firstid="1" lastid="1">
+            <metadata key="volume_type" value="{kind}"/></volume></object></config>"#
+        );
+        let files = [
+            ("3D/3dmodel.model", model.as_bytes()),
+            ("Metadata/Slic3r_PE_model.config", settings.as_bytes()),
+        ];
+        let scene = scene("a.3mf", zip(&files)).unwrap();
+        assert_eq!((scene.triangle_count(), scene.partial), (1, partial));
+    }
+}
+
+#[test]
+fn an_obj_that_stops_in_a_face_with_vertices_to_spare_is_partial() {
+    let vertices: String = (0..12).map(|it| format!("v {it} {} 0\n", it * it)).collect();
+    for (faces, partial) in [
+        ("f 1 2 3\nf 4 5 6\nf 7 8 9\nf 10 11 12", false),
+        ("f 1 2 3\nf 4 5 6\n", false),
+        ("f 1 2 3\nf 4 5 6", true),
+    ] {
+        assert_eq!(scene("a.obj", format!("{vertices}{faces}")).unwrap().partial, partial);
+    }
+}
+
+#[test]
 fn a_sliced_project_says_that_it_has_no_mesh() {
     let sliced = zip(&[("3D/3dmodel.model", b"<model/>"), ("Metadata/plate_1.gcode", b"G1")]);
     assert!(reason("a.gcode.3mf", sliced).contains("sliced"));
