@@ -9,7 +9,7 @@ _Options: TypeAlias = Mapping[str, object]
 _Listener: TypeAlias = Callable[[str, int, int | None], object] | None
 _Floats: TypeAlias = NDArray[np.float32]
 _Model: TypeAlias = str | tuple[NDArray[np.float64], NDArray[np.int64]]
-_Example: TypeAlias = _Model | int | dict[str, _Floats]
+_Example: TypeAlias = _Model | dict[str, _Floats]
 _Source: TypeAlias = str | list[tuple[str, str]]
 
 __version__: str
@@ -45,6 +45,7 @@ class Library:
     def import_vectors(
         self, name: str, vectors: _Floats, ids: Sequence[str] | None, distance: str
     ) -> _Document: ...
+    def paths(self) -> list[str]: ...
     def vectors(
         self, descriptors: str | None
     ) -> tuple[list[str], list[str | None], list[tuple[str, int, bytearray]]]: ...

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from distributed import Client, as_completed
 
-from akin3d import _arguments
+from akin3d import _arguments, _native
 from akin3d._arguments import Path
-from akin3d.errors import UnreachableError
+from akin3d.errors import ArgumentError, UnreachableError
 from akin3d.library import Library, Progress
 from akin3d.results import IndexReport, build
 
@@ -41,10 +41,12 @@ def index(
     A task has at most `batch` files. One that is run again adds nothing twice, and counts what its
     first run recorded as unchanged. A server that is away is awaited for `patience` seconds.
     """
+    if not _native.is_address(library._location or ""):
+        raise ArgumentError("a cluster needs a library at a postgres:// address, and not a file")
     places, scan = _arguments.places(paths), _arguments.scan(descriptors, exclude, retry)
     pending = _patiently(lambda: library._open(bool(places)).pending(places, scan), patience)
     take_in = partial(_take_in, library, patience)
-    tasks = client.map(take_in, list(_batches(pending, batch)), pure=False, key="akin3d-index")  # type: ignore[no-untyped-call]
+    tasks = client.map(take_in, list(_batches(pending, batch)), pure=False, key="akin3d-index")
     try:
         shares = []
         for task in as_completed(tasks):  # type: ignore[no-untyped-call]
@@ -84,12 +86,16 @@ def _batches(files: list[tuple[str, int]], most: int) -> Iterator[list[str]]:
 
 def _patiently(work: Callable[[], Result], patience: float) -> Result:
     """Repeats `work` while the server is away, for up to `patience` seconds from when it left."""
-    pause, waited = 0.1, 0.0
+    pause, left = 0.1, None
     while True:
+        start = time.monotonic()
         try:
             return work()
         except UnreachableError:
-            if waited >= patience:
+            now = time.monotonic()
+            # An attempt that outlasts any wait to connect had reached the server, which left anew.
+            left = now if left is None or now - start > 30 else left
+            if now - left >= patience:
                 raise
         time.sleep(pause)
-        waited, pause = waited + pause, min(2 * pause, 5)
+        pause = min(2 * pause, 5)

@@ -1,5 +1,6 @@
 """A library of indexed models."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, Literal, Self, TypeAlias
@@ -89,8 +90,8 @@ class Library:
         example: Example,
         n: int = 10,
         *,
-        like: Iterable[Example] = (),
-        unlike: Iterable[Example] = (),
+        like: Example | Iterable[Example] = (),
+        unlike: Example | Iterable[Example] = (),
         method: str = "default",
         descriptors: str | Iterable[str] | None = None,
         k: int = 3,
@@ -223,6 +224,10 @@ class Library:
         imported = self._open(create=True).import_vectors(name, rows, named, distance)
         return build(results.Imported, imported)
 
+    def paths(self) -> list[str]:
+        """Every model's path or imported id, in order."""
+        return self._open().paths()
+
     def vectors(self, descriptors: str | Iterable[str] | None = None) -> results.Vectors:
         """The stored vectors of some descriptors, or of all, in the order of the models' paths."""
         ids, labels, columns = self._open().vectors(_arguments.names(descriptors))
@@ -238,12 +243,14 @@ def _draw(library: Library, model: int) -> bytes:
 
 def _example(given: Example) -> Any:
     if isinstance(given, Found):
-        return given.id
+        return given.path
     if isinstance(given, Mapping):
         return {name: _arguments.floats(vector, 1, name) for name, vector in given.items()}
     return _arguments.model(given)
 
 
-def _examples(given: Iterable[Example]) -> list[Any]:
-    # A lone path would otherwise be taken letter by letter.
-    return [_example(it) for it in ([given] if isinstance(given, str) else given)]
+def _examples(given: Example | Iterable[Example]) -> list[Any]:
+    is_mesh = hasattr(given, "faces") or hasattr(given, "to_mesh")
+    is_one = is_mesh or isinstance(given, str | os.PathLike | Found | Mapping)
+    several: Any = [given] if is_one else given
+    return [_example(it) for it in several]

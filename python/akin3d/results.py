@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache
-from typing import Any, Literal, TypeAlias, TypeVar, get_args, get_origin, overload
+from typing import Any, Literal, TypeAlias, TypeVar, cast, get_args, get_origin, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -298,5 +298,5 @@ def _builder(kind: Any) -> Callable[[Any], Any] | None:
     if not (isinstance(kind, type) and is_dataclass(kind)):
         return None
     public = [it for it in fields(kind) if not it.name.startswith("_")]
-    plan = [("class" if it.name == "label" else it.name, _builder(it.type)) for it in public]
+    plan = [("class" if it.name == "label" else it.name, _builder(cast(Any, it.type))) for it in public]
     return lambda values: kind(*[make(values[key]) if make else values[key] for key, make in plan])

@@ -67,6 +67,11 @@ def test_a_cluster_builds_what_one_process_does_and_follows_changes(client, serv
     assert (report.added, report.removed, report.unchanged, report.described) == (1, 1, 181, 0)
 
 
+def test_a_file_is_no_library_for_a_cluster(client):
+    with pytest.raises(akin3d.ArgumentError, match="postgres://"):
+        akin3d.distributed.index(client, akin3d.Library(), ".")
+
+
 def test_a_killed_worker_loses_nothing_and_adds_nothing_twice(client, server, folder):
     victim = min(client.run(os.getpid).values())
     listener = once_midway(lambda: os.kill(victim, signal.SIGKILL))

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import akin3d
@@ -38,6 +39,19 @@ def test_every_kind_of_example_finds_its_own_kind(library):
     assert len(pickle.loads(pickle.dumps(library)).search(ring, 99)) == 12
 
 
+def test_a_result_of_one_library_is_an_example_for_another(library):
+    rings = akin3d.Library("rings.db")
+    rings.index("models/ring")
+    found = rings.search("models/ring/ring0.stl")[0]
+    assert kinds(library.search(found, 2, unlike=Path("models/rod/rod0.stl"))) == ["ring"] * 2
+
+
+def test_a_column_of_few_models_is_combined_only_when_it_is_named(library):
+    library.import_vectors("few", np.eye(2), ["rod0", "rod1"])
+    search = partial(library.search, "models/rod/rod0.stl", 99, method="equal-weights")
+    assert (len(search()), len(search(descriptors="views,few"))) == (11, 1)
+
+
 def test_labels_train_classify_and_score_eval(library):
     assert (
         library.label({"rod0.stl": "thin", "rod1": "thin", "gone": "x", "rod2": None}).labelled == 2
@@ -48,7 +62,7 @@ def test_labels_train_classify_and_score_eval(library):
 
 
 def test_an_imported_descriptor_is_scored_beside_the_others(library):
-    ids = library.vectors("geodesic").ids
+    ids = library.paths()
     order = np.arange(len(ids), dtype=float)[:, None]
     assert library.import_vectors("order", order, map(Path, ids)).vectors == 12
     np.testing.assert_equal(library.vectors("order").columns["order"], order)
@@ -92,6 +106,7 @@ def test_errors_have_their_kinds(location):
         (lambda: library.index(".", descriptors="colour"), "not a descriptor"),
         (lambda: library.search("0", method="magic"), "not a method"),
         (lambda: library.search({"points": [1, 2]}), "3 finite numbers"),
+        (lambda: library.search({"points": [1, 2, 3e38]}), "within"),
         (lambda: library.import_vectors("bad", [[np.nan]]), "NaN"),
         (lambda: library.eval({}, protocol="other"), "leave-one-out"),
     ]:

@@ -99,6 +99,18 @@ def test_a_scan_does_not_wait_for_another_machines(server, write_models):
     assert server.sql("SELECT count(*) FROM akin3d.neighbours", url) == "201"
 
 
+def test_a_scan_whose_lock_is_lost_stops_before_it_writes_again(server, write_models):
+    url = server.new_database()
+
+    def end_the_locks_session(stage, *_):
+        holders = "SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND mode = 'ShareLock'"
+        server.sql(f"SELECT pg_terminate_backend(pid) FROM ({holders}) AS holders", url)
+
+    with pytest.raises(akin3d.UnreachableError):
+        akin3d.Library(url).index(write_models(150), progress=end_the_locks_session)
+    assert akin3d.Library(url).status().models < 450
+
+
 def test_a_path_too_long_for_an_index_is_skipped_and_stops_no_scan(server, write_models):
     folder = write_models(1)
     with zipfile.ZipFile(folder / "kit.zip", "w") as kit:

@@ -22,7 +22,7 @@ pub enum Error {
     NoArea,
     /// A verdict on what is left could be wrong about the whole.
     #[error(
-        "some of its faces could not be meshed, so no verdict on its shape would be sure; \
+        "some of it could not be read or meshed, so no verdict on its shape would be sure; \
          export it as a mesh and compare that"
     )]
     Partial,

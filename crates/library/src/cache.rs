@@ -4,8 +4,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use akin3d_store::{StoredColumn, Transaction};
 
-use crate::collection::MOST_CACHED;
 use crate::{Collection, Error, Library, Result, descriptors};
+
+/// How many choices of columns stay loaded.
+const MOST_CACHED: usize = 4;
 
 /// The collections of the latest generation that was asked for.
 #[derive(Default)]

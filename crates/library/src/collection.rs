@@ -7,12 +7,13 @@ use akin3d_rank::{Fusion, Graph, Method, Node, Ranker, Training};
 use akin3d_store::{Scope, StoredColumn, Transaction};
 use akin3d_vector::{Column, Key, Roster, Row};
 
-use crate::linking::{default_columns, stored_fusion};
+use crate::descriptors::default_columns;
+use crate::link_state::stored_fusion;
 use crate::snapshot::{Rows, Snapshot};
 use crate::{Descriptor, Result, ShapeId, descriptors};
 
-/// How many choices of columns stay loaded.
-pub(crate) const MOST_CACHED: usize = 4;
+/// How many graphs of other columns than the default ones are kept.
+const MOST_GRAPHS: usize = 4;
 
 /// Some columns of one generation of a library. A row is a shape, so copies are one row.
 #[derive(Debug)]
@@ -23,8 +24,9 @@ pub struct Collection {
     pub descriptors: Vec<Option<Descriptor>>,
     /// How many shapes have no row because they lack a vector in one of the columns.
     pub left_out: usize,
-    /// How many shapes and lists had to be read from the records, and not from a snapshot.
-    pub(crate) read: (usize, usize),
+    /// How many shapes had to be read from the records, and not from a snapshot.
+    pub(crate) shapes_read: usize,
+    pub(crate) lists_read: usize,
     roster: Arc<Roster>,
     /// The library's own graph, if its columns are here, and then those made for other choices.
     graphs: Mutex<Vec<Arc<Graph>>>,
@@ -97,7 +99,7 @@ impl Collection {
         }
         let made = Arc::new(Graph::of(columns, chosen));
         let mut graphs = graphs();
-        graphs.truncate(MOST_CACHED);
+        graphs.truncate(MOST_GRAPHS);
         graphs.push(made.clone());
         Some(made)
     }
@@ -120,7 +122,7 @@ impl Collection {
             }
         }
         let mut loaded = Self::complete(rows, records, stored, Scope::ChangedAfter(since))?;
-        loaded.read.0 = changed.len().saturating_sub(loaded.left_out);
+        loaded.shapes_read = changed.len().saturating_sub(loaded.left_out);
         Ok(loaded)
     }
 
@@ -177,7 +179,8 @@ impl Collection {
             columns,
             descriptors,
             left_out,
-            read: (roster.keys.len() - first_new, lists_read),
+            shapes_read: roster.keys.len() - first_new,
+            lists_read,
             roster,
             graphs: graphs.into(),
             is_part: matches!(scope, Scope::These(_)),

@@ -1,7 +1,7 @@
 //! Copying a whole library, between files and servers in either direction.
 
-use crate::linking::forget_progress;
-use crate::{Error, Library, Observer, Progress, Result, Status};
+use crate::link_state::forget_progress;
+use crate::{Library, Observer, Progress, Result, Status};
 
 impl Library {
     /// Fills the empty library `destination` with this one as it is now, and returns the copy's
@@ -13,7 +13,7 @@ impl Library {
                 records.copy_from(source, |done| {
                     Progress { stage: "Copying records", done, total: None }.report(observer)
                 })?;
-                Ok::<_, Error>(forget_progress(records)?)
+                forget_progress(records)
             })
         })?;
         destination.settle(observer)?;

@@ -37,3 +37,19 @@ pub(crate) fn table_order(a: &StoredColumn, b: &StoredColumn) -> Ordering {
     let place = |column| named_by(column).ok().flatten().ok_or(column.id);
     place(a).cmp(&place(b))
 }
+
+/// The computed columns, or failing those the imported ones, in table order.
+pub(crate) fn main_columns(held: &[StoredColumn]) -> Vec<StoredColumn> {
+    let any_computed = held.iter().any(|column| column.version.is_some());
+    let mut main: Vec<_> =
+        held.iter().filter(|column| column.version.is_some() == any_computed).cloned().collect();
+    main.sort_by(table_order);
+    main
+}
+
+/// What the default method ranks by: the default set if it is all there, or else the main columns.
+pub(crate) fn default_columns(held: &[StoredColumn]) -> Vec<StoredColumn> {
+    let set = parse_set("default").unwrap_or_default();
+    let whole = set.iter().map(|it| held.iter().find(|column| column.name == it.name()).cloned());
+    whole.collect::<Option<_>>().unwrap_or_else(|| main_columns(held))
+}

@@ -18,6 +18,7 @@ mod forget;
 mod index;
 mod info;
 mod library;
+mod link_state;
 mod linking;
 mod locate;
 mod nearby;

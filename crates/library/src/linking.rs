@@ -7,88 +7,31 @@ use akin3d_rank::{Fusion, Graph};
 use akin3d_store::{Scope, StoredColumn, Transaction};
 use akin3d_vector::{Column, Key, Row};
 
+use crate::descriptors::{default_columns, main_columns};
+use crate::link_state::{linked_generation, record_linked, stored_fusion, unlink};
 use crate::nearby::{self, Reach};
 use crate::snapshot::Snapshot;
 use crate::{Collection, Error, Library, Observer, Progress, Result, ShapeId, descriptors};
 
-const FUSION: &str = "fusion";
-/// The generation at which the lists were last known to be current.
-const LINKED: &str = "linked";
-/// Few enough that other writers never wait long.
-const ROWS_PER_COMMIT: usize = 5_000;
 /// Below this many shapes, reading the records is as quick as mapping a file.
 const WORTH_A_SNAPSHOT: usize = 256;
-/// A search reads what changed since the snapshot: at most this many shapes, and this many lists.
-const MOST_BEHIND: (usize, usize) = (512, 4096);
+/// A search reads what changed since the snapshot: at most this many shapes.
+const MOST_SHAPES_BEHIND: usize = 512;
+const MOST_LISTS_BEHIND: usize = 4096;
 /// A remote library is fetched whole, which also mends the lists that have lost neighbours, once
 /// one in this many of its shapes has come or gone.
 const CHANGED_SHARE: u64 = 100;
-
-/// The computed columns, or failing those the imported ones, in table order.
-fn main_columns(held: &[StoredColumn]) -> Vec<StoredColumn> {
-    let any_computed = held.iter().any(|column| column.version.is_some());
-    let mut main: Vec<_> =
-        held.iter().filter(|column| column.version.is_some() == any_computed).cloned().collect();
-    main.sort_by(descriptors::table_order);
-    main
-}
-
-/// What the default method ranks by: the default set if it is all there, or else the main columns.
-pub(crate) fn default_columns(held: &[StoredColumn]) -> Vec<StoredColumn> {
-    let set = crate::parse_set("default").unwrap_or_default();
-    let whole = set.iter().map(|it| held.iter().find(|column| column.name == it.name()).cloned());
-    whole.collect::<Option<_>>().unwrap_or_else(|| main_columns(held))
-}
-
-/// The fusion that the stored lists are by, if they are of these very columns.
-pub(crate) fn stored_fusion(
-    records: &Transaction,
-    columns: &[StoredColumn],
-) -> Result<Option<Fusion>> {
-    let stored = records.setting(FUSION)?.and_then(|text| serde_json::from_slice(&text).ok());
-    Ok(stored
-        .filter(|(ids, _): &(Vec<i64>, Fusion)| ids.iter().eq(columns.iter().map(|it| &it.id.0)))
-        .map(|(_, fusion)| fusion))
-}
-
-/// The last generation in which every shape was linked by these columns.
-pub(crate) fn linked_generation(
-    records: &Transaction,
-    columns: &[StoredColumn],
-) -> Result<Option<u64>> {
-    let generation = records.setting(LINKED)?.and_then(|bytes| bytes.try_into().ok());
-    Ok(stored_fusion(records, columns)?.and(generation).map(u64::from_le_bytes))
-}
-
-fn record_linked(records: &Transaction) -> Result<()> {
-    // This very commit starts the next generation.
-    Ok(records.put_setting(LINKED, &(records.generation()? + 1).to_le_bytes())?)
-}
-
-/// Has the next linking look at every shape, and make the snapshot or the codes anew.
-pub(crate) fn forget_progress(records: &Transaction) -> Result<()> {
-    records.put_setting(LINKED, &[])?;
-    Snapshot::record(None, records)
-}
-
-/// Drops the lists and the snapshot. New lists will be by `fusion`, if it is given.
-pub(crate) fn unlink(
-    records: &Transaction,
-    fusion: Option<(&[StoredColumn], &Fusion)>,
-) -> Result<()> {
-    let setting = fusion
-        .map(|(columns, fusion)| (columns.iter().map(|it| it.id.0).collect::<Vec<_>>(), fusion));
-    records.put_setting(FUSION, &serde_json::to_vec(&setting).expect("a fusion is plain data"))?;
-    records.clear_neighbours()?;
-    forget_progress(records)
-}
 
 impl Library {
     /// Links new shapes, mends the lists that lost some, and renews the snapshot or the codes. The
     /// caller holds the upkeep lock alone, so no shape changes meanwhile.
     pub(crate) fn link(&self, observer: Observer) -> Result<()> {
-        let held = self.store.read(|records| records.columns())?;
-        let (own, main) = (default_columns(&held), main_columns(&held));
+        let (held, lacking) = self.store.read(|records| {
+            Ok::<_, Error>((records.columns()?, records.count_shapes_lacking_vectors()?))
+        })?;
+        let own = default_columns(&held);
+        // A shape that lacks some other column, as on an unplugged drive, must stay in the lists.
+        let main = if lacking > 0 { own.clone() } else { main_columns(&held) };
         // Outdated vectors are linked by the scan that computes them again.
         if main.is_empty()
             || main.iter().any(|it| descriptors::comparable_with(it).is_err())
@@ -138,7 +81,7 @@ impl Library {
             let collection = Collection::load(records, &self.store.derived_folder(), kept)?;
             Ok::<_, Error>((collection, stored_fusion(records, own)?.is_some()))
         })?;
-        let (shapes_read, lists_read) = collection.read;
+        let Collection { shapes_read, lists_read, .. } = collection;
         let (columns, mut graph) = collection.into_graph();
         let fresh = Fusion::of(&graph.own_columns(&columns));
         if !is_stored || !graph.fusion.resembles(&fresh) {
@@ -148,7 +91,8 @@ impl Library {
             }
         }
         let changed = graph.link(&columns, Progress::counting("Linking", observer))?;
-        let far_behind = shapes_read > MOST_BEHIND.0 || lists_read + changed.len() > MOST_BEHIND.1;
+        let far_behind =
+            shapes_read > MOST_SHAPES_BEHIND || lists_read + changed.len() > MOST_LISTS_BEHIND;
         self.put_lists(&graph, changed, observer)?;
         if !self.store.is_remote() {
             return self.renew_snapshot(&graph, &columns, kept, far_behind);
@@ -180,20 +124,6 @@ impl Library {
         self.write_in_batches(&codes, ("Storing codes", observer), |records, it| {
             records.put_codes(it)
         })
-    }
-
-    fn write_in_batches<T>(
-        &self,
-        items: &[T],
-        (stage, observer): (&'static str, Observer),
-        write: impl Fn(&Transaction, &[T]) -> akin3d_store::Result<()>,
-    ) -> Result<()> {
-        let mut progress = Progress::counting(stage, observer);
-        for (batch, done) in items.chunks(ROWS_PER_COMMIT).zip((0..).step_by(ROWS_PER_COMMIT)) {
-            progress(done, items.len())?;
-            self.store.write(|records| write(records, batch))?;
-        }
-        Ok(())
     }
 
     fn renew_snapshot(

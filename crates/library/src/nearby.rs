@@ -7,7 +7,8 @@ use akin3d_rank::Node;
 use akin3d_store::{Scope, StoredColumn, Transaction};
 use akin3d_vector::Code;
 
-use crate::linking::{default_columns, linked_generation};
+use crate::descriptors::default_columns;
+use crate::link_state::linked_generation;
 use crate::{Collection, Result, ShapeId};
 
 /// A library of fewer shapes is fetched whole.

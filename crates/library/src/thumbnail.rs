@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use akin3d_describe::picture;
 use akin3d_mesh::Mesh;
 
-use crate::{Content, Library, Result, Summary, read_model};
+use crate::{Content, Library, ModelId, Result, Summary, read_model};
 
 const SIDE: usize = 320;
 /// Its number grows whenever pictures come out differently.
@@ -23,6 +23,12 @@ impl Library {
     /// The picture that [`Library::draw_thumbnail`] kept of this content, if it has.
     pub fn kept_thumbnail(&self, content: Content) -> Option<Vec<u8>> {
         fs::read(self.thumbnail_path(content)).ok().filter(|png| png.ends_with(PNG_END))
+    }
+
+    /// The kept picture of a model, or else a new one.
+    pub fn thumbnail(&self, model: ModelId) -> Result<Vec<u8>> {
+        let model = self.summary(model)?;
+        self.kept_thumbnail(model.content).map_or_else(|| self.draw_thumbnail(&model), Ok)
     }
 
     /// Draws a model as it is on disk now, and keeps the picture.

@@ -1,26 +1,36 @@
 //! What every change to the set of models ends with.
 
-use akin3d_store::{Sharing, UpkeepLock};
+use akin3d_store::{Sharing, Transaction, UpkeepLock};
 
 use crate::{Library, ModelPath, Observer, Progress, Result};
 
 /// Few enough that other writers never wait long.
-const REMOVALS_PER_COMMIT: usize = 2000;
+const ROWS_PER_COMMIT: usize = 4000;
 
 impl Library {
     /// Removes the records of files, and returns how many models they held.
     pub(crate) fn remove_files(&self, paths: &[ModelPath], observer: Observer) -> Result<u64> {
         let mut removed = 0;
-        for (batch, done) in
-            paths.chunks(REMOVALS_PER_COMMIT).zip((0..).step_by(REMOVALS_PER_COMMIT))
-        {
-            Progress { stage: "Removing", done, total: Some(paths.len() as u64) }
-                .report(observer)?;
-            removed += self.store.write(|records| {
-                batch.iter().map(|path| records.remove_file(path)).sum::<Result<u64, _>>()
-            })?;
-        }
+        self.write_in_batches(paths, ("Removing", observer), |records, batch| {
+            batch
+                .iter()
+                .try_for_each(|path| records.remove_file(path).map(|models| removed += models))
+        })?;
         Ok(removed)
+    }
+
+    pub(crate) fn write_in_batches<T>(
+        &self,
+        items: &[T],
+        (stage, observer): (&'static str, Observer),
+        mut write: impl FnMut(&Transaction, &[T]) -> akin3d_store::Result<()>,
+    ) -> Result<()> {
+        let mut progress = Progress::counting(stage, observer);
+        for (batch, done) in items.chunks(ROWS_PER_COMMIT).zip((0..).step_by(ROWS_PER_COMMIT)) {
+            progress(done, items.len())?;
+            self.store.write(|records| write(records, batch))?;
+        }
+        Ok(())
     }
 
     /// Brings what follows from the models up to date with them. It also finishes for a command

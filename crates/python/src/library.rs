@@ -188,6 +188,10 @@ impl Library {
         })
     }
 
+    fn paths<'py>(&self, py: Python<'py>) -> Document<'py> {
+        self.ask((py, None), |library, _| library.paths())
+    }
+
     fn vectors<'py>(&self, py: Python<'py>, descriptors: Option<String>) -> PyResult<Arrays<'py>> {
         let library = self.0.clone();
         let Table { ids, classes, columns, .. } =
@@ -198,9 +202,6 @@ impl Library {
 
     fn picture(&self, py: Python, model: i64) -> PyResult<Vec<u8>> {
         let library = self.0.clone();
-        run(py, None, move |_| {
-            let model = library.summary(ModelId(model))?;
-            library.kept_thumbnail(model.content).map_or_else(|| library.draw_thumbnail(&model), Ok)
-        })
+        run(py, None, move |_| library.thumbnail(ModelId(model)))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use akin3d_library::{ModelId, ReadModel, Result, Target, parse_set, read_model};
+use akin3d_library::{ReadModel, Result, Target, parse_set, read_model};
 use akin3d_mesh::glam::DVec3;
 use akin3d_mesh::{Mesh, Scene};
 use bytemuck::{Pod, cast_slice};
@@ -72,16 +72,14 @@ impl Model {
     }
 }
 
-/// An example to search with: a model, a member's key, or a vector for each descriptor.
+/// An example to search with: a model, or a vector for each descriptor.
 pub struct Example(pub Target);
 
 impl FromPyObject<'_, '_> for Example {
     type Error = PyErr;
 
     fn extract(given: Borrowed<PyAny>) -> PyResult<Self> {
-        Ok(Self(if given.is_instance_of::<pyo3::types::PyInt>() {
-            Target::Model(ModelId(given.extract()?))
-        } else if given.is_instance_of::<pyo3::types::PyDict>() {
+        Ok(Self(if given.is_instance_of::<pyo3::types::PyDict>() {
             let buffers: BTreeMap<String, PyBuffer<f32>> = given.extract()?;
             let numbers = |(name, it): (String, PyBuffer<f32>)| Ok((name, it.to_vec(given.py())?));
             Target::Vectors(buffers.into_iter().map(numbers).collect::<PyResult<_>>()?)

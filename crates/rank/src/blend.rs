@@ -37,7 +37,12 @@ impl Ranker {
             Some(_) => {
                 rows.iter().map(|&row| 1.0 - similarity(example, row, &self.columns)).collect()
             }
-            None => self.relative_distances(&Query { example, filter: Some(&pool), ..*query }),
+            None => self.relative_distances(&Query {
+                example,
+                filter: Some(&pool),
+                wanted: rows.len(),
+                ..*query
+            }),
         };
         let like: Vec<Vec<f32>> = like.into_iter().map(distances).collect();
         let unlike: Vec<Vec<f32>> = blend.unlike.iter().map(distances).collect();
@@ -76,9 +81,9 @@ impl Ranker {
         pool
     }
 
-    /// The distance to each admitted row over their mean, since each example has a scale of its own.
+    /// The distance to each wanted row over their mean, since each example has a scale of its own.
     fn relative_distances(&self, query: &Query) -> Vec<f32> {
-        let mut hits = self.rank(&Query { wanted: usize::MAX, ..*query }).hits;
+        let mut hits = self.rank(query).hits;
         hits.sort_unstable_by_key(|hit| hit.row);
         let mean = hits.iter().map(|hit| hit.distance).sum::<f32>() / hits.len() as f32;
         hits.iter().map(|hit| hit.distance / mean.max(f32::MIN_POSITIVE)).collect()

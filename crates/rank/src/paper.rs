@@ -29,6 +29,7 @@ pub fn combination(ranker: &Ranker, query: &Query, impurity: Impurity) -> Rankin
     weighted_sum(query, contributions(ranker, query, impurity, |impurity| 1.0 / (1.0 + impurity)))
 }
 
+/// Definition 3 with every weight 1.
 pub fn equal_weights(ranker: &Ranker, query: &Query) -> Ranking {
     weighted_sum(query, contributions(ranker, query, Impurity::Entropy, |_| 1.0))
 }
@@ -57,31 +58,37 @@ fn for_each_column<T: Send>(
 /// Definition 1 for each descriptor, with the weight that follows from it.
 fn contributions(
     ranker: &Ranker,
-    query @ Query { example, training, .. }: &Query,
+    query: &Query,
     impurity: Impurity,
     weight: impl Fn(f32) -> f32 + Sync,
 ) -> Vec<Contribution> {
-    let contribution = |column| {
-        let nearest: Vec<_> = if is_bounded(query, column) && training.objects().len() <= FEW_LABELS
-        {
-            let nearest = training.nearest(ranker.k, example.row, example.measure(column));
-            nearest.into_iter().map(|(_, class)| class).collect()
-        } else if is_bounded(query, column) {
-            let teaches = |row| Some(row) != example.row && training.class_of(row).is_some();
-            let measure = example.measure(column);
-            let mut hits =
-                refine::nearest(ranker.k, example.bounds(column), teaches, |row, _| measure(row));
-            hits.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.row.cmp(&b.row)));
-            hits.iter().take(ranker.k).filter_map(|hit| training.class_of(hit.row)).collect()
-        } else {
-            let distances = example.distances(column);
-            let nearest = training.nearest(ranker.k, example.row, |row| distances[row as usize]);
-            nearest.into_iter().map(|(_, class)| class).collect()
-        };
-        let impurity = impurity.of(nearest);
+    for_each_column(query, &ranker.columns, |column| {
+        let nearest = nearest_labelled(query, column, ranker.k);
+        let impurity =
+            impurity.of(nearest.into_iter().filter_map(|row| query.training.class_of(row)));
         Contribution { column, weight: weight(impurity), impurity }
-    };
-    for_each_column(query, &ranker.columns, contribution)
+    })
+}
+
+/// The `k` training objects that one descriptor finds nearest, and of equals the earlier.
+fn nearest_labelled(
+    query @ Query { example, training, .. }: &Query,
+    column: usize,
+    k: usize,
+) -> Vec<Row> {
+    let rows = |nearest: Vec<(Row, _)>| nearest.into_iter().map(|(row, _)| row).collect();
+    if !is_bounded(query, column) {
+        let distances = example.distances(column);
+        return rows(training.nearest(k, example.row, |row| distances[row as usize]));
+    }
+    let measure = example.measure(column);
+    if training.objects().len() <= FEW_LABELS {
+        return rows(training.nearest(k, example.row, measure));
+    }
+    let teaches = |row| Some(row) != example.row && training.class_of(row).is_some();
+    let mut hits = refine::nearest(k, example.bounds(column), teaches, |row, _| measure(row));
+    hits.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.row.cmp(&b.row)));
+    hits.iter().take(k).map(|hit| hit.row).collect()
 }
 
 /// One descriptor's part in a distance.

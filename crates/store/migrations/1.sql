@@ -102,7 +102,8 @@ CREATE INDEX neighbours_by_generation ON neighbours (generation);
 CREATE TABLE journal (shape BIGINT PRIMARY KEY, generation BIGINT NOT NULL);
 
 -- Keyed by content and never cascaded, so that a label outlives a file that leaves and returns.
-CREATE TABLE labels (content BYTES PRIMARY KEY, class TEXT NOT NULL);
+-- A single one was given to its model alone, and has no source that could bring it back.
+CREATE TABLE labels (content BYTES PRIMARY KEY, class TEXT NOT NULL, single BIGINT NOT NULL);
 
 -- At most one row: every shape's class as a number, but for the shapes relabelled since.
 CREATE TABLE label_sheet (names BYTES NOT NULL, classes BYTES NOT NULL);

@@ -28,8 +28,8 @@ const TABLES: [&str; 21] = [
     "pieces",
 ];
 const WITH_KEYS: [&str; 4] = ["files", "shapes", "models", "vector_columns"];
-/// A statement is sent once it has this many rows, or this many bytes.
-const BATCH: (usize, usize) = (256, 16 << 20);
+const ROWS_A_STATEMENT: usize = 256;
+const BYTES_A_STATEMENT: usize = 16 << 20;
 
 impl Transaction<'_> {
     /// Fills this library, which must be empty, with the records of `source`. `progress` hears how
@@ -49,6 +49,11 @@ impl Transaction<'_> {
                 return Err(self.error(Fault::NotEmpty).into());
             }
         }
+        // A list may still name a shape that has gone, so no key may be given out again.
+        for table in WITH_KEYS {
+            let last = source.with_connection(|it| it.last_key(table))?;
+            self.with_connection(|it| it.set_last_key(table, last))?;
+        }
         let mut done = 0;
         for table in TABLES {
             let (mut rows, mut bytes, mut failure) = (Vec::new(), 0, None);
@@ -61,7 +66,7 @@ impl Transaction<'_> {
                 let row = Vec::from_iter(fields.0.map(OwnedValue::from));
                 bytes += row.iter().map(OwnedValue::bytes).sum::<usize>();
                 rows.push(row);
-                if rows.len() >= BATCH.0 || bytes >= BATCH.1 {
+                if rows.len() >= ROWS_A_STATEMENT || bytes >= BYTES_A_STATEMENT {
                     bytes = 0;
                     failure = send(std::mem::take(&mut rows)).err();
                 }
@@ -71,11 +76,6 @@ impl Transaction<'_> {
             failure.map_or(Ok(()), Err)?;
             read?;
             send(rows)?;
-        }
-        // A list may still name a shape that has gone, so no key may be given out again.
-        for table in WITH_KEYS {
-            let last = source.with_connection(|it| it.last_key(table))?;
-            self.with_connection(|it| it.set_last_key(table, last))?;
         }
         Ok(())
     }

@@ -10,6 +10,8 @@ use crate::value::{Fields, Value};
 pub(crate) enum Access {
     Read,
     Write,
+    /// Fails where it would have to wait for another writer.
+    WriteAtOnce,
 }
 
 /// Who else may hold the upkeep lock at the same time.
@@ -35,6 +37,10 @@ pub(crate) trait Engine: Send + Sync {
     fn connect(&self) -> Result<Box<dyn Connection>, Fault>;
     /// `None` while somebody else holds the lock.
     fn try_lock(&self, sharing: Sharing) -> Result<Option<UpkeepLock>, Fault>;
+    /// Fails if a lock that this process holds has been lost, as in a restart of the server.
+    fn confirm_locks(&self) -> Result<(), Fault> {
+        Ok(())
+    }
     /// Where files that can be rebuilt from the records belong.
     fn derived_folder(&self) -> PathBuf;
     /// Whether it is on a server, which indexes codes in place of a snapshot.

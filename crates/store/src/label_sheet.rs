@@ -101,7 +101,7 @@ impl Transaction<'_> {
         })?;
         let Some(mut sheet) = stored else {
             let mut sheet = Sheet::default();
-            // Shapes that are not in use count too, since they may be again.
+            // Labels are gone through, and not shapes, since there are few. Unused shapes may return.
             let sql = "SELECT id, class FROM labels CROSS JOIN shapes
                        WHERE labels.content = shapes.content";
             sheet.write(&self.all(sql, &[], |mut row| Ok((row.next()?, row.next()?)))?);

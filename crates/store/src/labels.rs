@@ -29,13 +29,13 @@ impl Transaction<'_> {
         self.optional(sql, values![shape], |mut row| row.next())
     }
 
-    /// Sets the class of a shape.
-    pub fn put_label(&self, shape: ShapeId, class: &str) -> Result<()> {
+    /// Sets the class of a shape. A `single` label comes from no source, and outlasts them.
+    pub fn put_label(&self, shape: ShapeId, class: &str, single: bool) -> Result<()> {
         self.note_relabelled(shape)?;
         self.change(
-            "INSERT INTO labels SELECT content, $2 FROM shapes WHERE id = $1
-             ON CONFLICT (content) DO UPDATE SET class = $2",
-            values![shape, class],
+            "INSERT INTO labels SELECT content, $2, $3 FROM shapes WHERE id = $1
+             ON CONFLICT (content) DO UPDATE SET class = $2, single = $3",
+            values![shape, class, single],
         )
         .map(drop)
     }
@@ -47,17 +47,19 @@ impl Transaction<'_> {
         self.change(sql, values![shape]).map(drop)
     }
 
-    /// Takes every label away, also those of files that have left the library.
-    pub fn clear_labels(&self) -> Result<u64> {
+    /// Takes the labels of sources away, also from files that have left, and `with_singles` the rest.
+    pub fn clear_labels(&self, with_singles: bool) -> Result<u64> {
         self.drop_label_sheet()?;
-        self.change("DELETE FROM labels", &[])
+        self.change("DELETE FROM labels WHERE single = 0 OR $1 = 1", values![with_singles])
     }
 
     /// Gives `heir` the label of `shape`, unless it has its own.
     pub(crate) fn inherit_label(&self, shape: ShapeId, heir: ShapeId) -> Result<()> {
-        match (self.label(shape)?, self.label(heir)?) {
-            (Some(class), None) => self.put_label(heir, &class),
-            _ => Ok(()),
-        }
+        let inherited = self.change(
+            "INSERT INTO labels SELECT (SELECT content FROM shapes WHERE id = $2), class, single
+             FROM labels JOIN shapes USING (content) WHERE id = $1 ON CONFLICT DO NOTHING",
+            values![shape, heir],
+        )?;
+        if inherited > 0 { self.note_relabelled(heir) } else { Ok(()) }
     }
 }

@@ -122,7 +122,8 @@ impl Connection for rusqlite::Connection {
     }
 
     fn begin(&self, access: Access) -> Result<(), Fault> {
-        let sql = if access == Access::Write { "BEGIN IMMEDIATE" } else { "BEGIN" };
+        self.busy_timeout(if access == Access::WriteAtOnce { Duration::ZERO } else { PATIENCE })?;
+        let sql = if access == Access::Read { "BEGIN" } else { "BEGIN IMMEDIATE" };
         Connection::execute(self, sql, &[]).map(drop)
     }
 

@@ -79,6 +79,11 @@ impl Store {
         self.transact(Access::Write, work)
     }
 
+    /// Like [`Store::write`], for what only saves time later: it is dropped if it cannot be done now.
+    pub fn write_if_free(&self, work: impl FnOnce(&Transaction) -> Result<()>) {
+        self.transact(Access::WriteAtOnce, work).ok();
+    }
+
     fn transact<T, E: From<Error>>(
         &self,
         access: Access,
@@ -104,6 +109,9 @@ impl Store {
             match connection.begin(access) {
                 // The server may have restarted since this connection was last used.
                 Err(Fault::Unreachable(_)) if was_idle => {}
+                Ok(()) if access == Access::Write => {
+                    return self.engine.confirm_locks().map(|()| connection);
+                }
                 begun => return begun.map(|()| connection),
             }
         }

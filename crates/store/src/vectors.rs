@@ -2,6 +2,7 @@
 
 use akin3d_vector::Space;
 
+use crate::shapes::IN_USE;
 use crate::value::{key, values};
 use crate::{Content, Fault, Result, Scope, ShapeId, Transaction};
 
@@ -72,6 +73,15 @@ impl Transaction<'_> {
     pub fn vector(&self, shape: ShapeId, column: ColumnId) -> Result<Option<Vec<u8>>> {
         let sql = "SELECT vector FROM vectors WHERE shape = $1 AND column_id = $2";
         self.optional(sql, values![shape, column], |mut row| row.next())
+    }
+
+    /// Whether every shape in use has a vector in this column.
+    pub fn is_filled(&self, column: ColumnId) -> Result<bool> {
+        let sql = format!(
+            "SELECT 1 FROM shapes WHERE {IN_USE}
+             AND NOT EXISTS (SELECT 1 FROM vectors WHERE shape = shapes.id AND column_id = $1) LIMIT 1"
+        );
+        Ok(self.optional(&sql, values![column], |_| Ok(()))?.is_none())
     }
 
     /// The columns in which the shape with this content has a vector.

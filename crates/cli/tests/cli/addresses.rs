@@ -24,6 +24,8 @@ fn no_output_holds_a_password_and_no_address_becomes_a_file() {
         (format!("postgres://me:12#hunter2@{host}/parts"), "percent-encoded"),
         (format!("postgres:/me:hunter2@{host}/parts"), "write it as"),
         (format!("postgresql+psycopg://me:hunter2@{host}/parts"), "write it as"),
+        (format!("jdbc:postgresql://{host}/parts?password=hunter2"), "write it as"),
+        (format!("\"postgres://me:hunter2@{host}/parts\""), "write it as"),
         ("dbname=parts password=hunter2".into(), "write it as"),
     ] {
         let message = sandbox.failure(1, &["index", "m", "--db", &address]);

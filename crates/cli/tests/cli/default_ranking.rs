@@ -113,6 +113,19 @@ fn check_rebuilds_a_snapshot_whose_bytes_decayed_unseen() {
 }
 
 #[test]
+fn a_descriptor_that_is_added_while_a_drive_is_away_changes_no_default_result() {
+    let sandbox = Sandbox::new();
+    write_members(&sandbox, 0..8, 5);
+    sandbox.json(&["index", "models/0", "models/1", "models/2", "models/3"]);
+    let expected = results(&sandbox, "models/1/0.stl");
+    for (from, to) in [("models/2", "away"), ("away", "models/2")] {
+        fs::rename(sandbox.path(from), sandbox.path(to)).unwrap();
+        sandbox.json(&["index", "--descriptors", "silhouette"]);
+        assert_eq!(results(&sandbox, "models/1/0.stl"), expected);
+    }
+}
+
+#[test]
 fn the_number_of_threads_changes_no_result() {
     let sandbox = Sandbox::new();
     write_members(&sandbox, 0..30, 5);

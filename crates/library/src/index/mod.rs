@@ -18,6 +18,7 @@ mod workers;
 mod writer;
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use akin3d_store::Transaction;
 use serde::Serialize;
@@ -131,13 +132,11 @@ impl Library {
         observer: Observer,
         entering: &mut dyn FnMut(&Path) -> Result<()>,
     ) -> Result<IndexReport> {
+        let start = SystemTime::now();
         let (roots, changes) = self.find_changes(places, options, observer, entering)?;
         let Changes { to_read, mut gone, mut unopened, unchanged, kept, mounts } = changes;
-        let recipe = self.store.read(recipe::current)?;
-        let mut writer = Writer::new(&self.store, recipe.number);
-        let limits = (options.memory, rayon::current_num_threads());
-        workers::read_files(&to_read, &recipe.columns, limits, &mut writer, observer)?;
-        let Writer { mut report, vanished, unreadable, .. } = writer;
+        let Writer { mut report, vanished, unreadable, .. } =
+            self.read_files(&to_read, options, rayon::current_num_threads(), observer)?;
         report.unchanged += unchanged;
         report.kept += kept;
         unopened.extend(unreadable);
@@ -148,9 +147,32 @@ impl Library {
             let missing = roots.missing_around(places);
             gone.retain(|path| !missing.cover(path));
         }
+        // Another scan may have recorded a file that came after the walk.
+        if self.store.is_remote() {
+            gone.retain(|path| !stamp::Stamp::at(path).is_changed_since(start));
+        }
         report.removed += self.remove_files(&gone, observer)?;
         report.skipped = self.record_unopened(places, unopened, &mounts)?;
         Ok(report)
+    }
+
+    fn read_files(
+        &self,
+        files: &[walk::Found],
+        options: &IndexOptions,
+        threads: usize,
+        observer: Observer,
+    ) -> Result<Writer<'_>> {
+        let recipe = self.store.read(recipe::current)?;
+        let mut writer = Writer::new(&self.store, recipe.number);
+        workers::read_files(
+            files,
+            &recipe.columns,
+            (options.memory, threads),
+            &mut writer,
+            observer,
+        )?;
+        Ok(writer)
     }
 
     /// Records what could not be opened and where drives are, and returns all that is skipped.

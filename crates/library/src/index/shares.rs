@@ -9,8 +9,7 @@ use std::path::PathBuf;
 
 use super::stamp::Stamp;
 use super::walk::Found;
-use super::writer::Writer;
-use super::{IndexOptions, IndexReport, recipe, workers};
+use super::{IndexOptions, IndexReport};
 use crate::{Error, Library, ModelPath, Observer, Result};
 
 impl Library {
@@ -50,15 +49,6 @@ impl Library {
             }
         }
         let _lock = self.lock_for_scan(observer)?;
-        let recipe = self.store.read(recipe::current)?;
-        let mut writer = Writer::new(&self.store, recipe.number);
-        workers::read_files(
-            &found,
-            &recipe.columns,
-            (options.memory, threads),
-            &mut writer,
-            observer,
-        )?;
-        Ok(writer.report)
+        Ok(self.read_files(&found, options, threads, observer)?.report)
     }
 }

@@ -32,6 +32,10 @@ impl Stamp {
         fs::metadata(path).map(|metadata| Self::of(&metadata)).unwrap_or_default()
     }
 
+    pub fn is_changed_since(&self, time: SystemTime) -> bool {
+        self.changed >= since_epoch(time)
+    }
+
     pub fn matches(&self, stored: &[u8]) -> bool {
         self.bytes().as_flattened() == stored
     }

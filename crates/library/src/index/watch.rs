@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use notify::{ErrorKind, Event, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::roots::{Places, Roots};
 use super::stamp;
@@ -72,15 +72,17 @@ type PathOrAll = Option<PathBuf>;
 impl<'a> Sentry<'a> {
     fn new(places: &'a Places, library: String) -> Result<Self> {
         let (sender, events) = mpsc::channel();
-        let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
+        let listen = move |event: notify::Result<Event>| {
             let paths = match event {
-                Ok(event) if event.kind.is_access() => Vec::new(),
                 Ok(event) if !event.need_rescan() => event.paths.into_iter().map(Some).collect(),
                 _ => vec![None],
             };
             // This fails only when the watch has ended.
             let _ = paths.into_iter().try_for_each(|path| sender.send(path));
-        })?;
+        };
+        // A file that is written through a mapping announces only its closing.
+        let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
+        let watcher = RecommendedWatcher::new(listen, Config::default().with_event_kinds(kinds))?;
         let identities = places.iter().map(|_| None).collect();
         let last_full_scan = Instant::now();
         let mut sentry = Self { places, identities, library, watcher, events, last_full_scan };

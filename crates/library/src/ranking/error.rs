@@ -35,7 +35,7 @@ pub enum RankingError {
         column: String,
     },
     /// A vector that was given does not belong to its column.
-    #[error("a \"{column}\" vector must be {size} finite numbers")]
+    #[error("a \"{column}\" vector must be {size} finite numbers, within ±1e15")]
     BadVector {
         /// The column.
         column: String,

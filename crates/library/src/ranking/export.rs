@@ -58,8 +58,10 @@ pub struct Exported {
 impl Library {
     /// The vectors of `descriptors`, or of all columns, with the models' ids and labels.
     pub fn table(&self, descriptors: Option<&str>) -> Result<Table> {
-        let options =
-            RankOptions { descriptors: descriptors.map(Into::into), ..Default::default() };
+        let options = RankOptions {
+            descriptors: Some(descriptors.unwrap_or("all").into()),
+            ..Default::default()
+        };
         self.store.read(|records| {
             let names = Choice::new(records, &options)?.columns_for(&Method::EqualWeights)?;
             let collection = self.collection_in(records, &names, None)?;

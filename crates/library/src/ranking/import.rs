@@ -26,6 +26,11 @@ pub struct NewColumn {
     pub vectors: Vectors,
 }
 
+/// Past this, a sum of squares would overflow and every distance be infinite.
+pub(super) fn is_moderate(number: &f32) -> bool {
+    number.abs() <= 1e15
+}
+
 impl NewColumn {
     /// Reads a .npy or CSV file, with the file of `ids` if it holds none itself.
     pub fn read(name: String, metric: Metric, path: &Path, ids: Option<&PathBuf>) -> Result<Self> {
@@ -58,8 +63,7 @@ impl NewColumn {
                 self.fault(format!("{} cannot compare vectors of size {size}", self.metric))
             );
         }
-        // Past this, a sum of squares would overflow and every distance be infinite.
-        if let Some(number) = numbers.iter().find(|number| number.is_nan() || number.abs() > 1e15) {
+        if let Some(number) = numbers.iter().find(|number| !is_moderate(number)) {
             return Err(self.fault(format!("{number:e} is not within ±1e15; scale the vectors")));
         }
         let Some(ids) = ids else { return Ok(()) };

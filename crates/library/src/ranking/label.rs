@@ -37,7 +37,7 @@ pub struct ClassCount {
 }
 
 impl Library {
-    /// Makes the labels of `source` the training set.
+    /// Makes the labels of `source` the training set, with those that were given to single models.
     ///
     /// A label belongs to a model's content, so copies share it, and copies that the source puts in
     /// different classes get none.
@@ -50,13 +50,13 @@ impl Library {
                 by_shape.entry(models[model].shape).or_default().push((model, class));
             }
             if !options.add {
-                records.clear_labels()?;
+                records.clear_labels(false)?;
             }
             let mut disputed = Vec::new();
             for (shape, copies) in by_shape {
                 let (first, class) = copies[0];
                 let Some(&(other, other_class)) = copies.iter().find(|copy| copy.1 != class) else {
-                    records.put_label(shape, class)?;
+                    records.put_label(shape, class, false)?;
                     continue;
                 };
                 let reason = format!(
@@ -75,7 +75,7 @@ impl Library {
 
     /// Takes every label away.
     pub fn clear_labels(&self) -> Result<LabelReport> {
-        self.store.write(|records| records.clear_labels())?;
+        self.store.write(|records| records.clear_labels(true))?;
         self.labels()
     }
 

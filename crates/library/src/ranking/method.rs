@@ -5,7 +5,7 @@ use akin3d_store::{StoredColumn, Transaction};
 use akin3d_vector::Column;
 
 use super::RankingError;
-use crate::linking::default_columns;
+use crate::descriptors::default_columns;
 use crate::{Result, descriptors, parse_set};
 
 /// The settings that every method shares.
@@ -41,11 +41,12 @@ impl RankOptions {
 /// The columns that a library holds, in table order, and a request's choice among them.
 pub(super) struct Choice<'a> {
     held: Vec<StoredColumn>,
+    records: &'a Transaction<'a>,
     options: &'a RankOptions,
 }
 
 impl<'a> Choice<'a> {
-    pub fn new(records: &Transaction, options: &'a RankOptions) -> Result<Self> {
+    pub fn new(records: &'a Transaction<'a>, options: &'a RankOptions) -> Result<Self> {
         let bad = |text: &str| Err(RankingError::BadOption(text.into()).into());
         if options.k == 0 {
             return bad("k must be at least 1");
@@ -58,7 +59,7 @@ impl<'a> Choice<'a> {
         if held.is_empty() {
             return Err(RankingError::Empty.into());
         }
-        Ok(Self { held, options })
+        Ok(Self { held, records, options })
     }
 
     /// Leaves out imported columns, which a mesh has no vectors for, unless the user named them.
@@ -80,7 +81,17 @@ impl<'a> Choice<'a> {
             (Method::Default, None) => {
                 Ok(default_columns(&self.held).into_iter().map(|column| column.name).collect())
             }
-            (_, None) => Ok(self.names(|_| true)),
+            (_, None) => {
+                // An imported column that only some model files have would leave out all the rest.
+                let mut names = Vec::new();
+                for column in &self.held {
+                    let is_added = !is_computed(column) && is_computed(&self.held[0]);
+                    if !is_added || self.records.is_filled(column.id)? {
+                        names.push(column.name.clone());
+                    }
+                }
+                Ok(names)
+            }
         }
     }
 

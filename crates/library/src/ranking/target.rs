@@ -173,7 +173,7 @@ impl Located<'_> {
     ) -> Result<Vec<Vec<u8>>> {
         let encode = |akin3d_vector::Column { name, space, .. }: &akin3d_vector::Column| {
             let numbers = vectors.get(name).ok_or_else(|| self.lacks(name))?;
-            if numbers.len() != space.size || !numbers.iter().all(|number| number.is_finite()) {
+            if numbers.len() != space.size || !numbers.iter().all(super::import::is_moderate) {
                 return Err(
                     RankingError::BadVector { column: name.clone(), size: space.size }.into()
                 );

@@ -49,11 +49,10 @@ impl Library {
                 let all: Vec<usize> = (0..keys.len()).collect();
                 let merits = descriptor_r_precisions(space, &all, &[training]).remove(0);
                 let generation = records.generation()?;
-                // A library that cannot be written is still searched, only more slowly.
-                let _: Result<()> = self.store.write(|records| {
+                self.store.write_if_free(|records| {
                     let keep =
                         |(key, &merit): (&String, _)| records.put_merit(key, generation, merit);
-                    Ok(keys.iter().zip(&merits).try_for_each(keep)?)
+                    keys.iter().zip(&merits).try_for_each(keep)
                 });
                 merits
             }

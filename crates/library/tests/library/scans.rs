@@ -6,7 +6,7 @@ use std::sync::Arc;
 use akin3d_library::{Error, IfMissing, IndexOptions, Library, Progress, unobserved};
 
 /// Writes tetrahedra that all differ.
-fn write_models(folder: &Path, numbers: impl Iterator<Item = u32>) -> [PathBuf; 1] {
+pub fn write_models(folder: &Path, numbers: impl Iterator<Item = u32>) -> [PathBuf; 1] {
     for number in numbers {
         let height = 1.0 + f64::from(number) / 100.0;
         let corners = format!("0 0 0\n1 0 0\n0 2 0\n0 0 {height}");
@@ -16,7 +16,7 @@ fn write_models(folder: &Path, numbers: impl Iterator<Item = u32>) -> [PathBuf; 
     [folder.into()]
 }
 
-fn library_in(folder: &Path, name: &str) -> Library {
+pub fn library_in(folder: &Path, name: &str) -> Library {
     Library::open(&folder.join(name), IfMissing::Create).unwrap()
 }
 

@@ -68,7 +68,7 @@ impl Fusion {
     }
 
     /// The names of the columns that it fuses.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    fn names(&self) -> impl Iterator<Item = &str> {
         self.terms.iter().map(|term| term.name.as_str())
     }
 

@@ -34,7 +34,8 @@ pub fn is_address(location: &Path) -> bool {
         let is_word = scheme.chars().all(|it| it.is_ascii_alphanumeric() || it == '+');
         is_word && (scheme.starts_with("postgres") || scheme.len() > 1 && rest.starts_with("//"))
     });
-    has_scheme || text.split(' ').any(|word| word.starts_with("password="))
+    let holds_one = ["postgres://", "postgresql://"].iter().any(|scheme| text.contains(scheme));
+    has_scheme || holds_one || text.split([' ', ';']).any(|word| word.starts_with("password="))
 }
 
 pub struct Address {
@@ -52,7 +53,7 @@ impl Address {
             .filter(|url| !url.path().contains('@') && url.fragment().is_none())
             .ok_or_else(|| {
                 Fault::Address(
-                    "write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, with any of / ? # @ & \
+                    "write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, with any of / ? # @ & + \
                      in the password percent-encoded"
                         .into(),
                 )

@@ -4,6 +4,7 @@ pub(crate) mod address;
 mod session;
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use crate::Fault;
 use crate::engine::{Access, Connection, EachRow, Engine, Sharing, UpkeepLock};
@@ -19,40 +20,63 @@ const OWN_MIGRATIONS: [&str; crate::FORMAT_VERSION as usize] =
 const WRITING: i64 = i64::from_be_bytes(*b"akin3d:w");
 const UPKEEP: i64 = i64::from_be_bytes(*b"akin3d:u");
 
-/// Keepalives free the locks of a machine that has vanished. Every query is short and goes by an
+/// Keepalives free the locks of a machine that has vanished, and no timeout may free others. Every query is short and goes by an
 /// index, which compiling it or the costs of a spinning disk would only spoil.
 const SETTINGS: &str = "
     SELECT set_config('search_path', concat_ws(', ', 'akin3d', (SELECT CAST(extnamespace AS regnamespace)
         FROM pg_extension WHERE extname = 'vector'), 'public'), false);
+    SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN
+        ('idle_session_timeout', 'idle_in_transaction_session_timeout', 'transaction_timeout');
     SET tcp_keepalives_idle = 60; SET jit = off; SET random_page_cost = 1.1;
     SET hnsw.ef_search = 256; SET hnsw.iterative_scan = relaxed_order";
 
-pub(crate) struct Postgres(Address);
+pub(crate) struct Postgres {
+    address: Address,
+    /// The sessions that hold this process's upkeep locks.
+    locks: Mutex<Vec<Weak<Locking>>>,
+}
 
 impl Postgres {
     pub fn at(location: &Path) -> Result<Self, Fault> {
-        Address::parse(location).map(Self)
+        Ok(Self { address: Address::parse(location)?, locks: Mutex::default() })
+    }
+
+    fn session(&self) -> Result<Session, Fault> {
+        let session = Session::open(&self.address.options)?;
+        session.script(SETTINGS)?;
+        Ok(session)
+    }
+
+    fn locks(&self) -> MutexGuard<'_, Vec<Weak<Locking>>> {
+        let mut locks = self.locks.lock().unwrap_or_else(PoisonError::into_inner);
+        locks.retain(|lock| lock.strong_count() > 0);
+        locks
     }
 }
 
 impl Engine for Postgres {
     fn location(&self) -> String {
-        self.0.shown.clone()
+        self.address.shown.clone()
     }
 
     fn connect(&self) -> Result<Box<dyn Connection>, Fault> {
-        let session = Session::open(&self.0.options)?;
-        session.script(SETTINGS)?;
-        Ok(Box::new(session))
+        Ok(Box::new(self.session()?))
     }
 
     fn try_lock(&self, sharing: Sharing) -> Result<Option<UpkeepLock>, Fault> {
-        let session = Session::open(&self.0.options)?;
-        session.script(SETTINGS)?;
+        let session = self.session()?;
         let is_shared = sharing == Sharing::WithScans;
         let kind = if is_shared { "_shared" } else { "" };
         let taken = session.number(&format!("SELECT pg_try_advisory_lock{kind}({UPKEEP})"))? != 0;
-        Ok(taken.then(|| UpkeepLock { _held: Box::new(Locking(session)), is_shared }))
+        Ok(taken.then(|| {
+            let held = Arc::new(Locking(session.into()));
+            self.locks().push(Arc::downgrade(&held));
+            UpkeepLock { _held: Box::new(held), is_shared }
+        }))
+    }
+
+    fn confirm_locks(&self) -> Result<(), Fault> {
+        self.locks().iter().filter_map(Weak::upgrade).try_for_each(|lock| lock.run("SELECT 1"))
     }
 
     fn derived_folder(&self) -> PathBuf {
@@ -65,12 +89,18 @@ impl Engine for Postgres {
     }
 }
 
-struct Locking(Session);
+struct Locking(Mutex<Session>);
+
+impl Locking {
+    fn run(&self, sql: &str) -> Result<(), Fault> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).script(sql)
+    }
+}
 
 impl Drop for Locking {
     fn drop(&mut self) {
         // Closing lets go too, but only once the server has noticed.
-        self.0.script("SELECT pg_advisory_unlock_all()").ok();
+        self.run("SELECT pg_advisory_unlock_all()").ok();
     }
 }
 
@@ -96,6 +126,13 @@ impl Connection for Session {
                  \"CREATE EXTENSION vector\" in this database"
             ))
         })?;
+        // An earlier one would pass over the iterative scan, and give too few candidates.
+        let too_old = r"SELECT count(*) FROM pg_extension WHERE extname = 'vector' AND extversion ~ '^0\.[0-7]\.'";
+        if self.number(too_old)? > 0 {
+            let advice =
+                "pgvector is older than 0.8; upgrade it, and run \"ALTER EXTENSION vector UPDATE\"";
+            return Err(Fault::Database(advice.into()));
+        }
         // Even with IF NOT EXISTS, this needs a right that the owner of the schema may lack.
         if self.number("SELECT count(*) FROM pg_namespace WHERE nspname = 'akin3d'")? == 0 {
             self.script("CREATE SCHEMA akin3d")?;
@@ -113,9 +150,13 @@ impl Connection for Session {
     fn begin(&self, access: Access) -> Result<(), Fault> {
         match access {
             Access::Read => self.script("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY"),
-            Access::Write => self.script(&format!(
-                "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({WRITING})"
-            )),
+            Access::Write | Access::WriteAtOnce => {
+                let most_milliseconds = u8::from(access == Access::WriteAtOnce);
+                self.script(&format!(
+                    "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {most_milliseconds};
+                     SELECT pg_advisory_xact_lock({WRITING})"
+                ))
+            }
         }
     }
 

@@ -123,7 +123,9 @@ impl From<sqlx::Error> for Fault {
             "25006" => Fault::ReadOnly,
             "53100" => Fault::Unwritable(message),
             "XX001" | "XX002" => Fault::Damaged(message),
-            "40001" | "53300" | "57P01" | "57P02" | "57P03" => Fault::Unreachable(message),
+            "25P03" | "40001" | "53300" | "57P01" | "57P02" | "57P03" | "57P05" => {
+                Fault::Unreachable(message)
+            }
             _ => Fault::Database(message),
         }
     }

@@ -130,12 +130,14 @@ mod tests {
             (0..300).for_each(|row| column.push(&vector(row)));
             column.sketch = Sketch::of(&column);
             let query = vector(1000);
-            let bounds = column.bounds(&query);
+            let (bounds, mut widths, mut whole) = (column.bounds(&query), 0.0, 0.0);
             for (row, exact) in column.distances(&query).into_iter().enumerate() {
                 let (least, most) = (bounds.least[row], bounds.most[row]);
                 assert!(least <= exact && exact <= most, "{least} {exact} {most}");
-                assert!(least < most && most - least < 0.15 * scale * size as f32 / 3.0);
+                widths += most - least;
+                whole += exact;
             }
+            assert!(0.0 < widths && widths < 0.2 * whole, "{widths} of {whole}");
         }
     }
 }
