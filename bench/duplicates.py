@@ -16,7 +16,7 @@ import copies
 import numpy as np
 import trimesh
 from copies import Mesh, Random
-from measure import Targets, binary, data, measure
+from measure import Targets, command, data
 
 EXACT = ("identical", "same", "scaled", "mirrored")
 # Nothing here searches by descriptor, so the quickest will do.
@@ -45,10 +45,6 @@ KINDS = [
     Kind("small boss", None, copies.marked(0.002), ".ply"),
     Kind("stretched 3%", None, copies.stretched, ".ply"),
 ]
-
-
-def akin3d(*arguments: str | Path) -> Any:
-    return json.loads(measure([binary(), *arguments, "--json"]).stdout)
 
 
 class Report:
@@ -80,7 +76,7 @@ class Report:
 
 def is_proved(a: Path, b: Path) -> bool:
     """Whether libigl confirms that the turn and scale from `compare` map one mesh onto the other."""
-    matrix = np.array(akin3d("compare", a, b)["transform"])
+    matrix = np.array(command("compare", a, b)["transform"])
     gram = matrix[:3, :3].T @ matrix[:3, :3]
     is_turn = np.linalg.det(matrix) > 0 and np.allclose(gram / gram[0, 0], np.eye(3), atol=1e-6)
     return bool(is_turn and copies.deviation(Mesh.read(a).moved(matrix), Mesh.read(b)) <= 1e-4)
@@ -154,8 +150,8 @@ def run(work: Path, count: int, seed: int) -> None:
         rows = make_all(kind, originals, folder, np.random.default_rng([seed, number]))
         pairs = [(Path(a), Path(b)) for a, b, _ in rows]
         with tempfile.TemporaryDirectory() as scratch:
-            akin3d(*INDEX, work / "a", folder, "--db", Path(scratch, "library.db"))
-            report = Report(akin3d("duplicates", "--db", Path(scratch, "library.db")))
+            command(*INDEX, work / "a", folder, "--db", Path(scratch, "library.db"))
+            report = Report(command("duplicates", "--db", Path(scratch, "library.db")))
         wrong = [pair for pair in pairs if not is_right(kind, report.verdict(*pair), *pair)]
         equal = np.sum([agreements for *_, agreements in rows], axis=0)
         file_hash, identifier = equal if kind.verdict else len(pairs) - equal

@@ -8,8 +8,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from duplicates import EXACT, INDEX, akin3d, is_proved
-from measure import Targets, data
+from duplicates import EXACT, INDEX, is_proved
+from measure import Targets, command, data
 
 
 def table(name: str) -> list[dict[str, str]]:
@@ -19,7 +19,7 @@ def table(name: str) -> list[dict[str, str]]:
 
 def verdict(a: Path, b: Path) -> str:
     try:
-        return str(akin3d("compare", a, b)["verdict"])
+        return str(command("compare", a, b)["verdict"])
     except subprocess.CalledProcessError:
         return "refused"
 
@@ -42,8 +42,8 @@ def check_fasteners(targets: Targets) -> None:
     targets.at_most("neighbouring sizes called exact that are not", len(unproved), 0)
 
     with tempfile.TemporaryDirectory() as work:
-        akin3d(*INDEX, data("parts"), "--db", Path(work, "parts.db"))
-        groups = akin3d("duplicates", "--db", Path(work, "parts.db"))["groups"]
+        command(*INDEX, data("parts"), "--db", Path(work, "parts.db"))
+        groups = command("duplicates", "--db", Path(work, "parts.db"))["groups"]
     copies = [
         (Path(it["copy_of"]), Path(it["path"])) for group in groups for it in group["members"][1:]
     ]

@@ -1,5 +1,6 @@
 """What every benchmark shares: finding the binary and the data, and measuring one command."""
 
+import json
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 
@@ -50,20 +52,25 @@ def data(name: str) -> Path:
     return Path(os.environ["AKIN3D_TEST_DATA"], name).resolve(strict=True)
 
 
-def measure(command: Command) -> Cost:
+def measure(words: Command) -> Cost:
     """Runs a command, which must succeed."""
     with tempfile.TemporaryFile() as output:
         start = perf_counter()
-        process = subprocess.Popen(command, stdout=output)
+        process = subprocess.Popen(words, stdout=output)
         _, status, usage = os.wait4(process.pid, 0)
         wall = perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode != 0:
-            raise subprocess.CalledProcessError(process.returncode, command)
+            raise subprocess.CalledProcessError(process.returncode, words)
         output.seek(0)
         stdout = output.read().decode(errors="replace")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Cost(usage.ru_utime + usage.ru_stime, wall, peak_bytes, stdout)
+
+
+def command(*words: str | Path) -> Any:
+    """The document that the binary prints with --json."""
+    return json.loads(measure([binary(), *words, "--json"]).stdout)
 
 
 def fastest(runs: int, run: Callable[[], Cost]) -> Cost:

@@ -1,7 +1,6 @@
 """Measures the default ranking on the Princeton Shape Benchmark, through the real binary."""
 
 import argparse
-import json
 import tempfile
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -22,7 +21,7 @@ from copies import (
     subdivided,
     turned,
 )
-from measure import Targets, binary, data, measure
+from measure import Targets, command, data
 from numpy.typing import NDArray
 
 Change = Callable[[Mesh, Random], Mesh]
@@ -38,8 +37,7 @@ class Library:
     folder: Path
 
     def run(self, *arguments: str | Path) -> Any:
-        database = self.folder.with_suffix(".db")
-        return json.loads(measure([binary(), *arguments, "--db", database, "--json"]).stdout)
+        return command(*arguments, "--db", self.folder.with_suffix(".db"))
 
     def hold(self, files: Iterable[Path]) -> "Library":
         """Makes these files, and no others, the library's."""

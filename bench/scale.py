@@ -13,12 +13,11 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, TypeVar
 
+import akin3d
 import faiss
 import numpy as np
 import trimesh
 from measure import REPOSITORY, Cost, Targets, binary, data, fastest, measure, tool
-
-import akin3d
 
 Item = TypeVar("Item")
 
@@ -148,8 +147,8 @@ def exact(work: Work) -> None:
     # its flat L1 scan without the sorting that an index would add.
     def term(vectors: Any, row: int) -> Any:
         away = faiss.pairwise_distances(vectors[row : row + 1], vectors, faiss.METRIC_L1)[0]
-        nearest = np.argpartition(away, 4)[:4]
-        nearest = [it for it in nearest[away[nearest].argsort()] if it != row][:3]
+        few = np.argpartition(away, 4)[:4]
+        nearest = [it for it in few[away[few].argsort()] if it != row][:3]
         shares = np.unique(classes[nearest], return_counts=True)[1] / 3
         return away / np.float32(away.max() * (1 - (shares * np.log2(shares)).sum()))
 

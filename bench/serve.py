@@ -14,7 +14,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
@@ -41,7 +41,9 @@ class Server:
     def get(self, path: str) -> Any:
         connection = self.connect()
         connection.request("GET", path)
-        return json.load(connection.getresponse())
+        response = connection.getresponse()
+        assert response.status == 200, response.read()
+        return json.load(response)
 
     def ids(self) -> list[str]:
         return [model["id"] for model in self.get("/api/models?limit=1000")["models"]]
@@ -52,12 +54,15 @@ class Server:
         return int(re.findall(r"RssAnon:\s*(\d+)", status)[0]) / 1024
 
 
-@contextmanager
-def serving(indexed: Path, work: Path, *scanned: Path) -> Iterator[Server]:
+def serving(indexed: Path, work: Path, *scanned: Path) -> AbstractContextManager[Server]:
     """A server of the models in `indexed`, which meanwhile scans another folder if given one."""
-    options: list[str | Path] = ["--db", work / "library.db", "--json"]
-    measure([binary(), "index", indexed, *options])
-    command = [binary(), "serve", *scanned, "--port", "0", *options]
+    measure([binary(), "index", indexed, "--db", work / "library.db"])
+    return served(work / "library.db", *scanned)
+
+
+@contextmanager
+def served(library: str | Path, *scanned: Path) -> Iterator[Server]:
+    command = [binary(), "serve", *scanned, "--port", "0", "--db", library, "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout
         try:
