@@ -64,8 +64,8 @@ pub(crate) fn nearest(
 /// The greatest distance of the admitted rows; 0 for none.
 pub(crate) fn largest(
     Bounds { least, most }: &Bounds,
-    admits: impl Fn(Row) -> bool,
-    measure: impl Fn(Row) -> f32,
+    admits: impl Fn(Row) -> bool + Sync,
+    measure: impl Fn(Row) -> f32 + Sync,
 ) -> f32 {
     let (mut likeliest, mut assured) = (None, 0.0);
     sift(
@@ -79,19 +79,23 @@ pub(crate) fn largest(
             assured
         },
     );
-    let mut largest = likeliest.map_or(0.0, &measure);
-    sift(
-        most,
-        largest,
-        |most, largest| most > largest,
-        |row| {
-            if admits(row) {
-                largest = largest.max(measure(row));
-            }
-            largest
-        },
-    );
-    largest
+    let first = likeliest.map_or(0.0, &measure);
+    let search = |mut largest: f32, (task, most): (usize, &[f32])| {
+        sift(
+            most,
+            largest,
+            |most, largest| most > largest,
+            |place| {
+                let row = (task * ROWS_A_TASK) as Row + place;
+                if admits(row) {
+                    largest = largest.max(measure(row));
+                }
+                largest
+            },
+        );
+        largest
+    };
+    most.par_chunks(ROWS_A_TASK).enumerate().fold(|| first, search).reduce(|| first, f32::max)
 }
 
 /// Visits the rows whose bounds pass a limit, which each visit returns anew.
@@ -103,7 +107,8 @@ fn sift(
     mut visit: impl FnMut(Row) -> f32,
 ) {
     for (first, run) in (0..).step_by(RUN).zip(bounds.chunks(RUN)) {
-        if run.iter().fold(false, |any, &bound| any | passes(bound, limit)) {
+        let count = |run: &[f32; RUN]| run.iter().map(|&it| u32::from(passes(it, limit))).sum();
+        if run.as_array().map_or(1, count) > 0 {
             for (row, &bound) in (first..).zip(run) {
                 if passes(bound, limit) {
                     limit = visit(row);
