@@ -51,6 +51,10 @@ impl Collection {
         ShapeId(self.roster.keys[row as usize].into())
     }
 
+    pub(crate) fn shapes(&self) -> Vec<ShapeId> {
+        (0..self.rows() as Row).map(|row| self.shape(row)).collect()
+    }
+
     /// For each row, whether its shape is one of `shapes`.
     pub(crate) fn marks(&self, shapes: &[ShapeId]) -> Vec<bool> {
         let mut marks = vec![false; self.rows()];
@@ -64,8 +68,8 @@ impl Collection {
         if let Some(training) = self.training.get() {
             return Ok(training);
         }
-        let rows = 0..self.rows() as Row;
-        let part = self.is_part.then(|| Vec::from_iter(rows.clone().map(|row| self.shape(row))));
+
+        let part = self.is_part.then(|| self.shapes());
         let mut classes = Vec::new();
         records.each_class(part.as_deref().map_or(Scope::All, Scope::These), |shape, class| {
             if let Some(row) = self.row_of(shape) {
@@ -73,7 +77,7 @@ impl Collection {
                 classes[row as usize] = Some(class);
             }
         })?;
-        let labels = rows.zip(classes).filter_map(|(row, class)| Some((row, class?)));
+        let labels = (0..).zip(classes).filter_map(|(row, class)| Some((row, class?)));
         Ok(self.training.get_or_init(|| Training::new(labels)))
     }
 
@@ -84,7 +88,7 @@ impl Collection {
 
     pub(crate) fn into_graph(self) -> (Vec<Column>, Graph) {
         let graph = self.own_graph();
-        drop(self.graphs);
+        drop((self.graphs, self.roster));
         (self.columns, Arc::unwrap_or_clone(graph))
     }
 
@@ -133,6 +137,22 @@ impl Collection {
         shapes: &[ShapeId],
     ) -> Result<Self> {
         Self::complete(Rows::empty(stored), records, stored, Scope::These(shapes))
+    }
+
+    /// A part of a library with those of `shapes` added that it lacks. Its rows keep their places.
+    pub(crate) fn with_shapes(
+        self,
+        records: &Transaction,
+        stored: &[StoredColumn],
+        mut shapes: Vec<ShapeId>,
+    ) -> Result<Self> {
+        shapes.retain(|&shape| self.row_of(shape).is_none());
+        if shapes.is_empty() {
+            return Ok(self);
+        }
+        let (columns, Graph { roster, nodes, codes, .. }) = self.into_graph();
+        let rows = Rows { roster: Arc::unwrap_or_clone(roster), columns, nodes, codes };
+        Self::complete(rows, records, stored, Scope::These(&shapes))
     }
 
     /// Adds the shapes of `scope` to `rows`, with their lists.

@@ -1,15 +1,13 @@
 //! Keeping the default ranking's neighbour lists, and what finds its candidates, in step with the
 //! shapes.
 
-use std::collections::BTreeSet;
-
 use akin3d_rank::{Fusion, Graph};
 use akin3d_store::{Scope, StoredColumn, Transaction};
 use akin3d_vector::{Column, Key, Row};
 
 use crate::descriptors::{default_columns, main_columns};
 use crate::link_state::{linked_generation, record_linked, stored_fusion, unlink};
-use crate::nearby::{self, Reach};
+use crate::nearby::{self, Fetcher, Reach};
 use crate::snapshot::Snapshot;
 use crate::{Collection, Error, Library, Observer, Progress, Result, ShapeId, descriptors};
 
@@ -108,10 +106,9 @@ impl Library {
         let key = |row: Row| graph.roster.keys[row as usize];
         rows.sort_unstable_by_key(|&row| key(row));
         self.write_in_batches(&rows, ("Storing neighbours", observer), |records, batch| {
-            batch.iter().try_for_each(|&row| {
-                records
-                    .put_neighbours(ShapeId(key(row).into()), &graph.nodes[row as usize].to_bytes())
-            })
+            let list =
+                |&row: &Row| (ShapeId(key(row).into()), graph.nodes[row as usize].to_bytes());
+            records.put_neighbours(&Vec::from_iter(batch.iter().map(list)))
         })
     }
 
@@ -177,12 +174,16 @@ fn around_unlinked(
     {
         return Ok(None);
     }
-    let codes = Collection::of_shapes(records, own, &waiting)?.into_graph().1.codes;
-    let mut around = BTreeSet::from_iter(waiting.iter().copied());
-    let mut progress = Progress::counting("Finding neighbours", observer);
-    for (done, code) in codes.iter().enumerate() {
-        progress(done, codes.len())?;
-        around.extend(nearby::shapes_near(records, code, Reach::TO_LINK, Scope::All)?);
+    let fetcher = Fetcher { records, stored: own, reach: Reach::TO_LINK };
+    let (mut around, mut progress) =
+        (Vec::new(), Progress::counting("Finding neighbours", observer));
+    for (done, &shape) in waiting.iter().enumerate() {
+        progress(done, waiting.len())?;
+        let alone = Collection::of_shapes(records, own, &[shape])?;
+        if alone.rows() > 0 {
+            let vectors = Vec::from_iter(alone.columns.iter().map(|it| it.vector(0).into()));
+            around.extend(fetcher.add_near(alone, &vectors, Scope::All)?.shapes());
+        }
     }
-    Ok(Some((Collection::of_shapes(records, own, &Vec::from_iter(around))?, waiting)))
+    Ok(Some((Collection::of_shapes(records, own, &around)?, waiting)))
 }

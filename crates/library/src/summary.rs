@@ -75,7 +75,7 @@ impl Library {
         self.store.write(|records| {
             let model = member(records, id)?;
             match class {
-                Some(class) => records.put_label(model.shape, class, true)?,
+                Some(class) => records.put_labels(&[(model.shape, class)], true)?,
                 None => records.remove_label(model.shape)?,
             }
             records.renew_label_sheet()?;

@@ -29,7 +29,7 @@ impl Transaction<'_> {
         let sql = format!(
             "SELECT id FROM shapes WHERE {} AND NOT EXISTS (SELECT 1 FROM codes WHERE shape = id)
              ORDER BY id",
-            scope.matching("id")
+            self.among(scope, "id")
         );
         self.all(&sql, &[], |mut row| row.next())
     }
@@ -38,7 +38,7 @@ impl Transaction<'_> {
     pub fn nearest_by_code(&self, code: &Code, count: usize, scope: Scope) -> Result<Vec<ShapeId>> {
         // Adding 0 keeps the index out, which would give up before it found enough of a few shapes.
         let exactly = if matches!(scope, Scope::All) { "" } else { "+ 0" };
-        let (among, code) = (scope.matching("shape"), literal(code));
+        let (among, code) = (self.among(scope, "shape"), literal(code));
         let sql = format!(
             "SELECT shape FROM codes WHERE {among} ORDER BY (code <~> {code}) {exactly} LIMIT {count}"
         );

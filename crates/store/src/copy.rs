@@ -1,6 +1,6 @@
 //! Copying every record from one store into another, whatever their engines.
 
-use crate::value::{OwnedValue, values};
+use crate::value::{OwnedValue, placeholders, values};
 use crate::{Error, Fault, Result, Transaction};
 
 /// Each after those that it refers to. The journal is left out: it is for snapshots, which stay.
@@ -82,10 +82,9 @@ impl Transaction<'_> {
 
     fn insert(&self, table: &str, rows: &[Vec<OwnedValue>]) -> Result<()> {
         let Some(width) = rows.first().map(Vec::len) else { return Ok(()) };
-        let marks = Vec::from_iter((1..=rows.len() * width).map(|place| format!("${place}")));
-        let marks = Vec::from_iter(marks.chunks(width).map(|row| row.join(","))).join("),(");
+        let marks = placeholders(rows.len(), width);
         let parameters = Vec::from_iter(rows.iter().flatten().map(OwnedValue::as_value));
-        self.execute(&format!("INSERT INTO {table} VALUES ({marks})"), &parameters).map(drop)
+        self.execute(&format!("INSERT INTO {table} VALUES {marks}"), &parameters).map(drop)
     }
 }
 

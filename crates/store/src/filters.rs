@@ -1,20 +1,22 @@
 //! What a search's filters are tested against.
 
 use crate::value::values;
-use crate::{ModelPath, Result, ShapeId, Transaction};
+use crate::{ModelPath, Result, Scope, ShapeId, Transaction};
 
 impl Transaction<'_> {
-    /// Visits the path, format and shape of each model whose path begins with `start`, in no set order.
+    /// Visits the path, format and shape of each model of `scope` whose path begins with `start`.
     pub fn each_model_name(
         &self,
+        scope: Scope,
         start: Option<&ModelPath>,
         mut visit: impl FnMut(&ModelPath, &str, ShapeId),
     ) -> Result<()> {
-        const ALL: &str = "SELECT path, format, shape FROM models";
+        let all =
+            format!("SELECT path, format, shape FROM models WHERE {}", self.among(scope, "shape"));
         let end = start.map(|start| [start.as_bytes(), &[0xff; 4]].concat());
         let (sql, bounds): (_, &[_]) = match start {
-            Some(_) => (format!("{ALL} WHERE path >= $1 AND path < $2"), values![start, end]),
-            None => (ALL.into(), &[]),
+            Some(_) => (format!("{all} AND path >= $1 AND path < $2"), values![start, end]),
+            None => (all, &[]),
         };
         self.each(&sql, bounds, |mut row| {
             visit(&row.next()?, row.next()?, row.next()?);
@@ -22,11 +24,20 @@ impl Transaction<'_> {
         })
     }
 
-    /// Visits the area and extents of every shape, in no set order.
-    pub fn each_shape_size(&self, mut visit: impl FnMut(ShapeId, f64, [f64; 3])) -> Result<()> {
-        self.each("SELECT id, area, extent_x, extent_y, extent_z FROM shapes", &[], |mut row| {
-            visit(row.next()?, row.next()?, [row.next()?, row.next()?, row.next()?]);
-            Ok(())
-        })
+    /// Visits the area and extents of some shapes, in no set order.
+    pub fn each_shape_size(
+        &self,
+        scope: Scope,
+        mut visit: impl FnMut(ShapeId, f64, [f64; 3]),
+    ) -> Result<()> {
+        let among = self.among(scope, "id");
+        self.each(
+            &format!("SELECT id, area, extent_x, extent_y, extent_z FROM shapes WHERE {among}"),
+            &[],
+            |mut row| {
+                visit(row.next()?, row.next()?, [row.next()?, row.next()?, row.next()?]);
+                Ok(())
+            },
+        )
     }
 }

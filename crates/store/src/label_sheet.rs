@@ -49,7 +49,7 @@ impl Transaction<'_> {
     pub fn each_class(&self, scope: Scope, mut visit: impl FnMut(ShapeId, u32)) -> Result<()> {
         if !matches!(scope, Scope::All) {
             let mut numbers = HashMap::new();
-            for (shape, name) in self.labels_where(&scope.matching("id"))? {
+            for (shape, name) in self.labels_where(&self.among(scope, "id"))? {
                 let next = numbers.len() as u32;
                 visit(shape, *numbers.entry(name).or_insert(next));
             }
@@ -84,10 +84,13 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    pub(crate) fn note_relabelled(&self, shape: ShapeId) -> Result<()> {
-        let sql =
-            "INSERT INTO relabelled SELECT $1 FROM label_sheet WHERE true ON CONFLICT DO NOTHING";
-        self.execute(sql, values![shape]).map(drop)
+    pub(crate) fn note_relabelled(&self, shapes: &[ShapeId]) -> Result<()> {
+        let among = self.among(Scope::These(shapes), "id");
+        let sql = format!(
+            "INSERT INTO relabelled SELECT id FROM label_sheet CROSS JOIN shapes WHERE {among}
+             ON CONFLICT DO NOTHING"
+        );
+        self.execute(&sql, &[]).map(drop)
     }
 
     pub(crate) fn drop_label_sheet(&self) -> Result<()> {

@@ -1,8 +1,10 @@
 //! The training set. A label belongs to a content, so it follows a file through a rename.
 
 use crate::shapes::IN_USE;
-use crate::value::values;
+use crate::value::{ToValue, placeholders, values};
 use crate::{Result, ShapeId, Transaction};
+
+const LABELS_A_STATEMENT: usize = 500;
 
 impl Transaction<'_> {
     /// The class of each labelled shape in use, in no set order.
@@ -29,20 +31,27 @@ impl Transaction<'_> {
         self.optional(sql, values![shape], |mut row| row.next())
     }
 
-    /// Sets the class of a shape. A `single` label comes from no source, and outlasts them.
-    pub fn put_label(&self, shape: ShapeId, class: &str, single: bool) -> Result<()> {
-        self.note_relabelled(shape)?;
-        self.change(
-            "INSERT INTO labels SELECT content, $2, $3 FROM shapes WHERE id = $1
-             ON CONFLICT (content) DO UPDATE SET class = $2, single = $3",
-            values![shape, class, single],
-        )
-        .map(drop)
+    /// Sets the class of each shape. A `single` label comes from no source, and outlasts them.
+    pub fn put_labels(&self, labels: &[(ShapeId, &str)], single: bool) -> Result<()> {
+        for batch in labels.chunks(LABELS_A_STATEMENT) {
+            self.note_relabelled(&Vec::from_iter(batch.iter().map(|&(shape, _)| shape)))?;
+            let sql = format!(
+                "WITH given (id, class) AS (VALUES {})
+                 INSERT INTO labels SELECT content, class, {} FROM given JOIN shapes USING (id) WHERE true
+                 ON CONFLICT (content) DO UPDATE SET class = excluded.class, single = excluded.single",
+                placeholders(batch.len(), 2),
+                u8::from(single)
+            );
+            let values =
+                batch.iter().flat_map(|(shape, class)| [shape.to_value(), class.to_value()]);
+            self.change(&sql, &Vec::from_iter(values))?;
+        }
+        Ok(())
     }
 
     /// Takes a shape's label away.
     pub fn remove_label(&self, shape: ShapeId) -> Result<()> {
-        self.note_relabelled(shape)?;
+        self.note_relabelled(&[shape])?;
         let sql = "DELETE FROM labels WHERE content = (SELECT content FROM shapes WHERE id = $1)";
         self.change(sql, values![shape]).map(drop)
     }
@@ -60,6 +69,6 @@ impl Transaction<'_> {
              FROM labels JOIN shapes USING (content) WHERE id = $1 ON CONFLICT DO NOTHING",
             values![shape, heir],
         )?;
-        if inherited > 0 { self.note_relabelled(heir) } else { Ok(()) }
+        if inherited > 0 { self.note_relabelled(&[heir]) } else { Ok(()) }
     }
 }

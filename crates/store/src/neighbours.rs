@@ -1,7 +1,9 @@
 //! One record for each shape, in which a ranking keeps the shape's neighbours.
 
-use crate::value::values;
+use crate::value::{ToValue, placeholders};
 use crate::{Result, Scope, ShapeId, Transaction};
+
+const RECORDS_A_STATEMENT: usize = 200;
 
 impl Transaction<'_> {
     /// Visits the records of some shapes. Those that changed include those whose records did.
@@ -11,7 +13,7 @@ impl Transaction<'_> {
         mut visit: impl FnMut(ShapeId, &[u8]),
     ) -> Result<()> {
         const SELECT: &str = "SELECT shape, record FROM neighbours WHERE";
-        let mut sql = format!("{SELECT} {}", scope.matching("shape"));
+        let mut sql = format!("{SELECT} {}", self.among(scope, "shape"));
         if let Scope::ChangedAfter(since) = scope {
             sql += &format!(" UNION ALL {SELECT} generation > {since}");
         }
@@ -21,14 +23,21 @@ impl Transaction<'_> {
         })
     }
 
-    /// Sets a shape's record. It goes when the shape does.
-    pub fn put_neighbours(&self, shape: ShapeId, record: &[u8]) -> Result<()> {
-        self.change(
-            "INSERT INTO neighbours VALUES ($1, (SELECT generation + 1 FROM library), $2)
-             ON CONFLICT (shape) DO UPDATE SET generation = excluded.generation, record = $2",
-            values![shape, record],
-        )
-        .map(drop)
+    /// Sets the record of each shape. It goes when the shape does.
+    pub fn put_neighbours(&self, records: &[(ShapeId, Vec<u8>)]) -> Result<()> {
+        let generation = self.generation()? + 1;
+        for batch in records.chunks(RECORDS_A_STATEMENT) {
+            let sql = format!(
+                "INSERT INTO neighbours VALUES {} ON CONFLICT (shape)
+                 DO UPDATE SET generation = excluded.generation, record = excluded.record",
+                placeholders(batch.len(), 3)
+            );
+            let values = batch
+                .iter()
+                .map(|(shape, it)| [shape.to_value(), generation.to_value(), it.to_value()]);
+            self.change(&sql, &Vec::from_iter(values.flatten()))?;
+        }
+        Ok(())
     }
 
     /// Removes every record, and the codes that they were found by.

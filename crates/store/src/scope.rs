@@ -1,6 +1,6 @@
 //! Which shapes a query is about.
 
-use crate::ShapeId;
+use crate::{ShapeId, Transaction};
 
 /// Some of a library's shapes.
 #[derive(Clone, Copy, Debug)]
@@ -13,17 +13,21 @@ pub enum Scope<'a> {
     These(&'a [ShapeId]),
 }
 
-impl Scope<'_> {
-    /// A condition that holds where `column` is the key of such a shape.
-    pub(crate) fn matching(self, column: &str) -> String {
-        match self {
-            Self::All => "1 = 1".into(),
-            Self::ChangedAfter(since) => {
+impl Transaction<'_> {
+    /// A condition that holds where `column` is the key of a shape of `scope`.
+    pub(crate) fn among(&self, scope: Scope, column: &str) -> String {
+        match scope {
+            Scope::All => "1 = 1".into(),
+            Scope::ChangedAfter(since) => {
                 format!("{column} IN (SELECT shape FROM journal WHERE generation > {since})")
             }
-            Self::These(shapes) => {
-                let keys: String = shapes.iter().map(|shape| format!(",{}", shape.0)).collect();
-                format!("{column} IN (0{keys})")
+            Scope::These(shapes) => {
+                let keys = Vec::from_iter(shapes.iter().map(|shape| shape.0.to_string())).join(",");
+                // PostgreSQL takes longer to plan a list of thousands than to look them up.
+                match self.is_remote() {
+                    true => format!("{column} IN (SELECT unnest(CAST('{{{keys}}}' AS BIGINT[])))"),
+                    false => format!("{column} IN ({keys})"),
+                }
             }
         }
     }

@@ -60,7 +60,11 @@ fn shape(mut row: Fields) -> Result<Shape, Fault> {
 impl Transaction<'_> {
     /// How many shapes are in use.
     pub fn count_shapes(&self) -> Result<u64> {
-        self.value(&format!("SELECT count(*) FROM shapes WHERE {IN_USE}"), &[])
+        self.value(
+            "SELECT (SELECT count(*) FROM shapes) - count(*) FROM loose_shapes
+             WHERE NOT EXISTS (SELECT 1 FROM models WHERE models.shape = loose_shapes.shape)",
+            &[],
+        )
     }
 
     /// The shapes in use, in the order of their contents, which no scan's timing affects.
@@ -75,7 +79,7 @@ impl Transaction<'_> {
 
     /// The keys of some of [`Transaction::shapes`], in the same order.
     pub fn shape_ids(&self, scope: Scope) -> Result<Vec<ShapeId>> {
-        let among = scope.matching("id");
+        let among = self.among(scope, "id");
         let sql = format!("SELECT id FROM shapes WHERE {among} AND {IN_USE} ORDER BY content");
         self.all(&sql, &[], |mut row| row.next())
     }

@@ -65,6 +65,12 @@ impl<'a> Fields<'a> {
     }
 }
 
+/// `($1,$2),($3,$4)` and so on, for a statement that takes many rows.
+pub(crate) fn placeholders(rows: usize, width: usize) -> String {
+    let marks = Vec::from_iter((1..=rows * width).map(|place| format!("${place}")));
+    Vec::from_iter(marks.chunks(width).map(|row| format!("({})", row.join(",")))).join(",")
+}
+
 /// The parameters of a query.
 macro_rules! values {
     ($($parameter:expr),*) => { &[$($crate::value::ToValue::to_value(&$parameter)),*] };

@@ -98,7 +98,7 @@ impl Transaction<'_> {
         mut visit: impl FnMut(ShapeId, usize, &[u8]),
     ) -> Result<()> {
         let keys: String = columns.iter().map(|column| format!(", {}", column.id.0)).collect();
-        let among = scope.matching("shape");
+        let among = self.among(scope, "shape");
         let sql = format!(
             "SELECT shape, column_id, vector FROM vectors WHERE {among} AND column_id IN (0{keys})"
         );

@@ -23,7 +23,6 @@ pub fn number(byte: u8) -> f32 {
     f32::from(byte.cast_signed()) / ONE
 }
 
-#[cfg(test)]
 pub fn decode(bytes: &[u8]) -> Vec<f32> {
     bytes.iter().copied().map(number).collect()
 }

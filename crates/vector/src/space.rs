@@ -72,7 +72,11 @@ impl Space {
 
     /// The numbers of a stored vector.
     pub fn decode(self, vector: &[u8]) -> Vec<f32> {
-        (0..self.size).map(|place| self.number(vector, place)).collect()
+        if self.holds_floats() {
+            vector.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
+        } else {
+            compact::decode(vector)
+        }
     }
 
     /// One of the numbers of a stored vector.

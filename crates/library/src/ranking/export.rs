@@ -68,8 +68,11 @@ impl Library {
             let (models, rows) = models_with_rows(records, &collection)?;
             let labels: HashMap<_, _> = records.labels()?.into_iter().collect();
             let decoded = |column: &akin3d_vector::Column| {
-                let numbers = rows.iter().flat_map(|&row| column.space.decode(column.vector(row)));
-                let (size, numbers) = (column.space.size, numbers.collect());
+                let size = column.space.size;
+                let mut numbers = vec![0.0; rows.len() * size];
+                numbers.par_chunks_mut(size).zip(&rows).for_each(|(numbers, &row)| {
+                    numbers.copy_from_slice(&column.space.decode(column.vector(row)));
+                });
                 (column.name.clone(), Vectors { ids: None, size, numbers })
             };
             Ok(Table {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use akin3d_formats::Format;
-use akin3d_store::Transaction;
+use akin3d_store::{Scope, Transaction};
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::RankingError;
@@ -67,32 +67,34 @@ impl Filter {
         self.fits.into_iter().flatten().chain(self.min_size).chain(self.max_size)
     }
 
-    /// The shapes of which some model passes; nothing if there are no conditions.
+    /// The shapes of `scope` of which some model passes; nothing if there are no conditions.
     pub(super) fn passing_shapes(
         &self,
         test: &NameTest,
         records: &Transaction,
+        scope: Scope,
     ) -> Result<Option<Vec<ShapeId>>> {
         if *self == Self::default() {
             return Ok(None);
         }
         let by_name =
             !(test.folders.is_empty() && test.formats.is_empty() && test.names.is_empty());
-        let mut passes = vec![!by_name; records.last_shape()?.0 as usize + 1];
+        let (mut named, mut sized) = (Vec::new(), Vec::new());
         let everywhere = (by_name && test.folders.is_empty()).then_some(None);
         for start in test.folders.iter().map(Some).chain(everywhere) {
-            records.each_model_name(start, |path, format, shape| {
-                passes[shape.0 as usize] |= test.passes(path, format);
+            records.each_model_name(scope, start, |path, format, shape| {
+                named.extend(test.passes(path, format).then_some(shape));
             })?;
         }
-        if self.lengths().next().is_some() {
-            records.each_shape_size(|shape, area, extents| {
-                passes[shape.0 as usize] &= self.allows_size(area, extents);
-            })?;
+        if self.lengths().next().is_none() {
+            return Ok(Some(named));
         }
-        Ok(Some(
-            (0..).zip(passes).filter(|&(_, passes)| passes).map(|(key, _)| ShapeId(key)).collect(),
-        ))
+        named.sort_unstable();
+        records.each_shape_size(scope, |shape, area, extents| {
+            let is_named = !by_name || named.binary_search(&shape).is_ok();
+            sized.extend((is_named && self.allows_size(area, extents)).then_some(shape));
+        })?;
+        Ok(Some(sized))
     }
 
     /// An imported row has no size, rather than a size of 0.

@@ -52,11 +52,11 @@ impl Library {
             if !options.add {
                 records.clear_labels(false)?;
             }
-            let mut disputed = Vec::new();
+            let (mut agreed, mut disputed) = (Vec::new(), Vec::new());
             for (shape, copies) in by_shape {
                 let (first, class) = copies[0];
                 let Some(&(other, other_class)) = copies.iter().find(|copy| copy.1 != class) else {
-                    records.put_label(shape, class, false)?;
+                    agreed.push((shape, class.as_str()));
                     continue;
                 };
                 let reason = format!(
@@ -65,6 +65,7 @@ impl Library {
                 );
                 disputed.push(Problem { id: models[first].path.to_string(), line: 0, reason });
             }
+            records.put_labels(&agreed, false)?;
             records.renew_label_sheet()?;
             disputed.sort_by(|a, b| a.id.cmp(&b.id));
             matched.problems.extend(disputed);

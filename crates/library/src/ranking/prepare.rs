@@ -1,6 +1,5 @@
 //! From a request to all that ranking it needs, on one state of the library.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use akin3d_rank::{Example, Method, Ranker, Training};
@@ -10,7 +9,7 @@ use super::filter::NameTest;
 use super::method::Choice;
 use super::target::Located;
 use super::{Filter, RankingError, SearchOptions, Target};
-use crate::nearby::{self, Reach};
+use crate::nearby::{self, Fetcher, Reach};
 use crate::{Collection, Library, Result, ShapeId, cache};
 
 /// Which shapes an answer may be about, and so which of a remote library's are fetched.
@@ -58,26 +57,25 @@ impl Library {
             let targets = like.iter().chain(unlike).map(|target| target.locate(records));
             let targets = targets.collect::<Result<Vec<_>>>()?;
             let used = columns_for(records, options, &targets)?;
-            let mut passing = None;
-
             let stored = cache::choose(records, &used)?;
-            let seeds = seeds(records, &stored, options, among, &targets)?;
-            let mut collection = match &seeds {
-                Some(seeds) => Arc::new(Collection::of_shapes(records, &stored, seeds)?),
-                None => self.collection_in(records, &used, ranking.norm)?,
+            let vectors_in = |collection: &Collection| -> Result<Vec<_>> {
+                targets.iter().map(|target| target.vectors(records, collection)).collect()
             };
-            let vectors = targets.iter().map(|target| target.vectors(records, &collection));
-            let vectors = vectors.collect::<Result<Vec<_>>>()?;
-            if let Some(seeds) = seeds {
-                passing = filter.passing_shapes(&names, records)?;
-                let wanted = match among {
-                    Among::NearestLabelled => {
-                        Some(records.labels()?.iter().map(|it| it.0).collect())
-                    }
-                    _ => passing.clone(),
+            let (collection, vectors, passing);
+            if let Some(seeds) = seeds(records, &stored, options, among, &targets)? {
+                let wanted_in = |scope: Scope| match among {
+                    Among::NearestLabelled => labelled(records, scope).map(Some),
+                    _ => filter.passing_shapes(&names, records, scope),
                 };
-                let shapes = around(records, &collection, &vectors, wanted.as_deref(), seeds)?;
-                collection = Arc::new(Collection::of_shapes(records, &stored, &shapes)?);
+                let part = Collection::of_shapes(records, &stored, &seeds)?;
+                vectors = vectors_in(&part)?;
+                let fetcher = Fetcher { records, stored: &stored, reach: Reach::TO_SEARCH };
+                let (part, wanted) =
+                    fetcher.add_for_search(part, &vectors, options.count, wanted_in)?;
+                (collection, passing) = (Arc::new(part), wanted);
+            } else {
+                (collection, passing) = (self.collection_in(records, &used, ranking.norm)?, None);
+                vectors = vectors_in(&collection)?;
             }
 
             let collection = &*collection;
@@ -141,19 +139,8 @@ fn seeds(
     Ok(nearby::unlinked_shapes(records, stored)?.map(|shapes| own.chain(shapes).collect()))
 }
 
-/// `seeds`, the shapes near each example, and the nearest of those that are `wanted`.
-fn around(
-    records: &Transaction,
-    collection: &Collection,
-    examples: &[Vec<Vec<u8>>],
-    wanted: Option<&[ShapeId]>,
-    seeds: Vec<ShapeId>,
-) -> Result<Vec<ShapeId>> {
-    let mut shapes = BTreeSet::from_iter(seeds);
-    for code in examples.iter().map(|vectors| collection.code_of(vectors)) {
-        for scope in [Scope::All].into_iter().chain(wanted.map(Scope::These)) {
-            shapes.extend(nearby::shapes_near(records, &code, Reach::TO_SEARCH, scope)?);
-        }
-    }
-    Ok(Vec::from_iter(shapes))
+fn labelled(records: &Transaction, scope: Scope) -> Result<Vec<ShapeId>> {
+    let mut shapes = Vec::new();
+    records.each_class(scope, |shape, _| shapes.push(shape))?;
+    Ok(shapes)
 }

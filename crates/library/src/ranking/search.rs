@@ -1,7 +1,7 @@
 //! Finding the models that are most like an example.
 
 use akin3d_rank::{Blend, Hit, Method, Query, Ranker, similarity};
-use akin3d_store::Shape;
+use akin3d_store::{Scope, Shape};
 use serde::Serialize;
 
 use super::prepare::{Among, Prepared};
@@ -111,7 +111,7 @@ impl Prepared<'_> {
         }
         let passing = match &self.passing {
             Some(shapes) => Some(shapes.clone()),
-            None => filter.passing_shapes(&self.names, self.records)?,
+            None => filter.passing_shapes(&self.names, self.records, Scope::All)?,
         };
         let marks = passing.map(|shapes| self.collection.marks(&shapes));
         self.run_among(marks.as_deref(), options.count, options)
@@ -166,7 +166,7 @@ impl Prepared<'_> {
             self.targets[..self.liked].iter().map(|it| Ok(it.size(self.records)?.ln()));
         let wanted = (logarithms.sum::<Result<f64>>()? / self.liked as f64).exp();
         let mut ratios = vec![0.0; self.collection.rows()];
-        self.records.each_shape_size(|shape, area, _| {
+        self.records.each_shape_size(Scope::All, |shape, area, _| {
             if let Some(row) = self.collection.row_of(shape) {
                 ratios[row as usize] = (area.sqrt() / wanted) as f32;
             }

@@ -128,13 +128,19 @@ impl Fusion {
         self.least_level() + NEAR_COPY.ln()
     }
 
-    /// The code of an object, whose vector in each of the fusion's `columns` is given.
-    pub fn code_of<'v>(&self, columns: &[&Column], vector: impl Fn(usize) -> &'v [u8]) -> Code {
+    pub(crate) fn code_of<'v>(
+        &self,
+        columns: &[&Column],
+        vector: impl Fn(usize) -> &'v [u8],
+    ) -> Code {
         let mut code = Code::default();
-        for (bit, &(term, place, threshold)) in self.cuts.iter().enumerate() {
-            code[bit / 64] |=
-                u64::from(columns[term].space.number(vector(term), place) > threshold)
-                    << (bit % 64);
+        let vectors =
+            Vec::from_iter((0..columns.len()).map(|term| (columns[term].space, vector(term))));
+        for (word, cuts) in code.iter_mut().zip(self.cuts.chunks(64)) {
+            for (bit, &(term, place, threshold)) in cuts.iter().enumerate() {
+                let (space, vector) = vectors[term];
+                *word |= u64::from(space.number(vector, place) > threshold) << bit;
+            }
         }
         code
     }

@@ -6,6 +6,7 @@ use akin3d_vector::{Buffer, Code, Column, Key, NearestCodes, Roster, Row};
 use rayon::prelude::*;
 
 use super::Fusion;
+use super::fusion::Scorer;
 
 /// How many neighbours a row keeps.
 pub const LINKS: usize = 16;
@@ -120,6 +121,20 @@ impl Graph {
         self.nodes[row as usize]
             .links()
             .filter_map(|(key, level)| Some((self.roster.row_of(key)?, level)))
+    }
+
+    /// How far each row from `first` on is from an object, which has a vector for each of `columns`.
+    pub fn levels(&self, columns: &[Column], vectors: &[Vec<u8>], first: usize) -> Vec<f32> {
+        let (places, columns) = (self.fusion.places_in(columns), self.own_columns(columns));
+        let scorer = Scorer::new(&self.fusion, &columns, |term| &vectors[places[term]]);
+        let rows = (first..self.nodes.len()).into_par_iter();
+        rows.map(|row| self.fusion.level(scorer.distances(row as Row))).collect()
+    }
+
+    /// The code of an object, which has a vector for each of `columns`.
+    pub fn code_of(&self, columns: &[Column], vectors: &[Vec<u8>]) -> Code {
+        let places = self.fusion.places_in(columns);
+        self.fusion.code_of(&self.own_columns(columns), |term| &vectors[places[term]])
     }
 
     /// The row that stands for this one: itself, unless it is a copy.

@@ -14,8 +14,6 @@ use crate::engine::EachRow;
 use crate::value::{Fields, Value};
 
 const CONNECTING: Duration = Duration::from_secs(15);
-/// A longer statement lists keys, and will not come again.
-const LONGEST_KEPT: usize = 1024;
 
 pub struct Session {
     connection: RefCell<PgConnection>,
@@ -80,7 +78,8 @@ impl Session {
 }
 
 fn bound<'a>(sql: &str, parameters: &[Value]) -> Query<'a, Postgres, PgArguments> {
-    let is_kept = sql.len() <= LONGEST_KEPT || !parameters.is_empty();
+    // A statement that spells out a code or a list of keys will not come again.
+    let is_kept = !sql.contains("x'") && !sql.contains("'{");
     let query = sqlx::query(AssertSqlSafe(sql)).persistent(is_kept);
     parameters.iter().fold(query, |query, parameter| match *parameter {
         // Only integers are ever absent.
