@@ -5,6 +5,8 @@ use std::f32::consts::TAU;
 
 use akin3d_mesh::glam::Vec2;
 
+use crate::dot::dot;
+
 /// A complex number, as its real and imaginary parts; `a.rotate(b)` is the product.
 pub type Complex = Vec2;
 
@@ -34,16 +36,6 @@ impl Waves {
             (dot(signal, &self.cosines[wave.clone()]), dot(signal, &self.sines[wave]));
         Vec2::new(real, if frequency < 0 { -imaginary } else { imaginary }) / self.length as f32
     }
-}
-
-/// The dot product of two runs whose length is a multiple of 8.
-#[inline(always)]
-pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let mut sums = [0.0; 8];
-    for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
-        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
-    }
-    sums.iter().sum()
 }
 
 #[cfg(test)]

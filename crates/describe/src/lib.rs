@@ -6,6 +6,7 @@
 mod cells;
 mod context;
 mod descriptor;
+mod dot;
 mod edges;
 mod facets;
 #[cfg(feature = "fit")]

@@ -118,7 +118,7 @@ impl Projection {
 /// Scales `vector` to length 1, unless it is zero.
 #[inline(always)]
 pub fn normalise(vector: &mut [f32]) {
-    let scale = crate::fourier::dot(vector, vector).sqrt().max(1e-12).recip();
+    let scale = crate::dot::dot(vector, vector).sqrt().max(1e-12).recip();
     vector.iter_mut().for_each(|number| *number *= scale);
 }
 

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::Features;
 use super::algebra::{Samples, covariance, projection, shrunk, whitener};
+use crate::dot::dot;
 use crate::fitted::patches::{Codebook, FEATURES, SPACE};
-use crate::fourier::dot;
 use crate::projection::Projection;
 
 const SHRUNK: usize = 32;

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::Features;
 use super::algebra::{Matrix, Samples, covariance, eigen, projection, shrunk, whitener};
+use crate::dot::dot;
 use crate::fitted::views::{FEATURES, GRID};
-use crate::fourier::dot;
 use crate::pooling::square_symmetries;
 use crate::projection::Projection;
 

@@ -63,7 +63,7 @@ fn cut_patches<S: Simd>(simd: S, sketches: &[Sketch]) -> Vec<f32> {
     }
     let least = BLANK
         * (PATCH * PATCH) as f32
-        * crate::fourier::dot(grids.as_flattened(), grids.as_flattened())
+        * crate::dot::dot(grids.as_flattened(), grids.as_flattened())
         / grids.len() as f32;
 
     let (symmetries, mut features) = (&*SYMMETRIES, Vec::with_capacity(grids.len() * FEATURES / 2));
