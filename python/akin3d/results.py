@@ -298,5 +298,7 @@ def _builder(kind: Any) -> Callable[[Any], Any] | None:
     if not (isinstance(kind, type) and is_dataclass(kind)):
         return None
     public = [it for it in fields(kind) if not it.name.startswith("_")]
-    plan = [("class" if it.name == "label" else it.name, _builder(cast(Any, it.type))) for it in public]
+    plan = [
+        ("class" if it.name == "label" else it.name, _builder(cast(Any, it.type))) for it in public
+    ]
     return lambda values: kind(*[make(values[key]) if make else values[key] for key, make in plan])
