@@ -12,6 +12,17 @@ _Model: TypeAlias = str | tuple[NDArray[np.float64], NDArray[np.int64]]
 _Example: TypeAlias = _Model | dict[str, _Floats]
 _Source: TypeAlias = str | list[tuple[str, str]]
 
+__all__ = [
+    "Library",
+    "__version__",
+    "compare",
+    "describe",
+    "distances",
+    "is_address",
+    "main",
+    "picture",
+    "read",
+]
 __version__: str
 
 def main(arguments: Sequence[str]) -> int: ...
