@@ -34,7 +34,17 @@ impl Library {
         names: &[String],
         norm: Option<f32>,
     ) -> Result<Arc<Collection>> {
-        let (stored, generation) = (choose(records, names)?, records.generation()?);
+        self.collection_of(records, choose(records, names)?, norm)
+    }
+
+    /// Like [`Library::collection_in`], for columns that have been chosen.
+    pub(crate) fn collection_of(
+        &self,
+        records: &Transaction,
+        stored: Vec<StoredColumn>,
+        norm: Option<f32>,
+    ) -> Result<Arc<Collection>> {
+        let generation = records.generation()?;
         // The lock is held while loading, so that many readers share one load.
         let mut cache = self.collections.0.lock().unwrap_or_else(PoisonError::into_inner);
         cache.retain(|cached| cached.generation >= generation);

@@ -49,7 +49,7 @@ pub use display::{DisplayMesh, DisplayOverlay};
 pub use duplicates::{DuplicateOptions, Duplicates, Group, Member, Variant};
 pub use error::{Error, Result};
 pub use forget::ForgetReport;
-pub use index::{IndexOptions, IndexReport, QUARANTINE_FOLDER};
+pub use index::{IndexOptions, IndexReport, QUARANTINE_FOLDER, STACK_BYTES};
 pub use info::{Info, ModelInfo, PartInfo, info};
 pub use library::Library;
 pub use progress::{Observer, Progress, unobserved};

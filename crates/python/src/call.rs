@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use akin3d_library::{Observer, Progress};
+use akin3d_library::{Observer, Progress, STACK_BYTES};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use serde::Serialize;
@@ -22,8 +22,6 @@ use crate::failure::exception;
 const PULSE: Duration = Duration::from_millis(50);
 /// Work that has not stopped after this long is left to end by itself.
 const GRACE: Duration = Duration::from_secs(1);
-/// As much as a main thread has, which is what readers are tested on.
-const STACK_BYTES: usize = 8 << 20;
 
 type Job = Box<dyn FnOnce() + Send>;
 

@@ -1,5 +1,6 @@
 //! Models in the order of their paths, for paging through a library.
 
+use crate::shapes::measures;
 use crate::value::values;
 use crate::{Measures, ModelId, ModelPath, Result, Transaction};
 
@@ -38,12 +39,7 @@ impl Transaction<'_> {
                 path: row.next()?,
                 format: row.next()?,
                 bytes: row.next()?,
-                measures: Measures {
-                    triangles: row.next()?,
-                    area: row.next()?,
-                    extents: [row.next()?, row.next()?, row.next()?],
-                    partial: row.next()?,
-                },
+                measures: measures(&mut row)?,
                 class: row.next()?,
             });
             Ok(())

@@ -44,17 +44,18 @@ pub(crate) const IN_USE: &str =
     "NOT EXISTS (SELECT 1 FROM loose_shapes WHERE loose_shapes.shape = shapes.id
      AND NOT EXISTS (SELECT 1 FROM models WHERE models.shape = loose_shapes.shape))";
 
-fn shape(mut row: Fields) -> Result<Shape, Fault> {
-    Ok(Shape {
-        id: row.next()?,
-        content: row.next()?,
-        measures: Measures {
-            triangles: row.next()?,
-            area: row.next()?,
-            extents: [row.next()?, row.next()?, row.next()?],
-            partial: row.next()?,
-        },
+/// Reads the fields from `triangles` to `partial`, in the table's order.
+pub(crate) fn measures(row: &mut Fields) -> Result<Measures, Fault> {
+    Ok(Measures {
+        triangles: row.next()?,
+        area: row.next()?,
+        extents: [row.next()?, row.next()?, row.next()?],
+        partial: row.next()?,
     })
+}
+
+fn shape(mut row: Fields) -> Result<Shape, Fault> {
+    Ok(Shape { id: row.next()?, content: row.next()?, measures: measures(&mut row)? })
 }
 
 impl Transaction<'_> {

@@ -26,6 +26,7 @@ use serde::Serialize;
 use crate::{Descriptor, Error, Library, ModelPath, Observer, Result, Skipped};
 use changes::Changes;
 use roots::{Places, Roots};
+pub use workers::STACK_BYTES;
 use writer::Writer;
 
 /// The name of the folders that a clean-up moves files into. No scan enters one.

@@ -26,8 +26,8 @@ use crate::{Error, Observer, Progress, ReadError, Result, Skipped};
 const BATCH_TIME: Duration = Duration::from_millis(100);
 /// How many results may wait for the writer before the workers wait too.
 const MOST_WAITING: usize = 16_384;
-/// As much as a main thread has, which is what readers are tested on.
-const STACK_BYTES: usize = 8 << 20;
+/// The stack for a thread that reads models: as much as a main thread's, which readers are tested on.
+pub const STACK_BYTES: usize = 8 << 20;
 
 /// Reads `files` within `memory` on more `threads`, and writes the results on this one.
 pub(super) fn read_files(

@@ -74,7 +74,7 @@ impl Library {
                     fetcher.add_for_search(part, &vectors, options.count, wanted_in)?;
                 (collection, passing) = (Arc::new(part), wanted);
             } else {
-                (collection, passing) = (self.collection_in(records, &used, ranking.norm)?, None);
+                (collection, passing) = (self.collection_of(records, stored, ranking.norm)?, None);
                 vectors = vectors_in(&collection)?;
             }
 
