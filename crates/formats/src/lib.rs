@@ -2,6 +2,7 @@
 
 mod amf;
 mod archive;
+mod clutter;
 mod collada;
 mod decimals;
 mod error;
@@ -38,6 +39,7 @@ use std::{
 use akin3d_mesh::Scene;
 
 pub use archive::{Entry, split_archive_path, visit_archive};
+pub use clutter::is_clutter;
 pub use error::Error;
 pub use kind::{Archive, Format, Kind, kind_of};
 pub use memory::memory_needed;

@@ -6,7 +6,9 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use akin3d_formats::{is_clutter, kind_of};
 use akin3d_store::{Root, Transaction};
+use walkdir::{DirEntry, WalkDir};
 
 use super::excludes::{self, Excludes};
 use super::{IndexOptions, QUARANTINE_FOLDER, stamp};
@@ -77,7 +79,7 @@ impl Roots {
     pub(super) fn excludes_inside(&self, path: &Path) -> Result<Option<Vec<Excludes>>> {
         let (mut holding, mut left_out) = (Vec::<Excludes>::new(), false);
         for step in Vec::from_iter(path.ancestors()).into_iter().rev() {
-            left_out |= holding.iter().any(|excludes| excludes.matches(step));
+            left_out |= is_clutter(step) || holding.iter().any(|excludes| excludes.matches(step));
             let Some(root) = self.0.get(step) else { continue };
             if std::mem::take(&mut left_out) {
                 holding.clear();
@@ -136,18 +138,21 @@ impl Roots {
     }
 }
 
-/// Whether a root is gone, or is the bare mount point of a drive that is: an empty folder that is
-/// not the one that was scanned.
+/// Whether a root is gone, or is the bare mount point of a drive that is: a folder with no
+/// models that is not the one that was scanned.
 pub(crate) fn is_missing(root: &Root) -> bool {
     match fs::metadata(&root.path) {
         Ok(metadata) if stamp::identity(&metadata) == root.identity => false,
-        Ok(_) => is_empty_folder(&root.path),
+        Ok(metadata) => metadata.is_dir() && holds_no_model(&root.path),
         Err(_) => true,
     }
 }
 
-pub(super) fn is_empty_folder(path: &Path) -> bool {
-    fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none())
+/// File managers and backup jobs leave files and folders in a mount point while its drive is away.
+pub(super) fn holds_no_model(folder: &Path) -> bool {
+    let is_users = |entry: &DirEntry| entry.depth() == 0 || !is_clutter(entry.path());
+    let mut entries = WalkDir::new(folder).into_iter().filter_entry(is_users).flatten();
+    !entries.any(|entry| !entry.file_type().is_dir() && kind_of(entry.path()).is_some())
 }
 
 pub(super) fn in_quarantine(path: &Path) -> bool {

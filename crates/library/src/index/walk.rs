@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use akin3d_formats::kind_of;
+use akin3d_formats::{is_clutter, kind_of};
 use rayon::prelude::*;
 
 use super::QUARANTINE_FOLDER;
@@ -76,9 +76,11 @@ pub(super) fn survey(
         }
     }
     for mount in known_mounts {
-        let unplugged = !mount.exists() || roots::is_empty_folder(mount);
         let in_scan = places.cover(mount) || places.iter().any(|place| place.starts_with(mount));
-        if in_scan && unplugged && !roots.contains(mount) && roots.excludes_inside(mount)?.is_some()
+        if in_scan
+            && !roots.contains(mount)
+            && roots.excludes_inside(mount)?.is_some()
+            && roots::holds_no_model(mount)
         {
             walk.add(unopened(mount, MISSING));
         }
@@ -172,7 +174,10 @@ fn list(folder: &Folder, roots: &Roots) -> Vec<Entry> {
         }
         let path = folder.path.join(name);
         // A root inside this one has its own start.
-        if roots.contains(&path) || folder.excludes.iter().any(|it| it.matches(&path)) {
+        if roots.contains(&path)
+            || is_clutter(&path)
+            || folder.excludes.iter().any(|it| it.matches(&path))
+        {
             return None;
         }
         match entry.metadata() {

@@ -1,0 +1,61 @@
+//! What systems and tools keep among a user's files: bins, snapshots, history and companions.
+
+use std::path::Path;
+
+const BINS: &[&str] = &[
+    ".Trash",
+    ".Trashes",
+    "$RECYCLE.BIN",
+    "RECYCLER",
+    "#recycle",
+    "@Recycle",
+    ".recycle",
+    ".Recycle.Bin",
+    ".@Recycle",
+    "Network Trash Folder",
+    "files_trashbin",
+    "lost+found",
+];
+const SNAPSHOTS: &[&str] = &[
+    "#snapshot",
+    "@Recently-Snapshot",
+    ".snapshot",
+    ".snapshots",
+    "~snapshot",
+    ".zfs",
+    "Backups.backupdb",
+    "System Volume Information",
+    ".DocumentRevisions-V100",
+    ".stversions",
+    ".dropbox.cache",
+    ".sync",
+    ".SynologyWorkingDirectory",
+    "files_versions",
+];
+const VERSION_CONTROL: &[&str] = &[".git", ".hg", ".svn", ".bzr", ".jj", ".dvc", ".plastic"];
+const COMPANIONS: &[&str] = &[
+    "@eaDir",
+    ".@__thumb",
+    ".AppleDouble",
+    "__MACOSX",
+    ".DS_Store",
+    ".Spotlight-V100",
+    ".fseventsd",
+    ".TemporaryItems",
+    "Thumbs.db",
+    "desktop.ini",
+    ".directory",
+];
+/// Followed by a user's number, a date, or the name of the file that they belong to.
+const PREFIXES: &[&str] = &[".Trash-", "@GMT-", "._"];
+
+/// Whether the last step of `path` is a bin, a snapshot, version control's own folder, or a
+/// companion that a NAS or a file manager made. The files in these are not the user's live ones.
+pub fn is_clutter(path: impl AsRef<Path>) -> bool {
+    let path = path.as_ref();
+    let name = path.file_name().unwrap_or_default();
+    let mut known = [BINS, SNAPSHOTS, VERSION_CONTROL, COMPANIONS].into_iter().flatten();
+    known.any(|known| name.eq_ignore_ascii_case(known))
+        || PREFIXES.iter().any(|prefix| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
+        || path.ends_with(".local/share/Trash")
+}
