@@ -81,9 +81,8 @@ class Library:
 
     def copy_to(self, location: Path, *, progress: Progress | None = None) -> "Library":
         """Copies the library to a new file or an empty database, and returns the copy."""
-        copy = Library(location)
-        self._open().copy_to(copy._open(create=True), progress)
-        return copy
+        self._open().copy_to(_arguments.path(location), progress)
+        return Library(location)
 
     def search(
         self,

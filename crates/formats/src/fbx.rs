@@ -51,7 +51,10 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
         }
         tree.partial = true;
     }
-    tree.into_scene((top, DAffine3::IDENTITY), units::of_metres(file.settings.unit_meters))
+    let scene =
+        tree.into_scene((top, DAffine3::IDENTITY), units::of_metres(file.settings.unit_meters))?;
+    let textures = file.texture_files.iter().map(|it| it.relative_filename.to_string()).collect();
+    Ok(Scene { textures, ..scene })
 }
 
 fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Error> {

@@ -30,6 +30,29 @@ pub enum Format {
 }
 
 impl Format {
+    /// Every format.
+    pub const ALL: [Self; 10] = [
+        Self::Stl,
+        Self::Off,
+        Self::Obj,
+        Self::Ply,
+        Self::ThreeMf,
+        Self::Gltf,
+        Self::Fbx,
+        Self::Amf,
+        Self::Collada,
+        Self::Step,
+    ];
+
+    /// Raise it when the reader gives another result for some file. Each library's next scan then
+    /// reads its files of this format again.
+    pub fn reader_version(self) -> u32 {
+        match self {
+            Self::Stl | Self::Off | Self::ThreeMf | Self::Amf | Self::Step => 1,
+            Self::Obj | Self::Ply | Self::Gltf | Self::Fbx | Self::Collada => 2,
+        }
+    }
+
     /// The name that people know it by.
     pub fn name(self) -> &'static str {
         match self {
@@ -46,7 +69,7 @@ impl Format {
         }
     }
 
-    /// Whether files with the same bytes may still differ, through the files that they name.
+    /// Whether its reader asks for other files.
     pub fn has_side_files(self) -> bool {
         matches!(self, Self::Obj | Self::Gltf | Self::Step)
     }

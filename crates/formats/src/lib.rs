@@ -12,6 +12,7 @@ mod huge_pages;
 mod kind;
 pub mod limits;
 mod memory;
+mod mtl;
 mod obj;
 mod off;
 mod path;

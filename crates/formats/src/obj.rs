@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use akin3d_mesh::Scene;
 
 use crate::{
-    Error, SideFiles, huge_pages,
+    Error, SideFiles, huge_pages, mtl,
     surface::{self, Faces},
     text::{self, Cursor},
 };
@@ -60,12 +60,12 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
             return Err(Error::damaged("it is binary, like a compiler's .obj, not Wavefront text"));
         }
     }
-    material_files.iter().for_each(|names| touch_materials(names, side_files));
+    let textures = material_files.iter().flat_map(|it| mtl::textures(it, side_files)).collect();
     let scene = surface::scene(&points, objects, cursor.precision())?;
     // With no count and no last line, these two together are the only sign of a cut.
     let used: usize = scene.parts.iter().map(|part| part.mesh.vertices.len()).sum();
     let is_cut = ends_in_a_face && used + 2 + points.len() / 100 < points.len();
-    Ok(Scene { partial: scene.partial || has_free_form || is_cut, ..scene })
+    Ok(Scene { partial: scene.partial || has_free_form || is_cut, textures, ..scene })
 }
 
 fn has_invisible_mark(word: &[u8]) -> bool {
@@ -88,12 +88,4 @@ fn read_corner(cursor: &mut Cursor, known: usize) -> Result<u32, Error> {
     };
     let index = if backwards { (known as u64).checked_sub(number) } else { number.checked_sub(1) };
     Ok(index.and_then(|index| index.try_into().ok()).unwrap_or(u32::MAX))
-}
-
-/// Materials are part of a model's identity but not of its shape, so they may be missing.
-fn touch_materials(names: &str, side_files: &mut dyn SideFiles) {
-    // A blank may be part of one name or stand between several.
-    if side_files.read(names.trim_matches('"')).is_err() && names.contains(' ') {
-        names.split_whitespace().for_each(|name| drop(side_files.read(name)));
-    }
 }

@@ -1,13 +1,36 @@
 //! The files that a model names: glTF buffers, OBJ materials, the parts of a STEP assembly.
 
+use std::collections::BTreeSet;
+use std::fs::File;
 use std::path::{Component, Path, PathBuf};
 
-use crate::{Error, read_bytes};
+use crate::{Error, limits, path::size_of_file, read_bytes};
 
 /// Where a model's side files come from.
 pub trait SideFiles {
     /// The content of the file that the model calls `name`, relative to the model's own folder.
     fn read(&mut self, name: &str) -> Result<Vec<u8>, Error>;
+
+    /// The hash of the texture that the model calls `name`, if it is there.
+    fn hash_texture(&mut self, name: &str) -> Option<[u8; 32]> {
+        self.read(name).ok().map(|bytes| blake3::hash(&bytes).into())
+    }
+}
+
+/// A model with more textures is told from another by this many.
+const MAX_TEXTURES: usize = 1024;
+const IMAGES: [&str; 14] = [
+    "png", "jpg", "jpeg", "webp", "tga", "bmp", "tif", "tiff", "dds", "ktx", "ktx2", "exr", "gif",
+    "psd",
+];
+
+pub(crate) fn is_image(name: &str) -> bool {
+    let extension = name.rsplit('.').next().unwrap_or_default();
+    IMAGES.iter().any(|image| extension.eq_ignore_ascii_case(image))
+}
+
+pub(crate) fn unescape_uri(uri: &str) -> String {
+    percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into()
 }
 
 /// For a model that arrives alone, such as an upload.
@@ -20,7 +43,7 @@ impl SideFiles for NoSideFiles {
     }
 }
 
-/// The folder tree that a model lies in. Nothing outside it is read.
+/// The folder tree that a model lies in. Nothing outside it is read, but to hash an image.
 #[derive(Clone, Debug)]
 pub struct Folder(PathBuf);
 
@@ -34,6 +57,13 @@ impl Folder {
     pub fn path_of(&self, name: &str) -> Option<PathBuf> {
         Some(self.0.join(resolve(Path::new(""), name).ok()?))
     }
+
+    /// Where the texture `name` is looked for. Packs often keep theirs in a folder beside the models'.
+    pub fn path_of_texture(&self, name: &str) -> Option<PathBuf> {
+        let path = PathBuf::from(name.replace('\\', "/"));
+        let may_climb = is_image(name) && !path.has_root() && !name.contains(':');
+        self.path_of(name).or_else(|| may_climb.then(|| self.0.join(path)))
+    }
 }
 
 impl SideFiles for Folder {
@@ -44,6 +74,12 @@ impl SideFiles for Folder {
             return Err(unavailable(name, "it is a link out of the model's folder"));
         }
         read_bytes(&real).map_err(|cause| unavailable(name, cause))
+    }
+
+    fn hash_texture(&mut self, name: &str) -> Option<[u8; 32]> {
+        let path = self.path_of_texture(name)?;
+        limits::check_bytes(size_of_file(&path).ok()?).ok()?;
+        Some(blake3::Hasher::new().update_reader(File::open(path).ok()?).ok()?.finalize().into())
     }
 }
 
@@ -58,6 +94,16 @@ impl<'a> Recording<'a> {
     /// Records what is read from `source`.
     pub fn new(source: &'a mut dyn SideFiles) -> Self {
         Self { source, used: Vec::new() }
+    }
+
+    /// Records a scene's textures. One that is not where it is said to be, as on its author's own
+    /// drive, is looked for beside the model, as viewers do.
+    pub fn add_textures(&mut self, names: &[String]) {
+        for name in BTreeSet::from_iter(names).into_iter().take(MAX_TEXTURES) {
+            let beside = name.rsplit_once(['/', '\\']).map(|(_, file)| file);
+            let hash = self.source.hash_texture(name);
+            self.used.push(hash.or_else(|| self.source.hash_texture(beside?)));
+        }
     }
 }
 

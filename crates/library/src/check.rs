@@ -63,7 +63,7 @@ fn mark_faults(records: &Transaction, report: &mut CheckReport) -> Result<Places
         }
     }
     // The scan that follows makes the neighbour lists and the snapshot anew.
-    crate::link_state::unlink(records, None)?;
+    crate::link_state::request_relinking(records)?;
     records.mark_incomplete_shapes()?;
     records.mark_unused_shapes()?;
     let incomplete = records.count_shapes_lacking_vectors()?;

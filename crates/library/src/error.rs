@@ -44,6 +44,9 @@ pub enum Error {
     /// The column was made by a descriptor, or a version of it, that this program lacks.
     #[error("the library's \"{0}\" vectors come from a newer akin3d; upgrade akin3d")]
     NewerColumn(String),
+    /// Files of this format were read by a later version of its reader.
+    #[error("the library's {0} files were read by a newer akin3d; upgrade akin3d")]
+    NewerReader(&'static str),
     /// A descriptor was asked for whose name imported vectors already have.
     #[error("the library's \"{0}\" vectors were imported, so that descriptor cannot be added")]
     ImportedColumn(String),

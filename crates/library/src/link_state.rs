@@ -7,6 +7,7 @@ use crate::Result;
 use crate::snapshot::Snapshot;
 
 const FUSION: &str = "fusion";
+const RELINK: &str = "relink";
 /// The generation at which the lists were last known to be current.
 const LINKED: &str = "linked";
 
@@ -41,14 +42,25 @@ pub(crate) fn forget_progress(records: &Transaction) -> Result<()> {
     Snapshot::record(None, records)
 }
 
-/// Drops the lists and the snapshot. New lists will be by `fusion`, if it is given.
+/// Has the next linking make every list anew. The old ones serve until then.
+pub(crate) fn request_relinking(records: &Transaction) -> Result<()> {
+    records.put_setting(RELINK, &[1])?;
+    forget_progress(records)
+}
+
+pub(crate) fn is_relinking_requested(records: &Transaction) -> Result<bool> {
+    Ok(records.setting(RELINK)?.is_some_and(|flag| flag == [1]))
+}
+
+/// Drops the lists and the snapshot. New lists will be by `fusion`.
 pub(crate) fn unlink(
     records: &Transaction,
-    fusion: Option<(&[StoredColumn], &Fusion)>,
+    columns: &[StoredColumn],
+    fusion: &Fusion,
 ) -> Result<()> {
-    let setting = fusion
-        .map(|(columns, fusion)| (columns.iter().map(|it| it.id.0).collect::<Vec<_>>(), fusion));
+    let setting = (Vec::from_iter(columns.iter().map(|it| it.id.0)), fusion);
     records.put_setting(FUSION, &serde_json::to_vec(&setting).expect("a fusion is plain data"))?;
+    records.put_setting(RELINK, &[])?;
     records.clear_neighbours()?;
     forget_progress(records)
 }

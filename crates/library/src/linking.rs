@@ -6,7 +6,9 @@ use akin3d_store::{Scope, StoredColumn, Transaction};
 use akin3d_vector::{Column, Key, Row};
 
 use crate::descriptors::{default_columns, main_columns};
-use crate::link_state::{linked_generation, record_linked, stored_fusion, unlink};
+use crate::link_state::{
+    is_relinking_requested, linked_generation, record_linked, stored_fusion, unlink,
+};
 use crate::nearby::{self, Fetcher, Reach};
 use crate::snapshot::Snapshot;
 use crate::{Collection, Error, Library, Observer, Progress, Result, ShapeId, descriptors};
@@ -75,23 +77,32 @@ impl Library {
         kept: &[StoredColumn],
         observer: Observer,
     ) -> Result<()> {
-        let (collection, is_stored) = self.store.read(|records| {
+        let (collection, may_extend) = self.store.read(|records| {
             let collection = Collection::load(records, &self.store.derived_folder(), kept)?;
-            Ok::<_, Error>((collection, stored_fusion(records, own)?.is_some()))
+            let is_stored = stored_fusion(records, own)?.is_some();
+            Ok::<_, Error>((collection, is_stored && !is_relinking_requested(records)?))
         })?;
         let Collection { shapes_read, lists_read, .. } = collection;
         let (columns, mut graph) = collection.into_graph();
         let fresh = Fusion::of(&graph.own_columns(&columns));
-        if !is_stored || !graph.fusion.resembles(&fresh) {
-            self.store.write(|records| unlink(records, Some((own, &fresh))))?;
-            if is_stored {
-                graph = Graph::unlinked(fresh, &columns, graph.roster);
-            }
+        let anew = !may_extend || !graph.fusion.resembles(&fresh);
+        if anew {
+            graph = Graph::unlinked(fresh, &columns, graph.roster);
         }
         let changed = graph.link(&columns, Progress::counting("Linking", observer))?;
         let far_behind =
             shapes_read > MOST_SHAPES_BEHIND || lists_read + changed.len() > MOST_LISTS_BEHIND;
-        self.put_lists(&graph, changed, observer)?;
+        if anew {
+            // In one commit, so that no search ever finds the lists empty.
+            self.store.write(|records| {
+                unlink(records, own, &graph.fusion)?;
+                changed
+                    .chunks(4000)
+                    .try_for_each(|rows| Ok::<_, Error>(put_lists(records, &graph, rows)?))
+            })?;
+        } else {
+            self.put_lists(&graph, changed, observer)?;
+        }
         if !self.store.is_remote() {
             return self.renew_snapshot(&graph, &columns, kept, far_behind);
         }
@@ -106,9 +117,7 @@ impl Library {
         let key = |row: Row| graph.roster.keys[row as usize];
         rows.sort_unstable_by_key(|&row| key(row));
         self.write_in_batches(&rows, ("Storing neighbours", observer), |records, batch| {
-            let list =
-                |&row: &Row| (ShapeId(key(row).into()), graph.nodes[row as usize].to_bytes());
-            records.put_neighbours(&Vec::from_iter(batch.iter().map(list)))
+            put_lists(records, graph, batch)
         })
     }
 
@@ -186,4 +195,11 @@ fn around_unlinked(
         }
     }
     Ok(Some((Collection::of_shapes(records, own, &around)?, waiting)))
+}
+
+fn put_lists(records: &Transaction, graph: &Graph, rows: &[Row]) -> akin3d_store::Result<()> {
+    let list = |&row: &Row| {
+        (ShapeId(graph.roster.keys[row as usize].into()), graph.nodes[row as usize].to_bytes())
+    };
+    records.put_neighbours(&Vec::from_iter(rows.iter().map(list)))
 }

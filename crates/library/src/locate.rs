@@ -1,5 +1,6 @@
 //! From a path as the user typed it to the path that the library knows.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -18,7 +19,29 @@ pub(crate) fn absolute(typed: &Path) -> Result<ModelPath> {
     }
     let unescaped = typed.to_str().filter(|_| !typed.exists()).map(ModelPath::from_shown);
     let path = std::path::absolute(unescaped.as_deref().unwrap_or(typed));
-    Ok(resolve(&path.map_err(Error::io(typed))?, MOST_LINKS).into())
+    Ok(as_spelled(&resolve(&path.map_err(Error::io(typed))?, MOST_LINKS)).into())
+}
+
+/// `path` in the case that its folders list, which on some drives need not be the case it was typed in.
+pub(crate) fn as_spelled(path: &Path) -> PathBuf {
+    let mut spelled = PathBuf::new();
+    for step in path {
+        let listed = step.to_str().and_then(|name| listed_name(&spelled, name));
+        spelled.push(listed.as_deref().unwrap_or(step));
+    }
+    spelled
+}
+
+fn listed_name(folder: &Path, name: &str) -> Option<OsString> {
+    let lower = name.to_lowercase();
+    let other_case = if lower == name { name.to_uppercase() } else { lower.clone() };
+    // Listing a folder is slow, and is needed only where the name works in either case.
+    if other_case == name || [&other_case, name].iter().any(|it| !folder.join(it).exists()) {
+        return None;
+    }
+    let names = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.file_name());
+    let alike = names.filter(|it| it.to_str().is_some_and(|it| it.to_lowercase() == lower));
+    alike.max_by_key(|it| it == name)
 }
 
 fn resolve(path: &Path, links_left: u32) -> PathBuf {

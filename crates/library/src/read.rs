@@ -68,6 +68,7 @@ pub(crate) fn parse(
 ) -> Result<(Scene, Content), ReadError> {
     let mut recording = Recording::new(side_files);
     let scene = formats::read(bytes, path, &mut recording)?;
+    recording.add_textures(&scene.textures);
     let hashes = recording.used.iter().map(|side| side.unwrap_or_default());
     let content = hashes.fold(own.0, |so_far, side| blake3::keyed_hash(&so_far, &side).into());
     Ok((scene, Content(content)))

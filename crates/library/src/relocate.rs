@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::forget::recorded_place;
-use crate::index::roots::Roots;
+use crate::index::roots::{move_records, moved};
 use crate::{Error, Library, ModelPath, Observer, Result, locate};
 
 /// What was relocated.
@@ -30,34 +30,12 @@ impl Library {
             if from.starts_with(&to) || to.starts_with(&from) {
                 return Err(Error::NestedRelocation { from, to });
             }
-            // Bytes, since an archive's members follow its name with `!/`.
-            let moved = |path: &ModelPath| match path.as_bytes().strip_prefix(from.as_bytes()) {
-                Some(rest) => ModelPath::from_bytes(&[to.as_bytes(), rest].concat()),
-                None => path.clone(),
-            };
             let files = records.files_under(&from)?;
-            if !files.is_empty() && !files.iter().any(|file| moved(file).exists()) {
+            if !files.is_empty() && !files.iter().any(|file| moved(file, &from, &to).exists()) {
                 return Err(Error::NothingMoved { from, to });
             }
             let relocated = records.count_models_under(&from)?;
-            for file in &files {
-                // The new place may have been indexed already.
-                records.remove_file(&moved(file))?;
-                records.rename_file(file, moved)?;
-            }
-            records.clear_unopened_under(&from)?;
-            records.update_mounts(&[])?;
-
-            let mut roots = Roots::load(records)?;
-            let mut new_roots =
-                Vec::from_iter(roots.under(&from).map(|it| (moved(&it.path), it.excludes.clone())));
-            if !roots.contains(&from) && roots.above(&from).next().is_some() {
-                new_roots.insert(0, (to.clone(), Vec::new()));
-            }
-            roots.under(&from).try_for_each(|root| records.remove_root(&root.path))?;
-            for (path, excludes) in new_roots {
-                roots.put(records, &path, [excludes, roots.excludes_of(&path)].concat())?;
-            }
+            move_records(records, &from, &to)?;
             Ok(RelocateReport { from, to, relocated })
         })?;
         self.settle(observer)?;

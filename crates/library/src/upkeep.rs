@@ -1,5 +1,7 @@
 //! What every change to the set of models ends with.
 
+use std::time::Duration;
+
 use akin3d_store::{Sharing, Transaction, UpkeepLock};
 
 use crate::{Library, ModelPath, Observer, Progress, Result};
@@ -36,8 +38,13 @@ impl Library {
     /// Brings what follows from the models up to date with them. It also finishes for a command
     /// that died, so it runs whether or not anything changed. The caller holds the upkeep lock.
     pub(crate) fn settle(&self, observer: Observer) -> Result<()> {
+        self.settle_with(Duration::ZERO, observer)
+    }
+
+    fn settle_with(&self, grace: Duration, observer: Observer) -> Result<()> {
         Progress { stage: "Finishing", done: 0, total: None }.report(observer)?;
         self.store.write(|records| {
+            records.settle_arrivals(grace)?;
             records.remove_unused_shapes()?;
             records.renew_label_sheet()
         })?;
@@ -45,11 +52,18 @@ impl Library {
     }
 
     /// Settles after a scan, unless others are still running: the last to end does it for all.
-    pub(crate) fn settle_scan(&self, lock: UpkeepLock, observer: Observer) -> Result<()> {
+    /// A label waits as long as `grace` for a file that has vanished to be written again.
+    pub(crate) fn settle_scan(
+        &self,
+        lock: UpkeepLock,
+        grace: Duration,
+        observer: Observer,
+    ) -> Result<()> {
         if !lock.is_shared {
-            return self.settle(observer);
+            return self.settle_with(grace, observer);
         }
         drop(lock);
-        self.store.try_lock(Sharing::Alone)?.map_or(Ok(()), |_alone| self.settle(observer))
+        let alone = self.store.try_lock(Sharing::Alone)?;
+        alone.map_or(Ok(()), |_alone| self.settle_with(grace, observer))
     }
 }

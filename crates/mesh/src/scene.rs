@@ -57,6 +57,8 @@ pub struct Scene {
     pub meshing_tolerance: f64,
     /// Whether some of the file's faces could not be meshed and are left out.
     pub partial: bool,
+    /// The image files that it names, from its own folder. They are no part of its shape.
+    pub textures: Vec<String>,
 }
 
 impl Scene {

@@ -99,10 +99,9 @@ impl Library {
     fn copy_to<'py>(
         &self,
         py: Python<'py>,
-        destination: &Self,
+        destination: PathBuf,
         progress: Listener,
     ) -> Document<'py> {
-        let destination = destination.0.clone();
         self.ask((py, progress), move |library, observer| library.copy_to(&destination, observer))
     }
 

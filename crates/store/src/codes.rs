@@ -19,7 +19,13 @@ impl Transaction<'_> {
             let rows =
                 batch.iter().map(|(shape, code)| format!("({}, {})", shape.0, literal(code)));
             let rows = Vec::from_iter(rows).join(", ");
-            self.execute(&format!("INSERT INTO codes VALUES {rows} ON CONFLICT DO NOTHING"), &[])?;
+            self.execute(
+                &format!(
+                    "INSERT INTO codes (shape, code)
+                 VALUES {rows} ON CONFLICT DO NOTHING"
+                ),
+                &[],
+            )?;
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::Fault;
+use crate::migrations::Migration;
 use crate::value::{Fields, Value};
 
 /// Whether a transaction may change anything.
@@ -41,6 +42,14 @@ pub(crate) trait Engine: Send + Sync {
     fn confirm_locks(&self) -> Result<(), Fault> {
         Ok(())
     }
+    /// Keeps a copy of a library of this format, where the database has no backups of its own.
+    fn back_up(&self, _format: u32) -> Result<(), Fault> {
+        Ok(())
+    }
+    /// Fails if the library is no longer the one that was opened.
+    fn confirm_identity(&self) -> Result<(), Fault> {
+        Ok(())
+    }
     /// Where files that can be rebuilt from the records belong.
     fn derived_folder(&self) -> PathBuf;
     /// Whether it is on a server, which indexes codes in place of a snapshot.
@@ -54,10 +63,12 @@ pub(crate) type EachRow<'a> = &'a mut dyn FnMut(Fields) -> Result<(), Fault>;
 pub(crate) trait Connection: Send {
     /// The library's format; 0 in an empty database.
     fn format_version(&self) -> Result<u32, Fault>;
-    /// Readies an empty database, outside any transaction.
-    fn initialise(&self) -> Result<(), Fault>;
-    /// Runs a script in which `SERIAL_KEY` and `BYTES` stand for the engine's own types.
-    fn migrate(&self, script: &str, to_version: u32) -> Result<(), Fault>;
+    /// Readies the database for migrations, outside any transaction.
+    fn prepare_migration(&self) -> Result<(), Fault>;
+    /// Runs a migration's scripts, and records the format that they lead to.
+    fn migrate(&self, migration: &Migration, to_version: u32) -> Result<(), Fault>;
+    /// The names of a table's columns.
+    fn column_names(&self, table: &str) -> Result<Vec<String>, Fault>;
     /// Starts a transaction that sees one state of the library throughout.
     fn begin(&self, access: Access) -> Result<(), Fault>;
     /// Returns how many rows changed.

@@ -54,6 +54,9 @@ pub enum Fault {
     /// The server takes no changes.
     #[error("this is a replica, or is read-only for this user; make changes on the primary")]
     ReadOnly,
+    /// The file that was opened has been removed, or another has taken its name.
+    #[error("the library's file was replaced or removed while it was open; start akin3d again")]
+    Replaced,
     /// A copy would have overwritten something.
     #[error("this library is not empty, and was left untouched; copy into a new one")]
     NotEmpty,

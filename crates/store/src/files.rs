@@ -100,7 +100,8 @@ impl Transaction<'_> {
         };
         for side in side_files {
             self.execute(
-                "INSERT INTO side_files VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+                "INSERT INTO side_files (file, path, stamp)
+                 VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
                 values![file, side.path, side.stamp],
             )?;
         }
@@ -125,13 +126,15 @@ impl Transaction<'_> {
         self.value(&sql, values![place, low, high])
     }
 
-    /// The files with a shape that lacks a vector of the current recipe.
+    /// The files with a shape that lacks a vector of the current recipe, or is outdated.
     pub fn files_lacking_vectors(&self) -> Result<Vec<ModelPath>> {
         // SQLite takes a cross join in the order given, and few shapes are ever out of date.
         self.all(
             "SELECT files.path FROM shapes CROSS JOIN models CROSS JOIN files
              WHERE shapes.recipe < (SELECT recipe FROM library)
-               AND shape = shapes.id AND files.id = file",
+               AND shape = shapes.id AND files.id = file
+             UNION ALL SELECT files.path FROM shapes CROSS JOIN models CROSS JOIN files
+             WHERE outdated = 1 AND shape = shapes.id AND files.id = file",
             &[],
             |mut row| row.next(),
         )

@@ -7,7 +7,8 @@ impl Transaction<'_> {
     /// Notes that a shape's vectors, or whether it is in use, may differ in the coming generation.
     pub(crate) fn note_change(&self, shape: ShapeId) -> Result<()> {
         self.change(
-            "INSERT INTO journal VALUES ($1, (SELECT generation + 1 FROM library))
+            "INSERT INTO journal (shape, generation)
+             VALUES ($1, (SELECT generation + 1 FROM library))
              ON CONFLICT (shape) DO UPDATE SET generation = excluded.generation",
             values![shape],
         )

@@ -78,7 +78,7 @@ impl Transaction<'_> {
             let Sheet { names, mut classes } = self.current_sheet()?;
             classes.resize(last as usize + 1, [0; 4]);
             self.drop_label_sheet()?;
-            let sql = "INSERT INTO label_sheet VALUES ($1, $2)";
+            let sql = "INSERT INTO label_sheet (names, classes) VALUES ($1, $2)";
             self.execute(sql, values![names, classes.as_flattened()])?;
         }
         Ok(())
@@ -87,9 +87,11 @@ impl Transaction<'_> {
     pub(crate) fn note_relabelled(&self, shapes: &[ShapeId]) -> Result<()> {
         let among = self.among(Scope::These(shapes), "id");
         let sql = format!(
-            "INSERT INTO relabelled SELECT id FROM label_sheet CROSS JOIN shapes WHERE {among}
+            "INSERT INTO relabelled (shape)
+             SELECT id FROM label_sheet CROSS JOIN shapes WHERE {among}
              ON CONFLICT DO NOTHING"
         );
+        self.start_generation();
         self.execute(&sql, &[]).map(drop)
     }
 

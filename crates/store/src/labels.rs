@@ -37,7 +37,8 @@ impl Transaction<'_> {
             self.note_relabelled(&Vec::from_iter(batch.iter().map(|&(shape, _)| shape)))?;
             let sql = format!(
                 "WITH given (id, class) AS (VALUES {})
-                 INSERT INTO labels SELECT content, class, {} FROM given JOIN shapes USING (id) WHERE true
+                 INSERT INTO labels (content, class, single)
+                 SELECT content, class, {} FROM given JOIN shapes USING (id) WHERE true
                  ON CONFLICT (content) DO UPDATE SET class = excluded.class, single = excluded.single",
                 placeholders(batch.len(), 2),
                 u8::from(single)
@@ -60,15 +61,5 @@ impl Transaction<'_> {
     pub fn clear_labels(&self, with_singles: bool) -> Result<u64> {
         self.drop_label_sheet()?;
         self.change("DELETE FROM labels WHERE single = 0 OR $1 = 1", values![with_singles])
-    }
-
-    /// Gives `heir` the label of `shape`, unless it has its own.
-    pub(crate) fn inherit_label(&self, shape: ShapeId, heir: ShapeId) -> Result<()> {
-        let inherited = self.change(
-            "INSERT INTO labels SELECT (SELECT content FROM shapes WHERE id = $2), class, single
-             FROM labels JOIN shapes USING (content) WHERE id = $1 ON CONFLICT DO NOTHING",
-            values![shape, heir],
-        )?;
-        if inherited > 0 { self.note_relabelled(&[heir]) } else { Ok(()) }
     }
 }

@@ -13,7 +13,7 @@ impl Transaction<'_> {
     /// Keeps a merit that was measured on `generation`. It starts no new one.
     pub fn put_merit(&self, name: &str, generation: u64, r_precision: f64) -> Result<()> {
         self.execute(
-            "INSERT INTO merits VALUES ($1, $2, $3)
+            "INSERT INTO merits (name, generation, r_precision) VALUES ($1, $2, $3)
              ON CONFLICT (name) DO UPDATE SET generation = $2, r_precision = $3",
             values![name, generation, r_precision],
         )

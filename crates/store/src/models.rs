@@ -1,7 +1,7 @@
 //! Models: a path that points at a shape.
 
 use crate::value::{Fields, key, values};
-use crate::{Fault, FileId, ModelPath, Result, ShapeId, Transaction};
+use crate::{Content, Fault, FileId, ModelPath, Result, ShapeId, Transaction};
 
 key! {
     /// A model. It lasts as long as the model's path does.
@@ -77,22 +77,34 @@ impl Transaction<'_> {
         self.all(&format!("{SELECT_MODELS} WHERE shape = $1 ORDER BY path"), values![shape], model)
     }
 
+    /// The models that got this content after a generation, in the order of their paths.
+    pub(crate) fn models_arrived(&self, content: Content, after: i64) -> Result<Vec<Model>> {
+        let sql = format!(
+            "{SELECT_MODELS} JOIN shapes ON shapes.id = shape
+             WHERE content = $1 AND models.since > $2 ORDER BY path"
+        );
+        self.all(&sql, values![content, after], model)
+    }
+
     /// The models that one file or archive holds.
     pub fn models_in_file(&self, file: FileId) -> Result<Vec<Model>> {
         self.all(&format!("{SELECT_MODELS} WHERE file = $1"), values![file], model)
     }
 
-    /// Adds a model, or changes the one at its path. An edited model keeps its label.
+    /// Adds a model, or changes the one at its path.
     pub fn put_model(&self, new: NewModel) -> Result<()> {
         if let Some(old) = self.model_at(new.path)?
             && old.shape != new.shape
         {
-            self.inherit_label(old.shape, new.shape)?;
+            self.note_departure(&old)?;
+            self.keep_imported_vectors(old.shape, new.shape)?;
             self.loosen_shape(old.shape)?;
         }
         self.change(
-            "INSERT INTO models (path, file, shape, format, bytes) VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT (path) DO UPDATE SET file = $2, shape = $3, format = $4, bytes = $5",
+            "INSERT INTO models (path, file, shape, format, bytes, since)
+             VALUES ($1, $2, $3, $4, $5, (SELECT generation + 1 FROM library))
+             ON CONFLICT (path) DO UPDATE SET file = $2, shape = $3, format = $4, bytes = $5,
+                 since = CASE WHEN models.shape = $3 THEN models.since ELSE excluded.since END",
             values![new.path, new.file, new.shape, new.format, new.bytes],
         )
         .map(drop)
@@ -100,6 +112,7 @@ impl Transaction<'_> {
 
     /// Removes a model. Its shape stays until [`Transaction::remove_unused_shapes`].
     pub fn remove_model(&self, model: &Model) -> Result<()> {
+        self.note_departure(model)?;
         self.loosen_shape(model.shape)?;
         self.change("DELETE FROM models WHERE id = $1", values![model.id]).map(drop)
     }

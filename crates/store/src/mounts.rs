@@ -13,7 +13,7 @@ impl Transaction<'_> {
     pub fn update_mounts(&self, seen: &[ModelPath]) -> Result<()> {
         for path in self.mounts()?.iter().chain(seen) {
             let sql = match self.has_files_under(path)? {
-                true => "INSERT INTO mounts VALUES ($1) ON CONFLICT DO NOTHING",
+                true => "INSERT INTO mounts (path) VALUES ($1) ON CONFLICT DO NOTHING",
                 false => "DELETE FROM mounts WHERE path = $1",
             };
             self.execute(sql, values![path])?;

@@ -28,7 +28,7 @@ impl Transaction<'_> {
         let generation = self.generation()? + 1;
         for batch in records.chunks(RECORDS_A_STATEMENT) {
             let sql = format!(
-                "INSERT INTO neighbours VALUES {} ON CONFLICT (shape)
+                "INSERT INTO neighbours (shape, generation, record) VALUES {} ON CONFLICT (shape)
                  DO UPDATE SET generation = excluded.generation, record = excluded.record",
                 placeholders(batch.len(), 3)
             );

@@ -14,7 +14,8 @@ impl Transaction<'_> {
         record: &[u8],
     ) -> Result<()> {
         self.execute(
-            "INSERT INTO pieces SELECT id, $2, $3, $4 FROM shapes WHERE id = $1
+            "INSERT INTO pieces (shape, kind, recipe, record)
+             SELECT id, $2, $3, $4 FROM shapes WHERE id = $1
              ON CONFLICT (shape, kind) DO UPDATE SET recipe = $3, record = $4",
             values![shape, kind, recipe, record],
         )

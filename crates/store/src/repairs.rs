@@ -35,7 +35,7 @@ impl Transaction<'_> {
     /// Marks every shape without a model for [`Transaction::remove_unused_shapes`].
     pub fn mark_unused_shapes(&self) -> Result<()> {
         self.execute(
-            "INSERT INTO loose_shapes SELECT id FROM shapes
+            "INSERT INTO loose_shapes (shape) SELECT id FROM shapes
              WHERE NOT EXISTS (SELECT 1 FROM models WHERE shape = shapes.id) ON CONFLICT DO NOTHING",
             &[],
         )

@@ -40,9 +40,17 @@ impl Transaction<'_> {
     pub fn put_root(&self, root: &Root) -> Result<()> {
         self.remove_root(&root.path)?;
         let (device, inode) = root.identity;
-        self.execute("INSERT INTO roots VALUES ($1, $2, $3)", values![root.path, device, inode])?;
+        self.execute(
+            "INSERT INTO roots (path, device, inode)
+             VALUES ($1, $2, $3)",
+            values![root.path, device, inode],
+        )?;
         for pattern in &root.excludes {
-            self.execute("INSERT INTO excludes VALUES ($1, $2)", values![root.path, *pattern])?;
+            self.execute(
+                "INSERT INTO excludes (root, pattern)
+                 VALUES ($1, $2)",
+                values![root.path, *pattern],
+            )?;
         }
         Ok(())
     }

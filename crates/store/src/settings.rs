@@ -14,7 +14,7 @@ impl Transaction<'_> {
     /// Keeps `value` under `name`.
     pub fn put_setting(&self, name: &str, value: &[u8]) -> Result<()> {
         self.change(
-            "INSERT INTO settings VALUES ($1, $2)
+            "INSERT INTO settings (name, value) VALUES ($1, $2)
              ON CONFLICT (name) DO UPDATE SET value = $2 WHERE settings.value <> $2",
             values![name, value],
         )

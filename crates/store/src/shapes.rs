@@ -109,10 +109,12 @@ impl Transaction<'_> {
             measures.unwrap_or_default();
         let id = self.value(
             "INSERT INTO shapes
-                 (content, triangles, area, extent_x, extent_y, extent_z, partial, recipe)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-             ON CONFLICT (content) DO UPDATE
-             SET recipe = CASE WHEN shapes.recipe > $8 THEN shapes.recipe ELSE $8 END RETURNING id",
+                 (content, triangles, area, extent_x, extent_y, extent_z, partial, recipe, since)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, (SELECT generation + 1 FROM library))
+             ON CONFLICT (content) DO UPDATE SET triangles = $2, area = $3,
+                 extent_x = $4, extent_y = $5, extent_z = $6, partial = $7, outdated = 0,
+                 recipe = CASE WHEN shapes.recipe > $8 THEN shapes.recipe ELSE $8 END
+             RETURNING id",
             values![content, triangles, area, x, y, z, partial, recipe],
         )?;
         self.loosen_shape(id)?;
@@ -127,8 +129,12 @@ impl Transaction<'_> {
     /// Notes that a shape may have no model.
     pub(crate) fn loosen_shape(&self, shape: ShapeId) -> Result<()> {
         self.note_change(shape)?;
-        self.execute("INSERT INTO loose_shapes VALUES ($1) ON CONFLICT DO NOTHING", values![shape])
-            .map(drop)
+        self.execute(
+            "INSERT INTO loose_shapes (shape)
+             VALUES ($1) ON CONFLICT DO NOTHING",
+            values![shape],
+        )
+        .map(drop)
     }
 
     /// Removes the shapes that no model has, with their vectors. The caller holds the upkeep lock,

@@ -40,7 +40,7 @@ impl Transaction<'_> {
     /// Records a refusal within `file`, or, without one, something that could not be opened.
     pub fn add_skipped(&self, file: Option<FileId>, skipped: &Skipped) -> Result<()> {
         self.execute(
-            "INSERT INTO skipped VALUES ($1, $2, $3, $4)",
+            "INSERT INTO skipped (file, path, reason, program_version) VALUES ($1, $2, $3, $4)",
             values![file, skipped.path, skipped.reason, PROGRAM_VERSION],
         )
         .map(drop)

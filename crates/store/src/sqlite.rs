@@ -3,12 +3,15 @@
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
+use file_id::{FileId, get_file_id};
 use rusqlite::types::ValueRef;
 use rusqlite::{ErrorCode, OpenFlags, params_from_iter};
 
 use crate::engine::{Access, Connection, EachRow, Engine, Sharing, UpkeepLock};
+use crate::migrations::Migration;
 use crate::value::{Fields, Value};
 use crate::{Fault, IfMissing};
 
@@ -24,6 +27,8 @@ const WIDEST_ROW: usize = 12;
 pub(crate) struct Sqlite {
     path: PathBuf,
     flags: OpenFlags,
+    /// Of the file that was first opened. SQLite would go on writing to it after it is gone.
+    identity: OnceLock<FileId>,
 }
 
 impl Sqlite {
@@ -41,14 +46,27 @@ impl Sqlite {
         } else if !path.try_exists()? {
             return Err(Fault::Missing);
         }
-        Ok(Self { path, flags })
+        Ok(Self { path, flags, identity: OnceLock::new() })
     }
 
     fn beside(&self, suffix: &str) -> PathBuf {
-        let mut name = self.path.clone().into_os_string();
-        name.push(suffix);
-        name.into()
+        beside(&self.path, suffix)
     }
+}
+
+/// Ends the name of a database that is still being written.
+pub(crate) const PARTIAL: &str = "-partial";
+
+pub(crate) fn beside(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// Removes a database with the files that SQLite keeps beside it, as far as they exist.
+pub(crate) fn remove_database(path: &Path) -> std::io::Result<()> {
+    let mut files = ["-wal", "-shm", "-journal", ""].into_iter().map(|it| beside(path, it));
+    files.try_for_each(|file| if file.try_exists()? { fs::remove_file(file) } else { Ok(()) })
 }
 
 impl Engine for Sqlite {
@@ -58,6 +76,7 @@ impl Engine for Sqlite {
 
     fn connect(&self) -> Result<Box<dyn Connection>, Fault> {
         let connection = rusqlite::Connection::open_with_flags(&self.path, self.flags)?;
+        self.identity.set(get_file_id(&self.path)?).ok();
         connection.busy_timeout(PATIENCE)?;
         connection.set_prepared_statement_cache_capacity(128);
         connection.execute_batch(
@@ -75,6 +94,22 @@ impl Engine for Sqlite {
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error.into()),
         }
+    }
+
+    fn back_up(&self, format: u32) -> Result<(), Fault> {
+        let backup = self.beside(&format!("-format-{format}"));
+        let partial = beside(&backup, PARTIAL);
+        remove_database(&partial)?;
+        let name = Value::Bytes(partial.as_os_str().as_encoded_bytes());
+        let copied = self.connect()?.execute("VACUUM INTO CAST($1 AS TEXT)", &[name]);
+        copied.inspect_err(|_| drop(remove_database(&partial)))?;
+        File::options().write(true).open(&partial)?.sync_all()?;
+        Ok(fs::rename(partial, backup)?)
+    }
+
+    fn confirm_identity(&self) -> Result<(), Fault> {
+        let is_same = |opened: &FileId| get_file_id(&self.path).is_ok_and(|now| now == *opened);
+        if self.identity.get().is_none_or(is_same) { Ok(()) } else { Err(Fault::Replaced) }
     }
 
     fn derived_folder(&self) -> PathBuf {
@@ -101,7 +136,9 @@ impl Connection for rusqlite::Connection {
         }
     }
 
-    fn initialise(&self) -> Result<(), Fault> {
+    fn prepare_migration(&self) -> Result<(), Fault> {
+        // With foreign keys on, rebuilding a table would delete every row that refers to it.
+        self.execute_batch("PRAGMA foreign_keys = OFF")?;
         loop {
             // Vectors of a few kilobytes would leave smaller pages half empty.
             match self.execute_batch("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL") {
@@ -114,11 +151,16 @@ impl Connection for rusqlite::Connection {
         }
     }
 
-    fn migrate(&self, script: &str, to_version: u32) -> Result<(), Fault> {
-        let script = script.replace("SERIAL_KEY", "INTEGER PRIMARY KEY AUTOINCREMENT");
+    fn migrate(&self, migration: &Migration, to_version: u32) -> Result<(), Fault> {
+        let script = migration.script.replace("SERIAL_KEY", "INTEGER PRIMARY KEY AUTOINCREMENT");
         self.execute_batch(&script.replace("BYTES", "BLOB"))?;
         self.pragma_update(None, "application_id", APPLICATION_ID)?;
         Ok(self.pragma_update(None, "user_version", to_version)?)
+    }
+
+    fn column_names(&self, table: &str) -> Result<Vec<String>, Fault> {
+        let statement = self.prepare(&format!("SELECT * FROM {table}"))?;
+        Ok(statement.column_names().into_iter().map(Into::into).collect())
     }
 
     fn begin(&self, access: Access) -> Result<(), Fault> {
@@ -159,7 +201,7 @@ impl Connection for rusqlite::Connection {
 
     fn set_last_key(&self, table: &str, key: i64) -> Result<(), Fault> {
         self.execute("DELETE FROM sqlite_sequence WHERE name = ?1", [table])?;
-        self.execute("INSERT INTO sqlite_sequence VALUES (?1, ?2)", (table, key))?;
+        self.execute("INSERT INTO sqlite_sequence (name, seq) VALUES (?1, ?2)", (table, key))?;
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use crate::engine::{Access, Connection, Engine, Sharing, UpkeepLock};
 use crate::postgres::{Postgres, address};
 use crate::sqlite::Sqlite;
-use crate::{Error, Fault, Result, Transaction, schema};
+use crate::{Error, FORMAT_VERSION, Fault, Result, Transaction};
 
 /// Each idle connection keeps a cache of pages, so a burst of readers must not leave many behind.
 const MOST_IDLE_CONNECTIONS: usize = 16;
@@ -22,13 +22,25 @@ pub enum IfMissing {
 
 /// A library's records. Any number of threads may read while one writes.
 pub struct Store {
-    engine: Box<dyn Engine>,
+    pub(crate) engine: Box<dyn Engine>,
     idle: Mutex<Vec<Box<dyn Connection>>>,
 }
 
 impl Store {
     /// Opens the library in a file or at a `postgres://` address, and brings it to the current format.
     pub fn open(location: &Path, if_missing: IfMissing) -> Result<Self> {
+        let store = Self::at(location, if_missing)?;
+        match store.read(|tx| tx.format_version())? {
+            FORMAT_VERSION => {}
+            0 if if_missing == IfMissing::Fail => return Err(store.error(Fault::Missing)),
+            0 => store.migrate(|_| Ok::<_, Error>(()))?,
+            _ => store.upgrade()?,
+        }
+        Ok(store)
+    }
+
+    /// The database at `location`, whatever it holds.
+    pub(crate) fn at(location: &Path, if_missing: IfMissing) -> Result<Self> {
         let failure = |location: String| move |fault| Error { location, fault };
         let engine: Box<dyn Engine> = if address::is_address(location) {
             Box::new(Postgres::at(location).map_err(failure(address::HIDDEN.into()))?)
@@ -38,9 +50,7 @@ impl Store {
                     .map_err(failure(location.display().to_string()))?,
             )
         };
-        let connection = engine.connect().map_err(failure(engine.location()))?;
-        schema::bring_up_to_date(&*connection, if_missing).map_err(failure(engine.location()))?;
-        Ok(Self { engine, idle: Mutex::new(vec![connection]) })
+        Ok(Self { engine, idle: Mutex::default() })
     }
 
     /// Whether the records are on a server. It then indexes codes, and there is no snapshot.
@@ -94,6 +104,9 @@ impl Store {
         let transaction = Transaction::new(self, &*connection);
         let outcome = work(&transaction)?;
         transaction.commit()?;
+        if access != Access::Read {
+            self.engine.confirm_identity().map_err(|fault| self.error(fault))?;
+        }
         let mut idle = self.idle();
         if idle.len() < MOST_IDLE_CONNECTIONS {
             idle.push(connection);
@@ -102,6 +115,7 @@ impl Store {
     }
 
     fn begin(&self, access: Access) -> Result<Box<dyn Connection>, Fault> {
+        self.engine.confirm_identity()?;
         loop {
             let idle = self.idle().pop();
             let was_idle = idle.is_some();

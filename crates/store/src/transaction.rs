@@ -63,6 +63,11 @@ impl<'a> Transaction<'a> {
         Ok(changed)
     }
 
+    /// Has the commit start a new generation.
+    pub(crate) fn start_generation(&self) {
+        self.changed_collection.set(true);
+    }
+
     pub(crate) fn each(
         &self,
         sql: &str,

@@ -62,7 +62,7 @@ impl Transaction<'_> {
     /// Sets a shape's vector in one column.
     pub fn put_vector(&self, shape: ShapeId, column: ColumnId, vector: &[u8]) -> Result<()> {
         self.change(
-            "INSERT INTO vectors VALUES ($1, $2, $3)
+            "INSERT INTO vectors (shape, column_id, vector) VALUES ($1, $2, $3)
              ON CONFLICT (shape, column_id) DO UPDATE SET vector = $3",
             values![shape, column, vector],
         )
@@ -84,9 +84,10 @@ impl Transaction<'_> {
         Ok(self.optional(&sql, values![column], |_| Ok(()))?.is_none())
     }
 
-    /// The columns in which the shape with this content has a vector.
+    /// The columns in which the shape with this content has a vector that is not outdated.
     pub fn columns_filled_for(&self, content: Content) -> Result<Vec<ColumnId>> {
-        let sql = "SELECT column_id FROM shapes JOIN vectors ON shape = id WHERE content = $1";
+        let sql = "SELECT column_id FROM shapes JOIN vectors ON shape = id
+                   WHERE content = $1 AND outdated = 0";
         self.all(sql, values![content], |mut row| row.next())
     }
 

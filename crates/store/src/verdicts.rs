@@ -1,7 +1,7 @@
-//! What is known of which shapes are copies: signatures, verdicts and the user's own word.
+//! What is known of which shapes are copies: signatures and verdicts.
 
 use crate::value::values;
-use crate::{Content, ModelPath, Result, ShapeId, Transaction};
+use crate::{Content, Result, ShapeId, Transaction};
 
 /// How a shape is related to another, which may be of another library.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,14 +18,12 @@ pub struct StoredVerdict<'a> {
     pub deviation: f64,
 }
 
-/// Two models that the user says are no duplicates, with the paths that they had then.
-pub type Distinction = [(Content, ModelPath); 2];
-
 impl Transaction<'_> {
     /// Sets the numbers that shortlist a shape. They are empty where it cannot be compared.
     pub fn put_signature(&self, shape: ShapeId, version: u32, signature: &[u8]) -> Result<()> {
         self.execute(
-            "INSERT INTO signatures SELECT id, $2, $3 FROM shapes WHERE id = $1
+            "INSERT INTO signatures (shape, version, signature)
+             SELECT id, $2, $3 FROM shapes WHERE id = $1
              ON CONFLICT (shape) DO UPDATE SET version = $2, signature = $3",
             values![shape, version, signature],
         )
@@ -49,7 +47,8 @@ impl Transaction<'_> {
     pub fn put_verdict(&self, version: u32, stored: StoredVerdict) -> Result<()> {
         let StoredVerdict { shape, other, verdict, scale, deviation } = stored;
         self.execute(
-            "INSERT INTO verdicts SELECT id, $2, $3, $4, $5, $6 FROM shapes WHERE id = $1
+            "INSERT INTO verdicts (shape, other, version, verdict, scale, deviation)
+             SELECT id, $2, $3, $4, $5, $6 FROM shapes WHERE id = $1
              ON CONFLICT (shape, other)
              DO UPDATE SET version = $3, verdict = $4, scale = $5, deviation = $6",
             values![shape, other, version, verdict, scale, deviation],
@@ -70,26 +69,5 @@ impl Transaction<'_> {
             });
             Ok(())
         })
-    }
-
-    /// Records that two models are no duplicates.
-    pub fn put_distinction(&self, [(a, a_path), (b, b_path)]: &Distinction) -> Result<()> {
-        self.execute(
-            "INSERT INTO distinctions VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-            values![*a, a_path, *b, b_path],
-        )
-        .map(drop)
-    }
-
-    /// Forgets every distinction between two contents, and returns whether there was one.
-    pub fn remove_distinctions(&self, a: Content, b: Content) -> Result<bool> {
-        let sql = "DELETE FROM distinctions WHERE (a = $1 AND b = $2) OR (a = $2 AND b = $1)";
-        Ok(self.execute(sql, values![a, b])? > 0)
-    }
-
-    /// Every distinction, in the order of their paths.
-    pub fn distinctions(&self) -> Result<Vec<Distinction>> {
-        let sql = "SELECT a, a_path, b, b_path FROM distinctions ORDER BY a_path, b_path";
-        self.all(sql, &[], |mut row| Ok([(row.next()?, row.next()?), (row.next()?, row.next()?)]))
     }
 }

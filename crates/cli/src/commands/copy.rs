@@ -1,7 +1,5 @@
 use std::path::PathBuf;
 
-use akin3d_library::{IfMissing, Library};
-
 use crate::context::Context;
 use crate::failure::Outcome;
 use crate::output::counted;
@@ -16,7 +14,6 @@ pub struct Arguments {
 
 pub fn run(Arguments { destination }: Arguments, context: &Context) -> Outcome {
     let source = context.library()?;
-    let destination = Library::open(&destination, IfMissing::Create)?;
     let copy = with_progress(|observer| source.copy_to(&destination, observer))?;
     context.print(&copy, |out, copy| {
         out.line(format_args!("Copied {} to {}", counted(copy.models, "model"), copy.library))

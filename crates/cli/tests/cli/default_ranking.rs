@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::process::Stdio;
 
 use akin3d_formats::write_stl;
 use akin3d_mesh::Mesh;
@@ -9,6 +10,8 @@ use akin3d_mesh::glam::{DAffine3, DVec3};
 use akin3d_shapes::{FAMILIES, random_pose};
 use serde_json::Value;
 
+use crate::index::counts;
+use crate::records::{select, tamper};
 use crate::sandbox::{Sandbox, outside_data};
 
 /// With five members each, enough for a snapshot.
@@ -151,4 +154,48 @@ fn on_the_benchmarks_training_half_it_reaches_its_targets() {
         sandbox.json(&["eval", "--labels", labels.to_str().unwrap(), "--method", "default"]);
     let score = |measure: &str| report["methods"]["default"][measure].as_f64().unwrap();
     assert!(score("r_precision") >= 0.72 && score("nearest_neighbour") >= 0.86, "{report}");
+}
+
+#[test]
+fn at_no_moment_of_a_check_are_the_neighbour_lists_missing() {
+    let sandbox = Sandbox::new();
+    write_members(&sandbox, 0..SOME_FAMILIES, 5);
+    sandbox.json(&["index", "models"]);
+    let lists = || select(&sandbox, "library.db", "SELECT CAST(count(*) AS TEXT) FROM neighbours");
+    let whole = lists();
+    let mut check = sandbox.command(&["check"]).stdout(Stdio::null()).spawn().unwrap();
+    // Whatever a reader can see is also what a kill would leave.
+    while check.try_wait().unwrap().is_none() {
+        assert_eq!(lists(), whole);
+    }
+    assert!(check.wait().unwrap().success());
+}
+
+#[test]
+fn a_newer_reader_reads_its_files_again_and_labels_and_marks_survive() {
+    let sandbox = Sandbox::new();
+    write_members(&sandbox, 0..3, 3);
+    sandbox.write("models/0/other.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 2 0\n3 0 1 2\n");
+    sandbox.json(&["index", "models"]);
+    sandbox.json(&["label", "folders"]);
+    sandbox.json(&["not-duplicate", "models/0/0.stl", "models/0/1.stl"]);
+    let questions = [&["search", "models/1/0.stl"][..], &["label"], &["not-duplicate"]];
+    let expected = questions.map(|question| sandbox.json(question));
+
+    // The earlier reader took every STL file for the same flat shape.
+    let stl = "IN (SELECT shape FROM models WHERE format = 'STL')";
+    let misread = format!(
+        "DELETE FROM readers WHERE format = 'STL'; INSERT INTO readers VALUES ('STL', 0);
+         UPDATE shapes SET extent_z = 0 WHERE id {stl};
+         UPDATE vectors SET vector = (SELECT vector FROM vectors AS first
+             WHERE first.shape = 1 AND first.column_id = vectors.column_id) WHERE shape {stl}"
+    );
+    tamper(&sandbox, &misread);
+    assert_ne!(sandbox.json(questions[0]), expected[0]);
+    assert_eq!(counts(&sandbox.json(&["index"])), [0, 9, 1, 0]);
+    assert_eq!(questions.map(|question| sandbox.json(question)), expected);
+    assert_eq!(counts(&sandbox.json(&["index"])), [0, 0, 10, 0]);
+
+    tamper(&sandbox, "UPDATE readers SET version = 1000 WHERE format = 'STL'");
+    assert!(sandbox.failure(1, &["index"]).contains("upgrade akin3d"));
 }

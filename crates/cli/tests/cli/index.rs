@@ -43,7 +43,7 @@ fn a_rescan_notices_added_changed_and_deleted_files() {
     fs::remove_file(sandbox.path("m/b.STL")).unwrap();
     assert_eq!(counts(&sandbox.json(&["index"])), [1, 1, 2, 1]);
     let status = sandbox.json(&["status"]);
-    assert_eq!([&status["models"], &status["shapes"], &status["format_version"]], [4, 4, 1]);
+    assert_eq!([&status["models"], &status["shapes"], &status["format_version"]], [4, 4, 2]);
 }
 
 #[test]

@@ -7,13 +7,13 @@ use std::time::Duration;
 use crate::index::{counts, write_boxes};
 use crate::sandbox::{Sandbox, box_stl};
 
-struct Watch {
+pub struct Watch {
     process: Child,
     reports: Receiver<[u64; 4]>,
 }
 
 impl Watch {
-    fn start(sandbox: &Sandbox, arguments: &[&str]) -> Self {
+    pub fn start(sandbox: &Sandbox, arguments: &[&str]) -> Self {
         let mut command = sandbox.command(&[&["index", "--watch", "--json"], arguments].concat());
         let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(process.stdout.take().unwrap()).lines().map_while(Result::ok);
@@ -26,7 +26,7 @@ impl Watch {
 
     /// Waits until scans have added, updated and removed this many models between them.
     #[track_caller]
-    fn expect(&self, expected: [u64; 3]) {
+    pub fn expect(&self, expected: [u64; 3]) {
         let mut seen = [0; 3];
         while seen != expected {
             let [added, updated, _, removed] =

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     Error, ModelFile, SideFiles,
-    side_files::{resolve, unavailable},
+    side_files::{is_image, resolve, unavailable},
 };
 
 /// How much of a streamed archive is kept for side files. Past it, the stream is read again.
@@ -107,7 +107,8 @@ impl Siblings {
     /// Also keeps the side files that follow `name`, which the next models will ask for.
     fn read_again(&self, state: &mut State, name: &str) -> Result<Vec<u8>, Error> {
         let mut found = None;
-        let wanted = |other: &str| other == name || is_usual(other);
+        let wanted =
+            |other: &str| other == name || is_usual(other) || is_image(name) && is_image(other);
         let allowance = Allowance::new(self.source.size);
         let names = members::for_each(&self.source, &allowance, &wanted, &mut |member| {
             if member.name == name {

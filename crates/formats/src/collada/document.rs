@@ -98,7 +98,7 @@ impl<'a> Element<'a> {
     pub fn follow(self, key: &str, kind: &str) -> Option<Element<'a>> {
         let url = self.get(key)?.trim();
         let written = url.strip_prefix('#').unwrap_or(url);
-        let unescaped = percent_encoding::percent_decode_str(written).decode_utf8_lossy();
+        let unescaped = crate::side_files::unescape_uri(written);
         let ids = &self.document.ids;
         let found =
             [written, &unescaped].into_iter().find_map(|id| ids.get(&(kind.into(), id.into())));

@@ -9,7 +9,7 @@ use akin3d_mesh::Scene;
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 
 use self::document::{Document, Element};
-use crate::{Error, decimals::array, tree::Tree, units};
+use crate::{Error, decimals::array, side_files::unescape_uri, tree::Tree, units};
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     let document = Document::parse(bytes)?;
@@ -41,7 +41,10 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     if scene.parts.is_empty() && scene.partial {
         return Err(Error::NoSurface("its meshes are missing, in other files, or not polygons"));
     }
-    Ok(scene)
+    let images = root.all("library_images").flat_map(Element::children);
+    let sources = images.filter_map(|it| it.find("init_from/ref").or(it.find("init_from")));
+    let textures = sources.map(|source| unescape_uri(source.text().trim())).collect();
+    Ok(Scene { textures, ..scene })
 }
 
 #[derive(Default)]

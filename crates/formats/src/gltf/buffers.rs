@@ -3,10 +3,13 @@
 use std::{borrow::Cow, cell::OnceCell, collections::HashMap, path::PathBuf, rc::Rc};
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
-use percent_encoding::percent_decode_str;
 
 use super::{item, meshopt, schema::Document};
-use crate::{Error, SideFiles, archive::Allowance, side_files::resolve};
+use crate::{
+    Error, SideFiles,
+    archive::Allowance,
+    side_files::{resolve, unescape_uri},
+};
 
 pub(super) struct Buffers<'a> {
     pub document: &'a Document,
@@ -79,7 +82,7 @@ fn file_key(uri: &str) -> Result<PathBuf, &str> {
     if uri.starts_with("data:") {
         return Err(uri);
     }
-    resolve("".as_ref(), &percent_decode_str(uri).decode_utf8_lossy()).map_err(|_| uri)
+    resolve("".as_ref(), &unescape_uri(uri)).map_err(|_| uri)
 }
 
 fn fetch(uri: &str, side_files: &mut dyn SideFiles) -> Result<Vec<u8>, Failure> {
@@ -88,13 +91,13 @@ fn fetch(uri: &str, side_files: &mut dyn SideFiles) -> Result<Vec<u8>, Failure> 
         let bytes = encoded.and_then(|encoded| STANDARD_NO_PAD.decode(encoded).ok());
         return bytes.ok_or(Failure::Damaged("a buffer's data is not base64"));
     }
-    let name = percent_decode_str(uri).decode_utf8_lossy();
+    let name = unescape_uri(uri);
     let bytes = side_files.read(&name).and_then(|bytes| match crate::refuse_stand_ins(&bytes) {
         Err(stand_in @ (Error::LfsPointer | Error::WebPage)) => Err(stand_in),
         _ => Ok(bytes),
     });
     bytes.map_err(|cause| match cause {
         Error::SideFile { name, cause } => Failure::SideFile { name, cause },
-        other => Failure::SideFile { name: name.into(), cause: other.to_string() },
+        other => Failure::SideFile { name, cause: other.to_string() },
     })
 }

@@ -21,6 +21,7 @@ use self::{
 use crate::{
     Error, SideFiles,
     limits::{self, Limit},
+    side_files::unescape_uri,
     text,
     tree::Tree,
 };
@@ -84,7 +85,13 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
     if !meshes.is_empty() && used.clone().all(|(_, primitive)| primitive.surface().is_none()) {
         return Err(Error::NoSurface("it has only points or lines, like a point cloud"));
     }
-    Ok(scene)
+    Ok(Scene { textures: textures(&document), ..scene })
+}
+
+/// A malformed image does no harm to the shape, so it is passed over.
+fn textures(document: &Document) -> Vec<String> {
+    let uris = document.images.as_array().into_iter().flatten().flat_map(|it| it["uri"].as_str());
+    uris.filter(|uri| !uri.starts_with("data:")).map(unescape_uri).collect()
 }
 
 fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T, Error> {

@@ -27,6 +27,7 @@ objects! {
         accessors: Vec<Accessor>,
         buffer_views: Vec<View>,
         buffers: Vec<Buffer>,
+        images: serde_json::Value,
     }
     Roots { nodes: Vec<usize> }
     Node {

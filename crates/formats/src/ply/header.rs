@@ -31,7 +31,10 @@ pub(super) struct Element {
 }
 
 /// Leaves `cursor` on the first byte of the records.
-pub(super) fn read(cursor: &mut Cursor) -> Result<(Encoding, Vec<Element>), Error> {
+pub(super) fn read(
+    cursor: &mut Cursor,
+    textures: &mut Vec<String>,
+) -> Result<(Encoding, Vec<Element>), Error> {
     cursor.more();
     if !cursor.word().eq_ignore_ascii_case(b"ply") {
         return Err(Error::damaged("it does not start with \"ply\""));
@@ -58,6 +61,9 @@ pub(super) fn read(cursor: &mut Cursor) -> Result<(Encoding, Vec<Element>), Erro
                 let orphan = || Error::damaged("a property comes before any element");
                 let element = elements.last_mut().ok_or_else(orphan)?;
                 element.properties.push(read_property(cursor, &element.name)?);
+            }
+            b"comment" if cursor.more_on_line() && cursor.take(b"TextureFile") => {
+                textures.push(cursor.line());
             }
             b"end_header" => break,
             _ => {}

@@ -30,9 +30,10 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     let raw = bytes.trim_ascii_start().first().is_some_and(u8::is_ascii);
     let text = if raw { Cow::from("") } else { text::decode(bytes) };
     let mut cursor = Cursor::new(if raw { bytes } else { text.as_bytes() });
-    let (encoding, elements) = header::read(&mut cursor)?;
+    let mut textures = Vec::new();
+    let (encoding, elements) = header::read(&mut cursor, &mut textures)?;
     require_mesh(&elements)?;
-    match encoding {
+    let scene = match encoding {
         Encoding::Text => read_elements(cursor, &elements),
         Encoding::Binary { .. } if !raw => Err(Error::damaged("binary PLY was saved as text")),
         Encoding::Binary { big_endian: true } => {
@@ -41,7 +42,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
         Encoding::Binary { big_endian: false } => {
             read_elements(Binary::<false>(cursor.rest()), &elements)
         }
-    }
+    }?;
+    Ok(Scene { textures, ..scene })
 }
 
 fn require_mesh(elements: &[Element]) -> Result<(), Error> {

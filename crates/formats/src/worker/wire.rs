@@ -55,7 +55,7 @@ pub fn send(pipe: &mut impl Write, kind: u8, bytes: &[u8]) -> io::Result<()> {
 }
 
 pub fn send_scene(pipe: &mut impl Write, scene: &Scene) -> io::Result<()> {
-    let Scene { parts, placements, unit, rounding, meshing_tolerance, partial } = scene;
+    let Scene { parts, placements, unit, rounding, meshing_tolerance, partial, textures } = scene;
     put(pipe, SCENE)?;
     put(pipe, parts.len())?;
     for Part { name, mesh: Mesh { origin, vertices, triangles } } in parts {
@@ -71,6 +71,8 @@ pub fn send_scene(pipe: &mut impl Write, scene: &Scene) -> io::Result<()> {
     }
     put(pipe, [u8::from(*unit != Unit::Undeclared), u8::from(*partial)])?;
     put(pipe, [unit.in_millimetres(), *rounding, *meshing_tolerance])?;
+    put(pipe, textures.len())?;
+    textures.iter().try_for_each(|name| put_all(pipe, name.as_bytes()))?;
     pipe.flush()
 }
 
@@ -94,7 +96,8 @@ pub fn get_scene(pipe: &mut impl Read) -> io::Result<Scene> {
     let [declared, partial] = get::<[u8; 2]>(pipe)?.map(|flag| flag != 0);
     let [length, rounding, meshing_tolerance] = get::<[f64; 3]>(pipe)?;
     let unit = if declared { Unit::Millimetres(length) } else { Unit::Undeclared };
-    Ok(Scene { unit, rounding, meshing_tolerance, partial, ..scene })
+    let textures = (0..get::<usize>(pipe)?).map(|_| get_text(pipe)).collect::<Result<_, _>>()?;
+    Ok(Scene { unit, rounding, meshing_tolerance, partial, textures, ..scene })
 }
 
 #[cfg(test)]
@@ -113,6 +116,7 @@ mod tests {
             rounding: 0.5,
             meshing_tolerance: 0.25,
             partial: true,
+            textures: vec!["skin.png".into()],
         }
     }
 

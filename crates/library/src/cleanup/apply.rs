@@ -8,8 +8,7 @@ use serde::Serialize;
 
 use super::references::{ONE_FILE, References, is_one_file};
 use super::{Plan, quarantine};
-use crate::duplicates::Distinctions;
-use crate::reread::Copies;
+use crate::duplicates::Marks;
 use crate::{
     Error, IndexOptions, Library, ModelPath, Observer, Progress, Result, Skipped, locate,
     read_model,
@@ -56,7 +55,7 @@ impl Library {
         refuse_losses(plan)?;
         let lock = self.lock_for_upkeep(observer)?;
         let references = self.store.read(|records| References::find(records, observer))?;
-        let distinctions = self.store.read(Distinctions::load)?;
+        let marks = self.store.read(Marks::load)?;
         let bases = self.quarantine_bases()?;
         let run = quarantine::run_name(&self.cleanup_runs()?, &plan.to_string());
         let mut moves = Moves { run, ..Moves::default() };
@@ -66,8 +65,7 @@ impl Library {
         for ((group, typed), done) in steps.zip(0..) {
             Progress { stage: "Moving to quarantine", done, total }.report(observer)?;
             let path = locate::absolute(typed)?;
-            let check =
-                |kept: &ModelPath| self.check_copy(kept, &path, plan.allow_same, &distinctions);
+            let check = |kept: &ModelPath| self.check_copy(kept, &path, plan.allow_same, &marks);
             let to = quarantine::place_of(&bases, &moves.run, &path)
                 .ok_or("it is outside the library's folders".into())
                 .and_then(|to| {
@@ -108,7 +106,7 @@ impl Library {
         kept: &Path,
         copy: &ModelPath,
         allow_same: bool,
-        distinctions: &Distinctions,
+        marks: &Marks,
     ) -> Result<(), String> {
         let ours = read_model(copy).map_err(|cause| cause.to_string())?;
         let theirs =
@@ -118,15 +116,7 @@ impl Library {
         } else if is_one_file(kept, copy) {
             return Err(ONE_FILE.into());
         }
-        let is_set_apart = self.store.read(|records| {
-            let copies = Copies::of(records, Vec::from_iter(records.shape_with(ours.content)?))?;
-            Ok::<_, Error>(
-                copies.iter().any(|copies| distinctions.sets_apart(copies, [copy, &theirs.path])),
-            )
-        });
-        if is_set_apart.map_err(|cause| cause.to_string())?
-            || distinctions.apart_from(ours.content).contains(&theirs.content)
-        {
+        if marks.separate((ours.content, copy), (theirs.content, &theirs.path)) {
             return Err("it is marked as not a duplicate".into());
         }
         let is_same = || {

@@ -5,56 +5,78 @@ use std::fs;
 
 use akin3d_align::{Link, Verdict};
 
-use super::{Distinctions, Entry, Group, Member};
-use crate::ModelPath;
+use super::{Entry, Group, Marks, Member};
+use crate::{Content, Model, ModelPath};
 
 /// The groups that hold a wanted verdict, the most wasteful first.
 pub(super) fn gather(
     entries: &[Entry],
     links: &[Link],
-    distinctions: &Distinctions,
+    marks: &Marks,
     wants: impl Fn(Verdict) -> bool,
 ) -> Vec<Group> {
     let same = links.iter().filter(|link| link.verdict.is_duplicate() && wants(Verdict::Same));
     let originals: HashMap<usize, usize> = same.map(|link| (link.later, link.earlier)).collect();
-    // For each content, the first entry of its group, and its own first entry.
-    let mut homes = HashMap::with_capacity(entries.len());
-    let mut members = BTreeMap::<usize, Vec<(usize, Option<(usize, Verdict)>)>>::new();
+    // For each content, the first entry of its family: the entries that links and contents join.
+    let mut firsts = HashMap::with_capacity(entries.len());
+    let mut families = BTreeMap::<usize, Vec<Candidate>>::new();
     for (place, entry) in entries.iter().enumerate() {
         let content = entry.copies.shape.content;
-        let group_of = |content| homes.get(content).map(|&(group, _)| group);
-        let twin = homes.get(&content).map(|&(_, first)| (first, Verdict::Identical));
-        let original = twin.or_else(|| originals.get(&place).map(|&first| (first, Verdict::Same)));
-        let group = original.and_then(|(first, _)| group_of(&entries[first].copies.shape.content));
-        let is_kept_apart = distinctions.apart_from(content).iter().any(|it| group_of(it) == group);
-        let group = group.filter(|_| !is_kept_apart);
-        homes.entry(content).or_insert((group.unwrap_or(place), place));
-        members.entry(group.unwrap_or(place)).or_default().push((place, group.and(original)));
+        let original = originals.get(&place).map(|&first| entries[first].copies.shape.content);
+        let first = original.and_then(|it| firsts.get(&it).copied()).unwrap_or(place);
+        let family = families.entry(*firsts.entry(content).or_insert(first)).or_default();
+        family.extend(entry.copies.models.iter().map(|model| Candidate { entry, model, original }));
     }
-
-    let group = |shapes: Vec<(usize, Option<(usize, Verdict)>)>| {
-        let mut members = Vec::new();
-        for (place, original) in shapes {
-            let Entry { copies, is_other, .. } = &entries[place];
-            let mut original =
-                original.map(|(first, verdict)| (entries[first].copies.path(), verdict));
-            for model in distinctions.interchangeable(copies) {
-                members.push(Member {
-                    path: model.path.clone(),
-                    copy_of: original.map(|(path, _)| path.clone()),
-                    verdict: original.map(|(_, verdict)| verdict),
-                    bytes: model.bytes,
-                    other_library: *is_other,
-                });
-                original = Some((copies.path(), Verdict::Identical));
-            }
-        }
-        let is_wanted = members.iter().filter_map(|member| member.verdict).any(&wants);
-        is_wanted.then(|| Group { wasted_bytes: waste(&members), members })
-    };
-    let mut groups: Vec<Group> = members.into_values().filter_map(group).collect();
+    let parts = families.into_values().flat_map(|family| split_by_marks(family, marks));
+    let is_wanted = |group: &Group| group.members.iter().filter_map(|it| it.verdict).any(&wants);
+    let mut groups = Vec::from_iter(parts.filter(|it| it.len() > 1).map(group).filter(is_wanted));
     groups.sort_by_key(|group| std::cmp::Reverse(group.wasted_bytes));
     groups
+}
+
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    entry: &'a Entry,
+    model: &'a Model,
+    /// The earlier content that it was found to be the same as.
+    original: Option<Content>,
+}
+
+impl<'a> Candidate<'a> {
+    fn identity(&self) -> (Content, &'a ModelPath) {
+        (self.entry.copies.shape.content, &self.model.path)
+    }
+}
+
+/// Puts each model into the first part that holds none which it is marked apart from.
+fn split_by_marks<'a>(family: Vec<Candidate<'a>>, marks: &Marks) -> Vec<Vec<Candidate<'a>>> {
+    let mut parts: Vec<Vec<Candidate>> = Vec::new();
+    for candidate in family {
+        let own = candidate.identity();
+        let admits = |part: &&mut Vec<Candidate>| {
+            !marks.concern(own.0) || !part.iter().any(|it| marks.separate(own, it.identity()))
+        };
+        match parts.iter_mut().find(admits) {
+            Some(part) => part.push(candidate),
+            None => parts.push(vec![candidate]),
+        }
+    }
+    parts
+}
+
+fn group(candidates: Vec<Candidate>) -> Group {
+    let (mut members, mut first_paths) = (Vec::<Member>::new(), HashMap::new());
+    for candidate @ Candidate { entry, model, original } in candidates {
+        let (content, path) = candidate.identity();
+        let twin = first_paths.get(&content).map(|&twin| (twin, Verdict::Identical));
+        let original = original.and_then(|it| first_paths.get(&it).copied());
+        let same = original.or(members.first().map(|first| &first.path));
+        let (copy_of, verdict) = twin.or(same.map(|same| (same, Verdict::Same))).unzip();
+        let (copy_of, bytes, other_library) = (copy_of.cloned(), model.bytes, entry.is_other);
+        members.push(Member { path: path.clone(), copy_of, verdict, bytes, other_library });
+        first_paths.entry(content).or_insert(path);
+    }
+    Group { wasted_bytes: waste(&members), members }
 }
 
 fn waste(members: &[Member]) -> u64 {

@@ -6,7 +6,7 @@ use akin3d_align::{Comparison, Judge, Link, Surface, VERSION, Verdict, verify};
 use akin3d_store::StoredVerdict;
 use rayon::prelude::*;
 
-use super::{Distinctions, Entry, Variant};
+use super::{Entry, Marks, Variant};
 use crate::reread::{batches, with_scenes};
 use crate::{Content, Error, Library, Observer, Progress, Result, ShapeId, Skipped};
 
@@ -28,7 +28,7 @@ const DIFFERENT: Outcome = Outcome { verdict: Verdict::Different, scale: 0.0, de
 pub(super) struct Checker<'a> {
     library: &'a Library,
     entries: &'a [Entry],
-    distinctions: &'a Distinctions,
+    marks: &'a Marks,
     observer: Observer<'a>,
     /// By whether the later shape is of the other library, its key, and the earlier's content.
     known: HashMap<(bool, ShapeId, Content), Outcome>,
@@ -42,7 +42,7 @@ impl<'a> Checker<'a> {
     pub fn new(
         library: &'a Library,
         entries: &'a [Entry],
-        distinctions: &'a Distinctions,
+        marks: &'a Marks,
         observer: Observer<'a>,
     ) -> Result<Self> {
         let mut known = HashMap::new();
@@ -60,7 +60,7 @@ impl<'a> Checker<'a> {
             )
         })?;
         let (surfaces, skipped) = (HashMap::new(), Vec::new());
-        Ok(Self { library, entries, distinctions, observer, known, surfaces, checked: 0, skipped })
+        Ok(Self { library, entries, marks, observer, known, surfaces, checked: 0, skipped })
     }
 
     pub fn variant(&self, link: &Link) -> Option<Variant> {
@@ -78,7 +78,7 @@ impl<'a> Checker<'a> {
         let [a, b] = [pair.0, pair.1].map(|entry| self.entries[entry].copies.shape.content);
         if a == b {
             Some(Outcome { verdict: Verdict::Identical, scale: 1.0, deviation: 0.0 })
-        } else if self.distinctions.apart_from(a).contains(&b) {
+        } else if self.marks.separate_contents(a, b) {
             Some(DIFFERENT)
         } else {
             self.known.get(&self.key(pair)).copied()

@@ -1,8 +1,8 @@
 //! Groups of duplicates and links between variants, each checked on the geometry.
 
-mod distinctions;
 mod groups;
 mod judge;
+mod marks;
 
 use std::collections::HashMap;
 use std::io;
@@ -11,8 +11,8 @@ use akin3d_align::{Precision, Signature, VERSION, Verdict, link, link_across};
 use akin3d_mesh::Scene;
 use serde::Serialize;
 
-pub(crate) use distinctions::Distinctions;
 use judge::Checker;
+pub(crate) use marks::Marks;
 
 use crate::reread::{Copies, read_all};
 use crate::{Library, ModelPath, Observer, Result, Skipped};
@@ -110,9 +110,9 @@ impl Library {
         entries.sort_by_key(|entry| entry.signature.is_none());
         let signatures: Vec<Signature> =
             entries.iter().map_while(|entry| entry.signature).collect();
-        let distinctions = self.store.read(Distinctions::load)?;
+        let marks = self.store.read(Marks::load)?;
 
-        let mut checker = Checker::new(self, &entries, &distinctions, observer)?;
+        let mut checker = Checker::new(self, &entries, &marks, observer)?;
         let links = match options.against {
             None => link(&signatures, loosest, &mut checker)?,
             Some(_) => {
@@ -120,7 +120,7 @@ impl Library {
                 link_across(&signatures, boundary, loosest, &mut checker)?
             }
         };
-        let mut groups = groups::gather(&entries, &links, &distinctions, wants);
+        let mut groups = groups::gather(&entries, &links, &marks, wants);
         if options.against.is_some() {
             let has_side =
                 |group: &Group, side| group.members.iter().any(|it| it.other_library == side);

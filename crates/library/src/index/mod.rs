@@ -18,7 +18,7 @@ mod workers;
 mod writer;
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use akin3d_store::Transaction;
 use serde::Serialize;
@@ -88,7 +88,7 @@ impl Library {
     ) -> Result<IndexReport> {
         let lock = self.lock_for_scan(observer)?;
         let report = self.scan(&self.admit(paths, options)?, options, observer, &mut |_| Ok(()))?;
-        self.settle_scan(lock, observer)?;
+        self.settle_scan(lock, Duration::ZERO, observer)?;
         Ok(report)
     }
 

@@ -1,5 +1,8 @@
 //! The descriptors that every shape of a library is to have.
 
+use std::cmp::Ordering;
+
+use akin3d_formats::Format;
 use akin3d_store::{ColumnId, Transaction};
 
 use crate::{Descriptor, Error, Result, descriptors, parse_set};
@@ -20,6 +23,14 @@ pub(super) fn renew(records: &Transaction) -> Result<()> {
 }
 
 fn provide_columns(records: &Transaction, mut wanted: Vec<Descriptor>) -> Result<()> {
+    for format in Format::ALL {
+        let (name, version) = (format.name(), format.reader_version());
+        match records.reader_version(name)?.cmp(&version) {
+            Ordering::Less => records.put_reader_version(name, version)?,
+            Ordering::Equal => {}
+            Ordering::Greater => return Err(Error::NewerReader(name)),
+        }
+    }
     let columns = records.columns()?;
     for column in &columns {
         wanted.extend(descriptors::named_by(column)?);

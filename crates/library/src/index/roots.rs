@@ -148,8 +148,15 @@ pub(crate) fn is_missing(root: &Root) -> bool {
     }
 }
 
+/// Whether the drive that was mounted at `path` is away.
+pub(super) fn is_unmounted(path: &Path) -> bool {
+    let device = |path: &Path| fs::metadata(path).ok().map(|it| stamp::identity(&it).0);
+    device(path)
+        .is_none_or(|own| path.parent().and_then(device) == Some(own) && holds_no_model(path))
+}
+
 /// File managers and backup jobs leave files and folders in a mount point while its drive is away.
-pub(super) fn holds_no_model(folder: &Path) -> bool {
+fn holds_no_model(folder: &Path) -> bool {
     let is_users = |entry: &DirEntry| entry.depth() == 0 || !is_clutter(entry.path());
     let mut entries = WalkDir::new(folder).into_iter().filter_entry(is_users).flatten();
     !entries.any(|entry| !entry.file_type().is_dir() && kind_of(entry.path()).is_some())
@@ -178,6 +185,13 @@ pub(super) fn admit(
     typed: &[PathBuf],
     options: &IndexOptions,
 ) -> Result<Places> {
+    // On a drive that ignores case, a root whose name has changed in case is still there.
+    for root in records.roots()? {
+        let spelled = locate::as_spelled(&root.path);
+        if spelled != *root.path && records.roots()?.contains(&root) {
+            move_records(records, &root.path, &spelled.into())?;
+        }
+    }
     let mut roots = Roots::load(records)?;
     let paths = places_named(records, typed)?;
     for path in &paths {
@@ -203,4 +217,40 @@ pub(super) fn admit(
         roots.put(records, path, excludes)?;
     }
     Ok(paths.iter().map(|path| path.to_path_buf()).collect())
+}
+
+/// The path that `path` has once `from` has moved to `to`.
+pub(crate) fn moved(path: &ModelPath, from: &ModelPath, to: &ModelPath) -> ModelPath {
+    // Bytes, since an archive's members follow its name with `!/`.
+    match path.as_bytes().strip_prefix(from.as_bytes()) {
+        Some(rest @ ([] | [b'/' | b'\\' | b'!', ..])) => {
+            ModelPath::from_bytes(&[to.as_bytes(), rest].concat())
+        }
+        _ => path.clone(),
+    }
+}
+
+/// Rewrites every recorded path at or inside `from` to lie at `to`.
+pub(crate) fn move_records(records: &Transaction, from: &ModelPath, to: &ModelPath) -> Result<()> {
+    let moved = |path: &ModelPath| moved(path, from, to);
+    for file in &records.files_under(from)? {
+        // The new place may have been indexed already.
+        records.remove_file(&moved(file))?;
+        records.rename_file(file, moved)?;
+    }
+    records.rename_marks(moved)?;
+    records.clear_unopened_under(from)?;
+    records.update_mounts(&[])?;
+
+    let mut roots = Roots::load(records)?;
+    let mut new_roots =
+        Vec::from_iter(roots.under(from).map(|it| (moved(&it.path), it.excludes.clone())));
+    if !roots.contains(from) && roots.above(from).next().is_some() {
+        new_roots.insert(0, (to.clone(), Vec::new()));
+    }
+    roots.under(from).try_for_each(|root| records.remove_root(&root.path))?;
+    for (path, excludes) in new_roots {
+        roots.put(records, &path, [excludes, roots.excludes_of(&path)].concat())?;
+    }
+    Ok(())
 }

@@ -80,7 +80,7 @@ pub(super) fn survey(
         if in_scan
             && !roots.contains(mount)
             && roots.excludes_inside(mount)?.is_some()
-            && roots::holds_no_model(mount)
+            && roots::is_unmounted(mount)
         {
             walk.add(unopened(mount, MISSING));
         }

@@ -14,6 +14,8 @@ use crate::{Error, IndexOptions, IndexReport, Library, Observer, Progress, Resul
 const QUIET: Duration = Duration::from_millis(500);
 /// The longest that files which never rest put a scan off.
 const LONGEST_DELAY: Duration = Duration::from_secs(10);
+/// Some programs delete a file long before they write it again.
+const SLOWEST_SAVE: Duration = Duration::from_secs(5 * 60);
 /// Network drives tell nobody of changes that other machines make.
 const FULL_SCAN_INTERVAL: Duration = Duration::from_secs(15 * 60);
 
@@ -35,7 +37,7 @@ impl Library {
         let places = self.admit(paths, options)?;
         let mut sentry = Sentry::new(&places, self.location())?;
         let report = self.scan(&places, options, observer, &mut |it| sentry.entering(it))?;
-        self.settle_scan(lock, observer)?;
+        self.settle_scan(lock, SLOWEST_SAVE, observer)?;
         on_scan(report);
 
         let options = IndexOptions { retry_skipped: false, ..options.clone() };
@@ -47,7 +49,7 @@ impl Library {
             let rooted = changed.iter().filter(|place| roots.above(place).next().is_some());
             let changed = rooted.map(|place| place.to_path_buf()).collect();
             let report = self.scan(&changed, &options, observer, &mut |it| sentry.entering(it))?;
-            self.settle_scan(lock, observer)?;
+            self.settle_scan(lock, SLOWEST_SAVE, observer)?;
             if report.added + report.updated + report.removed > 0 || !report.skipped.is_empty() {
                 on_scan(report);
             }

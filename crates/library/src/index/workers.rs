@@ -3,7 +3,7 @@
 
 use std::io::ErrorKind;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError};
@@ -224,13 +224,25 @@ struct Stamping<'a> {
     stamped: &'a mut Vec<SideFile>,
 }
 
+impl Stamping<'_> {
+    fn stamp(&mut self, path: Option<PathBuf>) {
+        self.stamped.extend(path.map(|path| {
+            let stamp = Stamp::at(&path).to_stored(SystemTime::now());
+            SideFile { path: path.into(), stamp }
+        }));
+    }
+}
+
 impl SideFiles for Stamping<'_> {
     fn read(&mut self, name: &str) -> Result<Vec<u8>, formats::Error> {
         let mut folder = Folder::beside(self.model);
-        if let Some(path) = folder.path_of(name) {
-            let stamp = Stamp::at(&path).to_stored(SystemTime::now());
-            self.stamped.push(SideFile { path: path.into(), stamp });
-        }
+        self.stamp(folder.path_of(name));
         folder.read(name)
+    }
+
+    fn hash_texture(&mut self, name: &str) -> Option<[u8; 32]> {
+        let mut folder = Folder::beside(self.model);
+        self.stamp(folder.path_of_texture(name));
+        folder.hash_texture(name)
     }
 }

@@ -109,6 +109,10 @@ impl<'a> Writer<'a> {
         let id = records.put_shape(shape.content, Some((shape.measures, self.recipe)))?;
         records.put_signature(id, akin3d_align::VERSION, &shape.signature)?;
         for (column, vector) in &shape.vectors {
+            // A mended reader has changed the shape, and with it every list that holds it.
+            if records.vector(id, *column)?.is_some_and(|earlier| earlier != *vector) {
+                crate::link_state::request_relinking(records)?;
+            }
             records.put_vector(id, *column, vector)?;
         }
         self.described.insert(shape.content, id);

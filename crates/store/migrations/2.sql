@@ -1,0 +1,31 @@
+-- The generation in which a shape came, and in which a model got its shape. Those above `settled`
+-- arrived in a scan that has not ended yet.
+ALTER TABLE library ADD COLUMN settled BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE shapes ADD COLUMN since BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE models ADD COLUMN since BIGINT NOT NULL DEFAULT 0;
+
+-- The version of each format's reader. A shape that an earlier one read is outdated.
+CREATE TABLE readers (format TEXT PRIMARY KEY, version BIGINT NOT NULL);
+ALTER TABLE shapes ADD COLUMN outdated BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX outdated_shapes ON shapes (id) WHERE outdated = 1;
+
+-- Labelled contents that have left a path, until it is known whether the file was edited.
+CREATE TABLE departures (
+    path BYTES PRIMARY KEY,
+    content BYTES NOT NULL,
+    file BIGINT NOT NULL,
+    unix_time BIGINT NOT NULL,
+    vanished BIGINT NOT NULL
+);
+
+-- Pairs of models that the user says are no duplicates. Each end is where its model was last seen,
+-- with what it held, and the generation of that.
+CREATE TABLE marks (
+    id SERIAL_KEY,
+    a_path BYTES NOT NULL,
+    a_content BYTES NOT NULL,
+    a_since BIGINT NOT NULL,
+    b_path BYTES NOT NULL,
+    b_content BYTES NOT NULL,
+    b_since BIGINT NOT NULL
+);
