@@ -14,6 +14,8 @@ use crate::{Surface, Verdict, poses};
 /// Cuts spent on the size of a deviation when one pair is looked at, and when thousands are.
 const THOROUGH: usize = 60_000;
 const BRISK: usize = 500;
+/// Rounding is never blamed for changing a wall's thickness by more than this share.
+const MAX_WALL_CHANGE: f64 = 0.02;
 
 /// How surface B is related to surface A.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -88,7 +90,7 @@ struct Pair<'a> {
 
 impl<'a> Pair<'a> {
     fn new(a: &'a Surface, b: &'a Surface, fine_cuts: usize) -> Self {
-        let tolerance = tolerance(a.rounding + b.rounding, b.diameter);
+        let tolerance = tolerance(a.rounding + b.rounding, b.diameter, b.area);
         let true_size = a.millimetres / b.millimetres;
         Self { a, b, search: Search::mutual(a, b), fine_cuts, tolerance, true_size }
     }
@@ -101,7 +103,8 @@ impl<'a> Pair<'a> {
             (Verdict::Mirrored, ours.may_be_similar(theirs)),
         ];
         for (verdict, _) in kinds.into_iter().filter(|&(_, possible)| possible) {
-            if let Some(fit) = self.exact(verdict).or_else(|| self.exact_but_for_meshing(verdict)) {
+            let fit = self.exact(verdict).or_else(|| self.exact_but_for_meshing(verdict));
+            if let Some(fit) = fit.filter(|&fit| self.details_agree(fit)) {
                 return Some(self.exactly(verdict, fit));
             }
         }
@@ -195,8 +198,24 @@ impl<'a> Pair<'a> {
         verdicts.into_iter().filter(|&(_, possible)| possible).find_map(|(verdict, _)| {
             let goal = exact_goal(self.tolerance, reach, verdict != Verdict::Same);
             let fit = self.search.run([fit.pose].into_iter(), goal)?;
-            Some(self.exactly(verdict, fit))
+            self.details_agree(fit).then(|| self.exactly(verdict, fit))
         })
+    }
+
+    /// Whether the two agree in what a deviation within rounding leaves open: the thickness of a
+    /// thin sheet, and the strays.
+    fn details_agree(&self, fit: Fit) -> bool {
+        let (a, b, scale) = (self.a, self.b, scale_of(fit.pose));
+        let (thinner, change) = ((a.wall * scale).min(b.wall), (a.wall * scale - b.wall).abs());
+        // A larger change than the deviation allows comes from flipped or doubled faces.
+        let is_real = thinner > self.tolerance / 4.0 && change <= 4.0 * f64::from(fit.deviation);
+        let rounding = 2.0 * (a.rounding * scale + b.rounding) + self.tolerance;
+        let is_alike = |(ours, theirs): (&f64, &f64)| {
+            (ours * scale - theirs).abs() <= rounding + 1e-6 * theirs
+        };
+        !(is_real && change > MAX_WALL_CHANGE * thinner)
+            && a.strays.len() == b.strays.len()
+            && a.strays.iter().zip(&b.strays).all(is_alike)
     }
 
     /// A fitted scale that moves no point beyond rounding is no scale.

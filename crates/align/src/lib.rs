@@ -18,6 +18,7 @@ mod search;
 mod sets;
 mod signature;
 mod sphere;
+mod strays;
 mod surface;
 mod tree;
 mod verdict;
@@ -31,4 +32,4 @@ pub use surface::{Error, Surface};
 pub use verdict::Verdict;
 
 /// Grows whenever stored signatures or verdicts would come out differently.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;

@@ -173,7 +173,7 @@ impl Wanted {
         let scale = scale_of(shell.from_file * lead.transform * ours.from_file.inverse());
         let size = scale_of(into_scene * into_shell);
         let rounding = self.whole.rounding + everything.rounding / size;
-        let tolerance = tolerance(rounding, self.whole.diameter) * size;
+        let tolerance = tolerance(rounding, self.whole.diameter, self.whole.area) * size;
         let reach = (0.01 * self.whole.diameter * size) as f32;
         let mut search = Search::within(&self.whole, everything);
         // A symmetric shell fits in several ways, and the other shells tell which is meant.

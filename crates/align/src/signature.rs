@@ -5,6 +5,7 @@ use akin3d_mesh::{Mesh, Moments, Scene, principal_axes};
 use bytemuck::{Pod, Zeroable};
 
 use crate::higher_moments::HigherMoments;
+use crate::strays;
 use crate::verdict::NEAR_SCALES;
 
 /// Files have often been through a coarser format than their own, so this much of the diameter is
@@ -41,7 +42,9 @@ impl Default for Precision {
 }
 
 /// How far apart two exact copies may be, given the sum of their roundings.
-pub(crate) fn tolerance(rounding: f64, diameter: f64) -> f64 {
+pub(crate) fn tolerance(rounding: f64, diameter: f64, area: f64) -> f64 {
+    // A speck or a whisker adds to the diameter, but makes the body no less exact.
+    let diameter = diameter.min(3.0 * area.sqrt());
     // The alignment is fitted to rounded points, so it has an error of its own.
     (1.5 * rounding).clamp(LEAST_TOLERANCE * diameter, MOST_TOLERANCE * diameter)
 }
@@ -77,6 +80,14 @@ impl Signature {
 
     /// Like [`Signature::of`], for a caller that has the mesh's moments already.
     pub fn with_moments(mesh: &Mesh, moments: &Moments, precision: Precision) -> Option<Self> {
+        match strays::split_off(mesh, moments.area) {
+            Some((body, _)) => Self::of_body(&body, &Moments::of(&body)?, precision),
+            None => Self::of_body(mesh, moments, precision),
+        }
+    }
+
+    /// For a mesh with no strays.
+    pub(crate) fn of_body(mesh: &Mesh, moments: &Moments, precision: Precision) -> Option<Self> {
         let variances = principal_axes(moments.covariance).0.max(DVec3::ZERO);
         let radius = variances.element_sum().sqrt();
         let HigherMoments { third, fourth, rims, farthest } =
@@ -85,7 +96,7 @@ impl Signature {
         // Moving a vertex changes a triangle's area by the move times its side, so the integrals
         // of wires and sheets of slivers are less certain than their points.
         let leverage = 2.0 + rims.sqrt() / area;
-        let moved = tolerance(precision.rounding / radius, 2.0 * farthest.sqrt());
+        let moved = tolerance(precision.rounding / radius, 2.0 * farthest.sqrt(), area);
         let signature = Self {
             size: (radius * precision.unit).ln() as f32,
             area: area.ln() as f32,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::sphere::{enclosing_diameter, greatest};
 use crate::tree::Tree;
 use crate::weld::weld;
-use crate::{Precision, Signature};
+use crate::{Precision, Signature, strays};
 
 const AREA_SAMPLES: usize = 48;
 const VERTEX_SAMPLES: usize = 24;
@@ -41,6 +41,10 @@ pub struct Surface {
     pub(crate) millimetres: f64,
     pub(crate) rounding: f64,
     pub(crate) meshing: f64,
+    /// Twice the volume over the area, which is a sheet's thickness; 0 if the surface is open.
+    pub(crate) wall: f64,
+    /// The [`strays::lengths`] of the triangles that are left out for lying very far off.
+    pub(crate) strays: Vec<f64>,
     /// From the file's coordinates to these.
     pub(crate) from_file: DAffine3,
     mesh: Mesh,
@@ -62,7 +66,12 @@ impl Surface {
     /// One mesh, whose numbers `precision` describes.
     pub fn new(mesh: &Mesh, precision: Precision) -> Result<Self, Error> {
         let moments = Moments::of(mesh).ok_or(Error::NoArea)?;
-        let signature = Signature::with_moments(mesh, &moments, precision).ok_or(Error::NoArea)?;
+        let split = strays::split_off(mesh, moments.area);
+        let (mesh, strays, moments) = match &split {
+            Some((body, strays)) => (body, &strays[..], Moments::of(body).ok_or(Error::NoArea)?),
+            None => (mesh, &[][..], moments),
+        };
+        let signature = Signature::of_body(mesh, &moments, precision).ok_or(Error::NoArea)?;
         let (variances, axes) = principal_axes(moments.covariance);
         let radius = variances.element_sum().sqrt();
         let axes = DMat3::from_cols(axes.x_axis, axes.y_axis, axes.x_axis.cross(axes.y_axis));
@@ -93,6 +102,8 @@ impl Surface {
             millimetres: radius * precision.unit,
             rounding: precision.rounding / radius,
             meshing: precision.meshing / radius,
+            wall: mean_wall(&mesh),
+            strays: strays::lengths(strays, moments.centroid).map(|it| it / radius).collect(),
             from_file,
             vertices,
             mesh,
@@ -150,6 +161,18 @@ impl Surface {
             samples
         })
     }
+}
+
+fn mean_wall(mesh: &Mesh) -> f64 {
+    let (mut volume, mut area, mut opening) = (0.0, 0.0, DVec3::ZERO);
+    for corners in mesh.corners() {
+        let [a, b, c] = corners.map(DVec3::from);
+        let normal = (b - a).cross(c - a) / 2.0;
+        volume += normal.dot(a) / 3.0;
+        area += normal.length();
+        opening += normal;
+    }
+    if opening.length() < 1e-3 * area { 2.0 * volume.abs() / area } else { 0.0 }
 }
 
 /// A sequence that fills 0 to 1 evenly.

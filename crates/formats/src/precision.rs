@@ -1,11 +1,20 @@
 //! How far the rounding of a file's numbers may have moved a point.
 
 use akin3d_mesh::Mesh;
+use glam::DVec3;
+
+const EPSILON: f64 = f32::EPSILON as f64;
+/// Exporters write at least this many digits unless they are told otherwise.
+const USUAL_DIGITS: u32 = 6;
+/// With fewer digits, it takes this many different values to show that a file was rounded.
+const MIN_ROUNDED_VALUES: usize = 8;
+/// A mesh this many times its own size from zero is far off.
+const FAR: f64 = 8.0;
 
 /// The resolution of a file's coordinates.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Precision {
-    /// Binary floating point. Doubles count as singles, which is what a mesh holds.
+    /// Binary floating point. Doubles count as singles about the mesh's origin.
     Float,
     /// Text with at most this many significant digits.
     Digits(u32),
@@ -30,12 +39,29 @@ impl Precision {
         let step = match self {
             Self::Float => 0.0,
             Self::Step(step) => step,
-            // A file whose numbers are all shorter has dropped trailing zeros, not digits.
             Self::Digits(digits) => {
-                10f64.powf(magnitude.log10().floor() + 1.0 - f64::from(digits.max(4)))
+                let step = 10f64.powf(magnitude.log10().floor() + 1.0 - f64::from(digits.max(4)));
+                if digits >= USUAL_DIGITS || fills_last_place(mesh, step) { step } else { 0.0 }
             }
         };
-        // Singles round twice: in the maker's memory and in ours.
-        3f64.sqrt() * (step / 2.0 + magnitude * f64::from(f32::EPSILON))
+        // Singles round twice: in the maker's memory and in ours, which is relative to the origin.
+        let size = f64::from(mesh.bounds().size().max_element());
+        let is_single =
+            |point: DVec3| point.abs_diff_eq(point.as_vec3().into(), step / 2.0 + size * EPSILON);
+        let had_doubles = magnitude > FAR * size && !mesh.points().all(is_single);
+        3f64.sqrt() * (step / 2.0 + EPSILON * if had_doubles { FAR * size } else { magnitude })
     }
+}
+
+/// Whether many different coordinates have a digit in the place of `step`, as rounded ones do.
+/// A few short numbers, such as 250 and 0.2, are what the designer typed.
+fn fills_last_place(mesh: &Mesh, step: f64) -> bool {
+    let mut seen = Vec::new();
+    let steps = mesh.points().flat_map(|point| (point / step).abs().round().to_array());
+    steps.filter(|steps| steps % 10.0 != 0.0).any(|steps| {
+        if !seen.contains(&steps) {
+            seen.push(steps);
+        }
+        seen.len() >= MIN_ROUNDED_VALUES
+    })
 }

@@ -75,7 +75,9 @@ fn read_binary(count: usize, body: &[u8]) -> Result<Scene, Error> {
     let shifted = body.len() > 50 * facets.len()
         && !are_facets(&facets[facets.len().saturating_sub(SAMPLE)..]);
 
-    let origin = facets.iter().find(|facet| is_finite(facet)).map_or(Vec3::ZERO, |f| vectors(f)[1]);
+    let first = facets.iter().find(|facet| is_finite(facet)).map_or(Vec3::ZERO, |f| vectors(f)[1]);
+    let triangle = |index: usize| [1, 2, 3].map(|corner| vectors(&facets[index])[corner].into());
+    let origin = akin3d_mesh::steady_origin(first.into(), facets.len(), triangle).as_vec3();
     let mut corners = huge_pages::vec_for(facets.len());
     for facet in facets {
         if is_finite(facet) {
@@ -147,6 +149,14 @@ impl Solid {
         self.vertices.len() as u32 - 1
     }
 
+    /// Where to measure from instead, if the first corner has turned out to be a stray.
+    fn better_origin(&self) -> Option<DVec3> {
+        let corners = self.vertices.as_chunks::<3>().0;
+        let triangle = |index: usize| corners[index].map(DVec3::from);
+        let shift = akin3d_mesh::steady_origin(DVec3::ZERO, corners.len(), triangle);
+        (shift != DVec3::ZERO).then_some(self.origin? + shift)
+    }
+
     fn into_part(mut self) -> Result<(Part, bool), Error> {
         self.vertices.shrink_to_fit();
         let (mut mesh, partial) = self.faces.into_mesh(Points::Own(self.vertices))?;
@@ -156,12 +166,18 @@ impl Solid {
 }
 
 fn read_text(text: &[u8]) -> Result<Scene, Error> {
+    read_solids(text, &[])
+}
+
+/// `origins` has an entry for each solid on a second reading, which is needed only after a stray.
+fn read_solids(text: &[u8], origins: &[Option<DVec3>]) -> Result<Scene, Error> {
+    let origin_of = |solid: usize| origins.get(solid).copied().flatten();
     let mut cursor = Cursor::new(text);
     let mut solids = Vec::new();
     // A facet takes about 200 bytes.
     let (vertices, faces) =
         (huge_pages::vec_for(text.len() / 64), Faces::with_room(text.len() / 192));
-    let mut solid = Solid { vertices, faces, ..Solid::default() };
+    let mut solid = Solid { vertices, faces, origin: origin_of(0), ..Solid::default() };
     let mut corners = Vec::new();
     let (mut started, mut ended) = (false, false);
     while cursor.more() {
@@ -187,6 +203,7 @@ fn read_text(text: &[u8]) -> Result<Scene, Error> {
                 return Err(Error::damaged("a solid starts inside a facet"));
             } else if !solid.vertices.is_empty() {
                 solids.push(std::mem::take(&mut solid));
+                solid.origin = origin_of(solids.len());
             }
             solid.name = cursor.line();
         } else if is(b"endsolid") {
@@ -201,6 +218,11 @@ fn read_text(text: &[u8]) -> Result<Scene, Error> {
         return Err(Error::cut_off("it ends inside a facet"));
     }
     solids.push(solid);
+    let better: Vec<_> = solids.iter().map(Solid::better_origin).collect();
+    if origins.is_empty() && better.iter().any(Option::is_some) {
+        drop(solids);
+        return read_solids(text, &better);
+    }
     let scene =
         surface::side_by_side(solids.into_iter().map(Solid::into_part), cursor.precision())?;
     if !ended && !scene.parts.last().is_some_and(|last| is_closed(&last.mesh)) {

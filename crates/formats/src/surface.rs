@@ -101,7 +101,7 @@ impl Faces {
         }
         limits::check_triangles(self.triangles.len() as u64)?;
         check_indices(self.triangles.as_flattened(), vertices.len())?;
-        let origin = self.triangles.first().map_or(Vec3::ZERO, |first| vertices[first[0] as usize]);
+        let origin = Mesh::origin_for(&self.triangles, |index| vertices[index].into()).as_vec3();
         vertices.iter_mut().for_each(|vertex| *vertex -= origin);
         let mut mesh = Mesh { origin: origin.into(), vertices, triangles: self.triangles };
         mesh.drop_unused_vertices();
@@ -171,7 +171,7 @@ fn finite_mesh(points: &[DVec3], mut triangles: Vec<[u32; 3]>) -> (Mesh, bool) {
     }
     let partial = triangles.len() < listed;
     triangles.shrink_to_fit();
-    let origin = triangles.first().map_or(DVec3::ZERO, |first| points[first[0] as usize]);
+    let origin = Mesh::origin_for(&triangles, |index| points[index]);
     let vertices = huge_pages::collect(points.iter().map(|point| (point - origin).as_vec3()));
     let mut mesh = Mesh { origin, vertices, triangles };
     mesh.drop_unused_vertices();

@@ -2,7 +2,7 @@
 
 pub(crate) use akin3d_mesh::instancing::Child;
 use akin3d_mesh::{Mesh, Part, Placement, Scene, Unit, instancing};
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 
 use crate::{
     Error, limits,
@@ -77,6 +77,7 @@ impl Tree {
 
         let mut scene = Scene { unit, partial: self.partial, ..Scene::default() };
         let mut parts = vec![None; self.nodes.len()];
+        let mut first_shift = None;
         for (index, transform) in instances {
             let node = &mut self.nodes[index];
             if !node.mesh.triangles.is_empty() {
@@ -89,7 +90,14 @@ impl Tree {
             let reach = axes.iter().sum::<f64>() * magnitude + transform.translation.length();
             if reach < LARGEST {
                 let stretched = node.rounding * DVec3::from(axes).max_element();
-                let moved = if transform == DAffine3::IDENTITY { 0.0 } else { reach };
+                // Rounding a shift that all parts share changes no shape.
+                let is_shared =
+                    *first_shift.get_or_insert(transform.translation) == transform.translation;
+                let moved = match (is_shared, transform.matrix3 == DMat3::IDENTITY) {
+                    (true, true) => 0.0,
+                    (true, false) => reach - transform.translation.length(),
+                    (false, _) => reach,
+                };
                 scene.rounding = scene.rounding.max(stretched + moved * f64::from(f32::EPSILON));
                 scene.placements.push(Placement { part, transform });
             } else {

@@ -5,6 +5,7 @@ mod eigen;
 pub mod instancing;
 mod mesh;
 mod moments;
+mod origin;
 mod scene;
 
 pub use bounds::Bounds;
@@ -12,4 +13,5 @@ pub use eigen::principal_axes;
 pub use glam;
 pub use mesh::Mesh;
 pub use moments::Moments;
+pub use origin::steady_origin;
 pub use scene::{Part, Placement, Scene, Unit};

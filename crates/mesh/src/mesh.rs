@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3, Vec3};
 
-use crate::Bounds;
+use crate::{Bounds, steady_origin};
 
 /// Triangles over shared vertices. It may be open, non-manifold or inconsistently wound.
 ///
@@ -24,11 +24,25 @@ impl Mesh {
     /// # Panics
     /// If an index is out of range.
     pub fn from_points(points: &[DVec3], triangles: Vec<[u32; 3]>) -> Self {
-        let origin = triangles.first().map_or(DVec3::ZERO, |first| points[first[0] as usize]);
+        let origin = Self::origin_for(&triangles, |index| points[index]);
         let vertices = points.iter().map(|point| (point - origin).as_vec3()).collect();
         let mut mesh = Self { origin, vertices, triangles };
         mesh.drop_unused_vertices();
         mesh
+    }
+
+    /// The origin that keeps most detail of `triangles`, whose corners `point` gives.
+    pub fn origin_for(triangles: &[[u32; 3]], point: impl Fn(usize) -> DVec3) -> DVec3 {
+        let corners = |triangle: usize| triangles[triangle].map(|index| point(index as usize));
+        let first = if triangles.is_empty() { DVec3::ZERO } else { corners(0)[0] };
+        steady_origin(first, triangles.len(), corners)
+    }
+
+    /// `first`, or a vertex in the surface's midst if that is a stray. Both are relative to the origin.
+    pub fn steady(&self, first: Vec3) -> DVec3 {
+        steady_origin(first.as_dvec3(), self.triangles.len(), |triangle| {
+            self.triangles[triangle].map(|index| self.vertices[index as usize].as_dvec3())
+        })
     }
 
     /// Removes the vertices that no triangle uses; the rest keep their order.
@@ -83,9 +97,21 @@ impl Mesh {
 
     /// Adds `other` under `transform`. A reflection reverses the winding, so outside stays outside.
     pub fn append(&mut self, other: &Mesh, transform: DAffine3) {
-        if self.vertices.is_empty() {
-            self.origin =
-                other.points().next().map_or(self.origin, |p| transform.transform_point3(p));
+        if other.triangles.len() > self.triangles.len() {
+            let place = |vertex: DVec3| transform.transform_point3(other.origin + vertex);
+            let first = if self.vertices.is_empty() {
+                place(other.vertices[0].into())
+            } else {
+                self.origin
+            };
+            let origin = steady_origin(first, other.triangles.len(), |triangle| {
+                other.triangles[triangle].map(|index| place(other.vertices[index as usize].into()))
+            });
+            let shift = self.origin - origin;
+            self.vertices
+                .iter_mut()
+                .for_each(|vertex| *vertex = (vertex.as_dvec3() + shift).as_vec3());
+            self.origin = origin;
         }
         let (origin, first) = (self.origin, self.vertices.len() as u32);
         self.vertices

@@ -19,7 +19,7 @@ impl Moments {
     /// The moments of `mesh`, or `None` where it has no area.
     pub fn of(mesh: &Mesh) -> Option<Self> {
         // Sums are taken about a point of the surface, so that they do not cancel far from zero.
-        let pivot = mesh.corners().next()?[0].as_dvec3();
+        let pivot = mesh.steady(mesh.corners().next()?[0]);
         let (mut area, mut first) = (0.0, DVec3::ZERO);
         let (mut squares, mut products) = (DVec3::ZERO, DVec3::ZERO);
         let next = |p: DVec3| DVec3::new(p.y, p.z, p.x);

@@ -10,6 +10,7 @@ mod copy;
 mod default_ranking;
 mod demo;
 mod duplicates;
+mod exact;
 #[cfg(unix)]
 mod hardship;
 mod index;

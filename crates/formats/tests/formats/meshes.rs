@@ -210,7 +210,11 @@ fn rounding_follows_the_digits_of_text_and_the_magnitude_of_singles() {
     let rounding =
         |x| scene("a.obj", format!("v 0 0 0\nv {x} 0 0\nv 0 1 0\nf 1 2 3\n")).unwrap().rounding;
     // Half of the last place on each of three axes, and a little for singles.
-    assert!((0.866e-3..0.9e-3).contains(&rounding("12.345")));
+    assert!((0.866e-3..0.95e-3).contains(&rounding("123.456")));
+    let three_places = "v 1.001 2.002 3.003\nv 14.004 5.005 6.006\nv 7.007 18.008 9.009\nf 1 2 3\n";
+    assert!((0.866e-3..0.9e-3).contains(&scene("a.obj", three_places).unwrap().rounding));
+    // A few short numbers are exact.
+    assert!(rounding("250.5") < 1e-4);
     assert!((0.866e-2..0.9e-2).contains(&rounding("1.23456e+03")));
     let binary = read_path(&faults().join("match-cube.stl")).unwrap().rounding;
     assert!((0.6e-7..3e-7).contains(&binary));
