@@ -12,6 +12,7 @@ mod decisions;
 mod default_ranking;
 mod demo;
 mod duplicates;
+mod exact;
 #[cfg(unix)]
 mod hardship;
 mod index;
