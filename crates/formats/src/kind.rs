@@ -48,8 +48,9 @@ impl Format {
     /// reads its files of this format again.
     pub fn reader_version(self) -> u32 {
         match self {
-            Self::Stl | Self::Off | Self::ThreeMf | Self::Amf | Self::Step => 1,
-            Self::Obj | Self::Ply | Self::Gltf | Self::Fbx | Self::Collada => 2,
+            Self::Step => 1,
+            Self::Stl | Self::Off | Self::Obj | Self::Ply | Self::ThreeMf | Self::Amf => 2,
+            Self::Gltf | Self::Fbx | Self::Collada => 2,
         }
     }
 
