@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use akin3d_rank::{Fusion, Graph, Method, Node, Ranker, Training};
 use akin3d_store::{Scope, StoredColumn, Transaction};
-use akin3d_vector::{Column, Key, Roster, Row};
+use akin3d_vector::{Column, IdMap, Key, Row};
 
 use crate::descriptors::default_columns;
 use crate::link_state::stored_fusion;
@@ -27,7 +27,7 @@ pub struct Collection {
     /// How many shapes had to be read from the records, and not from a snapshot.
     pub(crate) shapes_read: usize,
     pub(crate) lists_read: usize,
-    roster: Arc<Roster>,
+    id_map: Arc<IdMap>,
     /// The library's own graph, if its columns are here, and then those made for other choices.
     graphs: Mutex<Vec<Arc<Graph>>>,
     /// Whether it holds only some of the shapes.
@@ -38,17 +38,17 @@ pub struct Collection {
 impl Collection {
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.roster.keys.len()
+        self.id_map.keys.len()
     }
 
     /// The row of a shape.
     pub fn row_of(&self, shape: ShapeId) -> Option<Row> {
-        self.roster.row_of(shape.0 as Key)
+        self.id_map.row_of(shape.0 as Key)
     }
 
     /// The shape of a row.
     pub fn shape(&self, row: Row) -> ShapeId {
-        ShapeId(self.roster.keys[row as usize].into())
+        ShapeId(self.id_map.keys[row as usize].into())
     }
 
     pub(crate) fn shapes(&self) -> Vec<ShapeId> {
@@ -88,7 +88,7 @@ impl Collection {
 
     pub(crate) fn into_graph(self) -> (Vec<Column>, Graph) {
         let graph = self.own_graph();
-        drop((self.graphs, self.roster));
+        drop((self.graphs, self.id_map));
         (self.columns, Arc::unwrap_or_clone(graph))
     }
 
@@ -121,7 +121,7 @@ impl Collection {
         };
         let changed = records.shapes_changed_after(since)?;
         for shape in &changed {
-            if let Some(row) = rows.roster.row_of(shape.0 as Key) {
+            if let Some(row) = rows.id_map.row_of(shape.0 as Key) {
                 rows.swap_remove(row);
             }
         }
@@ -150,8 +150,8 @@ impl Collection {
         if shapes.is_empty() {
             return Ok(self);
         }
-        let (columns, Graph { roster, nodes, codes, .. }) = self.into_graph();
-        let rows = Rows { roster: Arc::unwrap_or_clone(roster), columns, nodes, codes };
+        let (columns, Graph { id_map, nodes, codes, .. }) = self.into_graph();
+        let rows = Rows { id_map: Arc::unwrap_or_clone(id_map), columns, nodes, codes };
         Self::complete(rows, records, stored, Scope::These(&shapes))
     }
 
@@ -164,14 +164,14 @@ impl Collection {
     ) -> Result<Self> {
         let descriptors: Vec<_> =
             stored.iter().map(descriptors::comparable_with).collect::<Result<_>>()?;
-        let first_new = rows.roster.keys.len();
+        let first_new = rows.id_map.keys.len();
         let left_out = read_vectors(records, stored, scope, &mut rows)?;
 
-        let Rows { roster, mut columns, nodes, codes } = rows;
+        let Rows { id_map, mut columns, nodes, codes } = rows;
         for (column, descriptor) in columns.iter_mut().zip(&descriptors) {
             column.calibration = descriptor.and_then(Descriptor::calibration);
         }
-        let roster = Arc::new(roster);
+        let id_map = Arc::new(id_map);
         let (mut graphs, mut lists_read) = (Vec::new(), 0);
         let own = default_columns(&records.columns()?);
         let places: Option<Vec<usize>> =
@@ -183,11 +183,11 @@ impl Collection {
                 || Fusion::of(&places.iter().map(|&place| &columns[place]).collect::<Vec<_>>());
             let fusion = linked.clone().unwrap_or_else(unlinked);
             let (nodes, codes) = if linked.is_some() { (nodes, codes) } else { Default::default() };
-            let mut graph = Graph { fusion, roster: roster.clone(), nodes, codes };
+            let mut graph = Graph { fusion, id_map: id_map.clone(), nodes, codes };
             graph.add_rows(&columns);
             if linked.is_some() {
                 records.each_neighbours(scope, |shape, record| {
-                    if let Some(row) = roster.row_of(shape.0 as Key) {
+                    if let Some(row) = id_map.row_of(shape.0 as Key) {
                         graph.nodes[row as usize] = Node::from_bytes(record);
                         lists_read += 1;
                     }
@@ -199,9 +199,9 @@ impl Collection {
             columns,
             descriptors,
             left_out,
-            shapes_read: roster.keys.len() - first_new,
+            shapes_read: id_map.keys.len() - first_new,
             lists_read,
-            roster,
+            id_map,
             graphs: graphs.into(),
             is_part: matches!(scope, Scope::These(_)),
             training: OnceLock::new(),
@@ -217,14 +217,14 @@ fn read_vectors(
     scope: Scope,
     rows: &mut Rows,
 ) -> Result<usize> {
-    let (first, shapes) = (rows.roster.keys.len(), records.shape_ids(scope)?);
-    rows.roster.extend(&Vec::from_iter(shapes.iter().map(|shape| shape.0 as Key)));
+    let (first, shapes) = (rows.id_map.keys.len(), records.shape_ids(scope)?);
+    rows.id_map.extend(&Vec::from_iter(shapes.iter().map(|shape| shape.0 as Key)));
     for column in &mut rows.columns {
         column.bytes.extend_with_zeros(shapes.len() * column.space.bytes());
     }
     let mut found = vec![0; shapes.len()];
     records.each_vector(stored, scope, |shape, column, vector| {
-        if let Some(row) = rows.roster.row_of(shape.0 as Key).map(|row| row as usize) {
+        if let Some(row) = rows.id_map.row_of(shape.0 as Key).map(|row| row as usize) {
             rows.columns[column].bytes[row * vector.len()..][..vector.len()]
                 .copy_from_slice(vector);
             found[row - first] += 1;

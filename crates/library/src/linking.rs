@@ -87,7 +87,7 @@ impl Library {
         let fresh = Fusion::of(&graph.own_columns(&columns));
         let anew = !may_extend || !graph.fusion.resembles(&fresh);
         if anew {
-            graph = Graph::unlinked(fresh, &columns, graph.roster);
+            graph = Graph::unlinked(fresh, &columns, graph.id_map);
         }
         let changed = graph.link(&columns, Progress::counting("Linking", observer))?;
         let far_behind =
@@ -114,7 +114,7 @@ impl Library {
     }
 
     fn put_lists(&self, graph: &Graph, mut rows: Vec<Row>, observer: Observer) -> Result<()> {
-        let key = |row: Row| graph.roster.keys[row as usize];
+        let key = |row: Row| graph.id_map.keys[row as usize];
         rows.sort_unstable_by_key(|&row| key(row));
         self.write_in_batches(&rows, ("Storing neighbours", observer), |records, batch| {
             put_lists(records, graph, batch)
@@ -124,7 +124,7 @@ impl Library {
     fn put_codes(&self, graph: &Graph, scope: Scope, observer: Observer) -> Result<()> {
         let lacking = self.store.read(|records| records.shapes_without_codes(scope))?;
         let coded = |shape: ShapeId| {
-            Some((shape, graph.codes[graph.roster.row_of(shape.0 as Key)? as usize]))
+            Some((shape, graph.codes[graph.id_map.row_of(shape.0 as Key)? as usize]))
         };
         let codes = Vec::from_iter(lacking.into_iter().filter_map(coded));
         self.write_in_batches(&codes, ("Storing codes", observer), |records, it| {
@@ -157,7 +157,7 @@ impl Library {
                 // A shape that lacks a vector is not in the snapshot, so each reader must look it up.
                 let mut absent =
                     if snapshot.is_some() { records.shape_ids(Scope::All)? } else { Vec::new() };
-                absent.retain(|shape| graph.roster.row_of(shape.0 as Key).is_none());
+                absent.retain(|shape| graph.id_map.row_of(shape.0 as Key).is_none());
                 records.restart_journal(&absent)?;
                 Snapshot::record(snapshot.as_ref(), records)?;
             }
@@ -199,7 +199,7 @@ fn around_unlinked(
 
 fn put_lists(records: &Transaction, graph: &Graph, rows: &[Row]) -> akin3d_store::Result<()> {
     let list = |&row: &Row| {
-        (ShapeId(graph.roster.keys[row as usize].into()), graph.nodes[row as usize].to_bytes())
+        (ShapeId(graph.id_map.keys[row as usize].into()), graph.nodes[row as usize].to_bytes())
     };
     records.put_neighbours(&Vec::from_iter(rows.iter().map(list)))
 }

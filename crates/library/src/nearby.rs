@@ -74,14 +74,14 @@ impl Fetcher<'_> {
         let mut levels = Vec::new();
         for _ in 0..ROUNDS {
             let graph = part.own_graph();
-            levels.extend(graph.levels(&part.columns, object, levels.len()));
+            levels.extend(graph.log_distances(&part.columns, object, levels.len()));
             let mut rows = Vec::from_iter(0..levels.len());
             if let Scope::These(shapes) = scope {
                 let marks = part.marks(shapes);
                 rows.retain(|&row| marks[row]);
             }
             rows.sort_by(|&a, &b| levels[a].total_cmp(&levels[b]));
-            let links = rows.iter().take(reach.followed).flat_map(|&row| graph.nodes[row].links());
+            let links = rows.iter().take(reach.followed).flat_map(|&row| graph.nodes[row].edges());
             let named = Vec::from_iter(links.map(|(key, _)| ShapeId(key.into())));
             drop(graph);
             part = part.with_shapes(records, stored, named)?;

@@ -12,7 +12,7 @@ use std::time::SystemTime;
 
 use akin3d_rank::{Graph, Node};
 use akin3d_store::{StoredColumn, Transaction};
-use akin3d_vector::{Buffer, Code, Column, Key, Roster, Row, Sketch};
+use akin3d_vector::{Buffer, Code, Column, IdMap, Key, Quantized, Row};
 use bytemuck::{Pod, cast_slice};
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +25,7 @@ const ALIGNMENT: u64 = 1 << 16;
 
 /// All that a collection has for each row. `nodes` and `codes` may stop short of the last rows.
 pub(crate) struct Rows {
-    pub roster: Roster,
+    pub id_map: IdMap,
     pub columns: Vec<Column>,
     pub nodes: Buffer<Node>,
     pub codes: Buffer<Code>,
@@ -35,7 +35,7 @@ impl Rows {
     pub fn empty(stored: &[StoredColumn]) -> Self {
         let columns = stored.iter().map(|column| Column::new(&column.name, column.space)).collect();
         Self {
-            roster: Roster::default(),
+            id_map: IdMap::default(),
             columns,
             nodes: Buffer::default(),
             codes: Buffer::default(),
@@ -44,7 +44,7 @@ impl Rows {
 
     /// Removes a row, and moves the last row there.
     pub fn swap_remove(&mut self, row: Row) {
-        self.roster.swap_remove(row);
+        self.id_map.swap_remove(row);
         self.columns.iter_mut().for_each(|column| column.swap_remove(row));
         if (row as usize) < self.nodes.len() {
             self.nodes.swap_remove(row as usize, 1);
@@ -115,16 +115,16 @@ impl Snapshot {
         let column = |stored: &StoredColumn| {
             let place = self.columns.iter().position(|&id| id == stored.id.0)?;
             let [bytes, grid, levels, errors] = sections.as_chunks().0.get(place)?;
-            let sketch = Sketch {
+            let quantized = Quantized {
                 grid: grid.map(&file)?,
                 levels: levels.map(&file)?,
                 errors: errors.map(&file)?,
             };
             let empty = Column::new(&stored.name, stored.space);
-            Some(Column { bytes: bytes.map(&file)?, sketch, ..empty })
+            Some(Column { bytes: bytes.map(&file)?, quantized, ..empty })
         };
         Some(Rows {
-            roster: Roster { keys: keys.map::<Key>(&file)?, rows: rows.map(&file)? },
+            id_map: IdMap { keys: keys.map::<Key>(&file)?, rows: rows.map(&file)? },
             columns: stored.iter().map(column).collect::<Option<_>>()?,
             nodes: nodes.map(&file)?,
             codes: codes.map(&file)?,
@@ -155,15 +155,15 @@ impl Snapshot {
                 file.write_all(bytes)
             })
         };
-        let Graph { roster, nodes, codes, .. } = graph;
+        let Graph { id_map, nodes, codes, .. } = graph;
         append([
-            cast_slice(&roster.keys),
-            cast_slice(&roster.rows),
+            cast_slice(&id_map.keys),
+            cast_slice(&id_map.rows),
             cast_slice(nodes),
             cast_slice(codes),
         ])?;
         for column in columns {
-            let Sketch { grid, levels, errors } = Sketch::of(column);
+            let Quantized { grid, levels, errors } = Quantized::of(column);
             append([&column.bytes, cast_slice(&grid), cast_slice(&levels), cast_slice(&errors)])?;
         }
         file.as_file().set_len(offset)?;

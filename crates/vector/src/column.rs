@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::{Bounds, Buffer, Metric, Sketch, Space};
+use crate::{Bounds, Buffer, Metric, Quantized, Space};
 
 /// Fewer rows than this are not worth handing to another thread.
 const ROWS_A_TASK: usize = 1024;
@@ -33,14 +33,14 @@ pub struct Column {
     /// The rows' vectors, one after another.
     pub bytes: Buffer<u8>,
     /// What bounds the distances; it may be empty.
-    pub sketch: Sketch,
+    pub quantized: Quantized,
 }
 
 impl Column {
     /// A column with no rows.
     pub fn new(name: impl Into<String>, space: Space) -> Self {
-        let (bytes, sketch) = Default::default();
-        Self { name: name.into(), space, calibration: None, bytes, sketch }
+        let (bytes, quantized) = Default::default();
+        Self { name: name.into(), space, calibration: None, bytes, quantized }
     }
 
     /// Adds a row.
@@ -60,9 +60,9 @@ impl Column {
     /// Removes a row, and moves the last row there. A sketched row may go only while no row has been
     /// added since the sketch was made.
     pub fn swap_remove(&mut self, row: Row) {
-        if (row as usize) < self.sketch.errors.len() {
-            assert_eq!(self.sketch.errors.len(), self.len());
-            self.sketch.swap_remove(row as usize);
+        if (row as usize) < self.quantized.errors.len() {
+            assert_eq!(self.quantized.errors.len(), self.len());
+            self.quantized.swap_remove(row as usize);
         }
         self.bytes.swap_remove(row as usize, self.space.bytes());
     }
@@ -97,7 +97,7 @@ impl Column {
 
     /// Whether [`Column::bounds`] reads less than [`Column::distances`] does.
     pub fn is_sketched(&self) -> bool {
-        self.space.metric == Metric::Minkowski(1.0) && !self.sketch.is_empty()
+        self.space.metric == Metric::Minkowski(1.0) && !self.quantized.is_empty()
     }
 
     /// Bounds on the distance from `query` to every row. Those of a row with no sketch are exact.
@@ -105,8 +105,8 @@ impl Column {
         let mut bounds = Bounds { least: vec![0.0; self.len()], most: vec![0.0; self.len()] };
         let mut sketched = 0;
         if self.is_sketched() {
-            sketched = self.sketch.errors.len();
-            self.sketch.bound(&self.space.decode(query), &mut bounds);
+            sketched = self.quantized.errors.len();
+            self.quantized.bound(&self.space.decode(query), &mut bounds);
         }
         let probe = self.space.probe(query);
         for row in sketched..self.len() {

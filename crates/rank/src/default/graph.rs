@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use akin3d_vector::{Buffer, Code, Column, Key, NearestCodes, Roster, Row};
+use akin3d_vector::{Buffer, Code, Column, IdMap, Key, NearestCodes, Row};
 use rayon::prelude::*;
 
 use super::Fusion;
@@ -27,7 +27,7 @@ pub struct Node {
 impl Node {
     /// The stored form.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.links()
+        self.edges()
             .flat_map(|(key, level)| [key.to_le_bytes(), level.to_le_bytes()])
             .flatten()
             .collect()
@@ -43,7 +43,7 @@ impl Node {
     }
 
     /// Each neighbour's key and level.
-    pub fn links(&self) -> impl Iterator<Item = (Key, f32)> + Clone {
+    pub fn edges(&self) -> impl Iterator<Item = (Key, f32)> + Clone {
         self.keys.into_iter().zip(self.levels).take_while(|&(key, _)| key != 0)
     }
 
@@ -54,12 +54,12 @@ impl Node {
 
     /// The original, if this is a copy.
     pub(crate) fn original(&self, copy_level: f32) -> Option<Key> {
-        self.links().next().filter(|&(_, level)| level < copy_level).map(|(key, _)| key)
+        self.edges().next().filter(|&(_, level)| level < copy_level).map(|(key, _)| key)
     }
 
     /// Takes a neighbour in if it is near enough and new, and says whether it did.
     pub(crate) fn offer(&mut self, key: Key, level: f32) -> bool {
-        let place = self.links().take_while(|&(_, nearer)| nearer <= level).count();
+        let place = self.edges().take_while(|&(_, nearer)| nearer <= level).count();
         if place == LINKS || self.keys.contains(&key) {
             return false;
         }
@@ -76,7 +76,7 @@ pub struct Graph {
     /// The distance that the lists are by.
     pub fusion: Fusion,
     /// Lists name their neighbours by key, so that they outlast changes to the rows.
-    pub roster: Arc<Roster>,
+    pub id_map: Arc<IdMap>,
     /// Each row's list.
     pub nodes: Buffer<Node>,
     /// Each row's code, by which candidates are found.
@@ -85,8 +85,8 @@ pub struct Graph {
 
 impl Graph {
     /// A graph in which no row is linked yet. `columns` holds those that `fusion` names.
-    pub fn unlinked(fusion: Fusion, columns: &[Column], roster: Arc<Roster>) -> Self {
-        let mut graph = Self { fusion, roster, nodes: Buffer::default(), codes: Buffer::default() };
+    pub fn unlinked(fusion: Fusion, columns: &[Column], id_map: Arc<IdMap>) -> Self {
+        let mut graph = Self { fusion, id_map, nodes: Buffer::default(), codes: Buffer::default() };
         graph.add_rows(columns);
         graph
     }
@@ -106,7 +106,7 @@ impl Graph {
         let code =
             |row: usize| self.fusion.code_of(&columns, |term| columns[term].vector(row as Row));
         // Not in parallel: a caller may hold a lock that a stolen task would wait for.
-        let codes: Vec<Code> = (self.codes.len()..self.roster.keys.len()).map(code).collect();
+        let codes: Vec<Code> = (self.codes.len()..self.id_map.keys.len()).map(code).collect();
         self.nodes.extend_with_zeros(codes.len());
         self.codes.extend_from_slice(&codes);
     }
@@ -119,12 +119,12 @@ impl Graph {
     /// The neighbours of a row that are still there, each with its level.
     pub(crate) fn neighbours(&self, row: Row) -> impl Iterator<Item = (Row, f32)> + Clone {
         self.nodes[row as usize]
-            .links()
-            .filter_map(|(key, level)| Some((self.roster.row_of(key)?, level)))
+            .edges()
+            .filter_map(|(key, level)| Some((self.id_map.row_of(key)?, level)))
     }
 
     /// How far each row from `first` on is from an object, which has a vector for each of `columns`.
-    pub fn levels(&self, columns: &[Column], vectors: &[Vec<u8>], first: usize) -> Vec<f32> {
+    pub fn log_distances(&self, columns: &[Column], vectors: &[Vec<u8>], first: usize) -> Vec<f32> {
         let (places, columns) = (self.fusion.places_in(columns), self.own_columns(columns));
         let scorer = Scorer::new(&self.fusion, &columns, |term| &vectors[places[term]]);
         let rows = (first..self.nodes.len()).into_par_iter();
@@ -141,7 +141,7 @@ impl Graph {
     pub(crate) fn original(&self, row: Row, copy_level: f32) -> Row {
         self.nodes[row as usize]
             .original(copy_level)
-            .and_then(|key| self.roster.row_of(key))
+            .and_then(|key| self.id_map.row_of(key))
             .unwrap_or(row)
     }
 

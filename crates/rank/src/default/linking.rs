@@ -68,7 +68,7 @@ impl Graph {
 
     fn needs_linking(&self, row: Row) -> bool {
         let left = self.neighbours(row).count();
-        left == 0 || left < self.nodes[row as usize].links().count().min(ENOUGH_LINKS)
+        left == 0 || left < self.nodes[row as usize].edges().count().min(ENOUGH_LINKS)
     }
 
     fn nearest_rows(
@@ -93,13 +93,13 @@ impl Graph {
 
     /// Gives `row` its list, and offers it to the rows that it found.
     fn join(&mut self, row: Row, is_new: bool, mut nearest: Vec<(Row, f32)>, changed: &mut [bool]) {
-        let (copy_level, key) = (self.fusion.copy_level(), self.roster.keys[row as usize]);
+        let (copy_level, key) = (self.fusion.copy_level(), self.id_map.keys[row as usize]);
         // Rows of the same wave may have turned out to be copies since the search.
         nearest.retain(|&(other, _)| self.nodes[other as usize].original(copy_level).is_none());
         let mut node = Node::default();
         match nearest.first() {
             Some(&(original, level)) if is_new && level < copy_level => {
-                node.offer(self.roster.keys[original as usize], level);
+                node.offer(self.id_map.keys[original as usize], level);
             }
             _ => {
                 for (other, level) in
@@ -107,7 +107,7 @@ impl Graph {
                 {
                     // Other lists already hold an old row, so it must not become a copy now.
                     let level = level.max(copy_level);
-                    node.offer(self.roster.keys[other as usize], level);
+                    node.offer(self.id_map.keys[other as usize], level);
                     changed[other as usize] |= self.nodes[other as usize].offer(key, level);
                 }
             }

@@ -89,7 +89,7 @@ impl<'a> Neighbourhood<'a> {
             neighbours.extend(others.map(|(_, place, level)| (place, level)));
             // Beyond its last neighbour, a full list cannot tell where the query would stand.
             let node = &graph.nodes[row as usize];
-            let reach = node.links().nth(LINKS - 1).map_or(f32::INFINITY, |(_, level)| level);
+            let reach = node.edges().nth(LINKS - 1).map_or(f32::INFINITY, |(_, level)| level);
             if from_query <= reach && (node.is_linked() || from_query <= radius) {
                 neighbours.insert(
                     neighbours.partition_point(|&(_, level)| level < from_query),
@@ -111,7 +111,7 @@ impl<'a> Neighbourhood<'a> {
     pub fn standing(&self, row: Row) -> (Option<Place>, f32) {
         let original = self.graph.original(row, self.copy_level);
         let stored_radius =
-            || mean_level(self.graph.nodes[original as usize].links().map(|(_, level)| level));
+            || mean_level(self.graph.nodes[original as usize].edges().map(|(_, level)| level));
         match self.places.get(&original) {
             Some(&place) => (Some(place), self.members[place].radius),
             None => (None, stored_radius().unwrap_or(self.query_radius())),

@@ -135,7 +135,7 @@ fn a_copy_takes_the_place_of_an_original_that_leaves() {
     link(&mut graph, &columns);
     assert_eq!(graph.nodes[32].to_bytes().len(), 8, "a copy lists its original alone");
 
-    Arc::make_mut(&mut graph.roster).swap_remove(5);
+    Arc::make_mut(&mut graph.id_map).swap_remove(5);
     columns[0].bytes.swap_remove(5, 8);
     graph.nodes.swap_remove(5, 1);
     graph.codes.swap_remove(5, 1);

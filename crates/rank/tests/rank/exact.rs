@@ -1,7 +1,7 @@
 //! The search by bounds against the plain scan, on seeded random collections.
 
 use akin3d_rank::{Collection, Impurity, Method, Query, Ranker, Training};
-use akin3d_vector::{Column, Metric, Row, Sketch, Space};
+use akin3d_vector::{Column, Metric, Quantized, Row, Space};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -42,13 +42,13 @@ fn bounds_give_what_a_plain_scan_gives_to_the_last_bit() {
             (0..random.random_range(1..5)).map(|_| random_column(random, rows)).unzip();
         // As in a library, rows leave and others come after the sketch was made.
         for (column, vector) in sketched.iter_mut().zip(&outsider) {
-            column.sketch = Sketch::of(column);
+            column.quantized = Quantized::of(column);
             column.swap_remove(7);
             column.push(vector);
             bounded += usize::from(column.is_sketched());
         }
         let plain = Vec::from_iter(
-            sketched.iter().map(|it| Column { sketch: Sketch::default(), ..it.clone() }),
+            sketched.iter().map(|it| Column { sketch: Quantized::default(), ..it.clone() }),
         );
         let mut marks = |share| Vec::from_iter((0..rows).map(|_| random.random_bool(share)));
         let (labelled, left_out, filter) =

@@ -31,7 +31,7 @@ pub struct Bounds {
 
 /// The rounded rows of one column. It may stop short of the column's last rows.
 #[derive(Clone, Debug, Default)]
-pub struct Sketch {
+pub struct Quantized {
     /// The levels of each number of a vector.
     pub grid: Buffer<Axis>,
     /// For each group of rows, its levels along the axes that have several.
@@ -49,7 +49,7 @@ fn seat(row: usize) -> (usize, usize) {
     (row % (GROUP / 2), row % GROUP / (GROUP / 2) * 8)
 }
 
-impl Sketch {
+impl Quantized {
     /// The sketch of every row; empty for a column that is not worth one.
     pub fn of(column: &Column) -> Self {
         let space = column.space;
@@ -116,7 +116,7 @@ fn round(grid: &[Axis], numbers: &[f32], levels: &mut [Pair], row: usize) -> f32
 
 #[cfg(test)]
 mod tests {
-    use crate::{Column, Sketch, Space};
+    use crate::{Column, Quantized, Space};
 
     #[test]
     fn bounds_hold_the_distance_closely_at_any_scale() {
@@ -128,7 +128,7 @@ mod tests {
             };
             let mut column = Column::new("waves", space);
             (0..300).for_each(|row| column.push(&vector(row)));
-            column.sketch = Sketch::of(&column);
+            column.quantized = Quantized::of(&column);
             let query = vector(1000);
             let (bounds, mut widths, mut whole) = (column.bounds(&query), 0.0, 0.0);
             for (row, exact) in column.distances(&query).into_iter().enumerate() {

@@ -8,14 +8,14 @@ pub type Key = u32;
 
 /// The key of each row, and the row of each key.
 #[derive(Clone, Debug, Default)]
-pub struct Roster {
+pub struct IdMap {
     /// By row.
     pub keys: Buffer<Key>,
     /// By key: 1 more than its row, or 0, so that a few high keys leave the rest of it untouched.
     pub rows: Buffer<Row>,
 }
 
-impl Roster {
+impl IdMap {
     /// The row of an object that is present.
     #[inline]
     pub fn row_of(&self, key: Key) -> Option<Row> {
@@ -42,10 +42,10 @@ impl Roster {
     }
 }
 
-impl FromIterator<Key> for Roster {
+impl FromIterator<Key> for IdMap {
     fn from_iter<I: IntoIterator<Item = Key>>(keys: I) -> Self {
-        let mut roster = Self::default();
-        roster.extend(&Vec::from_iter(keys));
-        roster
+        let mut id_map = Self::default();
+        id_map.extend(&Vec::from_iter(keys));
+        id_map
     }
 }
