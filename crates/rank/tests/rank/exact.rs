@@ -48,7 +48,7 @@ fn bounds_give_what_a_plain_scan_gives_to_the_last_bit() {
             bounded += usize::from(column.is_sketched());
         }
         let plain = Vec::from_iter(
-            sketched.iter().map(|it| Column { sketch: Quantized::default(), ..it.clone() }),
+            sketched.iter().map(|it| Column { quantized: Quantized::default(), ..it.clone() }),
         );
         let mut marks = |share| Vec::from_iter((0..rows).map(|_| random.random_bool(share)));
         let (labelled, left_out, filter) =
