@@ -1,4 +1,4 @@
-"""The speed of `duplicates` beside `index`, and of `compare` beside trimesh's registration."""
+"""The speed of `duplicates` beside `index`, of `compare` beside trimesh, and of a clean-up."""
 
 import json
 import tempfile
@@ -10,7 +10,7 @@ import copies
 import numpy as np
 import trimesh
 from copies import Mesh
-from measure import Targets, binary, data, fastest, measure
+from measure import Targets, binary, command, data, fastest, measure
 
 
 def bumpy_ring(around: int, across: int) -> Mesh:
@@ -69,10 +69,28 @@ def check_compare(work: Path, targets: Targets) -> None:
     targets.at_least("times as fast", peer / walls["same"], 10)
 
 
+def check_cleanup(work: Path, targets: Targets) -> None:
+    """Copies of one file are the worst case, since they make a single group."""
+    part, walls = trimesh.creation.box([1, 2, 3]).export(file_type="stl"), []
+    for count in (500, 5000):
+        folder = work / f"cleanup-{count}"
+        folder.mkdir()
+        for number in range(count + 1):
+            (folder / f"{number}.stl").write_bytes(part)
+        library: list[str | Path] = ["--db", folder.with_suffix(".db")]
+        command("index", folder, *library)
+        command("cleanup", "plan", work / "plan.txt", "--across-folders", *library)
+        cost = measure([binary(), "cleanup", "apply", work / "plan.txt", "--json", *library])
+        targets.at_least("copies moved", len(json.loads(cost.stdout)["moved"]), count)
+        walls.append(cost.wall)
+    targets.at_most("cleanup apply, 5,000 copies, s", walls[1], 2)
+    targets.at_most("over the time for 500", walls[1] / walls[0], 15)
+
+
 def main() -> None:
     targets = Targets()
     with tempfile.TemporaryDirectory() as work:
-        for check in (check_library, check_copies, check_compare):
+        for check in (check_library, check_copies, check_compare, check_cleanup):
             check(Path(work), targets)
     targets.finish()
 

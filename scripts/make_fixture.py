@@ -45,7 +45,9 @@ def write_models(folder: Path) -> None:
     files |= {f"low/{name}.stl": files["low/0.stl"] for name in ["twin", "third"]}
     files |= {"low/turned.stl": box([3, 2, 1]), "low/upright.stl": box([1, 2, 3])}
     files |= {"high/1 (1).stl": files["high/1.stl"], "old/5.stl": box([5, 5, 5]), "empty.stl": b""}
-    files["painted/model.obj"] = b"mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 2 0\nv 0 0 3\nf 1 2 3\nf 1 2 4\n"
+    files["painted/model.obj"] = (
+        b"mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 2 0\nv 0 0 3\nf 1 2 3\nf 1 2 4\n"
+    )
     files |= {"painted/m.mtl": b"newmtl skin\nmap_Kd skin.png\n", "painted/skin.png": b"red"}
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -169,12 +169,14 @@ class Library:
         k: int = 3,
         norm: float | None = None,
         report: Path | None = None,
+        force: bool = False,
         progress: Progress | None = None,
     ) -> results.Evaluation:
         """Scores `methods`, or the usual ones, against the true classes in `labels`.
 
         Those only score. Half-split trains on a random half, `splits` times; leave-one-out trains
-        only on `train`. `report` is a folder for a page of figures.
+        only on `train`. `report` is a folder for a page of figures. It replaces only an earlier
+        report's files, unless `force` is set.
         """
         options = {
             "labels": _arguments.labels(labels),
@@ -186,6 +188,7 @@ class Library:
             "train": None if train is None else _arguments.labels(train),
             "level": level,
             "report": None if report is None else _arguments.path(report),
+            "force": force,
         }
         return build(results.Evaluation, self._open().evaluate(options, progress))
 
@@ -193,12 +196,17 @@ class Library:
         self,
         verdicts: results.Verdict | Iterable[results.Verdict] = (),
         *,
+        folder: Path | Iterable[Path] = (),
         against: "Library | None" = None,
         progress: Progress | None = None,
     ) -> results.Duplicates:
-        """Copies and variants, each checked on the geometry; with `against`, only those shared."""
+        """Copies and variants, each checked on the geometry; with `against`, only those shared.
+
+        With `folder`, only this library's models in those folders or archives are looked at.
+        """
         other = against._open() if against else None
-        found = self._open().duplicates(_arguments.words(verdicts), other, progress)
+        folders = _arguments.paths(folder)
+        found = self._open().duplicates(_arguments.words(verdicts), folders, other, progress)
         return build(results.Duplicates, found)
 
     def where_used(self, part: Path, *, progress: Progress | None = None) -> results.WhereUsed:

@@ -72,6 +72,16 @@ def test_an_imported_descriptor_is_scored_beside_the_others(library):
     )
 
 
+def test_a_report_replaces_a_users_page_only_by_force(library):
+    page = Path("index.html")
+    page.write_text("mine")
+    with pytest.raises(akin3d.Error, match="index.html"):
+        library.eval("folders", report=".")
+    assert page.read_text() == "mine"
+    library.eval("folders", report=".", force=True)
+    assert "akin3d evaluation" in page.read_text()
+
+
 def test_duplicates_and_uses_are_found(library):
     shutil.copy("models/rod/rod1.stl", "models/copy.stl")
     rod = trimesh.load("models/rod/rod2.stl")
@@ -79,6 +89,8 @@ def test_duplicates_and_uses_are_found(library):
     assert library.index().added == 2
     [group] = library.duplicates("identical").groups
     assert [Path(it.path).name for it in group.members] == ["copy.stl", "rod1.stl"]
+    assert library.duplicates("identical", folder="models/rod").groups == []
+    assert library.duplicates("identical", folder=["models/rod", "models/copy.stl"]).groups
     [usage] = library.where_used("models/rod/rod2.stl").results
     assert (Path(usage.path).name, usage.count, usage.placements[0].transform.shape) == (
         "pair.stl",

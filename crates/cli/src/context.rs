@@ -27,6 +27,14 @@ pub struct Context {
     threads: Option<NonZeroUsize>,
 }
 
+/// The option of every command that writes files.
+#[derive(clap::Args)]
+pub struct Replacing {
+    /// Replace files that are not this command's earlier output, but never a model or a library
+    #[arg(long)]
+    pub force: bool,
+}
+
 impl Context {
     pub fn limit_threads(&self) {
         if let Some(threads) = self.threads {

@@ -27,6 +27,9 @@ pub enum Error {
         /// What the system said.
         cause: std::io::Error,
     },
+    /// An output cannot be written, or would replace a file that must stay. The text has its path.
+    #[error(transparent)]
+    Output(std::io::Error),
     /// Descriptors were named wrongly.
     #[error(transparent)]
     Descriptors(#[from] akin3d_describe::Error),

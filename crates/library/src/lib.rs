@@ -35,13 +35,14 @@ mod upkeep;
 mod where_used;
 
 pub use akin3d_align::{Comparison, Occurrence, Verdict};
+pub use akin3d_cleanup::{PlanGroup, PlanOptions, Run as CleanupRun, Spared, is_unedited_plan};
 pub use akin3d_describe::{Descriptor, parse_set};
 pub use akin3d_store::{
     Content, Fault, IfMissing, Measures, Model, ModelId, ModelPath, ShapeId, Skipped, is_address,
 };
 pub use browse::{Browser, ClassFilter, Order, Page, Selection};
 pub use check::CheckReport;
-pub use cleanup::{CleanupRun, Moved, Moves, Plan, PlanGroup, PlanOptions};
+pub use cleanup::{Moves, Plan};
 pub use collection::Collection;
 pub use compare::{Overlay, compare, compare_models, compare_scenes, overlay};
 pub use descriptors::describe;
@@ -49,7 +50,7 @@ pub use display::{DisplayMesh, DisplayOverlay};
 pub use duplicates::{DuplicateOptions, Duplicates, Group, Member, Variant};
 pub use error::{Error, Result};
 pub use forget::ForgetReport;
-pub use index::{IndexOptions, IndexReport, QUARANTINE_FOLDER, STACK_BYTES};
+pub use index::{IndexOptions, IndexReport, STACK_BYTES};
 pub use info::{Info, ModelInfo, PartInfo, info};
 pub use library::Library;
 pub use progress::{Observer, Progress, unobserved};

@@ -85,6 +85,18 @@ pub(crate) fn model(records: &Transaction, typed: &Path) -> Result<Option<Model>
 }
 
 impl Library {
+    /// The absolute paths of folders or archives. One without models is taken for a typing error.
+    pub(crate) fn indexed_folders(&self, typed: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let indexed = |typed: &PathBuf| {
+            let path = absolute(typed)?;
+            match self.store.read(|records| records.count_models_under(&path))? {
+                0 => Err(Error::NotIndexed(path)),
+                _ => Ok(path.to_path_buf()),
+            }
+        };
+        typed.iter().map(indexed).collect()
+    }
+
     /// The model that `typed` names: by any path to it, or by its id where it was imported.
     pub fn find_model(&self, typed: &Path) -> Result<Option<Model>> {
         self.store.read(|records| model(records, typed))

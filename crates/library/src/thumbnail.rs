@@ -1,9 +1,10 @@
 //! Small pictures of models. Each content is drawn once, and kept in the derived folder.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use akin3d_describe::picture;
+use akin3d_files::{Earlier, Outputs};
 use akin3d_mesh::Mesh;
 
 use crate::{Content, Library, ModelId, Result, Summary, read_model};
@@ -11,7 +12,7 @@ use crate::{Content, Library, ModelId, Result, Summary, read_model};
 const SIDE: usize = 320;
 /// Its number grows whenever pictures come out differently.
 const FOLDER: &str = "thumbnails-1";
-/// A file that does not end in this chunk is still being written, or was cut short.
+/// A file that does not end in this chunk was cut short by a power failure.
 const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
 
 /// A PNG picture of `mesh` on a transparent ground.
@@ -36,7 +37,8 @@ impl Library {
         let read = read_model(model.file()?)?;
         let png = thumbnail_of(&read.scene.into_mesh());
         // A full or read-only drive only means drawing it again next time.
-        let _ = keep(&self.thumbnail_path(read.content), &png);
+        let outputs = Outputs::new(Earlier::StartsWith(b"\x89PNG"), true);
+        let _ = outputs.write(&self.thumbnail_path(read.content), |out| out.write_all(&png));
         Ok(png)
     }
 
@@ -44,9 +46,4 @@ impl Library {
         let name = blake3::Hash::from(content.0).to_hex();
         self.store.derived_folder().join(FOLDER).join(&name[..2]).join(format!("{name}.png"))
     }
-}
-
-fn keep(path: &Path, png: &[u8]) -> std::io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::write(path, png)
 }

@@ -150,6 +150,7 @@ impl Library {
         &self,
         py: Python<'py>,
         verdicts: Vec<String>,
+        folders: Vec<PathBuf>,
         against: Option<&Self>,
         progress: Listener,
     ) -> Document<'py> {
@@ -161,7 +162,11 @@ impl Library {
         let against = against.map(|other| other.0.clone());
         self.ask((py, progress), move |library, observer| {
             library.duplicates(
-                DuplicateOptions { verdicts: &verdicts, against: against.as_deref() },
+                DuplicateOptions {
+                    verdicts: &verdicts,
+                    folders: &folders,
+                    against: against.as_deref(),
+                },
                 observer,
             )
         })

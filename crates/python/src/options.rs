@@ -114,6 +114,7 @@ pub struct Eval {
     train: Option<Source>,
     level: Option<NonZeroUsize>,
     report: Option<PathBuf>,
+    force: bool,
 }
 
 impl Eval {
@@ -131,6 +132,7 @@ impl Eval {
             ranking: self.ranking.into(),
             level: self.level.map(usize::from),
             report: self.report,
+            force: self.force,
             ..EvalOptions::new(self.labels.into())
         })
     }

@@ -1,13 +1,13 @@
-use std::fs::File;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::PathBuf;
 
-use akin3d_library::{Library, Moves, Plan, PlanOptions};
+use akin3d_files::{Earlier, Outputs};
+use akin3d_library::{Error, Library, ModelPath, Moves, Plan, PlanOptions, is_unedited_plan};
 use indicatif::HumanBytes;
 use serde_json::json;
 
-use crate::context::Context;
-use crate::failure::{Failure, Outcome};
+use crate::context::{Context, Replacing};
+use crate::failure::Outcome;
 use crate::output::{self, counted};
 use crate::progress::with_progress;
 
@@ -20,21 +20,15 @@ pub struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Step {
-    /// Propose which copies to move: identical files in one folder, or in folders duplicated whole
-    Plan {
-        /// A new file to write the plan to [default: standard output]
-        file: Option<PathBuf>,
-        /// Also files of the same geometry, whose colours, textures or print settings may differ
-        #[arg(long)]
-        allow_same: bool,
-        /// Also copies in folders that otherwise differ, though a kit may then lose a part
-        #[arg(long)]
-        across_folders: bool,
-    },
+    /// Propose which copies to move: by default only strays, such as "part (1).stl" beside "part.stl"
+    Plan(Planning),
     /// Check each copy in a plan again, and move it to quarantine
     Apply {
         /// The plan
         file: PathBuf,
+        /// Leave links, as if the plan had been made with --link
+        #[arg(long)]
+        link: bool,
     },
     /// Put back the files of an applied plan
     Undo {
@@ -45,16 +39,49 @@ enum Step {
     List,
 }
 
+#[derive(clap::Args)]
+struct Planning {
+    /// The file to write the plan to [default: standard output]
+    file: Option<PathBuf>,
+    /// Also identical files of other names in one folder, and any folder that is duplicated whole
+    #[arg(long)]
+    any_name: bool,
+    /// Also files of the same geometry in one folder, whose colours or print settings may differ
+    #[arg(long)]
+    allow_same: bool,
+    /// Also copies in folders that otherwise differ; without --link a kit may then lose a part
+    #[arg(long)]
+    across_folders: bool,
+    /// Leave a reflink, or else a hard link, in each moved file's place
+    #[arg(long, conflicts_with = "allow_same")]
+    link: bool,
+    /// Look only at the models in this folder; may be repeated
+    #[arg(long = "folder", value_name = "PATH")]
+    folders: Vec<PathBuf>,
+    /// Move nothing out of this folder; may be repeated
+    #[arg(long, value_name = "PATH")]
+    protect: Vec<PathBuf>,
+    /// Keep the copy in this folder rather than another; may be repeated, the first counts most
+    #[arg(long, value_name = "PATH")]
+    prefer: Vec<PathBuf>,
+    #[command(flatten)]
+    replacing: Replacing,
+}
+
 pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let library = context.library()?;
     match arguments.step {
-        Step::Plan { file, allow_same, across_folders } => {
-            plan(&library, PlanOptions { allow_same, across_folders }, file.as_deref(), context)
-        }
-        Step::Apply { file } => {
-            let plan = Plan::read(&file)?;
-            let moves = with_progress(|observer| library.apply_cleanup(&plan, observer))?;
-            report(&moves, "moved to quarantine; \"akin3d cleanup undo\" puts them back", context)
+        Step::Plan(planning) => plan(&library, planning, context),
+        Step::Apply { file, link } => {
+            let path = ModelPath::from(file);
+            let bytes = fs::read(&path).map_err(|cause| Error::Io { path: path.clone(), cause })?;
+            let plan = Plan::parse(&bytes).map_err(|it| Error::Plan(format!("{path}: {it}")))?;
+            let link = link || plan.link;
+            let moves = with_progress(|it| library.apply_cleanup(Plan { link, ..plan }, it))?;
+            let links = if link { " and replaced by links" } else { "" };
+            let what =
+                format!("moved to quarantine{links}; \"akin3d cleanup undo\" puts them back");
+            report(&moves, &what, context)
         }
         Step::Undo { run } => {
             let moves = with_progress(|observer| library.undo_cleanup(run.as_deref(), observer))?;
@@ -72,25 +99,19 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     }
 }
 
-fn plan(
-    library: &Library,
-    options: PlanOptions,
-    file: Option<&Path>,
-    context: &Context,
-) -> Outcome {
+fn plan(library: &Library, planning: Planning, context: &Context) -> Outcome {
+    let Planning { any_name, allow_same, across_folders, link, folders, protect, prefer, .. } =
+        planning;
+    let options =
+        PlanOptions { any_name, allow_same, across_folders, link, folders, protect, prefer };
+    let outputs = Outputs::new(Earlier::Passes(is_unedited_plan), planning.replacing.force);
+    planning.file.iter().try_for_each(|file| outputs.check(file)).map_err(Error::Output)?;
     let plan = with_progress(|observer| library.plan_cleanup(options, observer))?;
     let text = plan.to_string();
-    let Some(file) = file else {
+    let Some(file) = planning.file else {
         return context.print(&plan, |out, _| text.lines().try_for_each(|line| out.line(line)));
     };
-    // An existing plan may hold the user's edits.
-    File::create_new(file).and_then(|mut file| file.write_all(text.as_bytes())).map_err(
-        |cause| {
-            let advice =
-                if cause.kind() == io::ErrorKind::AlreadyExists { "; name a new file" } else { "" };
-            Failure::Failed(format!("{}: {cause}{advice}", file.display()))
-        },
-    )?;
+    outputs.write(&file, |out| out.write_all(text.as_bytes())).map_err(Error::Output)?;
     let moves = plan.groups.iter().map(|group| group.moves.len() as u64).sum();
     context.print(&plan, |out, _| {
         let (files, bytes, file) = (counted(moves, "file"), HumanBytes(plan.bytes), file.display());
@@ -101,7 +122,10 @@ fn plan(
 
 fn report(moves: &Moves, what: &str, context: &Context) -> Outcome {
     if !context.json {
-        output::note_skipped(&moves.skipped);
+        moves
+            .skipped
+            .iter()
+            .for_each(|it| output::note(format_args!("skipped {}: {}", it.path, it.reason)));
     }
     context.print(moves, |out, _| {
         let (files, bytes) = (counted(moves.moved.len() as u64, "file"), HumanBytes(moves.bytes));

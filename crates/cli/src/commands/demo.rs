@@ -1,9 +1,10 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use akin3d_files::{Earlier, Outputs};
 use akin3d_library::{
-    IfMissing, IndexOptions, LabelOptions, LabelSource, Labels, Library, ModelPath, SearchOptions,
-    SearchResults, Target,
+    Error, IfMissing, IndexOptions, LabelOptions, LabelSource, Labels, Library, ModelPath,
+    SearchOptions, SearchResults, Target,
 };
 use akin3d_shapes::{FAMILIES, Family, random_pose};
 use serde::Serialize;
@@ -15,6 +16,7 @@ use crate::output::Text;
 use crate::progress::with_progress;
 
 const MEMBERS: u64 = 6;
+const STL_HEADER_BYTES: usize = 80;
 const QUERY_FAMILY: &str = "gear";
 
 /// Build a small library of generated models and search it
@@ -70,7 +72,9 @@ fn demo_folder() -> Outcome<PathBuf> {
     let cache = dirs::cache_dir()
         .ok_or_else(|| Failure::Failed("this user has no cache folder; set HOME".into()))?;
     let folder = cache.join("akin3d").join("demo");
-    fs::create_dir_all(&folder).map_err(|cause| unwritable(&folder, cause))?;
+    fs::create_dir_all(&folder).map_err(|cause| {
+        Failure::Failed(format!("{}: cannot write the demo here: {cause}", folder.display()))
+    })?;
     Ok(folder)
 }
 
@@ -80,13 +84,9 @@ fn write_model(path: &Path, family: &Family, seed: u64, pose: u64) -> Outcome {
     if fs::read(path).is_ok_and(|present| present == bytes) {
         return Ok(());
     }
-    let written =
-        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, bytes));
-    written.map_err(|cause| unwritable(path, cause))
-}
-
-fn unwritable(path: &Path, cause: io::Error) -> Failure {
-    Failure::Failed(format!("{}: cannot write the demo here: {cause}", path.display()))
+    // The header says that akin3d wrote the file.
+    let outputs = Outputs::new(Earlier::StartsWith(&bytes[..STL_HEADER_BYTES]), false);
+    Ok(outputs.write(path, |out| out.write_all(&bytes)).map_err(Error::Output)?)
 }
 
 fn show(out: &mut Text, report: &Report) -> io::Result<()> {

@@ -1,12 +1,11 @@
-use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
 use akin3d_library::{DuplicateOptions, Duplicates, IfMissing, Library, Variant, Verdict};
 use indicatif::HumanBytes;
 
-use crate::context::Context;
-use crate::failure::{Failure, Outcome};
+use crate::context::{Context, Replacing};
+use crate::failure::Outcome;
 use crate::output::{self, Text, counted};
 use crate::progress::with_progress;
 
@@ -19,9 +18,14 @@ pub struct Arguments {
     /// List only these: identical, same, scaled, mirrored, near
     #[arg(long, value_delimiter = ',', value_parser = verdict, value_name = "VERDICT,...")]
     verdict: Vec<Verdict>,
+    /// Look only at the models in this folder or archive; may be repeated
+    #[arg(long, value_name = "PATH")]
+    folder: Vec<PathBuf>,
     /// Also write the list to this file, for a spreadsheet
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    #[command(flatten)]
+    replacing: Replacing,
 }
 
 fn verdict(name: &str) -> Result<Verdict, &'static str> {
@@ -33,11 +37,14 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let library = context.library()?;
     let other =
         arguments.against.map(|other| Library::open(&other, IfMissing::Fail)).transpose()?;
-    let options = DuplicateOptions { verdicts: &arguments.verdict, against: other.as_ref() };
+    let options = DuplicateOptions {
+        verdicts: &arguments.verdict,
+        folders: &arguments.folder,
+        against: other.as_ref(),
+    };
     let found = with_progress(|observer| library.duplicates(options, observer))?;
     if let Some(path) = arguments.csv {
-        let written = File::create(&path).and_then(|file| found.write_csv(file));
-        written.map_err(|cause| Failure::Failed(format!("{}: {cause}", path.display())))?;
+        found.write_csv(&path, arguments.replacing.force)?;
     }
     if !context.json {
         output::note_skipped(&found.skipped);

@@ -7,7 +7,7 @@ use akin3d_library::{
 };
 
 use super::ranking_options::{METHOD_HELP, Settings, note_left_out, note_problems};
-use crate::context::Context;
+use crate::context::{Context, Replacing};
 use crate::failure::{Failure, Outcome};
 use crate::output::Text;
 use crate::progress::with_progress;
@@ -49,6 +49,8 @@ pub struct Arguments {
     /// Write a page of figures and tables, each also as SVG and CSV
     #[arg(long, value_name = "DIR")]
     report: Option<PathBuf>,
+    #[command(flatten)]
+    replacing: Replacing,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -97,6 +99,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
         matrices: arguments.matrix,
         sweeps: arguments.sweep.into_iter().map(sweep).collect(),
         report: arguments.report,
+        force: arguments.replacing.force,
     };
     let ranks =
         !options.methods.is_empty() || !options.sweeps.is_empty() || options.report.is_some();

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use akin3d_library::{LabelSource, Method, RankOptions, VectorFormat};
 
 use super::ranking_options::{METHOD_HELP, Settings, note_left_out, note_problems};
-use crate::context::Context;
+use crate::context::{Context, Replacing};
 use crate::failure::Outcome;
 use crate::output::counted;
 use crate::progress::with_progress;
@@ -27,6 +27,8 @@ pub struct Arguments {
     method: Method,
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    replacing: Replacing,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -36,17 +38,27 @@ enum FormatName {
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Outcome {
-    let Arguments { folder, format, matrix, labels, method, settings } = arguments;
+    let Arguments {
+        folder,
+        format,
+        matrix,
+        labels,
+        method,
+        settings,
+        replacing: Replacing { force },
+    } = arguments;
     let (library, ranking) = (context.library()?, RankOptions::from(settings));
     let exported = if let Some(matrix) = matrix {
         let order = labels.map(LabelSource::from);
-        with_progress(|it| library.export_matrix(&matrix, order.as_ref(), &method, &ranking, it))
+        with_progress(|it| {
+            library.export_matrix((&matrix, force), order.as_ref(), &method, &ranking, it)
+        })
     } else {
         let format = match format {
             FormatName::Npy => VectorFormat::Npy,
             FormatName::Csv => VectorFormat::Csv,
         };
-        library.export(&folder.unwrap_or_default(), ranking.descriptors.as_deref(), format)
+        library.export(&folder.unwrap_or_default(), ranking.descriptors.as_deref(), format, force)
     }?;
     note_problems(&exported.skipped);
     note_left_out(exported.left_out);

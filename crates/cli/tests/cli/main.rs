@@ -22,6 +22,7 @@ mod limits;
 #[cfg(unix)]
 mod links;
 mod manuals;
+mod outputs;
 mod ranking;
 mod records;
 mod relocate;

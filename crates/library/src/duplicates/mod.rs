@@ -6,8 +6,11 @@ mod marks;
 
 use std::collections::HashMap;
 use std::io;
+use std::path::{Path, PathBuf};
 
 use akin3d_align::{Precision, Signature, VERSION, Verdict, link, link_across};
+use akin3d_files::{Earlier, Outputs};
+use akin3d_formats::split_archive_path;
 use akin3d_mesh::Scene;
 use serde::Serialize;
 
@@ -15,13 +18,19 @@ use judge::Checker;
 pub(crate) use marks::Marks;
 
 use crate::reread::{Copies, read_all};
-use crate::{Library, ModelPath, Observer, Result, Skipped};
+use crate::{Error, Library, ModelPath, Observer, Result, Skipped};
+
+/// Without a byte order mark, Excel garbles names that are not ASCII.
+const CSV_HEADINGS: &str =
+    "\u{feff}\"group\",\"path\",\"verdict\",\"matches\",\"scale\",\"deviation\",\"bytes\"\n";
 
 /// What to report.
 #[derive(Clone, Copy, Default)]
 pub struct DuplicateOptions<'a> {
     /// Only these verdicts; with none, all of them.
     pub verdicts: &'a [Verdict],
+    /// Only this library's models in these folders or archives; with none, all of them.
+    pub folders: &'a [PathBuf],
     /// Only what the library shares with this other one.
     pub against: Option<&'a Library>,
 }
@@ -102,7 +111,9 @@ impl Library {
         for (library, is_other) in
             options.against.map(|it| (it, true)).into_iter().chain([(self, false)])
         {
-            let found = library.entries(is_other, loosest > Verdict::Identical, observer)?;
+            let folders = self.indexed_folders(if is_other { &[] } else { options.folders })?;
+            let found =
+                library.entries(is_other, &folders, loosest > Verdict::Identical, observer)?;
             entries.extend(found.0);
             skipped.extend(found.1);
         }
@@ -139,11 +150,12 @@ impl Library {
     fn entries(
         &self,
         is_other: bool,
+        folders: &[PathBuf],
         with_signatures: bool,
         observer: Observer,
     ) -> Result<(Vec<Entry>, Vec<Skipped>)> {
         let mut signatures = HashMap::new();
-        let all = self.store.read(|records| {
+        let mut all = self.store.read(|records| {
             if with_signatures {
                 records.each_signature(VERSION, |shape, bytes| {
                     signatures.insert(shape, Signature::from_bytes(bytes));
@@ -151,6 +163,16 @@ impl Library {
             }
             Copies::all(records)
         })?;
+        if !folders.is_empty() {
+            let is_inside = |path: &Path| folders.iter().any(|folder| path.starts_with(folder));
+            all.retain_mut(|copies| {
+                copies.models.retain(|it| {
+                    is_inside(&it.path)
+                        || split_archive_path(&it.path).is_some_and(|it| is_inside(&it.0))
+                });
+                !copies.models.is_empty()
+            });
+        }
         let is_lacking =
             |copies: &&Copies| with_signatures && !signatures.contains_key(&copies.shape.id);
         let lacking: Vec<&Copies> = all.iter().filter(is_lacking).collect();
@@ -176,23 +198,19 @@ impl Library {
 }
 
 impl Duplicates {
-    /// Writes a row for each member of a group and for each variant.
-    pub fn write_csv(&self, mut out: impl io::Write) -> io::Result<()> {
-        // Without a byte order mark, Excel garbles names that are not ASCII.
-        out.write_all("\u{feff}".as_bytes())?;
+    /// Writes a row for each member of a group and for each variant. With `force` it replaces any
+    /// file but a model or a library, and otherwise only an earlier list.
+    pub fn write_csv(&self, path: &Path, force: bool) -> Result<()> {
+        let outputs = Outputs::new(Earlier::StartsWith(CSV_HEADINGS.as_bytes()), force);
+        outputs.write(path, |out| self.write_rows(out)).map_err(Error::Output)
+    }
+
+    fn write_rows(&self, out: &mut dyn io::Write) -> io::Result<()> {
+        out.write_all(CSV_HEADINGS.as_bytes())?;
         let mut table = csv::WriterBuilder::new()
             .has_headers(false)
             .quote_style(csv::QuoteStyle::NonNumeric)
             .from_writer(out);
-        table.write_record([
-            "group",
-            "path",
-            "verdict",
-            "matches",
-            "scale",
-            "deviation",
-            "bytes",
-        ])?;
         // A path is absolute and quoted, so no spreadsheet takes any of it for a formula.
         let none = None::<f64>;
         for (group, number) in self.groups.iter().zip(1..) {

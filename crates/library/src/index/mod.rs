@@ -20,6 +20,7 @@ mod writer;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use akin3d_cleanup::QUARANTINE_FOLDER;
 use akin3d_store::Transaction;
 use serde::Serialize;
 
@@ -28,9 +29,6 @@ use changes::Changes;
 use roots::{Places, Roots};
 pub use workers::STACK_BYTES;
 use writer::Writer;
-
-/// The name of the folders that a clean-up moves files into. No scan enters one.
-pub const QUARANTINE_FOLDER: &str = ".akin3d-quarantine";
 
 /// How to scan.
 #[derive(Clone, Debug)]

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use akin3d_eval::{Benchmark, Contender, Item, Outcome, Study};
 use akin3d_exchange::matrix;
+use akin3d_files::{Earlier, Outputs};
 use akin3d_rank::{Impurity, Method, Training};
 use akin3d_store::Transaction;
 use akin3d_vector::Column;
@@ -62,6 +63,8 @@ pub struct EvalOptions {
     pub sweeps: Vec<Sweep>,
     /// The folder for a report, which makes the experiments that its figures need.
     pub report: Option<PathBuf>,
+    /// Whether the report may replace files that are not an earlier report's, or were edited.
+    pub force: bool,
 }
 
 impl EvalOptions {
@@ -77,6 +80,7 @@ impl EvalOptions {
             matrices: Vec::new(),
             sweeps: Vec::new(),
             report: None,
+            force: false,
         }
     }
 
@@ -209,9 +213,11 @@ impl Library {
         let graphs: Vec<_> = study.methods.iter().filter_map(graph).collect();
         let benchmark =
             Benchmark { collection: akin3d_rank::Collection { columns, graphs: &graphs }, items };
-        // A folder that cannot be made should fail before the long part.
+        // A folder that cannot take the report should fail before the long part.
         if let Some(folder) = &options.report {
             std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
+            let outputs = Outputs::new(Earlier::Listed, options.force);
+            outputs.check(&folder.join(akin3d_eval::PAGE)).map_err(Error::Output)?;
         }
 
         let mut outcomes = options.run(&study, &benchmark, protocol, observer)?;

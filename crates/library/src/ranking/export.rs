@@ -1,12 +1,12 @@
 //! Vectors, labels and distances for other programs.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 use akin3d_eval::distances_by_row;
 use akin3d_exchange::{TableWriter, Vectors, matrix};
+use akin3d_files::{Earlier, Outputs};
 use akin3d_rank::{Method, Query};
 use akin3d_store::Transaction;
 use akin3d_vector::Row;
@@ -84,35 +84,41 @@ impl Library {
         })
     }
 
-    /// Writes `models.csv`, of ids and classes, and a file for each column into `folder`.
+    /// Writes `models.csv`, of ids and classes, and a file for each column into `folder`. Without
+    /// `force` it replaces only the unedited files of an earlier export.
     pub fn export(
         &self,
         folder: &Path,
         descriptors: Option<&str>,
         format: VectorFormat,
+        force: bool,
     ) -> Result<Exported> {
         let Table { ids, classes, columns, left_out } = self.table(descriptors)?;
-        fs::create_dir_all(folder).map_err(Error::io(folder))?;
-        let mut files = vec![write_file(&folder.join("models.csv"), |out| {
+        let (mut outputs, mut files) = (Outputs::new(Earlier::Listed, force), Vec::new());
+        let mut add = |name: &str, write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>| {
+            files.push(folder.join(name).into());
+            outputs.add(&folder.join(name), write).map_err(Error::Output)
+        };
+        add("models.csv", &mut |out| {
             let mut table = TableWriter::new(out);
             table.row(["id", "class"])?;
             for (id, class) in ids.iter().zip(&classes) {
                 table.row([id.as_str(), class.as_deref().unwrap_or_default()])?;
             }
             table.finish()
-        })?];
-        for (name, vectors) in columns {
+        })?;
+        for (name, mut vectors) in columns {
             // Windows has no colons in names, and no column's name has a + or an underscore first.
             let name = if name == "models" { format!("_{name}") } else { name.replace(':', "+") };
-            files.push(match format {
-                VectorFormat::Npy => {
-                    write_file(&folder.join(name + ".npy"), |out| vectors.write_npy(out))?
+            match format {
+                VectorFormat::Npy => add(&(name + ".npy"), &mut |out| vectors.write_npy(out))?,
+                VectorFormat::Csv => {
+                    vectors.ids = Some(ids.clone());
+                    add(&(name + ".csv"), &mut |out| vectors.write_csv(out))?;
                 }
-                VectorFormat::Csv => write_file(&folder.join(name + ".csv"), |out| {
-                    Vectors { ids: Some(ids.clone()), ..vectors }.write_csv(out)
-                })?,
-            });
+            }
         }
+        outputs.commit().map_err(Error::Output)?;
         Ok(Exported { files, rows: ids.len(), left_out, ..Exported::default() })
     }
 
@@ -120,12 +126,14 @@ impl Library {
     /// format. The rows are in the order that `order` lists them in, or else that of their paths.
     pub fn export_matrix(
         &self,
-        path: &Path,
+        (path, force): (&Path, bool),
         order: Option<&LabelSource>,
         method: &Method,
         ranking: &RankOptions,
         observer: Observer,
     ) -> Result<Exported> {
+        let outputs = Outputs::new(Earlier::Passes(is_matrix), force);
+        outputs.check(path).map_err(Error::Output)?;
         self.store.read(|records| {
             let names = Choice::new(records, ranking)?.columns_for(method)?;
             let collection = self.collection_in(records, &names, ranking.norm)?;
@@ -149,15 +157,21 @@ impl Library {
                 let to = |row: &Option<Row>| Some(distances.as_ref()?[(*row)? as usize]);
                 rows.iter().map(|row| to(row).map_or(f32::MAX, |it| it.min(f32::MAX))).collect()
             };
-            let mut out = BufWriter::new(File::create(path).map_err(Error::io(path))?);
-            for (batch, queries) in rows.chunks(BATCH).enumerate() {
-                let (done, total) = ((batch * BATCH) as u64, Some(rows.len() as u64));
-                Progress { stage: "Ranking", done, total }.report(observer)?;
-                for distances in queries.par_iter().map(line).collect::<Vec<_>>() {
-                    matrix::write_row(&mut out, &distances).map_err(Error::io(path))?;
+            let written = outputs.write(path, |mut out| {
+                for (batch, queries) in rows.chunks(BATCH).enumerate() {
+                    let (done, total) = ((batch * BATCH) as u64, Some(rows.len() as u64));
+                    let progress = Progress { stage: "Ranking", done, total };
+                    progress.report(observer).or(Err(io::ErrorKind::Interrupted))?;
+                    for distances in queries.par_iter().map(line).collect::<Vec<_>>() {
+                        matrix::write_row(&mut out, &distances)?;
+                    }
                 }
-            }
-            out.flush().map_err(Error::io(path))?;
+                Ok(())
+            });
+            written.map_err(|cause| match cause.kind() {
+                io::ErrorKind::Interrupted => Error::Cancelled,
+                _ => Error::Output(cause),
+            })?;
             let left_out = collection.left_out;
             Ok(Exported { files: vec![path.into()], rows: rows.len(), skipped, left_out })
         })
@@ -173,11 +187,12 @@ pub(super) fn models_with_rows(
     Ok(records.models()?.into_iter().filter_map(with_row).unzip())
 }
 
-fn write_file(
-    path: &Path,
-    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
-) -> Result<ModelPath> {
-    let mut out = BufWriter::new(File::create(path).map_err(Error::io(path))?);
-    write(&mut out).and_then(|()| out.flush()).map_err(Error::io(path))?;
-    Ok(path.into())
+/// The format has no header. But a matrix is square, and its first model is nearest to itself.
+fn is_matrix(path: &Path) -> io::Result<bool> {
+    let length = path.metadata()?.len() as usize;
+    let side = (length / 4).isqrt();
+    let bytes = akin3d_files::head(path, 4 * side)?;
+    let row = Vec::from_iter(bytes.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it)));
+    let is_text = !bytes.contains(&0) && str::from_utf8(&bytes).is_ok();
+    Ok(4 * side * side == length && !is_text && row.iter().all(|&distance| distance >= row[0]))
 }

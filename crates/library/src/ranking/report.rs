@@ -1,9 +1,9 @@
 //! An evaluation's report, with pictures of the models.
 
-use std::fs;
 use std::path::Path;
 
 use akin3d_eval::{Benchmark, Contender, PAGE, Report, Study};
+use akin3d_files::{Earlier, Outputs};
 
 use super::evaluate::Subjects;
 use super::{EvalOptions, Evaluation, Protocol};
@@ -47,10 +47,11 @@ pub(super) fn write(
         names: models.iter().map(|model| name(&model.path)).collect(),
         picture: &picture,
     };
+    let mut outputs = Outputs::new(Earlier::Listed, options.force);
     for (name, content) in report.files() {
-        let path = folder.join(name);
-        fs::write(&path, content).map_err(Error::io(&path))?;
+        outputs.add(&folder.join(name), |out| out.write_all(&content)).map_err(Error::Output)?;
     }
+    outputs.commit().map_err(Error::Output)?;
     Ok(folder.join(PAGE).into())
 }
 

@@ -8,18 +8,23 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::Failures;
 use super::browse::Paging;
+use super::duplicates::Repeated;
 use super::model::{Id, Model, Models};
-use super::status::{Skipped, reasons};
+use super::status::Skipped;
 use crate::problem::Answer;
 use crate::state::{App, Queue};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Widening {
+    /// Also identical files of other names in one folder, and any folder that is duplicated whole.
+    any_name: Option<bool>,
     /// Also files of the same geometry, whose colours, textures or print settings may differ.
     allow_same: Option<bool>,
     /// Also copies in folders that otherwise differ, though a kit may then lose a part.
     across_folders: Option<bool>,
+    /// Plan for links in the moved files' places, so that files which others need can go too.
+    link: Option<bool>,
 }
 
 /// Some consecutive groups of a proposed clean-up.
@@ -45,6 +50,8 @@ pub struct ProposedGroup {
 pub struct Plan {
     /// Whether the same geometry is enough; otherwise files must be identical.
     allow_same: bool,
+    /// Leave a reflink, or else a hard link, in each moved file's place.
+    link: Option<bool>,
     groups: Vec<PlanGroup>,
 }
 
@@ -80,24 +87,40 @@ pub struct Moves {
 
 impl From<library::Moves> for Moves {
     fn from(library::Moves { run, moved, bytes, skipped }: library::Moves) -> Self {
-        Self { run, files: moved.len(), bytes, skipped: reasons(&skipped) }
+        Self { run, files: moved.len(), bytes, skipped: reasons(skipped) }
     }
 }
 
+fn reasons(spared: Vec<library::Spared<ModelPath>>) -> Vec<Skipped> {
+    spared.into_iter().map(|it| Skipped { path: it.path.to_string(), reason: it.reason }).collect()
+}
+
 /// Propose which duplicates to move to quarantine
-#[utoipa::path(get, path = "/api/cleanup/plan", params(Widening, Paging),
+#[utoipa::path(get, path = "/api/cleanup/plan", params(Widening, Paging,
+    ("folder" = Option<Vec<String>>, Query, description = "Look only at the models in these folders"),
+    ("protect" = Option<Vec<String>>, Query, description = "Move nothing out of these folders"),
+    ("prefer" = Option<Vec<String>>, Query, description = "Keep the copy in the first of these folders")),
     responses((status = 200, description = "No file has changed", body = Proposal), Failures))]
 pub async fn plan_cleanup(
     app: App,
     Query(widening): Query<Widening>,
     Query(paging): Query<Paging>,
+    Query(repeated): Query<Repeated>,
 ) -> Answer<Json<Proposal>> {
     let options = PlanOptions {
         allow_same: widening.allow_same.unwrap_or(false),
         across_folders: widening.across_folders.unwrap_or(false),
+        any_name: widening.any_name.unwrap_or(false),
+        link: widening.link.unwrap_or(false),
+        folders: repeated.paths("folder"),
+        protect: repeated.paths("protect"),
+        prefer: repeated.paths("prefer"),
     };
     app.run_observed(Queue::Surveys, move |shared, observer| {
-        let plan = shared.library.plan_cleanup(options, observer)?;
+        let mut plan = shared.library.plan_cleanup(options, observer)?;
+        // Plans name models by their ids here, and the other files of a copied folder have none.
+        let kept = Models::at(shared, plan.groups.iter().flat_map(|it| &it.keep))?;
+        plan.groups.retain(|group| kept.get(&group.keep[0]).is_some());
         let page = paging.of(&plan.groups)?;
         let models =
             Models::at(shared, page.iter().flat_map(|it| it.keep.iter().chain(&it.moves)))?;
@@ -105,7 +128,7 @@ pub async fn plan_cleanup(
             |paths: &[ModelPath]| paths.iter().filter_map(|path| models.get(path)).collect();
         let groups =
             page.iter().map(|it| ProposedGroup { keep: shown(&it.keep), moves: shown(&it.moves) });
-        let (total, spared) = (plan.groups.len(), reasons(&plan.spared));
+        let (total, spared) = (plan.groups.len(), reasons(plan.spared));
         Ok(Json(Proposal { total, groups: groups.collect(), spared }))
     })
     .await
@@ -133,8 +156,9 @@ pub async fn apply_cleanup(app: App, Json(plan): Json<Plan>) -> Answer<Json<Move
         let groups = (plan.groups.iter())
             .map(|it| Ok(library::PlanGroup { keep: paths(&it.keep)?, moves: paths(&it.moves)? }));
         let groups = groups.collect::<Answer<_>>()?;
-        let plan = library::Plan { allow_same: plan.allow_same, groups, ..Default::default() };
-        Ok(Json(shared.library.apply_cleanup(&plan, observer)?.into()))
+        let (allow_same, link) = (plan.allow_same, plan.link.unwrap_or(false));
+        let plan = library::Plan { allow_same, link, groups, ..Default::default() };
+        Ok(Json(shared.library.apply_cleanup(plan, observer)?.into()))
     })
     .await
 }

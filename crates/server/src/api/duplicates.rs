@@ -1,6 +1,8 @@
 //! Copies and variants, and the user's word that two models are neither.
 
-use akin3d_library::{self as library, DuplicateOptions};
+use std::path::PathBuf;
+
+use akin3d_library::{self as library, DuplicateOptions, ModelPath};
 use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::StatusCode;
@@ -28,6 +30,17 @@ pub enum Kind {
 pub struct Wanted {
     /// Without it, copies.
     kind: Option<Kind>,
+}
+
+/// A whole query, for the parameters that may come more than once.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub struct Repeated(Vec<(String, ModelPath)>);
+
+impl Repeated {
+    pub fn paths(&self, name: &str) -> Vec<PathBuf> {
+        self.0.iter().filter(|(key, _)| key == name).map(|(_, path)| path.to_path_buf()).collect()
+    }
 }
 
 /// Some consecutive groups or variants.
@@ -83,12 +96,14 @@ pub struct Pair {
 /// List duplicates or variants
 ///
 /// Pairs are checked on their geometry and remembered, with the progress shown in the status.
-#[utoipa::path(get, path = "/api/duplicates", params(Wanted, Paging),
+#[utoipa::path(get, path = "/api/duplicates", params(Wanted, Paging,
+    ("folder" = Option<Vec<String>>, Query, description = "Look only at the models in these folders")),
     responses((status = 200, description = "A page of them", body = Duplicates), Failures))]
 pub async fn duplicates(
     app: App,
     Query(Wanted { kind }): Query<Wanted>,
     Query(paging): Query<Paging>,
+    Query(repeated): Query<Repeated>,
 ) -> Answer<Json<Duplicates>> {
     use library::Verdict::{Identical, Mirrored, Near, Same, Scaled};
     let verdicts: &[_] = match kind.unwrap_or(Kind::Copies) {
@@ -96,8 +111,10 @@ pub async fn duplicates(
         Kind::Variants => &[Scaled, Mirrored, Near],
     };
     app.run_observed(Queue::Surveys, move |shared, observer| {
-        let found =
-            shared.library.duplicates(DuplicateOptions { verdicts, against: None }, observer)?;
+        let folders = &repeated.paths("folder");
+        let found = shared
+            .library
+            .duplicates(DuplicateOptions { verdicts, folders, against: None }, observer)?;
         let (groups, variants) = (paging.of(&found.groups)?, paging.of(&found.variants)?);
         let members = groups.iter().flat_map(|group| &group.members).map(|member| &member.path);
         let models =

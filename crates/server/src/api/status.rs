@@ -57,8 +57,8 @@ pub struct Progress {
 /// A file that was left out or left alone.
 #[derive(Serialize, ToSchema)]
 pub struct Skipped {
-    path: String,
-    reason: String,
+    pub path: String,
+    pub reason: String,
 }
 
 pub fn reasons(entries: &[library::Skipped]) -> Vec<Skipped> {

@@ -52,3 +52,28 @@ test("a clean-up moves only the chosen copies, and undo puts them back", async (
   expect(readFileSync(join(site.folder, "brick (1).stl"), "utf8")).toBe(BRICK);
   await expect(page.getByRole("button", { name: "Move 2 files to quarantine" })).toBeEnabled();
 });
+
+test("a copy of another name needs an option, and a link can take its place", async ({ page, site }) => {
+  await site.serve({ "left.stl": BRICK, "right.stl": BRICK });
+  await page.goto(site.at("/duplicates/cleanup"));
+  await expect(page.getByText("Nothing to move")).toBeVisible();
+  await page.getByRole("checkbox", { name: "Leave a link" }).check();
+  await page.getByRole("checkbox", { name: "other names" }).check();
+  await page.getByRole("button", { name: "Move 1 file to quarantine" }).click();
+  await expect(page.getByText("1 file in quarantine")).toBeVisible();
+  expect(readFileSync(join(site.folder, "right.stl"), "utf8")).toBe(BRICK);
+});
+
+test("the API takes folders to look in and to protect, each more than once", async ({ request, site }) => {
+  await site.serve({ "a.stl": BRICK, "b.stl": BRICK, "c.stl": BRICK });
+  const ask = async (address: string, name: string) => {
+    const query = new URLSearchParams(["b.stl", "c.stl"].map((file) => [name, join(site.folder, file)]));
+    return (await request.get(site.at(`${address}&${query.toString()}`))).json() as Promise<unknown>;
+  };
+  expect(await ask("/api/duplicates?kind=copies", "folder")).toMatchObject({
+    groups: [{ members: [{ model: { name: "b.stl" } }, { model: { name: "c.stl" } }] }],
+  });
+  expect(await ask("/api/cleanup/plan?any_name=true", "protect")).toMatchObject({
+    groups: [{ move: [{ name: "a.stl" }] }],
+  });
+});

@@ -92,7 +92,9 @@ export function Cleanup(): VNode {
   const [isMoving, setMoving] = useState(false);
   const [unmoved, setUnmoved] = useState<Schemas["Skipped"][]>([]);
   const allow_same = isOn("allow_same");
-  const params = { query: { allow_same, across_folders: isOn("across_folders"), ...paging(LIMIT) } };
+  const link = isOn("link");
+  const reach = { allow_same, any_name: isOn("any_name"), across_folders: isOn("across_folders") };
+  const params = { query: { ...reach, link, ...paging(LIMIT) } };
   const proposal = useLoad(
     (signal) => answer(api.GET("/api/cleanup/plan", { params, signal })),
     [location.search, settled],
@@ -109,7 +111,10 @@ export function Cleanup(): VNode {
     });
   }
   const apply = (groups: Schemas["PlanGroup"][]) =>
-    move(() => answer(api.POST("/api/cleanup/runs", { body: { allow_same, groups } })), "to quarantine");
+    move(
+      () => answer(api.POST("/api/cleanup/runs", { body: { allow_same, link, groups } })),
+      "to quarantine",
+    );
   const undo = (name: string) =>
     move(() => answer(api.POST("/api/cleanup/runs/{name}/undo", { params: { path: { name } } })), "back");
 
@@ -134,11 +139,17 @@ export function Cleanup(): VNode {
       ))}
       <FoldedReasons files={unmoved} what="could not be moved" />
       <div class="options">
+        <Switch name="any_name">
+          Also copies with other names <small>A kit may hold one part under two names</small>
+        </Switch>
         <Switch name="allow_same">
           Also the same geometry in other files <small>Their colours or print settings may differ</small>
         </Switch>
         <Switch name="across_folders">
           Also copies in different folders <small>A kit may then lose a part</small>
+        </Switch>
+        <Switch name="link">
+          Leave a link in each place <small>Kits stay whole, but an edit may change both files</small>
         </Switch>
       </div>
       <Loaded from={proposal} waiting="Planning">

@@ -1,5 +1,13 @@
 //! `akin3d cleanup`.
 
+#[cfg(unix)]
+mod linking;
+#[cfg(target_os = "linux")]
+mod mounts;
+#[cfg(target_os = "linux")]
+mod random;
+mod reach;
+
 use std::fs;
 
 use serde_json::Value;
@@ -60,18 +68,6 @@ fn an_applied_plan_moves_copies_out_of_the_library_and_undo_brings_them_back() {
 }
 
 #[test]
-fn a_kit_keeps_a_part_that_it_shares_unless_it_is_duplicated_whole() {
-    let sandbox =
-        with_copies(&["car/pin.stl", "car copy/pin.stl", "boat/pin.stl", "noted/pin.stl"]);
-    for folder in ["car", "car copy", "noted"] {
-        sandbox.write(format!("m/{folder}/body.stl"), box_stl([4.0, 5.0, 9.0]));
-    }
-    sandbox.write("m/noted/notes.txt", "print slowly");
-    assert_eq!(plan(&sandbox, &[]), ["car copy/body.stl", "car copy/pin.stl"]);
-    assert_eq!(plan(&sandbox, &["--across-folders"]).len(), 5);
-}
-
-#[test]
 fn equal_geometry_moves_only_when_the_plan_allows_it() {
     let sandbox = with_copies(&["a.stl"]);
     sandbox.write("m/turned.stl", box_stl([3.0, 1.0, 2.0]));
@@ -90,14 +86,14 @@ fn links_and_files_that_are_referred_to_stay() {
     sandbox.write("m/robot.scad", "import(\"in_script.stl\");");
     std::os::unix::fs::symlink("linked_to.stl", sandbox.path("m/link.stl")).unwrap();
     fs::hard_link(sandbox.path("m/in_script.stl"), sandbox.path("m/hard.stl")).unwrap();
-    assert_eq!(plan(&sandbox, &[]), ["a.stl", "b.stl", "spare.stl"]);
+    assert_eq!(plan(&sandbox, &["--any-name"]), ["a.stl", "b.stl", "spare.stl"]);
 }
 
 #[test]
 fn nothing_moves_when_either_file_changed_after_the_plan() {
     for changed in ["a.stl", "b.stl"] {
         let sandbox = with_copies(&["a.stl", "b.stl"]);
-        plan(&sandbox, &[]);
+        plan(&sandbox, &["--across-folders"]);
         sandbox.write(format!("m/{changed}"), box_stl([1.0, 2.0, 4.0]));
         assert_eq!(apply(&sandbox)["skipped"].as_array().unwrap().len(), 1);
         fs::remove_file(sandbox.path("m/a.stl")).unwrap();
@@ -109,7 +105,7 @@ fn nothing_moves_when_either_file_changed_after_the_plan() {
 #[test]
 fn a_plan_that_keeps_nothing_is_refused() {
     let sandbox = with_copies(&["a.stl", "b.stl"]);
-    plan(&sandbox, &[]);
+    plan(&sandbox, &["--across-folders"]);
     let [a, b] = ["m/a.stl", "m/b.stl"].map(|name| sandbox.path(name).display().to_string());
     for (text, cause) in [
         (format!("move {a}\nmove {b}\n"), "keeps no file"),
@@ -128,7 +124,7 @@ fn a_plan_with_odd_names_survives_a_windows_editor() {
     use std::os::unix::ffi::OsStrExt;
     let sandbox = with_copies(&["a.stl", "two\nmove \"lines\".stl"]);
     sandbox.write(std::ffi::OsStr::from_bytes(b"m/caf\xe9.stl"), box_stl(PART));
-    plan(&sandbox, &[]);
+    plan(&sandbox, &["--across-folders"]);
     edit_plan(&sandbox, |text| format!("\u{feff}{}", text.replace('\n', "\r\n")));
     assert_eq!(apply(&sandbox)["moved"].as_array().unwrap().len(), 2);
 }
@@ -137,12 +133,12 @@ fn a_plan_with_odd_names_survives_a_windows_editor() {
 fn a_run_that_is_killed_halfway_can_be_undone() {
     let names: Vec<String> = (0..1500).map(|number| format!("{number}.stl")).collect();
     let sandbox = with_copies(&names.iter().map(String::as_str).collect::<Vec<_>>());
-    plan(&sandbox, &[]);
+    plan(&sandbox, &["--across-folders"]);
     let mut applying = sandbox.command(&["cleanup", "apply", "plan.txt"]).spawn().unwrap();
-    while exists(&sandbox, "9.stl") && applying.try_wait().unwrap().is_none() {}
+    while exists(&sandbox, "1000.stl") && applying.try_wait().unwrap().is_none() {}
     applying.kill().unwrap();
     applying.wait().unwrap();
-    assert!(!exists(&sandbox, "9.stl"));
+    assert!(!exists(&sandbox, "1000.stl"));
     sandbox.json(&["cleanup", "undo"]);
     assert!(names.iter().all(|name| exists(&sandbox, name)));
 }
@@ -150,7 +146,7 @@ fn a_run_that_is_killed_halfway_can_be_undone() {
 #[test]
 fn undo_never_writes_over_a_newer_file() {
     let sandbox = with_copies(&["a.stl", "b.stl"]);
-    plan(&sandbox, &[]);
+    plan(&sandbox, &["--across-folders"]);
     apply(&sandbox);
     let newer = sandbox.write("m/b.stl", "newer");
     assert_eq!(sandbox.json(&["cleanup", "undo"])["skipped"].as_array().unwrap().len(), 1);
@@ -161,8 +157,88 @@ fn undo_never_writes_over_a_newer_file() {
 #[test]
 fn not_a_duplicate_overrules_an_older_plan() {
     let sandbox = with_copies(&["a.stl", "b.stl"]);
-    plan(&sandbox, &[]);
+    plan(&sandbox, &["--across-folders"]);
     sandbox.text(&["not-duplicate", "m/b.stl", "m/a.stl"]);
     assert!(apply(&sandbox)["skipped"][0]["reason"].as_str().unwrap().contains("not a duplicate"));
-    assert_eq!(plan(&sandbox, &[]), [""; 0]);
+    assert_eq!(plan(&sandbox, &["--across-folders"]), [""; 0]);
+}
+
+#[test]
+fn a_plan_is_read_with_old_mac_line_ends_and_as_utf16() {
+    let utf16 = |text: String, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
+        format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
+    };
+    for form in 0..3 {
+        let sandbox = with_copies(&["ä.stl", "ä (1).stl"]);
+        plan(&sandbox, &[]);
+        let text = fs::read_to_string(sandbox.path("plan.txt")).unwrap();
+        let saved = match form {
+            0 => text.replace('\n', "\r").into_bytes(),
+            1 => utf16(text, u16::to_le_bytes),
+            _ => utf16(text, u16::to_be_bytes),
+        };
+        sandbox.write("plan.txt", saved);
+        apply(&sandbox);
+        assert!(!exists(&sandbox, "ä (1).stl"), "form {form}");
+    }
+}
+
+#[test]
+fn undo_finds_a_run_after_a_parent_folder_is_indexed() {
+    let sandbox = with_copies(&["in/kit/a.stl", "in/kit/a (1).stl"]);
+    sandbox.json(&["index", "m/in/kit"]);
+    sandbox.json(&["cleanup", "plan", "plan.txt"]);
+    apply(&sandbox);
+    sandbox.json(&["index", "m"]);
+    sandbox.json(&["cleanup", "undo"]);
+    assert!(exists(&sandbox, "in/kit/a (1).stl"));
+}
+
+#[test]
+fn litter_in_a_quarantine_does_not_hide_the_run_before() {
+    let sandbox = with_copies(&["a.stl", "a (1).stl"]);
+    for copy in ["m/a (2).stl", "m/.DS_Store"] {
+        plan(&sandbox, &[]);
+        let run = apply(&sandbox)["run"].as_str().unwrap().to_owned();
+        sandbox.write(format!("m/.akin3d-quarantine/{run}/.DS_Store"), "Finder");
+        sandbox.write(copy, box_stl(PART));
+    }
+    sandbox.json(&["cleanup", "undo"]);
+    sandbox.json(&["cleanup", "undo"]);
+    assert!(exists(&sandbox, "a (1).stl") && exists(&sandbox, "a (2).stl"));
+    assert_eq!(sandbox.json(&["cleanup", "list"])["runs"], serde_json::json!([]));
+}
+
+#[test]
+fn a_plan_cannot_keep_a_file_in_quarantine_or_in_a_bin() {
+    for kept in [".akin3d-quarantine/0001-0/a.stl", ".Trash-1000/files/a.stl"] {
+        let sandbox = with_copies(&["a.stl", kept]);
+        sandbox.json(&["index", "m"]);
+        sandbox.write("plan.txt", format!("keep \"m/{kept}\"\nmove \"m/a.stl\"\n"));
+        assert!(sandbox.failure(1, &["cleanup", "apply", "plan.txt"]).contains("keep another"));
+        assert!(exists(&sandbox, "a.stl"));
+    }
+}
+
+#[test]
+fn a_quarantine_of_the_first_release_is_undone_also_into_a_bin() {
+    let moved = ["kit/b.stl", "#snapshot/monday/a.stl"];
+    let held = moved.map(|name| format!(".akin3d-quarantine/0001-5f3a9c21/{name}"));
+    let sandbox = with_copies(&["a.stl", &held[0], &held[1]]);
+    sandbox.json(&["index", "m"]);
+    sandbox.json(&["cleanup", "undo", "0001-5f3a9c21"]);
+    assert!(moved.iter().all(|name| exists(&sandbox, name)));
+}
+
+#[test]
+fn a_copy_that_is_downloaded_again_is_moved_again() {
+    for options in [&[][..], &["--link"]] {
+        let sandbox = with_copies(&["a.stl"]);
+        for _ in 0..2 {
+            let _ = fs::remove_file(sandbox.path("m/a (1).stl"));
+            sandbox.write("m/a (1).stl", box_stl(PART));
+            plan(&sandbox, options);
+            assert_eq!(apply(&sandbox)["moved"].as_array().unwrap().len(), 1);
+        }
+    }
 }
