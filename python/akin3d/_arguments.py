@@ -42,6 +42,11 @@ def paths(given: Path | Iterable[Path]) -> list[str]:
     return [path(it) for it in ([given] if isinstance(given, str | os.PathLike) else given)]
 
 
+def shown(given: Path | Iterable[Path]) -> list[str]:
+    """Paths as results show them, with escapes for the bytes that are not UTF-8."""
+    return [os.fsencode(it).decode(errors="backslashreplace") for it in paths(given)]
+
+
 def places(given: Path | Iterable[Path] | None) -> list[str]:
     """What to scan. An empty list, as from a glob that matched nothing, must not mean everything."""
     named = [] if given is None else paths(given)

@@ -112,21 +112,22 @@ class Library:
         """
         if n < 0:
             raise ArgumentError("n must be 0 or more")
-        options = {
-            "n": n,
+        query = {
+            "count": n,
             "method": method,
             "ranking": _arguments.ranking(descriptors, k, norm),
-            "same_size": same_size,
-            "min_size": min_size,
-            "max_size": max_size,
-            "fits": fits,
-            "folders": _arguments.paths(folder),
-            "formats": _arguments.words(format),
-            "names": _arguments.words(name),
+            "same_size": bool(same_size),
+            "filter": {
+                "min_size": min_size,
+                "max_size": max_size,
+                "fits": None if fits is None else list(fits),
+                "folders": _arguments.shown(folder),
+                "formats": _arguments.words(format),
+                "names": _arguments.words(name),
+            },
         }
-        document = self._open().search(
-            [_example(example), *_examples(like)], _examples(unlike), options
-        )
+        examples = [_example(example), *_examples(like)]
+        document = self._open().search(examples, _examples(unlike), query)
         found = build(results.SearchResults, document)
         found._draw = partial(_draw, self)
         return found
@@ -141,10 +142,8 @@ class Library:
         norm: float | None = None,
     ) -> results.Classification:
         """The likeliest class, by a vote of the `k` nearest labelled models."""
-        ranking = _arguments.ranking(descriptors, k, norm)
-        return build(
-            results.Classification, self._open().classify(_example(example), method, ranking)
-        )
+        query = {"method": method, "ranking": _arguments.ranking(descriptors, k, norm)}
+        return build(results.Classification, self._open().classify(_example(example), query))
 
     def label(
         self, labels: Labels, *, add: bool = False, level: int | None = None

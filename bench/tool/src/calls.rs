@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use akin3d_library::{
-    IfMissing, Library, SearchOptions, Target, compare, describe, parse_set, read_model,
+    IfMissing, Library, Query, Target, compare, describe, parse_set, read_model, unobserved,
 };
 use anyhow::Context;
 use serde_json::json;
@@ -28,7 +28,7 @@ pub fn time(call: Call, location: &Path, files: &[PathBuf]) -> anyhow::Result<()
             }
             Call::Compare => drop(compare(file, next)?),
             Call::Search => {
-                library.search(&[Target::Path(file.clone())], &[], &SearchOptions::default())?;
+                library.search(&Query::like(Target::Path(file.clone())), &mut unobserved)?;
             }
         }
         anyhow::Ok(start.elapsed().as_secs_f64())
@@ -52,8 +52,8 @@ pub fn candidates(location: &Path, count: usize, files: &[PathBuf]) -> anyhow::R
         let start = Instant::now();
         let rows = graph.nearest_codes(code, count, &|_| true);
         let seconds = start.elapsed().as_secs_f64();
-        let models = store.read(|records| {
-            let models = rows.iter().map(|&row| records.models_of_shape(collection.shape(row)));
+        let models = store.read(|tx| {
+            let models = rows.iter().map(|&row| tx.models_of_shape(collection.shape(row)));
             models.collect::<akin3d_store::Result<Vec<_>>>()
         })?;
         let paths = Vec::from_iter(models.into_iter().flatten().map(|model| model.path));

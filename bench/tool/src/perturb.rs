@@ -30,21 +30,21 @@ pub fn perturb(location: &Path, shapes: u64) -> anyhow::Result<()> {
     };
     for batch in Vec::from_iter(rows..shapes).chunks(ROWS_PER_COMMIT) {
         let made: Vec<_> = batch.par_iter().map(vectors).collect();
-        store.write(|records| {
-            let (columns, recipe) = (records.columns()?, records.recipe()?);
+        store.write(|tx| {
+            let (columns, recipe) = (tx.columns()?, tx.recipe()?);
             for (number, vectors) in batch.iter().zip(made) {
-                let original = records.shape(originals.shape((number % rows) as u32))?;
+                let original = tx.shape(originals.shape((number % rows) as u32))?;
                 let measures = original.context("a shape has gone")?.measures;
                 let content = Content(blake3::hash(&number.to_le_bytes()).into());
-                let shape = records.put_shape(content, Some((measures, recipe)))?;
-                records.put_signature(shape, akin3d_align::VERSION, &[])?;
+                let shape = tx.put_shape(content, Some((measures, recipe)))?;
+                tx.put_extract(shape, "signature", akin3d_align::VERSION, &[])?;
                 for (made, vector) in originals.columns.iter().zip(vectors) {
                     let column = columns.iter().find(|column| column.name == made.name);
-                    records.put_vector(shape, column.context("a column has gone")?.id, &vector)?;
+                    tx.put_vector(shape, column.context("a column has gone")?.id, &vector)?;
                 }
                 let path = &ModelPath::from(&*format!("/perturbed/{}/{number}.ply", number % rows));
-                let file = Some(records.put_file(path, &[], 1, &[])?.0);
-                records.put_model(NewModel { path, file, shape, format: "ply", bytes: 0 })?;
+                let file = Some(tx.put_file(path, &[], 1, &[])?.0);
+                tx.put_model(NewModel { path, file, shape, format: "ply", bytes: 0 })?;
             }
             anyhow::Ok(())
         })?;

@@ -8,14 +8,16 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use akin3d_files::{hash_file, rename_new};
-use akin3d_formats::split_archive_path;
+use akin3d_formats::{QUARANTINE_FOLDER, split_archive_path};
+use akin3d_model::{Error, Observer, Progress};
+use akin3d_store::{ModelPath, Skipped};
 use serde::Serialize;
 
 use crate::names::originals;
 use crate::plan::checksum;
-use crate::quarantine::{self, LINKS, QUARANTINE_FOLDER, is_discarded, move_file, put_back, tidy};
+use crate::quarantine::{self, LINKS, is_discarded, move_file, put_back, tidy};
 use crate::references::{MARKED, NEEDED, ONE_FILE, References, is_one_file, why_fixed};
-use crate::{Catalogue, Error, Plan, PlanPath, Progress, Run, Spared};
+use crate::{Catalogue, Plan, Run};
 
 const KEPT_IS_GONE: &str = "the file to keep changed or went with it, as through a second mount";
 /// Side files may name each other in a circle.
@@ -23,27 +25,27 @@ const MAX_SIDE_FILE_DEPTH: usize = 16;
 
 /// What applying or undoing a plan did.
 #[derive(Clone, Debug, Serialize)]
-pub struct Moves<P> {
+pub struct Moves {
     /// The run's name, by which it can be undone.
     pub run: String,
     /// The files that moved.
-    pub moved: Vec<Moved<P>>,
+    pub moved: Vec<Moved>,
     /// Their length.
     pub bytes: u64,
     /// The files that did not.
-    pub skipped: Vec<Spared<P>>,
+    pub skipped: Vec<Skipped>,
 }
 
 /// One file's move.
 #[derive(Clone, Debug, Serialize)]
-pub struct Moved<P> {
+pub struct Moved {
     /// Where it was.
-    pub from: P,
+    pub from: ModelPath,
     /// Where it is.
-    pub to: P,
+    pub to: ModelPath,
 }
 
-impl<P: PlanPath> Moves<P> {
+impl Moves {
     fn new(run: String) -> Self {
         Self { run, moved: Vec::new(), bytes: 0, skipped: Vec::new() }
     }
@@ -73,14 +75,10 @@ struct Mover<'a> {
 }
 
 /// Moves to quarantine each file of the plan that is still a copy of one that is kept.
-pub fn apply<P: PlanPath>(
-    plan: &Plan<P>,
-    known: &dyn Catalogue,
-    progress: Progress,
-) -> Result<Moves<P>, Error> {
+pub fn apply(plan: &Plan, known: &dyn Catalogue, observer: Observer) -> Result<Moves, Error> {
     refuse_losses(plan).map_err(Error::Plan)?;
     let references =
-        if plan.link { References::default() } else { References::find(known, false, progress)? };
+        if plan.link { References::default() } else { References::find(known, false, observer)? };
     let (bases, run) = (quarantine::bases(known.roots()), run_name(plan, known.roots()));
     let mover = Mover { known, allow_same: plan.allow_same, link: plan.link, bases, run };
     let steps = plan.groups.iter().flat_map(|it| it.moves.iter().map(move |copy| (&it.keep, copy)));
@@ -93,13 +91,14 @@ pub fn apply<P: PlanPath>(
         (chain.take(MAX_SIDE_FILE_DEPTH).count(), copy.to_path_buf())
     });
 
-    let (mut moves, mut done) = (Moves::<P>::new(mover.run.clone()), Vec::new());
+    let (mut moves, mut done) = (Moves::new(mover.run.clone()), Vec::new());
     let stopped = steps.iter().zip(0..).try_for_each(|((keep, copy, users), count)| {
-        progress("Moving to quarantine", count, Some(steps.len() as u64))?;
+        Progress { stage: "Moving to quarantine", done: count, total: Some(steps.len() as u64) }
+            .report(observer)?;
         let is_needed = users.iter().any(|user| user.symlink_metadata().is_ok());
         match if is_needed { Err(NEEDED.into()) } else { mover.move_copy(keep, copy) } {
             Ok((kept, held)) => done.push((kept, &***copy, held)),
-            Err(reason) => moves.skipped.push(Spared::new(copy, reason)),
+            Err(reason) => moves.skipped.push(Skipped::new(copy, reason)),
         }
         Ok(())
     });
@@ -113,7 +112,7 @@ pub fn apply<P: PlanPath>(
         if *proven.entry(kept).or_insert_with(prove) {
             moves.add(copy, held);
         } else {
-            moves.skipped.push(Spared::new(copy, mover.take_back(held, copy, KEPT_IS_GONE)));
+            moves.skipped.push(Skipped::new(copy, mover.take_back(held, copy, KEPT_IS_GONE)));
         }
     }
     remove_emptied_copies(moves.moved.iter().map(|it| &*it.from));
@@ -126,7 +125,7 @@ fn listing(folder: &Path) -> HashSet<PathBuf> {
 
 impl Mover<'_> {
     /// Returns the file that stands for `copy`, and where `copy` now is.
-    fn move_copy<P: PlanPath>(&self, keep: &[P], copy: &Path) -> Result<(Kept, PathBuf), String> {
+    fn move_copy(&self, keep: &[ModelPath], copy: &Path) -> Result<(Kept, PathBuf), String> {
         why_fixed(copy).map_or(Ok(()), Err)?;
         let base = copy.ancestors().skip(1).find(|folder| self.bases.contains(*folder));
         let base = base.ok_or("it is outside the library's folders")?;
@@ -136,7 +135,7 @@ impl Mover<'_> {
         let is_half_done = self.link && held.exists() && !copy.exists();
         let source = if is_half_done { &held } else { copy };
         let hash = hash_file(source).map_err(|cause| format!("it cannot be read: {cause}"))?;
-        let check = |kept: &P| self.check(kept, source, hash);
+        let check = |kept: &ModelPath| self.check(kept, source, hash);
         let kept = keep[1..].iter().fold(check(&keep[0]), |so_far, kept| {
             so_far.or_else(|reason| check(kept).map_err(|_| reason))
         })?;
@@ -200,17 +199,17 @@ impl Mover<'_> {
 }
 
 /// Puts back the files of a run.
-pub fn undo<P: PlanPath>(run: Run, progress: Progress) -> Result<Moves<P>, Error> {
+pub fn undo(run: Run, observer: Observer) -> Result<Moves, Error> {
     let mut moves = Moves::new(run.name);
     for ((held, place), done) in run.places.iter().zip(0..) {
-        progress("Putting files back", done, Some(run.files))?;
+        Progress { stage: "Putting files back", done, total: Some(run.files) }.report(observer)?;
         match put_back(held, place, moves.run.ends_with(LINKS)) {
             Ok(()) => moves.add(held, place),
             // A quarantine on a disk that is mounted twice is found twice.
             Err(_)
                 if fs::File::open(held).is_err_and(|it| it.kind() == io::ErrorKind::NotFound) => {}
             Err(cause) => {
-                moves.skipped.push(Spared::new(held, format!("it cannot go back: {cause}")))
+                moves.skipped.push(Skipped::new(held, format!("it cannot go back: {cause}")))
             }
         }
     }
@@ -241,7 +240,7 @@ fn remove_emptied_copies<'a>(moved: impl Iterator<Item = &'a Path>) {
 }
 
 /// The name under which to apply a plan. An interrupted run carries on under its own.
-fn run_name<P: PlanPath>(plan: &Plan<P>, roots: &[PathBuf]) -> String {
+fn run_name(plan: &Plan, roots: &[PathBuf]) -> String {
     let mark = checksum(&plan.to_string()) + if plan.link { LINKS } else { "" };
     // A file that was downloaded again needs a new run, as its place in this one is taken.
     let has_room = |run: &Run| {
@@ -265,7 +264,7 @@ fn on_disk(path: &Path) -> PathBuf {
 }
 
 /// Refuses a plan under which some model could be left with no file.
-fn refuse_losses<P: PlanPath>(plan: &Plan<P>) -> Result<(), String> {
+fn refuse_losses(plan: &Plan) -> Result<(), String> {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
     let mut kept = HashSet::new();
     for path in plan.groups.iter().flat_map(|group| &group.keep) {

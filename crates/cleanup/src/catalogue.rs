@@ -1,4 +1,4 @@
-//! What a clean-up needs from its caller, and how it fails.
+//! What a clean-up needs from its caller.
 
 use std::path::{Path, PathBuf};
 
@@ -25,16 +25,4 @@ pub trait Catalogue {
         same_bytes: bool,
         allow_same: bool,
     ) -> Result<(), String>;
-}
-
-/// Hears of the stage, the steps done and their total. An error stops the work.
-pub type Progress<'a> = &'a mut dyn FnMut(&'static str, u64, Option<u64>) -> Result<(), Error>;
-
-/// Why a call did not finish.
-#[derive(Debug)]
-pub enum Error {
-    /// The plan cannot be read, or could lose a model. No file has moved.
-    Plan(String),
-    /// The caller asked to stop.
-    Cancelled,
 }

@@ -4,10 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use akin3d_formats::is_clutter;
+use akin3d_formats::{QUARANTINE_FOLDER, is_clutter};
 use walkdir::WalkDir;
-
-use crate::quarantine::QUARANTINE_FOLDER;
 
 /// The sets of two or more `folders` that are duplicates of each other.
 pub fn twins(folders: BTreeSet<&Path>) -> Vec<Vec<&Path>> {

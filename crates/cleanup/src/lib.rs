@@ -15,8 +15,8 @@ mod quarantine;
 mod references;
 
 pub use apply::{Moved, Moves, apply, undo};
-pub use catalogue::{Catalogue, Error, Progress};
+pub use catalogue::Catalogue;
 pub use defects::count_defects;
-pub use plan::{Plan, PlanGroup, PlanPath, Spared, is_unedited_plan};
+pub use plan::{Plan, PlanGroup, is_unedited_plan};
 pub use propose::{Duplicate, PlanOptions, propose};
-pub use quarantine::{QUARANTINE_FOLDER, Run, runs};
+pub use quarantine::{Run, runs};

@@ -1,12 +1,11 @@
 //! A clean-up plan, and its form as text.
 
 use std::fmt::{self, Display};
-use std::ops::Deref;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 
+use akin3d_store::{ModelPath, Skipped};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 const INSTRUCTIONS: &str = "\
 # A clean-up plan. Nothing happens until: akin3d cleanup apply THIS_FILE
@@ -16,52 +15,32 @@ const INSTRUCTIONS: &str = "\
 # \"leave links\" puts a link to the kept file in the place of each moved one.";
 const CHECKSUM: &str = "\n# Checksum, which keeps an edited plan from being replaced: ";
 
-/// A path that can be written as text and read back, whatever its bytes.
-pub trait PlanPath: Deref<Target = Path> + From<PathBuf> + Display + DeserializeOwned {}
-
-impl<P: Deref<Target = Path> + From<PathBuf> + Display + DeserializeOwned> PlanPath for P {}
-
 /// Which files to keep and which to move to quarantine.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Plan<P> {
+pub struct Plan {
     /// Whether `same` geometry is enough; otherwise files must be `identical`.
     pub allow_same: bool,
     /// Whether a reflink or hard link to the kept file takes each moved file's place.
     pub link: bool,
     /// The sets of copies.
-    pub groups: Vec<PlanGroup<P>>,
+    pub groups: Vec<PlanGroup>,
     /// How much the plan moved when it was proposed.
     pub bytes: u64,
     /// The duplicates that the proposal left alone.
-    pub spared: Vec<Spared<P>>,
+    pub spared: Vec<Skipped>,
 }
 
 /// Copies of one file.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct PlanGroup<P> {
+pub struct PlanGroup {
     /// The files that stay.
-    pub keep: Vec<P>,
+    pub keep: Vec<ModelPath>,
     /// The files that go to quarantine.
     #[serde(rename = "move")]
-    pub moves: Vec<P>,
+    pub moves: Vec<ModelPath>,
 }
 
-/// A file that stays where it is.
-#[derive(Clone, Debug, Serialize)]
-pub struct Spared<P> {
-    /// The file.
-    pub path: P,
-    /// Why, with any option that would move it.
-    pub reason: String,
-}
-
-impl<P: PlanPath> Spared<P> {
-    pub(crate) fn new(path: &Path, reason: impl ToString) -> Self {
-        Self { path: path.to_path_buf().into(), reason: reason.to_string() }
-    }
-}
-
-impl<P: PlanPath + Default> Plan<P> {
+impl Plan {
     /// Reads a plan in UTF-8 or UTF-16, with any line ends.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
@@ -70,7 +49,7 @@ impl<P: PlanPath + Default> Plan<P> {
             let (word, rest) =
                 line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
             let path = || {
-                let bare = |_| serde_json::from_value::<P>(rest.trim().into());
+                let bare = |_| serde_json::from_value::<ModelPath>(rest.trim().into());
                 let path = serde_json::from_str(rest).or_else(bare).ok();
                 path.filter(|it| it.is_absolute() || rest.trim().starts_with('"'))
                     .ok_or(format!("line {number} needs a whole path, in quotes"))
@@ -97,10 +76,10 @@ impl<P: PlanPath + Default> Plan<P> {
 }
 
 /// The text that [`Plan::parse`] reads.
-impl<P: PlanPath> Display for Plan<P> {
+impl Display for Plan {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         // In quotes, no name can start a line of its own.
-        let quoted = |path: &P| serde_json::Value::from(path.to_string());
+        let quoted = |path: &ModelPath| serde_json::Value::from(path.to_string());
         let allowed = if self.allow_same { "same" } else { "identical" };
         let mut lines = vec![format!("{INSTRUCTIONS}\nallow {allowed}")];
         lines.extend(self.link.then(|| "leave links".into()));

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use crate::names::{name_of, originals};
 use crate::references::{MARKED, NEEDED, ONE_FILE, References, is_one_file, why_fixed};
-use crate::{Catalogue, Error, Plan, PlanGroup, PlanPath, Progress, Spared, folders};
+use crate::{Catalogue, Plan, PlanGroup, folders};
+use akin3d_model::{Error, Observer, Progress};
+use akin3d_store::Skipped;
 
 /// What a plan may move. By default that is only strays: identical files and whole folders whose
 /// name is a sibling's with a copy's mark.
@@ -53,18 +55,18 @@ struct Proposal<'a> {
 }
 
 /// Proposes which files of `groups` to move to quarantine. It changes no file.
-pub fn propose<P: PlanPath>(
+pub fn propose(
     groups: &[Vec<Duplicate>],
     options: &PlanOptions,
     known: &dyn Catalogue,
-    progress: Progress,
-) -> Result<Plan<P>, Error> {
+    observer: Observer,
+) -> Result<Plan, Error> {
     let options =
         &PlanOptions { allow_same: options.allow_same && !options.link, ..options.clone() };
-    let references = References::find(known, options.ignores_names(), progress)?;
+    let references = References::find(known, options.ignores_names(), observer)?;
     let mut proposal =
         Proposal { known, options, references, homes: HashMap::new(), going: HashMap::new() };
-    progress("Comparing folders", 0, None)?;
+    Progress { stage: "Comparing folders", done: 0, total: None }.report(observer)?;
     proposal.take_stray_folders(groups);
     if options.any_name && !options.across_folders {
         let staying = groups.iter().flatten().filter(|it| !proposal.going.contains_key(it.path));
@@ -75,7 +77,8 @@ pub fn propose<P: PlanPath>(
     }
     let mut spared = Vec::new();
     for (group, done) in groups.iter().zip(0..) {
-        progress("Choosing copies", done, Some(groups.len() as u64))?;
+        Progress { stage: "Choosing copies", done, total: Some(groups.len() as u64) }
+            .report(observer)?;
         proposal.take_files(group, &mut spared);
     }
 
@@ -150,12 +153,12 @@ impl Proposal<'_> {
     }
 
     /// Takes each file of a group that the options let a better one stand for.
-    fn take_files<P: PlanPath>(&mut self, group: &[Duplicate], spared: &mut Vec<Spared<P>>) {
+    fn take_files(&mut self, group: &[Duplicate], spared: &mut Vec<Skipped>) {
         let options = self.options;
         let mut files = Vec::new();
         for file in group.iter().filter(|it| !self.going.contains_key(it.path)) {
             match why_fixed(file.path) {
-                Some(reason) => spared.push(Spared::new(file.path, reason)),
+                Some(reason) => spared.push(Skipped::new(file.path, reason)),
                 None => files.push(file),
             }
         }
@@ -205,7 +208,7 @@ impl Proposal<'_> {
                 closest.map(|closest| out_of_reach(closest, options))
             };
             seen.extend(likeness);
-            spared.extend(reason.map(|reason| Spared::new(file.path, reason)));
+            spared.extend(reason.map(|reason| Skipped::new(file.path, reason)));
         }
         self.going.extend(going);
     }

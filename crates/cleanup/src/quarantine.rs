@@ -8,12 +8,10 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use akin3d_files::{hash_file, rename_new};
-use akin3d_formats::{is_clutter, kind_of};
+use akin3d_formats::{QUARANTINE_FOLDER, is_clutter, kind_of};
 use serde::Serialize;
 use walkdir::{DirEntry, WalkDir};
 
-/// The name of the folders that a clean-up moves files into. No scan enters one.
-pub const QUARANTINE_FOLDER: &str = ".akin3d-quarantine";
 /// Ends the name of a run that left links.
 pub const LINKS: &str = "-links";
 

@@ -6,9 +6,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use akin3d_formats::{kind_of, split_archive_path};
+use akin3d_model::{Error, Observer, Progress};
 
+use crate::Catalogue;
 use crate::quarantine::{is_discarded, walk};
-use crate::{Catalogue, Error, Progress};
 
 /// Text formats that are no models, but load models by name.
 const REFERRERS: [&str; 7] = ["scad", "urdf", "xacro", "sdf", "mjcf", "xml", "usda"];
@@ -31,13 +32,13 @@ impl References {
     pub fn find(
         known: &dyn Catalogue,
         reads_text: bool,
-        progress: Progress,
+        observer: Observer,
     ) -> Result<Self, Error> {
         let mut found = Self::default();
         known.side_files().iter().for_each(|(model, side)| found.add(model, side));
         for (entry, done) in walk(known.roots()).zip(0..) {
             if done % 1024 == 0 {
-                progress("Looking for references", done, None)?;
+                Progress { stage: "Looking for references", done, total: None }.report(observer)?;
             }
             let extension = entry.path().extension().unwrap_or_default();
             if entry.path_is_symlink() {

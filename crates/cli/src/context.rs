@@ -22,6 +22,9 @@ pub struct Context {
     /// Print one JSON document
     #[arg(long, global = true)]
     pub json: bool,
+    /// Say what is going on, on standard error; -vv names each file that is read
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    pub verbose: u8,
     /// How many threads to use [default: one for each core]
     #[arg(long, global = true, value_name = "N")]
     threads: Option<NonZeroUsize>,

@@ -1,6 +1,6 @@
 //! How a command fails.
 
-use akin3d_library::{Error, RankingError};
+use akin3d_library::{Error, ErrorKind};
 
 use crate::output;
 
@@ -25,8 +25,8 @@ impl Failure {
     pub fn report(&self) -> u8 {
         output::note(format_args!("akin3d: {self}"));
         match self {
-            Self::Usage(_)
-            | Self::Library(Error::Glob(_) | Error::Ranking(RankingError::BadOption(_))) => 2,
+            Self::Usage(_) => 2,
+            Self::Library(error) if error.kind() == ErrorKind::Usage => 2,
             _ => 1,
         }
     }

@@ -3,6 +3,7 @@
 mod commands;
 mod context;
 mod failure;
+mod logger;
 mod output;
 mod progress;
 
@@ -37,8 +38,11 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     output::hide_addresses(&arguments);
     match parse(arguments) {
         Ok(Arguments { command, context }) => {
+            logger::start(context.verbose);
             context.limit_threads();
-            command.run(&context).map_or_else(|failure| failure.report(), |()| 0)
+            command
+                .run(&context, Arguments::command)
+                .map_or_else(|failure| failure.report(), |()| 0)
         }
         Err(usage) if output::shows_an_address(&usage.to_string()) => {
             usage.to_string().lines().for_each(output::note);

@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+/// The name of the folders that a clean-up moves files into. No scan enters one.
+pub const QUARANTINE_FOLDER: &str = ".akin3d-quarantine";
+
 const BINS: &[&str] = &[
     ".Trash",
     ".Trashes",

@@ -40,7 +40,7 @@ use std::{
 use akin3d_mesh::Scene;
 
 pub use archive::{Entry, split_archive_path, visit_archive};
-pub use clutter::is_clutter;
+pub use clutter::{QUARANTINE_FOLDER, is_clutter};
 pub use error::Error;
 pub use kind::{Archive, Format, Kind, kind_of};
 pub use memory::memory_needed;

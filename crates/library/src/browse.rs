@@ -2,13 +2,13 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use akin3d_store::{Listed, Transaction};
+use akin3d_model::{Filter, Result, Summary, model_by_id};
+use akin3d_store::{Listed, ModelId, Transaction};
 
-use crate::summary::member;
-use crate::{Filter, Library, ModelId, Result, Summary};
+use crate::library::Library;
 
 /// How many selections stay listed. Each takes eight bytes a model.
-const MOST_LISTINGS: usize = 8;
+const MAX_LISTINGS: usize = 8;
 
 /// Which models to list, and in what order.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,7 +34,8 @@ pub enum ClassFilter {
 }
 
 /// An order of models.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Order {
     /// By path.
     #[default]
@@ -64,7 +65,7 @@ pub struct Browser(Mutex<Vec<Listing>>);
 
 struct Listing {
     selection: Selection,
-    generation: u64,
+    revision: u64,
     ids: Arc<[ModelId]>,
 }
 
@@ -77,44 +78,44 @@ impl Browser {
         offset: u32,
         limit: u32,
     ) -> Result<Page> {
-        library.store.read(|records| {
+        library.store.read(|tx| {
             // A scan outdates listings ten times a second, and the plain order needs none.
             let (total, ids) = if *selection == Selection::default() {
-                (records.count_models()?, records.model_ids(offset, limit)?)
+                (tx.count_models()?, tx.model_ids(offset, limit)?)
             } else {
-                let all = self.listed(records, selection)?;
+                let all = self.listed(tx, selection)?;
                 let wanted = all.iter().skip(offset as usize).take(limit as usize);
                 (all.len() as u64, wanted.copied().collect())
             };
-            let models = ids.into_iter().map(|id| Summary::of(records, member(records, id)?));
+            let models = ids.into_iter().map(|id| Summary::of(tx, model_by_id(tx, id)?));
             Ok(Page { total, models: models.collect::<Result<_>>()? })
         })
     }
 
-    fn listed(&self, records: &Transaction, selection: &Selection) -> Result<Arc<[ModelId]>> {
-        let generation = records.generation()?;
+    fn listed(&self, tx: &Transaction, selection: &Selection) -> Result<Arc<[ModelId]>> {
+        let revision = tx.revision()?;
         // The lock is held while listing, so that the pages of one screen share a pass.
         let mut listings = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        listings.retain(|listing| listing.generation >= generation);
-        let is_wanted = |it: &&Listing| it.generation == generation && it.selection == *selection;
+        listings.retain(|listing| listing.revision >= revision);
+        let is_wanted = |it: &&Listing| it.revision == revision && it.selection == *selection;
         if let Some(listing) = listings.iter().find(is_wanted) {
             return Ok(listing.ids.clone());
         }
-        let ids = selection.list(records)?;
-        listings.truncate(MOST_LISTINGS - 1);
-        listings.insert(0, Listing { selection: selection.clone(), generation, ids: ids.clone() });
+        let ids = selection.list(tx)?;
+        listings.truncate(MAX_LISTINGS - 1);
+        listings.insert(0, Listing { selection: selection.clone(), revision, ids: ids.clone() });
         Ok(ids)
     }
 }
 
 impl Selection {
-    fn list(&self, records: &Transaction) -> Result<Arc<[ModelId]>> {
-        let names = self.filter.name_test()?;
+    fn list(&self, tx: &Transaction) -> Result<Arc<[ModelId]>> {
+        let matcher = self.filter.matcher()?;
         let mut passing = Vec::new();
-        records.each_listed(|model| {
+        tx.each_listed(|model| {
             if self.class.allows(model.class)
-                && self.filter.allows_extents(model.measures.extents)
-                && names.passes(&model.path, model.format)
+                && matcher.allows_size(model.measures.extents)
+                && matcher.allows_name(&model.path, model.format)
             {
                 passing.push((self.order.precedence(&model), model.id));
             }

@@ -1,10 +1,11 @@
 //! Verifying a library, and making again whatever can be derived.
 
-use akin3d_store::{Fault, Transaction};
+use akin3d_model::{Observer, Progress, Result};
+use akin3d_scan::{IndexOptions, Places, renew};
+use akin3d_store::{Fault, Origin, Transaction};
 use serde::Serialize;
 
-use crate::index::roots::Places;
-use crate::{Library, Observer, Progress, Result};
+use crate::library::Library;
 
 /// What a check found.
 #[derive(Debug, Default, Serialize)]
@@ -21,10 +22,10 @@ impl Library {
     /// Verifies the records, reads again the files whose records are faulty or incomplete, and
     /// rebuilds what is derived. A database that is itself damaged is left untouched.
     pub fn check(&self, observer: Observer) -> Result<CheckReport> {
-        let _lock = self.lock_for_upkeep(observer)?;
+        let lock = self.lock_for_upkeep(observer)?;
         Progress { stage: "Checking", done: 0, total: None }.report(observer)?;
         let mut report = CheckReport::default();
-        let damage = match self.store.read(|records| records.damage()) {
+        let damage = match self.store.read(|tx| tx.damage()) {
             Err(akin3d_store::Error { fault: Fault::Damaged(cause), .. }) => vec![cause],
             damage => damage?,
         };
@@ -36,9 +37,11 @@ impl Library {
             return Ok(report);
         }
 
-        let faulty = self.store.write(|records| mark_faults(records, &mut report))?;
-        self.rescan(&faulty, observer)?;
-        let incomplete = self.store.read(|records| records.count_shapes_lacking_vectors())?;
+        let faulty = self.store.write(|tx| mark_faults(tx, &mut report))?;
+        self.store.write(renew)?;
+        self.scanner(&IndexOptions::default(), &lock).scan(&faulty, observer, &mut |_| Ok(()))?;
+        self.settle(observer)?;
+        let incomplete = self.store.read(|tx| tx.count_shapes_lacking_vectors())?;
         if incomplete > 0 {
             report.problems.push(format!(
                 "shapes that lack vectors because their files are out of reach: {incomplete}; \
@@ -51,26 +54,28 @@ impl Library {
 }
 
 /// Marks what has to be made again, and returns the files to read besides.
-fn mark_faults(records: &Transaction, report: &mut CheckReport) -> Result<Places> {
-    for column in records.columns()? {
-        let (malformed, name) = (records.remove_malformed_vectors(&column)?, &column.name);
-        match (malformed, column.version) {
+fn mark_faults(tx: &Transaction, report: &mut CheckReport) -> Result<Places> {
+    for column in tx.columns()? {
+        let (malformed, name) = (tx.remove_malformed_vectors(&column)?, &column.name);
+        match (malformed, column.origin) {
             (0, _) => {}
-            (_, Some(_)) => report.repaired.push(format!("malformed {name} vectors: {malformed}")),
-            (_, None) => report.problems.push(format!(
+            (_, Origin::Computed(_)) => {
+                report.repaired.push(format!("malformed {name} vectors: {malformed}"))
+            }
+            (_, Origin::Imported) => report.problems.push(format!(
                 "malformed {name} vectors, now removed: {malformed}; import them again"
             )),
         }
     }
     // The scan that follows makes the neighbour lists and the snapshot anew.
-    crate::link_state::request_relinking(records)?;
-    records.mark_incomplete_shapes()?;
-    records.mark_unused_shapes()?;
-    let incomplete = records.count_shapes_lacking_vectors()?;
+    tx.request_rebuild()?;
+    tx.mark_incomplete_shapes()?;
+    tx.mark_unused_shapes()?;
+    let incomplete = tx.count_shapes_lacking_vectors()?;
     if incomplete > 0 {
         report.repaired.push(format!("shapes that lacked vectors: {incomplete}"));
     }
-    let miscounted = records.mark_miscounted_files()?;
+    let miscounted = tx.mark_miscounted_files()?;
     if !miscounted.is_empty() {
         report.repaired.push(format!("files that had lost models: {}", miscounted.len()));
     }

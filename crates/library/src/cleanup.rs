@@ -4,20 +4,16 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use akin3d_align::{Surface, Verdict, verify};
-use akin3d_cleanup::{self as cleanup, Catalogue, Duplicate, PlanOptions};
+use akin3d_cleanup::{self as cleanup, Catalogue, Duplicate, Moves, Plan, PlanOptions};
 use akin3d_formats::Format;
+use akin3d_model::{Copies, Error, Observer, Result, locate, read_model};
+use akin3d_scan::IndexOptions;
+use akin3d_store::{Content, ModelPath};
 
-use crate::duplicates::Marks;
-use crate::reread::Copies;
-use crate::{
-    CleanupRun, Content, DuplicateOptions, Error, IndexOptions, Library, Member, ModelPath,
-    Observer, Progress, Result, locate, read_model,
-};
-
-/// Which files to keep and which to move to quarantine.
-pub type Plan = cleanup::Plan<ModelPath>;
-/// What applying or undoing a plan did.
-pub type Moves = cleanup::Moves<ModelPath>;
+use crate::duplicates::find::DuplicateOptions;
+use crate::duplicates::marks::Marks;
+use crate::duplicates::report::Member;
+use crate::library::Library;
 
 impl Library {
     /// Proposes which duplicates to move to quarantine. It changes no file.
@@ -35,7 +31,7 @@ impl Library {
             })
         });
         let groups: Vec<_> = groups.map(Vec::from_iter).collect();
-        Ok(cleanup::propose(&groups, &options, &known, &mut reporting(observer))?)
+        cleanup::propose(&groups, &options, &known, observer)
     }
 
     /// Moves to quarantine each file of the plan that is still a copy of one that is kept.
@@ -44,14 +40,14 @@ impl Library {
             *path = locate::absolute(path)?;
         }
         let lock = self.lock_for_upkeep(observer)?;
-        let moves = cleanup::apply(&plan, &Known::load(self)?, &mut reporting(observer))?;
+        let moves = cleanup::apply(&plan, &Known::load(self)?, observer)?;
         drop(lock);
         self.catch_up(moves.moved.iter().map(|moved| &moved.from), observer)?;
         Ok(moves)
     }
 
     /// The applied plans that can be undone, oldest first.
-    pub fn cleanup_runs(&self) -> Result<Vec<CleanupRun>> {
+    pub fn cleanup_runs(&self) -> Result<Vec<cleanup::Run>> {
         Ok(cleanup::runs(&self.root_paths()?))
     }
 
@@ -61,7 +57,7 @@ impl Library {
         let run =
             self.cleanup_runs()?.into_iter().rfind(|run| name.is_none_or(|it| run.name == it));
         let run = run.ok_or_else(|| Error::NothingToUndo(name.map(String::from)))?;
-        let moves: Moves = cleanup::undo(run, &mut reporting(observer))?;
+        let moves = cleanup::undo(run, observer)?;
         drop(lock);
         self.catch_up(moves.moved.iter().map(|moved| &moved.to), observer)?;
         Ok(moves)
@@ -85,23 +81,6 @@ impl Library {
             self.index(&touched, &IndexOptions::default(), observer)?;
         }
         Ok(())
-    }
-}
-
-fn reporting(
-    observer: Observer,
-) -> impl FnMut(&'static str, u64, Option<u64>) -> Result<(), cleanup::Error> {
-    |stage, done, total| {
-        Progress { stage, done, total }.report(observer).or(Err(cleanup::Error::Cancelled))
-    }
-}
-
-impl From<cleanup::Error> for Error {
-    fn from(error: cleanup::Error) -> Self {
-        match error {
-            cleanup::Error::Plan(cause) => Self::Plan(cause),
-            cleanup::Error::Cancelled => Self::Cancelled,
-        }
     }
 }
 

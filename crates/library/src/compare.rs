@@ -4,8 +4,8 @@ use std::path::Path;
 
 use akin3d_align::{Comparison, Precision, Surface};
 use akin3d_mesh::{Mesh, Scene};
-
-use crate::{Error, ModelPath, ReadModel, Result, read_model};
+use akin3d_model::{Error, ReadModel, Result, read_model};
+use akin3d_store::ModelPath;
 
 /// Two models and how far each is from the other, for showing one over the other.
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ pub fn compare_models(a: ReadModel, b: ReadModel) -> Result<Comparison> {
 
 /// Like [`compare`], for scenes, each with what to call it. Without bytes, none are identical.
 pub fn compare_scenes(a: (ModelPath, Scene), b: (ModelPath, Scene)) -> Result<Comparison> {
-    let prepare = |(name, scene)| Surface::of(scene).map_err(incomparable(name));
+    let prepare = |(name, scene)| Surface::of(scene).map_err(Error::incomparable(name));
     let (a, b) = rayon::join(|| prepare(a), || prepare(b));
     Ok(akin3d_align::compare(&a?, &b?))
 }
@@ -48,13 +48,9 @@ pub fn overlay(a: ReadModel, b: ReadModel) -> Result<Overlay> {
     let onto_other = [comparison.transform, comparison.transform.inverse()];
     let deviations = |side: usize| {
         let other = Surface::new(&meshes[1 - side], precisions[1 - side]);
-        let other = other.map_err(incomparable(paths[1 - side].clone()))?;
+        let other = other.map_err(Error::incomparable(paths[1 - side].clone()))?;
         Ok::<_, Error>(other.distances(&meshes[side], onto_other[side]))
     };
     let (of_a, of_b) = rayon::join(|| deviations(0), || deviations(1));
     Ok(Overlay { comparison, deviations: [of_a?, of_b?], meshes })
-}
-
-pub(crate) fn incomparable(path: ModelPath) -> impl FnOnce(akin3d_align::Error) -> Error {
-    move |cause| Error::Incomparable { path, cause }
 }

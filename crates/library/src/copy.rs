@@ -1,9 +1,13 @@
-//! Copying a whole library, between files and servers in either direction.
+//! Copying a whole library, between files and PostgreSQL in either direction.
 
 use std::path::Path;
 
-use crate::link_state::forget_progress;
-use crate::{IfMissing, Library, Observer, Progress, Result, Status};
+use akin3d_index::forget_progress;
+use akin3d_model::{Observer, Progress, Result};
+use akin3d_store::IfMissing;
+
+use crate::library::Library;
+use crate::status::Status;
 
 impl Library {
     /// Copies this library as it is now to a new file or an empty database, and returns the copy's

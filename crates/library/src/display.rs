@@ -1,13 +1,15 @@
 //! Meshes as a viewer needs them: in millimetres, about the origin, and light enough to draw.
 
+use akin3d_align::Comparison;
 use akin3d_describe::{Simplified, simplify};
 use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::{DAffine3, DVec3};
+use akin3d_model::{ReadModel, Result};
 
-use crate::{Comparison, Overlay, ReadModel, Result, overlay};
+use crate::compare::{Overlay, overlay};
 
 /// Few enough to turn smoothly without a graphics card.
-const MOST_TRIANGLES: usize = 250_000;
+const MAX_TRIANGLES: usize = 250_000;
 
 /// A surface that is ready to draw.
 #[derive(Clone, Debug)]
@@ -39,7 +41,7 @@ impl DisplayMesh {
     }
 
     fn placed(mesh: Mesh, placing: DAffine3, deviations: &[f32]) -> Self {
-        let Simplified { mesh, vertex_of } = simplify(mesh, MOST_TRIANGLES);
+        let Simplified { mesh, vertex_of } = simplify(mesh, MAX_TRIANGLES);
         let mut largest = vec![0f32; mesh.vertices.len().min(deviations.len())];
         for (&deviation, vertex) in deviations.iter().zip(vertex_of) {
             largest[vertex as usize] = largest[vertex as usize].max(deviation);

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use akin3d_store::Transaction;
+use akin3d_model::{Error, Observer, Result, locate};
+use akin3d_scan::roots::Roots;
+use akin3d_store::{ModelPath, Transaction};
 use serde::Serialize;
 
-use crate::index::roots::Roots;
-use crate::{Error, Library, ModelPath, Observer, Result, locate};
+use crate::library::Library;
 
 /// What was forgotten.
 #[derive(Debug, Default, Serialize)]
@@ -22,25 +23,25 @@ impl Library {
     /// Labels stay, and apply again to a model that comes back.
     pub fn forget(&self, paths: &[PathBuf], observer: Observer) -> Result<ForgetReport> {
         let _lock = self.lock_for_upkeep(observer)?;
-        let report = self.store.write(|records| {
+        let report = self.store.write(|tx| {
             let mut report = ForgetReport::default();
             // All paths are looked up first, since one may lie inside another.
             let places: Vec<_> =
-                paths.iter().map(|typed| recorded_place(records, typed)).collect::<Result<_>>()?;
-            let roots = Roots::load(records)?;
+                paths.iter().map(|typed| recorded_place(tx, typed)).collect::<Result<_>>()?;
+            let roots = Roots::load(tx)?;
             for place in &places {
-                for file in records.files_under(place)? {
-                    report.removed += records.remove_file(&file)?;
+                for file in tx.files_under(place)? {
+                    report.removed += tx.remove_file(&file)?;
                 }
-                if let Some(imported) = records.model_at(place)? {
-                    records.remove_model(&imported)?;
+                if let Some(imported) = tx.model_at(place)? {
+                    tx.remove_model(&imported)?;
                     report.removed += 1;
                 }
-                records.clear_unopened_under(place)?;
-                roots.under(place).try_for_each(|root| records.remove_root(&root.path))?;
+                tx.clear_unopened_under(place)?;
+                roots.under(place).try_for_each(|root| tx.remove_root(&root.path))?;
             }
-            records.update_mounts(&[])?;
-            let roots = Roots::load(records)?;
+            tx.update_mounts(&[])?;
+            let roots = Roots::load(tx)?;
             let returns = |place: &ModelPath| place.exists() && roots.above(place).next().is_some();
             report.still_in_a_root.extend(places.into_iter().filter(returns));
             Ok::<_, Error>(report)
@@ -51,17 +52,17 @@ impl Library {
 }
 
 /// The form of `typed` under which the library holds something.
-pub(crate) fn recorded_place(records: &Transaction, typed: &std::path::Path) -> Result<ModelPath> {
-    let roots = Roots::load(records)?;
+pub(crate) fn recorded_place(tx: &Transaction, typed: &std::path::Path) -> Result<ModelPath> {
+    let roots = Roots::load(tx)?;
     // A link may since have taken the place of the folder that was indexed.
     let as_typed = std::path::absolute(typed).map_err(Error::io(typed))?;
     let resolved = locate::absolute(typed)?;
     for place in [PathBuf::from_iter(&as_typed).into(), resolved.clone()] {
-        if roots.under(&place).next().is_some() || records.has_files_under(&place)? {
+        if roots.under(&place).next().is_some() || tx.has_files_under(&place)? {
             return Ok(place);
         }
     }
-    match locate::model(records, typed)? {
+    match locate::model(tx, typed)? {
         Some(model) if model.file.is_none() => Ok(model.path),
         Some(model) if !model.path.exists() => Err(Error::ArchiveMember(model.path)),
         Some(model) => Ok(model.path),

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use akin3d_formats::{self as formats, Kind, ModelFile, kind_of, visit_archive};
 use akin3d_mesh::Unit;
+use akin3d_model::{ReadError, ReadModel, Result, locate};
+use akin3d_store::{ModelPath, Skipped};
 use rayon::prelude::*;
 use serde::Serialize;
-
-use crate::{ModelPath, ReadError, ReadModel, Result, Skipped, locate};
 
 /// What some files hold.
 #[derive(Debug, Default, Serialize)]

@@ -1,63 +1,80 @@
 //! Index folders of 3D models and query them by shape. Every front end calls [`Library`].
 //!
-//! Each feature is an `impl Library` block in a file of its own. Results serialise to the JSON
-//! that the commands print.
+//! This crate is a facade over `scan`, `index`, `search` and `store`. Each feature is an
+//! `impl Library` block in a file of its own. Results serialise to the JSON that the commands print.
+//!
+//! ```
+//! use akin3d_library::{IfMissing, IndexOptions, Library, Query, Target, unobserved};
+//!
+//! let folder = tempfile::tempdir()?;
+//! for (name, height) in [("low.off", 1), ("high.off", 9)] {
+//!     let off = format!("OFF\n4 2 0\n0 0 0\n1 0 0\n0 2 0\n0 0 {height}\n3 0 1 2\n3 0 1 3\n");
+//!     std::fs::write(folder.path().join(name), off)?;
+//! }
+//! let library = Library::open(&folder.path().join("library.db"), IfMissing::Create)?;
+//! library.index(&[folder.path().into()], &IndexOptions::default(), &mut unobserved)?;
+//! let query = Query::like(Target::Path(folder.path().join("low.off")));
+//! let found = library.search(&query, &mut unobserved)?;
+//! assert!(found.results[0].summary.model.path.ends_with("high.off"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod browse;
-mod cache;
 mod check;
 mod cleanup;
-mod collection;
 mod compare;
 mod copy;
-mod descriptors;
 mod display;
 mod duplicates;
-mod error;
+mod evaluate;
+mod exchange;
 mod forget;
-mod index;
 mod info;
+mod labels;
 mod library;
-mod link_state;
-mod linking;
-mod locate;
-mod nearby;
-mod progress;
-mod ranking;
-mod read;
+mod models;
 mod relocate;
-mod reread;
-mod snapshot;
+mod scans;
+mod searches;
 mod status;
-mod summary;
 mod thumbnail;
-mod upkeep;
 mod where_used;
 
 pub use akin3d_align::{Comparison, Occurrence, Verdict};
-pub use akin3d_cleanup::{PlanGroup, PlanOptions, Run as CleanupRun, Spared, is_unedited_plan};
-pub use akin3d_describe::{Descriptor, parse_set};
-pub use akin3d_store::{
-    Content, Fault, IfMissing, Measures, Model, ModelId, ModelPath, ShapeId, Skipped, is_address,
+pub use akin3d_cleanup::{
+    Moves, Plan, PlanGroup, PlanOptions, Run as CleanupRun, is_unedited_plan,
 };
+pub use akin3d_describe::{Descriptor, parse_set};
+pub use akin3d_eval::{Measures as RetrievalMeasures, Outcome, Point, Study};
+pub use akin3d_exchange::{Label, Labels, Problem, Vectors};
+pub use akin3d_model::{
+    Error, ErrorKind, Filter, Observer, Progress, ReadModel, Result, Summary, describe, read_model,
+    unobserved,
+};
+pub use akin3d_rank::Method;
+pub use akin3d_scan::{IndexOptions, IndexReport, STACK_BYTES};
+pub use akin3d_search::{
+    Classification, Found, FoundPart, Query, RankOptions, Score, SearchResults, Target, Votes,
+};
+pub use akin3d_store::{Content, IfMissing, ModelId, ModelPath, Skipped, is_address};
+pub use akin3d_vector::Metric;
 pub use browse::{Browser, ClassFilter, Order, Page, Selection};
 pub use check::CheckReport;
-pub use cleanup::{Moves, Plan};
-pub use collection::Collection;
 pub use compare::{Overlay, compare, compare_models, compare_scenes, overlay};
-pub use descriptors::describe;
 pub use display::{DisplayMesh, DisplayOverlay};
-pub use duplicates::{DuplicateOptions, Duplicates, Group, Member, Variant};
-pub use error::{Error, Result};
+pub use duplicates::find::DuplicateOptions;
+pub use duplicates::report::{Duplicates, Group, Member, Variant};
+pub use evaluate::options::{EvalOptions, Protocol, Sweep};
+pub use evaluate::run::evaluate_matrices;
+pub use evaluate::subjects::Evaluation;
+pub use exchange::export::{Exported, Table, VectorFormat};
+pub use exchange::import::{Imported, NewColumn};
 pub use forget::ForgetReport;
-pub use index::{IndexOptions, IndexReport, STACK_BYTES};
 pub use info::{Info, ModelInfo, PartInfo, info};
+pub use labels::source::LabelSource;
+pub use labels::training_set::{ClassCount, LabelOptions, LabelReport};
 pub use library::Library;
-pub use progress::{Observer, Progress, unobserved};
-pub use ranking::*;
-pub use read::{ReadError, ReadModel, read_model};
 pub use relocate::RelocateReport;
 pub use status::{RootStatus, Status};
-pub use summary::Summary;
 pub use thumbnail::thumbnail_of;
 pub use where_used::{Usage, WhereUsed};

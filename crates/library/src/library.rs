@@ -3,10 +3,9 @@
 use std::path::Path;
 use std::time::Duration;
 
-use akin3d_store::{Sharing, Store, UpkeepLock};
-
-use crate::cache::Cache;
-use crate::{IfMissing, Observer, Progress, Result};
+use akin3d_index::Index;
+use akin3d_model::{Observer, Progress, Result};
+use akin3d_store::{IfMissing, Sharing, Store, UpkeepLock};
 
 /// Indexed models and all that is known of them.
 ///
@@ -14,13 +13,14 @@ use crate::{IfMissing, Observer, Progress, Result};
 /// work uses as many threads as rayon's current pool has.
 pub struct Library {
     pub(crate) store: Store,
-    pub(crate) collections: Cache,
+    pub(crate) index: Box<dyn Index>,
 }
 
 impl Library {
     /// Opens the library in a file, or at a `postgres://` address.
     pub fn open(location: &Path, if_missing: IfMissing) -> Result<Self> {
-        Ok(Self { store: Store::open(location, if_missing)?, collections: Cache::default() })
+        let store = Store::open(location, if_missing)?;
+        Ok(Self { index: akin3d_index::open(&store), store })
     }
 
     /// The library's file or address, fit to be shown.
@@ -33,9 +33,26 @@ impl Library {
         self.wait_for_lock(Sharing::Alone, observer)
     }
 
-    /// Like [`Library::lock_for_upkeep`], but scans of a remote library may run side by side.
+    /// Like [`Library::lock_for_upkeep`], but scans may run side by side where the store allows.
     pub(crate) fn lock_for_scan(&self, observer: Observer) -> Result<UpkeepLock> {
         self.wait_for_lock(Sharing::WithScans, observer)
+    }
+
+    /// Brings all that follows from the models up to date with them. It also finishes for a command
+    /// that died, so it runs whether or not anything changed. The caller holds the upkeep lock.
+    pub(crate) fn settle(&self, observer: Observer) -> Result<()> {
+        self.settle_with(Duration::ZERO, observer)
+    }
+
+    /// A label waits as long as `grace` for a file that has vanished to be written again.
+    pub(crate) fn settle_with(&self, grace: Duration, observer: Observer) -> Result<()> {
+        Progress { stage: "Finishing", done: 0, total: None }.report(observer)?;
+        self.store.write(|tx| {
+            tx.settle_arrivals(grace)?;
+            tx.remove_unused_shapes()?;
+            tx.renew_label_sheet()
+        })?;
+        self.index.update(&self.store, observer)
     }
 
     fn wait_for_lock(&self, sharing: Sharing, observer: Observer) -> Result<UpkeepLock> {

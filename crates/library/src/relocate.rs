@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use akin3d_model::{Error, Observer, Result, locate};
+use akin3d_scan::roots::{move_records, moved};
+use akin3d_store::ModelPath;
 use serde::Serialize;
 
 use crate::forget::recorded_place;
-use crate::index::roots::{move_records, moved};
-use crate::{Error, Library, ModelPath, Observer, Result, locate};
+use crate::library::Library;
 
 /// What was relocated.
 #[derive(Debug, Serialize)]
@@ -25,17 +27,17 @@ impl Library {
         let _lock = self.lock_for_upkeep(observer)?;
         let to = locate::absolute(to)?;
         to.metadata().map_err(Error::io(&to))?;
-        let report = self.store.write(|records| {
-            let from = recorded_place(records, from)?;
+        let report = self.store.write(|tx| {
+            let from = recorded_place(tx, from)?;
             if from.starts_with(&to) || to.starts_with(&from) {
                 return Err(Error::NestedRelocation { from, to });
             }
-            let files = records.files_under(&from)?;
+            let files = tx.files_under(&from)?;
             if !files.is_empty() && !files.iter().any(|file| moved(file, &from, &to).exists()) {
                 return Err(Error::NothingMoved { from, to });
             }
-            let relocated = records.count_models_under(&from)?;
-            move_records(records, &from, &to)?;
+            let relocated = tx.count_models_under(&from)?;
+            move_records(tx, &from, &to)?;
             Ok(RelocateReport { from, to, relocated })
         })?;
         self.settle(observer)?;

@@ -1,13 +1,15 @@
 //! What a library holds.
 
-use akin3d_store::FORMAT_VERSION;
+use akin3d_model::{Error, Result, columns};
+use akin3d_scan::roots;
+use akin3d_store::{FORMAT_VERSION, ModelPath, Skipped};
 use serde::Serialize;
 
-use crate::index::roots;
-use crate::{Error, Library, ModelPath, Result, Skipped, descriptors};
+use crate::library::Library;
 
 /// A summary of a library.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, utoipa::ToSchema)]
+#[schema(as = LibraryStatus)]
 pub struct Status {
     /// Its file or address.
     pub library: String,
@@ -32,9 +34,11 @@ pub struct Status {
 }
 
 /// A folder or file that scans start from.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, utoipa::ToSchema)]
+#[schema(as = Root)]
 pub struct RootStatus {
     /// Where it is.
+    #[schema(value_type = String)]
     pub path: ModelPath,
     /// How many models lie at or inside it.
     pub models: u64,
@@ -47,17 +51,16 @@ pub struct RootStatus {
 impl Library {
     /// A summary of the library.
     pub fn status(&self) -> Result<Status> {
-        self.store.read(|records| {
-            let mut columns = records.columns()?;
-            columns.sort_by(descriptors::table_order);
+        self.store.read(|tx| {
+            let columns = columns::all(tx)?;
             let outdated =
-                columns.iter().filter_map(|column| match descriptors::comparable_with(column) {
+                columns.iter().filter_map(|column| match columns::comparable_with(column) {
                     Err(Error::OutdatedColumn(name)) => Some(name),
                     _ => None,
                 });
-            let roots = records.roots()?.into_iter().map(|root| {
+            let roots = tx.roots()?.into_iter().map(|root| {
                 Ok(RootStatus {
-                    models: records.count_models_under(&root.path)?,
+                    models: tx.count_models_under(&root.path)?,
                     missing: roots::is_missing(&root),
                     excludes: root.excludes,
                     path: root.path,
@@ -66,13 +69,13 @@ impl Library {
             Ok(Status {
                 library: self.location(),
                 format_version: FORMAT_VERSION,
-                models: records.count_models()?,
-                shapes: records.count_shapes()?,
-                labelled: records.count_labelled_models()?,
-                skipped: records.count_skipped()?,
+                models: tx.count_models()?,
+                shapes: tx.count_shapes()?,
+                labelled: tx.count_labelled_models()?,
+                skipped: tx.count_skipped()?,
                 outdated_descriptors: outdated.collect(),
                 descriptors: columns.into_iter().map(|column| column.name).collect(),
-                incomplete: records.count_shapes_lacking_vectors()?,
+                incomplete: tx.count_shapes_lacking_vectors()?,
                 roots: roots.collect::<Result<_>>()?,
             })
         })
@@ -80,16 +83,11 @@ impl Library {
 
     /// Every model's path or imported id, in order.
     pub fn paths(&self) -> Result<Vec<ModelPath>> {
-        Ok(self
-            .store
-            .read(|records| records.models())?
-            .into_iter()
-            .map(|model| model.path)
-            .collect())
+        Ok(self.store.read(|tx| tx.models())?.into_iter().map(|model| model.path).collect())
     }
 
     /// Everything that gave no model, with the reasons, in the order of the paths.
     pub fn skipped(&self) -> Result<Vec<Skipped>> {
-        Ok(self.store.read(|records| records.skipped())?)
+        Ok(self.store.read(|tx| tx.skipped())?)
     }
 }

@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use akin3d_describe::picture;
 use akin3d_files::{Earlier, Outputs};
 use akin3d_mesh::Mesh;
+use akin3d_model::{Result, Summary, read_model};
+use akin3d_store::{Content, ModelId};
 
-use crate::{Content, Library, ModelId, Result, Summary, read_model};
+use crate::library::Library;
 
 const SIDE: usize = 320;
 /// Its number grows whenever pictures come out differently.
@@ -43,7 +45,7 @@ impl Library {
     }
 
     fn thumbnail_path(&self, content: Content) -> PathBuf {
-        let name = blake3::Hash::from(content.0).to_hex();
+        let name = content.hex(32);
         self.store.derived_folder().join(FOLDER).join(&name[..2]).join(format!("{name}.png"))
     }
 }

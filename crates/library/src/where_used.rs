@@ -5,14 +5,31 @@ use std::path::Path;
 
 use akin3d_align::{Occurrence, Signature, VERSION, Verdict, Wanted, split};
 use akin3d_mesh::Scene;
+use akin3d_model::{
+    Copies, Error, Extractor, Observer, ReadError, ReadModel, Result, Subject, locate, read_model,
+};
+use akin3d_scan::{backfill, with_scenes};
+use akin3d_store::{ModelPath, Skipped};
 use serde::Serialize;
 
-use crate::compare::incomparable;
-use crate::reread::{Copies, read_all};
-use crate::{Library, ModelPath, Observer, ReadModel, Result, Skipped, locate, read_model};
+use crate::library::Library;
 
-/// The kind of record that holds the signatures of a shape's pieces, end to end.
-const SIGNATURES: &str = "signatures";
+/// Extracts the signatures of a shape's parts and shells, end to end.
+struct Pieces;
+
+impl Extractor for Pieces {
+    fn name(&self) -> String {
+        "pieces".into()
+    }
+
+    fn version(&self) -> u32 {
+        VERSION
+    }
+
+    fn extract(&self, subject: &Subject) -> Result<Vec<u8>, ReadError> {
+        Ok(split(subject.scene).iter().flat_map(|piece| piece.signature.to_bytes()).collect())
+    }
+}
 
 /// Where a part is used.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -46,20 +63,19 @@ impl Library {
 
     /// Like [`Library::where_used`], for a model that has been read.
     pub fn where_model_is_used(&self, part: ReadModel, observer: Observer) -> Result<WhereUsed> {
-        let own = self.store.read(|records| locate::model(records, &part.path))?.map(|it| it.id);
-        let wanted = Wanted::new(part.scene).map_err(incomparable(part.path))?;
-        let recipe = VERSION.to_string();
-        let mut skipped = self.record_pieces((SIGNATURES, &recipe), observer, signatures)?;
+        let own = self.store.read(|tx| locate::model(tx, &part.path))?.map(|it| it.id);
+        let wanted = Wanted::new(part.scene).map_err(Error::incomparable(part.path))?;
+        let mut skipped = backfill(&self.store, &Pieces, ("Splitting into parts", observer))?;
         let (mut likely, mut undivided) = (Vec::new(), HashSet::new());
-        let likely = self.store.read(|records| {
-            records.each_pieces(SIGNATURES, &recipe, |shape, record| {
+        let likely = self.store.read(|tx| {
+            tx.each_extract(&Pieces.name(), VERSION, |shape, record| {
                 let mut pieces = record.chunks(Signature::BYTES).filter_map(Signature::from_bytes);
                 if pieces.any(|piece| wanted.may_be(&piece)) {
                     likely.push(shape);
                     undivided.extend((record.len() == Signature::BYTES).then_some(shape));
                 }
             })?;
-            Copies::of(records, likely)
+            Copies::of(tx, likely)
         })?;
 
         let mut results = Vec::new();
@@ -69,13 +85,13 @@ impl Library {
             if found.len() == 1 && undivided.contains(&copies.shape.id) {
                 found.retain(|occurrence| occurrence.comparison.verdict.is_duplicate());
             }
-            found
+            Ok(found)
         };
         let likely: Vec<&Copies> = likely.iter().collect();
-        skipped.extend(read_all(&likely, ("Checking files", observer), find, |batch| {
-            for (copies, found) in batch {
+        skipped.extend(with_scenes(&likely, ("Checking files", observer), find, |batch| {
+            for (place, found) in batch {
                 for alike in found.chunk_by(|a, b| a.comparison.verdict == b.comparison.verdict) {
-                    let others = copies.models.iter().filter(|model| Some(model.id) != own);
+                    let others = likely[place].models.iter().filter(|model| Some(model.id) != own);
                     results.extend(others.map(|model| Usage {
                         path: model.path.clone(),
                         verdict: alike[0].comparison.verdict,
@@ -89,29 +105,4 @@ impl Library {
         results.sort_by(|a, b| (a.verdict, b.count, &a.path).cmp(&(b.verdict, a.count, &b.path)));
         Ok(WhereUsed { results, skipped })
     }
-
-    /// Makes the record of one kind and recipe for each shape that lacks it.
-    pub(crate) fn record_pieces(
-        &self,
-        (kind, recipe): (&str, &str),
-        observer: Observer,
-        record: impl Fn(&Scene) -> Vec<u8> + Sync,
-    ) -> Result<Vec<Skipped>> {
-        let lacking = self
-            .store
-            .read(|records| Copies::of(records, records.shapes_lacking_pieces(kind, recipe)?))?;
-        let lacking: Vec<&Copies> = lacking.iter().collect();
-        let record = |_: &Copies, scene: Scene| record(&scene);
-        read_all(&lacking, ("Splitting into parts", observer), record, |batch| {
-            self.store.write(|records| {
-                batch.iter().try_for_each(|(copies, record)| {
-                    Ok(records.put_pieces(copies.shape.id, kind, recipe, record)?)
-                })
-            })
-        })
-    }
-}
-
-fn signatures(scene: &Scene) -> Vec<u8> {
-    split(scene).iter().flat_map(|piece| piece.signature.to_bytes()).collect()
 }

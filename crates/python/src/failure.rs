@@ -1,8 +1,6 @@
 //! Which exception of `akin3d.errors` each failure raises.
 
-use std::io::ErrorKind::NotFound;
-
-use akin3d_library::{Error, Fault, RankingError, ReadError};
+use akin3d_library::{Error, ErrorKind};
 use pyo3::prelude::*;
 
 pub mod errors {
@@ -15,29 +13,13 @@ pub mod errors {
 }
 
 pub fn exception(error: Error) -> PyErr {
-    use RankingError::{BadColumn, BadOption, BadVector, NoSuchModel};
-    let raise = match &error {
-        Error::Store(failure) => match failure.fault {
-            Fault::Missing => errors::NotFoundError::new_err,
-            Fault::Unreachable(_) => errors::UnreachableError::new_err,
-            Fault::Address(_) => errors::ArgumentError::new_err,
-            _ => errors::LibraryError::new_err,
-        },
-        Error::Io { cause, .. }
-        | Error::Unreadable {
-            cause: ReadError::Format(akin3d_formats::Error::Io(cause)), ..
-        } if cause.kind() == NotFound => errors::NotFoundError::new_err,
-        Error::NotIndexed(_) | Error::OutOfSight(_) | Error::Ranking(NoSuchModel(_)) => {
-            errors::NotFoundError::new_err
-        }
-        Error::Unreadable { .. } | Error::Incomparable { .. } => errors::ModelError::new_err,
-        Error::Descriptors(_)
-        | Error::Glob(_)
-        | Error::AddressForFile
-        | Error::Ranking(BadOption(_) | BadColumn { .. } | BadVector { .. }) => {
-            errors::ArgumentError::new_err
-        }
-        _ => errors::Error::new_err,
+    let raise = match error.kind() {
+        ErrorKind::Usage | ErrorKind::BadInput => errors::ArgumentError::new_err,
+        ErrorKind::NotFound | ErrorKind::NoSuchFile => errors::NotFoundError::new_err,
+        ErrorKind::BadModel => errors::ModelError::new_err,
+        ErrorKind::Storage => errors::LibraryError::new_err,
+        ErrorKind::Unreachable => errors::UnreachableError::new_err,
+        ErrorKind::Conflict => errors::Error::new_err,
     };
     raise(error.to_string())
 }

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use akin3d_library::{
-    DuplicateOptions, IfMissing, IndexOptions, LabelOptions, ModelId, NewColumn, Observer, Result,
-    Table, Target, Vectors, Verdict,
+    DuplicateOptions, IfMissing, LabelOptions, ModelId, NewColumn, Observer, Query, Result, Table,
+    Target, Vectors, Verdict,
 };
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
@@ -17,7 +17,7 @@ use serde::Serialize;
 use crate::call::{Listener, document, run};
 use crate::failure::bad_argument;
 use crate::model::{Example, array};
-use crate::options::{self, Eval, Ranking, Scan, Search, Source};
+use crate::options::{Eval, Scan, Source, request};
 
 type Document<'py> = PyResult<Bound<'py, PyAny>>;
 /// Ids, classes, and each column's name, size and numbers.
@@ -87,9 +87,7 @@ impl Library {
 
     fn take_in<'py>(&self, py: Python<'py>, files: Vec<PathBuf>) -> Document<'py> {
         // A cluster runs as many tasks as it has threads.
-        self.ask((py, None), move |library, observer| {
-            library.take_in(&files, &IndexOptions::default(), 1, observer)
-        })
+        self.ask((py, None), move |library, observer| library.take_in(&files, 1, observer))
     }
 
     fn forget<'py>(&self, py: Python<'py>, paths: Vec<PathBuf>) -> Document<'py> {
@@ -110,24 +108,20 @@ impl Library {
         py: Python<'py>,
         like: Vec<Example>,
         unlike: Vec<Example>,
-        search: Search,
+        query: &Bound<PyAny>,
     ) -> Document<'py> {
-        self.ask((py, None), |library, _| {
-            library.search(&targets(like), &targets(unlike), &search.into())
-        })
+        let query = Query { like: targets(like), unlike: targets(unlike), ..request(query)? };
+        self.ask((py, None), move |library, observer| library.search(&query, observer))
     }
 
     fn classify<'py>(
         &self,
         py: Python<'py>,
         example: Example,
-        method: &str,
-        ranking: Ranking,
+        query: &Bound<PyAny>,
     ) -> Document<'py> {
-        let method = options::method(method);
-        self.ask((py, None), move |library, _| {
-            library.classify(&example.0, &method, &ranking.into())
-        })
+        let query = Query { like: vec![example.0], ..request(query)? };
+        self.ask((py, None), move |library, _| library.classify(&query))
     }
 
     fn label<'py>(

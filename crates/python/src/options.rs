@@ -4,17 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use akin3d_library::{
-    EvalOptions, Filter, IndexOptions, Label, LabelSource, Labels, Method, Protocol, RankOptions,
-    SearchOptions, parse_set,
+    EvalOptions, IndexOptions, Label, LabelSource, Labels, Protocol, RankOptions, parse_set,
 };
 use pyo3::prelude::*;
+use serde::de::DeserializeOwned;
 
 use crate::failure::bad_argument;
-
-pub fn method(name: &str) -> Method {
-    let Ok(method) = name.parse();
-    method
-}
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -36,47 +31,9 @@ impl Scan {
     }
 }
 
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct Ranking {
-    descriptors: Option<String>,
-    k: usize,
-    norm: Option<f32>,
-}
-
-impl From<Ranking> for RankOptions {
-    fn from(Ranking { descriptors, k, norm }: Ranking) -> Self {
-        Self { descriptors, k, norm }
-    }
-}
-
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct Search {
-    n: usize,
-    method: String,
-    ranking: Ranking,
-    same_size: bool,
-    min_size: Option<f64>,
-    max_size: Option<f64>,
-    fits: Option<[f64; 3]>,
-    folders: Vec<PathBuf>,
-    formats: Vec<String>,
-    names: Vec<String>,
-}
-
-impl From<Search> for SearchOptions {
-    fn from(search: Search) -> Self {
-        let Search { min_size, max_size, fits, folders, formats, names, .. } = search;
-        Self {
-            count: search.n,
-            method: method(&search.method),
-            ranking: search.ranking.into(),
-            filter: Filter { min_size, max_size, fits, folders, formats, names },
-            same_size: search.same_size,
-            nearest_by_descriptor: 0,
-        }
-    }
+/// A request of the library's own, from the dictionary with its fields.
+pub fn request<T: DeserializeOwned>(fields: &Bound<PyAny>) -> PyResult<T> {
+    pythonize::depythonize(fields).map_err(bad_argument)
 }
 
 #[derive(FromPyObject)]
@@ -107,7 +64,8 @@ impl From<Source> for LabelSource {
 pub struct Eval {
     labels: Source,
     methods: Vec<String>,
-    ranking: Ranking,
+    #[pyo3(from_py_with = request)]
+    ranking: RankOptions,
     protocol: String,
     splits: usize,
     seed: u64,
@@ -128,8 +86,8 @@ impl Eval {
         };
         Ok(EvalOptions {
             protocol,
-            methods: self.methods.iter().map(|name| method(name)).collect(),
-            ranking: self.ranking.into(),
+            methods: self.methods.iter().flat_map(|name| name.parse()).collect(),
+            ranking: self.ranking,
             level: self.level.map(usize::from),
             report: self.report,
             force: self.force,

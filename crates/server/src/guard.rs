@@ -10,10 +10,8 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use subtle::ConstantTimeEq;
 
+use crate::options::{Error, MIN_TOKEN_LENGTH, Options};
 use crate::problem::{Answer, Problem};
-use crate::{Error, Options};
-
-pub const SHORTEST_TOKEN: usize = 16;
 
 /// Set on every response that lacks them.
 const HEADERS: [(&str, &str); 5] = [
@@ -39,14 +37,15 @@ impl Guard {
     pub fn new(Options { address, host_names, mut token }: Options) -> Result<Self, Error> {
         let is_loopback = address.ip().is_loopback();
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
-        if token.as_ref().is_some_and(|it| it.len() < SHORTEST_TOKEN || !it.bytes().all(is_plain)) {
+        if token.as_ref().is_some_and(|it| it.len() < MIN_TOKEN_LENGTH || !it.bytes().all(is_plain))
+        {
             return Err(Error::WeakToken);
         }
         // A host name on loopback means a proxy, which brings other machines all the same.
         if token.is_none() && !(is_loopback && host_names.is_empty()) {
             let mut bytes = [0; 16];
             getrandom::fill(&mut bytes).map_err(Error::Random)?;
-            token = Some(hex::encode(bytes));
+            token = Some(format!("{:032x}", u128::from_be_bytes(bytes)));
         }
         Ok(Self { is_loopback, host_names, token, cookie: format!("akin3d-{}", address.port()) })
     }

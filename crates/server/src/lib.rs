@@ -3,13 +3,13 @@
 mod activity;
 mod api;
 mod guard;
+mod options;
 mod page;
 mod problem;
 mod scan;
 mod state;
 mod uploads;
 
-use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -19,41 +19,9 @@ use axum::middleware;
 use axum::serve::ListenerExt;
 
 use guard::Guard;
+pub use options::{Error, Options};
 pub use page::missing_page;
 use state::Shared;
-
-/// Where to listen, and whom to let in.
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// Port 0 takes any that is free.
-    pub address: SocketAddr,
-    /// Names that the server answers to, besides `localhost` and its addresses.
-    pub host_names: Vec<String>,
-    /// What every request must show. One is made up if other machines can reach the server.
-    pub token: Option<String>,
-}
-
-/// Why the server cannot run.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// The address cannot be had.
-    #[error("cannot listen on {address}: {cause}; choose another --port or --host")]
-    Listen {
-        /// The address.
-        address: SocketAddr,
-        /// What the system said.
-        cause: io::Error,
-    },
-    /// The token could be guessed, or would not survive in an address.
-    #[error("a token must be at least {} letters, digits, - or _", guard::SHORTEST_TOKEN)]
-    WeakToken,
-    /// The system gave no random bytes.
-    #[error("cannot make up a token ({0}); set AKIN3D_TOKEN")]
-    Random(getrandom::Error),
-    /// The system refused something that serving needs.
-    #[error("cannot serve: {0}")]
-    Io(#[from] io::Error),
-}
 
 /// A server that has its address, and answers once it is run.
 pub struct Server {

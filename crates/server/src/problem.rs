@@ -1,6 +1,6 @@
 //! How a request fails.
 
-use akin3d_library::{Error, RankingError};
+use akin3d_library::{Error, ErrorKind};
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -30,16 +30,13 @@ impl Problem {
 
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
-        let status = match error {
-            Error::Ranking(RankingError::BadOption(_))
-            | Error::OneModelTwice(_)
-            | Error::Plan(_) => StatusCode::BAD_REQUEST,
-            Error::Ranking(RankingError::NoSuchModel(_))
-            | Error::NotIndexed(_)
-            | Error::NothingToUndo(_) => StatusCode::NOT_FOUND,
-            Error::Store(_) | Error::Threads(_) => StatusCode::INTERNAL_SERVER_ERROR,
-            // The request is sound, but the library or a file is in no state to answer it.
-            _ => StatusCode::CONFLICT,
+        let status = match error.kind() {
+            ErrorKind::Usage | ErrorKind::BadInput => StatusCode::BAD_REQUEST,
+            ErrorKind::NotFound => StatusCode::NOT_FOUND,
+            ErrorKind::Storage | ErrorKind::Unreachable => StatusCode::INTERNAL_SERVER_ERROR,
+            ErrorKind::NoSuchFile | ErrorKind::BadModel | ErrorKind::Conflict => {
+                StatusCode::CONFLICT
+            }
         };
         Self::new(status, error)
     }

@@ -9,11 +9,11 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::problem::{Answer, Problem};
 
-pub const MOST_BYTES: usize = 256 << 20;
+pub const MAX_BYTES: usize = 256 << 20;
 /// Of one upload, and of all that are kept together.
-pub const MOST_TRIANGLES: u64 = 10_000_000;
-const MOST_AT_ONCE: usize = 2;
-const MOST_KEPT: usize = 16;
+pub const MAX_TRIANGLES: u64 = 10_000_000;
+const MAX_AT_ONCE: usize = 2;
+const MAX_KEPT: usize = 16;
 
 pub struct Uploads {
     arriving: Arc<Semaphore>,
@@ -23,20 +23,20 @@ pub struct Uploads {
 
 impl Default for Uploads {
     fn default() -> Self {
-        Self { arriving: Arc::new(Semaphore::new(MOST_AT_ONCE)), kept: Mutex::default() }
+        Self { arriving: Arc::new(Semaphore::new(MAX_AT_ONCE)), kept: Mutex::default() }
     }
 }
 
 /// What an upload is known by: the start of its content.
 pub fn key_of(model: &ReadModel) -> String {
-    hex::encode(&model.content.0[..12])
+    model.content.hex(12)
 }
 
 impl Uploads {
     /// Leave to send one file, which lasts until it is dropped.
     pub fn admit(&self) -> Answer<OwnedSemaphorePermit> {
         self.arriving.clone().try_acquire_owned().map_err(|_| {
-            let busy = format!("{MOST_AT_ONCE} files are already arriving; try again in a moment");
+            let busy = format!("{MAX_AT_ONCE} files are already arriving; try again in a moment");
             Problem::new(StatusCode::TOO_MANY_REQUESTS, busy)
         })
     }
@@ -46,11 +46,11 @@ impl Uploads {
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         kept.retain(|other| other.content != model.content);
         kept.push_front(model);
-        kept.truncate(MOST_KEPT);
+        kept.truncate(MAX_KEPT);
         let mut triangles = 0;
         kept.retain(|model| {
             triangles += model.scene.triangle_count();
-            triangles <= MOST_TRIANGLES
+            triangles <= MAX_TRIANGLES
         });
     }
 

@@ -29,3 +29,17 @@ CREATE TABLE marks (
     b_content BYTES NOT NULL,
     b_since BIGINT NOT NULL
 );
+
+-- Labels have a generation of their own, so that editing one does not reload the vectors.
+ALTER TABLE library ADD COLUMN label_generation BIGINT NOT NULL DEFAULT 0;
+
+-- What each extractor has derived from a shape. A descriptor's data is in `vectors` instead.
+CREATE TABLE extracts (
+    shape BIGINT NOT NULL REFERENCES shapes ON DELETE CASCADE,
+    extractor TEXT NOT NULL,
+    version BIGINT NOT NULL,
+    data BYTES NOT NULL,
+    PRIMARY KEY (shape, extractor)
+);
+DROP TABLE signatures;
+DROP TABLE pieces;

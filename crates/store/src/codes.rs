@@ -1,12 +1,12 @@
-//! The codes that a remote store indexes, so that a search fetches only the shapes near its query.
+//! The binary codes that pgvector indexes, so that a search fetches only the shapes near its query.
 //!
-//! These queries are for PostgreSQL with pgvector alone. A local library scans its snapshot's codes.
+//! These queries are for PostgreSQL alone. A library in a file scans its snapshot's codes.
 
 use akin3d_vector::Code;
 
 use crate::{Result, Scope, ShapeId, Transaction};
 
-const CODES_A_STATEMENT: usize = 500;
+const CODES_PER_STATEMENT: usize = 500;
 
 fn literal(code: &Code) -> String {
     format!("x'{}'", String::from_iter(code.map(|word| format!("{word:016x}"))))
@@ -15,7 +15,7 @@ fn literal(code: &Code) -> String {
 impl Transaction<'_> {
     /// Gives each shape its code, unless it has one.
     pub fn put_codes(&self, codes: &[(ShapeId, Code)]) -> Result<()> {
-        for batch in codes.chunks(CODES_A_STATEMENT) {
+        for batch in codes.chunks(CODES_PER_STATEMENT) {
             let rows =
                 batch.iter().map(|(shape, code)| format!("({}, {})", shape.0, literal(code)));
             let rows = Vec::from_iter(rows).join(", ");

@@ -7,7 +7,7 @@ use crate::value::{OwnedValue, placeholders, values};
 use crate::{Error, Fault, IfMissing, Result, Store, Transaction, is_address};
 
 /// Each after those that it refers to. The journal is left out: it is for snapshots, which stay.
-const TABLES: [&str; 23] = [
+const TABLES: [&str; 22] = [
     "library",
     "settings",
     "roots",
@@ -25,16 +25,15 @@ const TABLES: [&str; 23] = [
     "labels",
     "label_sheet",
     "relabelled",
-    "signatures",
     "verdicts",
     "marks",
     "departures",
     "readers",
-    "pieces",
+    "extracts",
 ];
 const WITH_KEYS: [&str; 5] = ["marks", "files", "shapes", "models", "vector_columns"];
-const ROWS_A_STATEMENT: usize = 256;
-const BYTES_A_STATEMENT: usize = 16 << 20;
+const ROWS_PER_STATEMENT: usize = 256;
+const BYTES_PER_STATEMENT: usize = 16 << 20;
 
 impl Store {
     /// Copies every record to a new or empty library, which appears whole or not at all. `progress`
@@ -107,7 +106,7 @@ impl Transaction<'_> {
                 let row = Vec::from_iter(fields.0.map(OwnedValue::from));
                 bytes += row.iter().map(OwnedValue::bytes).sum::<usize>();
                 rows.push(row);
-                if rows.len() >= ROWS_A_STATEMENT || bytes >= BYTES_A_STATEMENT {
+                if rows.len() >= ROWS_PER_STATEMENT || bytes >= BYTES_PER_STATEMENT {
                     bytes = 0;
                     failure = send(std::mem::take(&mut rows)).err();
                 }
@@ -133,9 +132,9 @@ impl Transaction<'_> {
 mod tests {
     #[test]
     fn every_table_is_copied_but_those_that_hold_for_one_generation_or_were_dropped() {
-        let script = crate::migrations::MIGRATIONS.map(|it| it.script).concat();
+        let script = crate::migrations::MIGRATIONS.map(|it| it.scripts.shared).concat();
         let tables = script.split("CREATE TABLE ").skip(1).filter_map(|it| it.split(' ').next());
         let left = Vec::from_iter(tables.filter(|table| !super::TABLES.contains(table)));
-        assert_eq!(left, ["journal", "merits", "distinctions"]);
+        assert_eq!(left, ["journal", "merits", "signatures", "distinctions", "pieces"]);
     }
 }

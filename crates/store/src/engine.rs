@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use crate::Fault;
-use crate::migrations::Migration;
 use crate::value::{Fields, Value};
 
 /// Whether a transaction may change anything.
@@ -13,6 +12,21 @@ pub(crate) enum Access {
     Write,
     /// Fails where it would have to wait for another writer.
     WriteAtOnce,
+}
+
+/// What to do where there is no library yet.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum IfMissing {
+    /// Make an empty one.
+    Create,
+    /// Fail with [`Fault::Missing`].
+    Fail,
+}
+
+/// A migration's SQL, in which `SERIAL_KEY` and `BYTES` stand for each engine's own types.
+pub(crate) struct Scripts {
+    pub shared: &'static str,
+    pub postgres: &'static str,
 }
 
 /// Who else may hold the upkeep lock at the same time.
@@ -52,8 +66,8 @@ pub(crate) trait Engine: Send + Sync {
     }
     /// Where files that can be rebuilt from the records belong.
     fn derived_folder(&self) -> PathBuf;
-    /// Whether it is on a server, which indexes codes in place of a snapshot.
-    fn is_remote(&self) -> bool;
+    /// Whether it is PostgreSQL.
+    fn is_postgres(&self) -> bool;
 }
 
 /// Receives each row of a query.
@@ -66,7 +80,7 @@ pub(crate) trait Connection: Send {
     /// Readies the database for migrations, outside any transaction.
     fn prepare_migration(&self) -> Result<(), Fault>;
     /// Runs a migration's scripts, and records the format that they lead to.
-    fn migrate(&self, migration: &Migration, to_version: u32) -> Result<(), Fault>;
+    fn migrate(&self, scripts: &Scripts, to_version: u32) -> Result<(), Fault>;
     /// The names of a table's columns.
     fn column_names(&self, table: &str) -> Result<Vec<String>, Fault>;
     /// Starts a transaction that sees one state of the library throughout.

@@ -1,7 +1,5 @@
 //! What can go wrong with a store.
 
-use crate::FORMAT_VERSION;
-
 /// The result of using a store.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -24,12 +22,12 @@ pub enum Fault {
     /// Something else is there.
     #[error("this is not an akin3d library, and was left untouched; name another with --db")]
     Foreign,
-    /// The library has this later format.
+    /// The library has the first format, and this program reads up to the second.
     #[error(
-        "this library has format {0}, newer than the {FORMAT_VERSION} that this akin3d reads, \
+        "this library has format {0}, newer than the {1} that this akin3d reads, \
          and was left untouched; upgrade akin3d"
     )]
-    Newer(u32),
+    Newer(u32, u32),
     /// The records contradict themselves.
     #[error(
         "the library is damaged ({0}); run \"akin3d check\", restore a backup, or index into a new \

@@ -141,8 +141,8 @@ impl Transaction<'_> {
     }
 
     /// The most bytes that a recorded path may have. An entry of PostgreSQL's indexes takes 2,704.
-    pub fn longest_path(&self) -> usize {
-        if self.is_remote() { 2600 } else { usize::MAX }
+    pub fn max_path_bytes(&self) -> usize {
+        if self.is_postgres() { 2600 } else { usize::MAX }
     }
 
     fn file_at(&self, path: &ModelPath) -> Result<Option<FileId>> {

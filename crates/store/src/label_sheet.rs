@@ -91,7 +91,7 @@ impl Transaction<'_> {
              SELECT id FROM label_sheet CROSS JOIN shapes WHERE {among}
              ON CONFLICT DO NOTHING"
         );
-        self.start_generation();
+        self.note_label_change();
         self.execute(&sql, &[]).map(drop)
     }
 

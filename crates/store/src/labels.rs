@@ -4,7 +4,7 @@ use crate::shapes::IN_USE;
 use crate::value::{ToValue, placeholders, values};
 use crate::{Result, ShapeId, Transaction};
 
-const LABELS_A_STATEMENT: usize = 500;
+const LABELS_PER_STATEMENT: usize = 500;
 
 impl Transaction<'_> {
     /// The class of each labelled shape in use, in no set order.
@@ -33,7 +33,7 @@ impl Transaction<'_> {
 
     /// Sets the class of each shape. A `single` label comes from no source, and outlasts them.
     pub fn put_labels(&self, labels: &[(ShapeId, &str)], single: bool) -> Result<()> {
-        for batch in labels.chunks(LABELS_A_STATEMENT) {
+        for batch in labels.chunks(LABELS_PER_STATEMENT) {
             self.note_relabelled(&Vec::from_iter(batch.iter().map(|&(shape, _)| shape)))?;
             let sql = format!(
                 "WITH given (id, class) AS (VALUES {})
@@ -45,7 +45,7 @@ impl Transaction<'_> {
             );
             let values =
                 batch.iter().flat_map(|(shape, class)| [shape.to_value(), class.to_value()]);
-            self.change(&sql, &Vec::from_iter(values))?;
+            self.execute(&sql, &Vec::from_iter(values))?;
         }
         Ok(())
     }
@@ -54,12 +54,13 @@ impl Transaction<'_> {
     pub fn remove_label(&self, shape: ShapeId) -> Result<()> {
         self.note_relabelled(&[shape])?;
         let sql = "DELETE FROM labels WHERE content = (SELECT content FROM shapes WHERE id = $1)";
-        self.change(sql, values![shape]).map(drop)
+        self.execute(sql, values![shape]).map(drop)
     }
 
     /// Takes the labels of sources away, also from files that have left, and `with_singles` the rest.
     pub fn clear_labels(&self, with_singles: bool) -> Result<u64> {
+        self.note_label_change();
         self.drop_label_sheet()?;
-        self.change("DELETE FROM labels WHERE single = 0 OR $1 = 1", values![with_singles])
+        self.execute("DELETE FROM labels WHERE single = 0 OR $1 = 1", values![with_singles])
     }
 }

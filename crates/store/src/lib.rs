@@ -5,12 +5,23 @@
 //!
 //! Every query is a method of [`Transaction`], in the file of its topic. Queries are written once,
 //! in SQL that SQLite and PostgreSQL share; what differs lies below the `engine` traits.
+//!
+//! ```
+//! # use akin3d_store::{IfMissing, Store};
+//! # let folder = tempfile::tempdir().unwrap();
+//! let store = Store::open(&folder.path().join("library.db"), IfMissing::Create)?;
+//! store.write(|tx| tx.put_setting("colour", b"red"))?;
+//! assert_eq!(store.read(|tx| tx.setting("colour"))?.unwrap(), b"red");
+//! # Ok::<(), akin3d_store::Error>(())
+//! ```
 
 mod codes;
+mod content;
 mod copy;
 mod departures;
 mod engine;
 mod error;
+mod extracts;
 mod files;
 mod filters;
 mod journal;
@@ -24,7 +35,6 @@ mod models;
 mod mounts;
 mod neighbours;
 mod path;
-mod pieces;
 mod postgres;
 mod readers;
 mod repairs;
@@ -41,7 +51,8 @@ mod value;
 mod vectors;
 mod verdicts;
 
-pub use engine::{Sharing, UpkeepLock};
+pub use content::Content;
+pub use engine::{IfMissing, Sharing, UpkeepLock};
 pub use error::{Error, Fault, Result};
 pub use files::{FileId, SideFile};
 pub use listing::Listed;
@@ -51,10 +62,10 @@ pub use models::{Model, ModelId, NewModel};
 pub use path::ModelPath;
 pub use postgres::address::is_address;
 pub use roots::Root;
-pub use scope::Scope;
-pub use shapes::{Content, Measures, Shape, ShapeId};
+pub use scope::{Scope, ShapeId};
+pub use shapes::{Measures, Shape};
 pub use skipped::Skipped;
-pub use store::{IfMissing, Store};
+pub use store::Store;
 pub use transaction::Transaction;
-pub use vectors::{ColumnId, StoredColumn};
+pub use vectors::{ColumnId, Origin, StoredColumn};
 pub use verdicts::StoredVerdict;

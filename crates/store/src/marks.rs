@@ -31,6 +31,7 @@ struct End {
     since: i64,
 }
 
+type Stored = Vec<(MarkId, [End; 2])>;
 /// Where each end's model is now. Ends that differ only in `since` are one file.
 type Whereabouts = BTreeMap<(ModelPath, Content), (Model, Content)>;
 
@@ -89,16 +90,12 @@ impl Transaction<'_> {
         })
     }
 
-    fn stored_marks(&self) -> Result<Vec<(MarkId, [End; 2])>> {
+    fn stored_marks(&self) -> Result<Stored> {
         let sql = "SELECT id, a_path, a_content, a_since, b_path, b_content, b_since FROM marks";
         self.all(sql, &[], |mut row| Ok((row.next()?, [end(&mut row)?, end(&mut row)?])))
     }
 
-    fn rewrite_marks(
-        &self,
-        stored: Vec<(MarkId, [End; 2])>,
-        change: impl Fn(&End) -> End,
-    ) -> Result<()> {
+    fn rewrite_marks(&self, stored: Stored, change: impl Fn(&End) -> End) -> Result<()> {
         for (id, ends) in stored {
             let changed = ends.each_ref().map(&change);
             if changed != ends {
@@ -115,7 +112,7 @@ impl Transaction<'_> {
 
     /// Finds each end's model by the rule that labels follow: a file that was edited stays itself,
     /// and one whose content has arrived elsewhere was moved.
-    fn follow_marks(&self) -> Result<(Vec<(MarkId, [End; 2])>, Whereabouts)> {
+    fn follow_marks(&self) -> Result<(Stored, Whereabouts)> {
         let stored = self.stored_marks()?;
         let settled: i64 = self.value("SELECT settled FROM library", &[])?;
         let (mut found, mut taken, mut moves) = (Whereabouts::new(), HashSet::new(), Vec::new());

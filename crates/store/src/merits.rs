@@ -4,18 +4,19 @@ use crate::value::values;
 use crate::{Result, Transaction};
 
 impl Transaction<'_> {
-    /// The merit that was measured under `name` on the present generation.
+    /// The merit that was measured under `name` on the present revision.
     pub fn merit(&self, name: &str) -> Result<Option<f64>> {
-        let sql = "SELECT r_precision FROM merits JOIN library USING (generation) WHERE name = $1";
+        let sql = "SELECT r_precision FROM merits CROSS JOIN library
+                   WHERE name = $1 AND merits.generation = library.generation + label_generation";
         self.optional(sql, values![name], |mut row| row.next())
     }
 
-    /// Keeps a merit that was measured on `generation`. It starts no new one.
-    pub fn put_merit(&self, name: &str, generation: u64, r_precision: f64) -> Result<()> {
+    /// Keeps a merit that was measured on `revision`.
+    pub fn put_merit(&self, name: &str, revision: u64, r_precision: f64) -> Result<()> {
         self.execute(
             "INSERT INTO merits (name, generation, r_precision) VALUES ($1, $2, $3)
              ON CONFLICT (name) DO UPDATE SET generation = $2, r_precision = $3",
-            values![name, generation, r_precision],
+            values![name, revision, r_precision],
         )
         .map(drop)
     }

@@ -1,13 +1,11 @@
 //! The steps from each stored format to the next. A released step never changes.
 
+use crate::engine::Scripts;
 use crate::value::values;
 use crate::{Content, ModelPath, Result, Transaction};
 
-/// In the scripts, `SERIAL_KEY` and `BYTES` stand for each engine's own types.
 pub(crate) struct Migration {
-    pub script: &'static str,
-    /// What only PostgreSQL has.
-    pub postgres_script: &'static str,
+    pub scripts: Scripts,
     /// Runs after the scripts. It must use SQL of its own, since queries follow the latest format.
     pub finish: fn(&Transaction) -> Result<()>,
 }
@@ -15,13 +13,14 @@ pub(crate) struct Migration {
 /// Step n takes a library from format n to n + 1.
 pub(crate) const MIGRATIONS: [Migration; 2] = [
     Migration {
-        script: include_str!("../migrations/1.sql"),
-        postgres_script: include_str!("../migrations/1.postgres.sql"),
+        scripts: Scripts {
+            shared: include_str!("../migrations/1.sql"),
+            postgres: include_str!("../migrations/1.postgres.sql"),
+        },
         finish: |_| Ok(()),
     },
     Migration {
-        script: include_str!("../migrations/2.sql"),
-        postgres_script: "",
+        scripts: Scripts { shared: include_str!("../migrations/2.sql"), postgres: "" },
         finish: marks_from_distinctions,
     },
 ];

@@ -3,7 +3,8 @@
 use crate::value::{ToValue, placeholders};
 use crate::{Result, Scope, ShapeId, Transaction};
 
-const RECORDS_A_STATEMENT: usize = 200;
+const RECORDS_PER_STATEMENT: usize = 200;
+const REBUILD: &str = "rebuild";
 
 impl Transaction<'_> {
     /// Visits the records of some shapes. Those that changed include those whose records did.
@@ -26,7 +27,7 @@ impl Transaction<'_> {
     /// Sets the record of each shape. It goes when the shape does.
     pub fn put_neighbours(&self, records: &[(ShapeId, Vec<u8>)]) -> Result<()> {
         let generation = self.generation()? + 1;
-        for batch in records.chunks(RECORDS_A_STATEMENT) {
+        for batch in records.chunks(RECORDS_PER_STATEMENT) {
             let sql = format!(
                 "INSERT INTO neighbours (shape, generation, record) VALUES {} ON CONFLICT (shape)
                  DO UPDATE SET generation = excluded.generation, record = excluded.record",
@@ -40,9 +41,20 @@ impl Transaction<'_> {
         Ok(())
     }
 
+    /// Asks for every list to be made anew. The old ones serve until then.
+    pub fn request_rebuild(&self) -> Result<()> {
+        self.put_setting(REBUILD, &[1])
+    }
+
+    /// Whether [`Transaction::request_rebuild`] was called since the lists were last cleared.
+    pub fn is_rebuild_requested(&self) -> Result<bool> {
+        Ok(self.setting(REBUILD)?.is_some_and(|flag| flag == [1]))
+    }
+
     /// Removes every record, and the codes that they were found by.
     pub fn clear_neighbours(&self) -> Result<()> {
-        if self.is_remote() {
+        self.put_setting(REBUILD, &[])?;
+        if self.is_postgres() {
             self.execute("DELETE FROM codes", &[])?;
         }
         self.change("DELETE FROM neighbours", &[]).map(drop)

@@ -28,7 +28,7 @@ impl Transaction<'_> {
         for sql in [
             "DELETE FROM verdicts WHERE shape IN (SELECT id FROM shapes WHERE outdated = 1)
              OR other IN (SELECT content FROM shapes WHERE outdated = 1)",
-            "DELETE FROM pieces WHERE shape IN (SELECT id FROM shapes WHERE outdated = 1)",
+            "DELETE FROM extracts WHERE shape IN (SELECT id FROM shapes WHERE outdated = 1)",
             "UPDATE skipped SET program_version = ''",
         ] {
             self.execute(sql, &[])?;

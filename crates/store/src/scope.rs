@@ -1,6 +1,12 @@
 //! Which shapes a query is about.
 
-use crate::{ShapeId, Transaction};
+use crate::Transaction;
+use crate::value::key;
+
+key! {
+    /// A shape. Which shape gets which key depends on the order in which threads finish.
+    ShapeId
+}
 
 /// Some of a library's shapes.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +30,7 @@ impl Transaction<'_> {
             Scope::These(shapes) => {
                 let keys = Vec::from_iter(shapes.iter().map(|shape| shape.0.to_string())).join(",");
                 // PostgreSQL takes longer to plan a list of thousands than to look them up.
-                match self.is_remote() {
+                match self.is_postgres() {
                     true => format!("{column} IN (SELECT unnest(CAST('{{{keys}}}' AS BIGINT[])))"),
                     false => format!("{column} IN ({keys})"),
                 }

@@ -1,16 +1,7 @@
 //! Shapes: one for each distinct content.
 
-use crate::value::{Fields, key, values};
-use crate::{Fault, Result, Scope, Transaction};
-
-key! {
-    /// A shape. Which shape gets which key depends on the order in which threads finish.
-    ShapeId
-}
-
-/// The hash of a model's format, bytes and side files, or of an imported row's id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Content(pub [u8; 32]);
+use crate::value::{Fields, values};
+use crate::{Content, Fault, Result, Scope, ShapeId, Transaction};
 
 /// The size of a shape, in millimetres. All zero for an imported row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]

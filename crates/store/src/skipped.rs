@@ -6,13 +6,21 @@ use crate::{Fault, FileId, ModelPath, Result, Transaction};
 
 const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// A file, folder or archive member that gave no model.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+/// A file, folder or archive member that gave no model, or was left alone.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, utoipa::ToSchema)]
 pub struct Skipped {
     /// Where it is.
+    #[schema(value_type = String)]
     pub path: ModelPath,
     /// The cause, and the way out where there is one.
     pub reason: String,
+}
+
+impl Skipped {
+    /// `path`, with the reason why it was passed over.
+    pub fn new(path: &std::path::Path, reason: impl ToString) -> Self {
+        Self { path: path.into(), reason: reason.to_string() }
+    }
 }
 
 fn skipped(mut row: Fields) -> Result<Skipped, Fault> {

@@ -10,8 +10,7 @@ use file_id::{FileId, get_file_id};
 use rusqlite::types::ValueRef;
 use rusqlite::{ErrorCode, OpenFlags, params_from_iter};
 
-use crate::engine::{Access, Connection, EachRow, Engine, Sharing, UpkeepLock};
-use crate::migrations::Migration;
+use crate::engine::{Access, Connection, EachRow, Engine, Scripts, Sharing, UpkeepLock};
 use crate::value::{Fields, Value};
 use crate::{Fault, IfMissing};
 
@@ -19,10 +18,10 @@ use crate::{Fault, IfMissing};
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"ak3d");
 
 /// How long to wait for another writer. Forgetting a million models is one transaction.
-const PATIENCE: Duration = Duration::from_secs(600);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// No query has more fields.
-const WIDEST_ROW: usize = 12;
+const MAX_FIELDS: usize = 12;
 
 pub(crate) struct Sqlite {
     path: PathBuf,
@@ -77,7 +76,7 @@ impl Engine for Sqlite {
     fn connect(&self) -> Result<Box<dyn Connection>, Fault> {
         let connection = rusqlite::Connection::open_with_flags(&self.path, self.flags)?;
         self.identity.set(get_file_id(&self.path)?).ok();
-        connection.busy_timeout(PATIENCE)?;
+        connection.busy_timeout(BUSY_TIMEOUT)?;
         connection.set_prepared_statement_cache_capacity(128);
         connection.execute_batch(
             "PRAGMA foreign_keys = ON; PRAGMA cache_size = -32768;
@@ -116,7 +115,7 @@ impl Engine for Sqlite {
         self.beside("-derived")
     }
 
-    fn is_remote(&self) -> bool {
+    fn is_postgres(&self) -> bool {
         false
     }
 }
@@ -151,8 +150,8 @@ impl Connection for rusqlite::Connection {
         }
     }
 
-    fn migrate(&self, migration: &Migration, to_version: u32) -> Result<(), Fault> {
-        let script = migration.script.replace("SERIAL_KEY", "INTEGER PRIMARY KEY AUTOINCREMENT");
+    fn migrate(&self, scripts: &Scripts, to_version: u32) -> Result<(), Fault> {
+        let script = scripts.shared.replace("SERIAL_KEY", "INTEGER PRIMARY KEY AUTOINCREMENT");
         self.execute_batch(&script.replace("BYTES", "BLOB"))?;
         self.pragma_update(None, "application_id", APPLICATION_ID)?;
         Ok(self.pragma_update(None, "user_version", to_version)?)
@@ -164,7 +163,11 @@ impl Connection for rusqlite::Connection {
     }
 
     fn begin(&self, access: Access) -> Result<(), Fault> {
-        self.busy_timeout(if access == Access::WriteAtOnce { Duration::ZERO } else { PATIENCE })?;
+        self.busy_timeout(if access == Access::WriteAtOnce {
+            Duration::ZERO
+        } else {
+            BUSY_TIMEOUT
+        })?;
         let sql = if access == Access::Read { "BEGIN" } else { "BEGIN IMMEDIATE" };
         Connection::execute(self, sql, &[]).map(drop)
     }
@@ -178,7 +181,7 @@ impl Connection for rusqlite::Connection {
         let width = statement.column_count();
         let mut rows = statement.query(params_from_iter(parameters.iter().map(parameter)))?;
         while let Some(row) = rows.next()? {
-            let mut fields = [Value::Null; WIDEST_ROW];
+            let mut fields = [Value::Null; MAX_FIELDS];
             (0..width).for_each(|at| fields[at] = value(row.get_ref_unwrap(at)));
             each(Fields(fields[..width].iter()))?;
         }

@@ -3,22 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::engine::{Access, Connection, Engine, Sharing, UpkeepLock};
+use crate::engine::{Access, Connection, Engine, IfMissing, Sharing, UpkeepLock};
 use crate::postgres::{Postgres, address};
 use crate::sqlite::Sqlite;
 use crate::{Error, FORMAT_VERSION, Fault, Result, Transaction};
 
 /// Each idle connection keeps a cache of pages, so a burst of readers must not leave many behind.
-const MOST_IDLE_CONNECTIONS: usize = 16;
-
-/// What to do where there is no library yet.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum IfMissing {
-    /// Make an empty one.
-    Create,
-    /// Fail with [`Fault::Missing`].
-    Fail,
-}
+const MAX_IDLE_CONNECTIONS: usize = 16;
 
 /// A library's records. Any number of threads may read while one writes.
 pub struct Store {
@@ -53,9 +44,9 @@ impl Store {
         Ok(Self { engine, idle: Mutex::default() })
     }
 
-    /// Whether the records are on a server. It then indexes codes, and there is no snapshot.
-    pub fn is_remote(&self) -> bool {
-        self.engine.is_remote()
+    /// Whether the records are in PostgreSQL. Only the search index needs to know.
+    pub fn is_postgres(&self) -> bool {
+        self.engine.is_postgres()
     }
 
     /// The library's file or address, fit to be shown.
@@ -101,14 +92,14 @@ impl Store {
     ) -> Result<T, E> {
         let connection = self.begin(access).map_err(|fault| self.error(fault))?;
         // On a failure or a panic the connection is closed, which rolls the transaction back.
-        let transaction = Transaction::new(self, &*connection);
+        let transaction = Transaction::new(&*self.engine, &*connection);
         let outcome = work(&transaction)?;
         transaction.commit()?;
         if access != Access::Read {
             self.engine.confirm_identity().map_err(|fault| self.error(fault))?;
         }
         let mut idle = self.idle();
-        if idle.len() < MOST_IDLE_CONNECTIONS {
+        if idle.len() < MAX_IDLE_CONNECTIONS {
             idle.push(connection);
         }
         Ok(outcome)

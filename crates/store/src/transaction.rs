@@ -1,26 +1,32 @@
-//! What the files of queries are written with.
+//! A transaction, with the few calls that every query is written in.
 
 use std::cell::Cell;
 
-use crate::engine::Connection;
+use crate::engine::{Connection, Engine};
 use crate::value::{Fields, FromValue, Value};
-use crate::{Error, Fault, Result, Store};
+use crate::{Error, Fault, Result};
 
 /// One consistent view of a library, with every query as a method.
 pub struct Transaction<'a> {
-    store: &'a Store,
+    engine: &'a dyn Engine,
     connection: &'a dyn Connection,
-    changed_collection: Cell<bool>,
+    changed_shapes: Cell<bool>,
+    changed_labels: Cell<bool>,
 }
 
 impl<'a> Transaction<'a> {
-    pub(crate) fn new(store: &'a Store, connection: &'a dyn Connection) -> Self {
-        Self { store, connection, changed_collection: Cell::new(false) }
+    pub(crate) fn new(engine: &'a dyn Engine, connection: &'a dyn Connection) -> Self {
+        Self { engine, connection, changed_shapes: false.into(), changed_labels: false.into() }
     }
 
-    /// A number that grows with every commit that changes models, vectors, neighbours or labels.
+    /// A number that grows with every commit that changes models, vectors or neighbours.
     pub fn generation(&self) -> Result<u64> {
         self.value("SELECT generation FROM library", &[])
+    }
+
+    /// A number that grows with the generation, and with every commit that changes labels.
+    pub fn revision(&self) -> Result<u64> {
+        self.value("SELECT generation + label_generation FROM library", &[])
     }
 
     /// What the database finds wrong with its own structures.
@@ -28,9 +34,8 @@ impl<'a> Transaction<'a> {
         self.with_connection(|it| it.damage())
     }
 
-    /// Whether the records are on a server.
-    pub fn is_remote(&self) -> bool {
-        self.store.is_remote()
+    pub(crate) fn is_postgres(&self) -> bool {
+        self.engine.is_postgres()
     }
 
     pub(crate) fn with_connection<T>(
@@ -41,12 +46,15 @@ impl<'a> Transaction<'a> {
     }
 
     pub(crate) fn error(&self, fault: Fault) -> Error {
-        self.store.error(fault)
+        Error { location: self.engine.location(), fault }
     }
 
     pub(crate) fn commit(self) -> Result<()> {
-        if self.changed_collection.get() {
+        if self.changed_shapes.get() {
             self.execute("UPDATE library SET generation = generation + 1", &[])?;
+        }
+        if self.changed_labels.get() {
+            self.execute("UPDATE library SET label_generation = label_generation + 1", &[])?;
         }
         self.execute("COMMIT", &[]).map(drop)
     }
@@ -59,13 +67,12 @@ impl<'a> Transaction<'a> {
     /// Like `execute`, for a change that rankings must notice: it starts a new generation.
     pub(crate) fn change(&self, sql: &str, parameters: &[Value]) -> Result<u64> {
         let changed = self.execute(sql, parameters)?;
-        self.changed_collection.update(|before| before || changed > 0);
+        self.changed_shapes.update(|before| before || changed > 0);
         Ok(changed)
     }
 
-    /// Has the commit start a new generation.
-    pub(crate) fn start_generation(&self) {
-        self.changed_collection.set(true);
+    pub(crate) fn note_label_change(&self) {
+        self.changed_labels.set(true);
     }
 
     pub(crate) fn each(

@@ -34,12 +34,13 @@ impl Store {
             connection.begin(Access::Write).map(|()| connection)
         };
         let connection = begin().map_err(|fault| self.error(fault))?;
-        let tx = Transaction::new(self, &*connection);
+        let tx = Transaction::new(&*self.engine, &*connection);
         // Another process may have migrated while this one waited to write.
         match tx.format_version()? {
             FORMAT_VERSION => {}
             0 => tx.apply_migrations(0)?,
             earlier => {
+                log::info!("upgrading the library from format {earlier} to {FORMAT_VERSION}");
                 self.engine.back_up(earlier).map_err(|fault| self.error(fault))?;
                 let before = tx.count_precious()?;
                 tx.apply_migrations(earlier)?;
@@ -58,14 +59,14 @@ impl Transaction<'_> {
     /// 0 in an empty database. A format that this version cannot read is an error.
     pub(crate) fn format_version(&self) -> Result<u32> {
         self.with_connection(|connection| match connection.format_version()? {
-            newer if newer > FORMAT_VERSION => Err(Fault::Newer(newer)),
+            newer if newer > FORMAT_VERSION => Err(Fault::Newer(newer, FORMAT_VERSION)),
             version => Ok(version),
         })
     }
 
     fn apply_migrations(&self, from: u32) -> Result<()> {
         for (migration, version) in MIGRATIONS.iter().zip(1..).skip(from as usize) {
-            self.with_connection(|connection| connection.migrate(migration, version))?;
+            self.with_connection(|connection| connection.migrate(&migration.scripts, version))?;
             (migration.finish)(self)?;
         }
         Ok(())

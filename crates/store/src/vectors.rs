@@ -4,7 +4,7 @@ use akin3d_vector::Space;
 
 use crate::shapes::IN_USE;
 use crate::value::{key, values};
-use crate::{Content, Fault, Result, Scope, ShapeId, Transaction};
+use crate::{Fault, Result, Scope, ShapeId, Transaction};
 
 key! {
     /// A column. A descriptor gets a new key with each version.
@@ -18,10 +18,26 @@ pub struct StoredColumn {
     pub id: ColumnId,
     /// The descriptor's name, with its size where that is not the usual one.
     pub name: String,
-    /// The version of the descriptor that made every vector; `None` for imported vectors.
-    pub version: Option<u32>,
+    /// Where the vectors come from.
+    pub origin: Origin,
     /// How the vectors are stored and compared.
     pub space: Space,
+}
+
+/// Where a column's vectors come from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    /// From this version of the descriptor that the column is named after.
+    Computed(u32),
+    /// From another program.
+    Imported,
+}
+
+impl StoredColumn {
+    /// Whether a descriptor makes its vectors.
+    pub fn is_computed(&self) -> bool {
+        self.origin != Origin::Imported
+    }
 }
 
 impl Transaction<'_> {
@@ -32,7 +48,7 @@ impl Transaction<'_> {
             Ok(StoredColumn {
                 id: row.next()?,
                 name: row.next()?,
-                version: row.next()?,
+                origin: row.next::<Option<u32>>()?.map_or(Origin::Imported, Origin::Computed),
                 space: Space {
                     metric: row.next::<&str>()?.parse().map_err(Fault::Damaged)?,
                     size: row.next()?,
@@ -41,10 +57,12 @@ impl Transaction<'_> {
         })
     }
 
-    /// Adds an empty column in place of any of that name. With a version, it starts a new recipe.
-    pub fn put_column(&self, name: &str, version: Option<u32>, space: Space) -> Result<ColumnId> {
+    /// Adds an empty column in place of any of that name. A computed one starts a new recipe.
+    pub fn put_column(&self, name: &str, origin: Origin, space: Space) -> Result<ColumnId> {
         self.remove_column(name)?;
-        if version.is_some() {
+        let mut version = None;
+        if let Origin::Computed(number) = origin {
+            version = Some(number);
             self.execute("UPDATE library SET recipe = recipe + 1", &[])?;
         }
         self.change(
@@ -59,14 +77,17 @@ impl Transaction<'_> {
         self.change("DELETE FROM vector_columns WHERE name = $1", values![name]).map(drop)
     }
 
-    /// Sets a shape's vector in one column.
+    /// Sets a shape's vector in one column. If it had another, the neighbour lists must be rebuilt.
     pub fn put_vector(&self, shape: ShapeId, column: ColumnId, vector: &[u8]) -> Result<()> {
-        self.change(
-            "INSERT INTO vectors (shape, column_id, vector) VALUES ($1, $2, $3)
-             ON CONFLICT (shape, column_id) DO UPDATE SET vector = $3",
-            values![shape, column, vector],
-        )
-        .map(drop)
+        let add = "INSERT INTO vectors (shape, column_id, vector) VALUES ($1, $2, $3)
+                   ON CONFLICT DO NOTHING";
+        let replace =
+            "UPDATE vectors SET vector = $3 WHERE shape = $1 AND column_id = $2 AND vector <> $3";
+        let values = values![shape, column, vector];
+        if self.change(add, values)? == 0 && self.change(replace, values)? > 0 {
+            self.request_rebuild()?;
+        }
+        Ok(())
     }
 
     /// A shape's vector in one column.
@@ -82,13 +103,6 @@ impl Transaction<'_> {
              AND NOT EXISTS (SELECT 1 FROM vectors WHERE shape = shapes.id AND column_id = $1) LIMIT 1"
         );
         Ok(self.optional(&sql, values![column], |_| Ok(()))?.is_none())
-    }
-
-    /// The columns in which the shape with this content has a vector that is not outdated.
-    pub fn columns_filled_for(&self, content: Content) -> Result<Vec<ColumnId>> {
-        let sql = "SELECT column_id FROM shapes JOIN vectors ON shape = id
-                   WHERE content = $1 AND outdated = 0";
-        self.all(sql, values![content], |mut row| row.next())
     }
 
     /// Visits every vector of `columns` in no set order, with its column's place in that list.

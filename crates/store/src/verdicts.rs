@@ -1,4 +1,4 @@
-//! What is known of which shapes are copies: signatures and verdicts.
+//! The verdicts on pairs of shapes, kept because aligning a pair is slow.
 
 use crate::value::values;
 use crate::{Content, Result, ShapeId, Transaction};
@@ -19,30 +19,6 @@ pub struct StoredVerdict<'a> {
 }
 
 impl Transaction<'_> {
-    /// Sets the numbers that shortlist a shape. They are empty where it cannot be compared.
-    pub fn put_signature(&self, shape: ShapeId, version: u32, signature: &[u8]) -> Result<()> {
-        self.execute(
-            "INSERT INTO signatures (shape, version, signature)
-             SELECT id, $2, $3 FROM shapes WHERE id = $1
-             ON CONFLICT (shape) DO UPDATE SET version = $2, signature = $3",
-            values![shape, version, signature],
-        )
-        .map(drop)
-    }
-
-    /// Visits every signature of this version.
-    pub fn each_signature(
-        &self,
-        version: u32,
-        mut visit: impl FnMut(ShapeId, &[u8]),
-    ) -> Result<()> {
-        let sql = "SELECT shape, signature FROM signatures WHERE version = $1";
-        self.each(sql, values![version], |mut row| {
-            visit(row.next()?, row.next()?);
-            Ok(())
-        })
-    }
-
     /// Remembers a verdict, unless its shape has gone meanwhile.
     pub fn put_verdict(&self, version: u32, stored: StoredVerdict) -> Result<()> {
         let StoredVerdict { shape, other, verdict, scale, deviation } = stored;

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use akin3d_library::{Classification, Method, Target};
+use akin3d_library::{Classification, Method, Query, Target};
 
 use super::ranking_options::{METHOD_HELP, Settings};
 use super::search::show_models;
@@ -19,7 +19,8 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { file, method, settings }: Arguments, context: &Context) -> Outcome {
-    let answer = context.library()?.classify(&Target::Path(file), &method, &settings.into())?;
+    let query = Query { method, ranking: settings.into(), ..Query::like(Target::Path(file)) };
+    let answer = context.library()?.classify(&query)?;
     context.print(&answer, |out, Classification { class, impurity, classes, neighbours }| {
         let (votes, voters) = (classes[0].votes, neighbours.len());
         out.line(format_args!("{class} ({votes} of {voters} votes, impurity {impurity:.2})"))?;

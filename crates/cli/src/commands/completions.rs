@@ -1,6 +1,5 @@
 use std::io::{self, Write};
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::context::finish_printing;
@@ -13,8 +12,8 @@ pub struct Arguments {
     shell: Shell,
 }
 
-pub fn run(Arguments { shell }: Arguments) -> Outcome {
+pub fn run(Arguments { shell }: Arguments, mut program: clap::Command) -> Outcome {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut crate::Arguments::command(), "akin3d", &mut script);
+    clap_complete::generate(shell, &mut program, "akin3d", &mut script);
     finish_printing(io::stdout().write_all(&script))
 }

@@ -3,10 +3,11 @@ use std::{env, fs, io};
 
 use akin3d_files::{Earlier, Outputs};
 use akin3d_library::{
-    Error, IfMissing, IndexOptions, LabelOptions, LabelSource, Labels, Library, ModelPath,
-    SearchOptions, SearchResults, Target,
+    Error, IfMissing, IndexOptions, LabelOptions, LabelSource, Labels, Library, ModelPath, Query,
+    SearchResults, Target, unobserved,
 };
 use akin3d_shapes::{FAMILIES, Family, random_pose};
+use os_display::Quotable;
 use serde::Serialize;
 
 use super::search::show_models;
@@ -59,8 +60,8 @@ pub fn run(Arguments {}: Arguments, context: &Context) -> Outcome {
     with_progress(|observer| library.index(&roots, &IndexOptions::default(), observer))?;
     // By path and as an addition, since a library named by --db may hold other models and labels.
     library.label(&LabelSource::Given(labels), LabelOptions { add: true, level: None })?;
-    let options = SearchOptions { count: MEMBERS as usize, ..SearchOptions::default() };
-    let found = library.search(&[Target::Path(query.clone())], &[], &options)?;
+    let search = Query { count: MEMBERS as usize, ..Query::like(Target::Path(query.clone())) };
+    let found = library.search(&search, &mut unobserved)?;
 
     let (folder, query) = (folder.into(), query.into());
     let classes = FAMILIES.len();
@@ -124,5 +125,5 @@ fn show(out: &mut Text, report: &Report) -> io::Result<()> {
 
 /// As one word for the platform's shell.
 fn quoted(word: impl ToString) -> String {
-    shell_escape::escape(word.to_string().into()).into_owned()
+    word.to_string().maybe_quote().to_string()
 }

@@ -11,7 +11,7 @@ use crate::output::Text;
 use crate::progress::{Bar, with_progress};
 
 /// More skipped files than this would scroll the summary out of sight.
-const MOST_LISTED: usize = 100;
+const MAX_LISTED: usize = 100;
 
 /// Add or refresh folders, files and archives
 #[derive(clap::Args)]
@@ -87,11 +87,11 @@ fn watch(
 
 fn show(out: &mut Text, report: &IndexReport) -> io::Result<()> {
     let IndexReport { added, updated, unchanged, removed, kept, skipped, .. } = report;
-    for entry in skipped.iter().take(MOST_LISTED) {
+    for entry in skipped.iter().take(MAX_LISTED) {
         out.line(format_args!("skipped {}: {}", entry.path, entry.reason))?;
     }
-    if skipped.len() > MOST_LISTED {
-        let more = skipped.len() - MOST_LISTED;
+    if skipped.len() > MAX_LISTED {
+        let more = skipped.len() - MAX_LISTED;
         out.line(format_args!("and {more} more; \"akin3d status --skipped\" lists them all"))?;
     }
     let kept = if *kept > 0 { format!(", {kept} kept but out of reach") } else { String::new() };

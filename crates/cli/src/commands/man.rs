@@ -3,7 +3,6 @@ use std::path::{Path, PathBuf};
 
 use akin3d_files::{Earlier, Outputs};
 use akin3d_library::{Error, ModelPath};
-use clap::CommandFactory;
 use serde_json::json;
 
 use crate::context::{Context, Replacing};
@@ -18,9 +17,13 @@ pub struct Arguments {
     replacing: Replacing,
 }
 
-pub fn run(Arguments { folder, replacing }: Arguments, context: &Context) -> Outcome {
+pub fn run(
+    Arguments { folder, replacing }: Arguments,
+    context: &Context,
+    program: clap::Command,
+) -> Outcome {
     let mut outputs = Outputs::new(Earlier::Passes(is_our_page), replacing.force);
-    let mut program = crate::Arguments::command().disable_help_subcommand(true);
+    let mut program = program.disable_help_subcommand(true);
     program.build();
     let mut commands = vec![program];
     while let Some(command) = commands.pop() {

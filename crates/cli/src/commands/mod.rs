@@ -54,7 +54,8 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, context: &Context) -> Outcome {
+    /// `program` gives the whole command line, for the commands that describe it.
+    pub fn run(self, context: &Context, program: fn() -> clap::Command) -> Outcome {
         match self {
             Self::Demo(arguments) => demo::run(arguments, context),
             Self::Index(arguments) => index::run(arguments, context),
@@ -76,8 +77,8 @@ impl Command {
             Self::Forget(arguments) => forget::run(arguments, context),
             Self::Relocate(arguments) => relocate::run(arguments, context),
             Self::Copy(arguments) => copy::run(arguments, context),
-            Self::Completions(arguments) => completions::run(arguments),
-            Self::Man(arguments) => man::run(arguments, context),
+            Self::Completions(arguments) => completions::run(arguments, program()),
+            Self::Man(arguments) => man::run(arguments, context, program()),
         }
     }
 }

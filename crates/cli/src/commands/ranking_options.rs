@@ -5,7 +5,7 @@ use akin3d_library::{Problem, RankOptions};
 use crate::output::{counted, note};
 
 /// How many unused lines of a file are named without `--json`.
-const MOST_NAMED: usize = 10;
+const MAX_NAMED: usize = 10;
 
 pub const METHOD_HELP: &str = "default, entropy-selection, entropy-combination, equal-weights or \
     a descriptor's name; gini- or misclassification- may stand for entropy-";
@@ -30,9 +30,9 @@ impl From<Settings> for RankOptions {
 }
 
 pub fn note_problems(problems: &[Problem]) {
-    problems.iter().take(MOST_NAMED).for_each(|problem| note(format_args!("skipped {problem}")));
-    if problems.len() > MOST_NAMED {
-        note(format_args!("skipped {} more; --json lists them all", problems.len() - MOST_NAMED));
+    problems.iter().take(MAX_NAMED).for_each(|problem| note(format_args!("skipped {problem}")));
+    if problems.len() > MAX_NAMED {
+        note(format_args!("skipped {} more; --json lists them all", problems.len() - MAX_NAMED));
     }
 }
 

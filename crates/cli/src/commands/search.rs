@@ -1,7 +1,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use akin3d_library::{Filter, Found, FoundPart, Method, SearchOptions, SearchResults, Target};
+use akin3d_library::{Filter, Found, FoundPart, Method, Query, Score, SearchResults, Target};
 
 use super::ranking_options::{METHOD_HELP, Settings, note_left_out};
 use crate::context::Context;
@@ -69,29 +69,26 @@ fn parse_box(text: &str) -> Result<[f64; 3], &'static str> {
 pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let Arguments { file, like, unlike, count, method, same_size, explain, .. } = arguments;
     let Arguments { min_size, max_size, fits, folder, format, name, .. } = arguments;
-    let options = SearchOptions {
+    let query = Query {
+        like: file.into_iter().chain(like).map(Target::Path).collect(),
+        unlike: unlike.into_iter().map(Target::Path).collect(),
         count,
         method,
         ranking: arguments.settings.into(),
         filter: Filter { min_size, max_size, fits, folders: folder, formats: format, names: name },
         same_size,
+        parts: arguments.parts,
         nearest_by_descriptor: if explain { EXPLAINED } else { 0 },
     };
-    let like: Vec<_> = file.into_iter().chain(like).map(Target::Path).collect();
-    let unlike: Vec<_> = unlike.into_iter().map(Target::Path).collect();
     let library = context.library()?;
-    let (found, skipped) = if arguments.parts {
-        with_progress(|observer| library.search_parts(&like, &options, observer))?
-    } else {
-        (library.search(&like, &unlike, &options)?, Vec::new())
-    };
-    note_skipped(&skipped);
+    let found = with_progress(|observer| library.search(&query, observer))?;
+    note_skipped(&found.skipped);
     note_left_out(found.left_out);
     if found.results.is_empty() && count > 0 {
         note("no other model is in the library, or passes the filters");
     }
     // Impurity is what the paper's methods are about, so they always show it.
-    let weighs = matches!(options.method, Method::Selection(_) | Method::Combination(_));
+    let weighs = matches!(query.method, Method::Selection(_) | Method::Combination(_));
     context.print(&found, |out, found| {
         show_models(out, &found.results)?;
         if explain || weighs { show_descriptors(out, found) } else { Ok(()) }
@@ -103,7 +100,7 @@ pub fn show_models(out: &mut Text, models: &[Found]) -> io::Result<()> {
         out.line("     similarity  distance  model")?;
     }
     for (rank, model) in (1..).zip(models) {
-        let Found { similarity, distance, .. } = model;
+        let Score { similarity, distance, .. } = model.score;
         out.line(format_args!(
             "{rank:>3}  {similarity:>10.3}  {distance:>8.4}  {}",
             titled(model)
@@ -112,8 +109,9 @@ pub fn show_models(out: &mut Text, models: &[Found]) -> io::Result<()> {
     Ok(())
 }
 
-fn titled(Found { path, class, part, .. }: &Found) -> String {
-    let path = part.as_ref().map_or_else(
+fn titled(Found { summary, score }: &Found) -> String {
+    let (path, class) = (&summary.model.path, &summary.class);
+    let path = score.part.as_ref().map_or_else(
         || path.to_string(),
         |FoundPart { name, count, .. }| {
             format!("{path}  ({count} × {})", if name.is_empty() { "part" } else { name })

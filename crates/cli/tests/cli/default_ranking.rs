@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::Stdio;
 
 use akin3d_formats::write_stl;
+use akin3d_library::{IfMissing, Library, Query, Target, unobserved};
 use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::{DAffine3, DVec3};
 use akin3d_shapes::{FAMILIES, random_pose};
@@ -96,23 +97,54 @@ fn a_snapshot_changes_no_result_whether_it_is_behind_missing_or_damaged() {
     }
 }
 
+/// Changes a file in place, and sets its time back.
+fn spoil(file: &PathBuf, change: impl FnOnce(&mut Vec<u8>)) {
+    let (written, mut bytes) = (fs::metadata(file).unwrap(), fs::read(file).unwrap());
+    change(&mut bytes);
+    fs::write(file, bytes).unwrap();
+    let file = fs::File::options().write(true).open(file).unwrap();
+    file.set_modified(written.modified().unwrap()).unwrap();
+}
+
 #[test]
-fn check_rebuilds_a_snapshot_whose_bytes_decayed_unseen() {
+#[cfg(unix)]
+fn a_snapshot_that_is_changed_under_an_open_library_is_noticed_and_rebuilt() {
     let sandbox = Sandbox::with_file();
     write_members(&sandbox, 0..SOME_FAMILIES, 5);
     sandbox.json(&["index", "models"]);
-    let expected = results(&sandbox, "models/7/0.stl");
-    let snapshot = &snapshots(&sandbox)[0];
-    let written = fs::metadata(snapshot).unwrap();
-    fs::write(snapshot, vec![0xA5; written.len() as usize]).unwrap();
-    fs::File::options()
-        .write(true)
-        .open(snapshot)
-        .unwrap()
-        .set_modified(written.modified().unwrap())
-        .unwrap();
-    assert_eq!(sandbox.json(&["check"])["ok"], true);
-    assert_eq!(results(&sandbox, "models/7/0.stl"), expected);
+    let library = Library::open(&sandbox.path("library.db"), IfMissing::Fail).unwrap();
+    let query = Query::like(Target::Path(sandbox.path("models/7/0.stl")));
+    let search =
+        || serde_json::to_string(&library.search(&query, &mut unobserved).unwrap()).unwrap();
+    let expected = search();
+    let changes: [fn(&mut Vec<u8>); 3] = [
+        |bytes| bytes.truncate(4096),
+        |bytes| bytes[300_000..900_000].fill(7),
+        |bytes| bytes[8] ^= 1,
+    ];
+    for change in changes {
+        spoil(&snapshots(&sandbox)[0], change);
+        assert_eq!(search(), expected);
+        let log = sandbox.failure(0, &["search", "models/7/0.stl", "-v"]);
+        assert!(log.contains("mapped the snapshot") && !log.contains("unusable"), "{log}");
+    }
+    spoil(&snapshots(&sandbox)[0], changes[2]);
+    assert!(sandbox.failure(0, &["search", "models/7/0.stl", "-v"]).contains("a checksum differs"));
+    spoil(&snapshots(&sandbox)[0], changes[2]);
+    assert_eq!(sandbox.failure(0, &["search", "models/7/0.stl"]), "");
+}
+
+#[test]
+fn on_generated_shapes_it_keeps_its_accuracy() {
+    let sandbox = Sandbox::new();
+    for (family, seed) in (0..FAMILIES.len()).flat_map(|it| (0..5).map(move |seed| (it, seed))) {
+        let posed = member(family, seed).transformed(random_pose(5 * family as u64 + seed));
+        sandbox.write(format!("models/{family}/{seed}.stl"), write_stl(&posed));
+    }
+    sandbox.json(&["index", "models"]);
+    let report = sandbox.json(&["eval", "--labels", "folders", "--method", "default"]);
+    let r_precision = report["methods"]["default"]["r_precision"].as_f64().unwrap();
+    assert!(r_precision >= 0.999, "{r_precision}");
 }
 
 #[test]
@@ -142,12 +174,9 @@ fn the_number_of_threads_changes_no_result() {
 }
 
 #[test]
+#[ignore = "needs AKIN3D_TEST_DATA"]
 fn on_the_benchmarks_training_half_it_reaches_its_targets() {
-    let (Some(models), Some(labels)) =
-        (outside_data("psb/train"), outside_data("psb/classes/train.cla"))
-    else {
-        return;
-    };
+    let (models, labels) = (outside_data("psb/train"), outside_data("psb/classes/train.cla"));
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.json(&["index", models.to_str().unwrap()])["added"], 904);
     let report =

@@ -217,8 +217,9 @@ fn a_closed_pipe_is_no_failure() {
 }
 
 #[test]
+#[ignore = "needs AKIN3D_TEST_DATA"]
 fn real_parts_index_with_only_their_empty_files_skipped() {
-    let Some(parts) = outside_data("parts") else { return };
+    let parts = outside_data("parts");
     let report =
         Sandbox::new().json(&["index", parts.to_str().unwrap(), "--descriptors", "rays-sh"]);
     let labels = fs::read_to_string(parts.join("labels.tsv")).unwrap();

@@ -25,8 +25,9 @@ fn info_fails_only_when_no_file_can_be_read() {
 }
 
 #[test]
+#[ignore = "needs AKIN3D_TEST_DATA"]
 fn a_git_lfs_pointer_is_named_as_one() {
-    let Some(pointer) = outside_data("faults/stl-lfs-pointer.stl") else { return };
+    let pointer = outside_data("faults/stl-lfs-pointer.stl");
     let message = Sandbox::new().failure(1, &["info", pointer.to_str().unwrap()]);
     assert!(message.contains("git lfs pull"), "{message}");
 }

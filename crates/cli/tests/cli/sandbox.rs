@@ -115,15 +115,10 @@ pub fn expect_status(command: &mut Command, status: i32) -> Output {
     output
 }
 
-/// A folder or file of the outside test data, or `None` with a notice that the test is skipped.
-pub fn outside_data(name: &str) -> Option<PathBuf> {
-    let data = std::env::var_os("AKIN3D_TEST_DATA").map(|data| Path::new(&data).join(name));
-    if data.is_none() {
-        // The test runner would swallow `eprintln!`.
-        let notice = format!("skipped a test on {name}: AKIN3D_TEST_DATA is not set\n");
-        std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
-    }
-    data
+/// A folder or file of the outside test data. Tests that call this are marked as ignored.
+pub fn outside_data(name: &str) -> PathBuf {
+    Path::new(&std::env::var_os("AKIN3D_TEST_DATA").expect("AKIN3D_TEST_DATA is not set"))
+        .join(name)
 }
 
 /// A text STL of a box with these sides.

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 
 use akin3d_align::{Link, Verdict};
+use akin3d_store::{Content, Model, ModelPath};
 
-use super::{Entry, Group, Marks, Member};
-use crate::{Content, Model, ModelPath};
+use crate::duplicates::entry::Entry;
+use crate::duplicates::marks::Marks;
+use crate::duplicates::report::{Group, Member};
 
 /// The groups that hold a wanted verdict, the most wasteful first.
 pub(super) fn gather(

@@ -3,15 +3,21 @@
 use std::collections::{BTreeSet, HashMap};
 
 use akin3d_align::{Comparison, Judge, Link, Surface, VERSION, Verdict, verify};
-use akin3d_store::StoredVerdict;
+use akin3d_model::{Copies, Error, Observer, Progress, Result, unobserved};
+use akin3d_scan::with_scenes;
+use akin3d_store::{Content, ShapeId, Skipped, StoredVerdict};
 use rayon::prelude::*;
 
-use super::{Entry, Marks, Variant};
-use crate::reread::{batches, with_scenes};
-use crate::{Content, Error, Library, Observer, Progress, Result, ShapeId, Skipped};
+use crate::duplicates::entry::Entry;
+use crate::duplicates::marks::Marks;
+use crate::duplicates::report::Variant;
+use crate::library::Library;
 
 /// Prepared surfaces are kept up to this many triangles, of about 90 bytes each.
 const KEPT_TRIANGLES: usize = 3_000_000;
+/// A batch is small enough to hold in memory, and to keep progress moving.
+const BATCH_TRIANGLES: u64 = 1_000_000;
+const BATCH_ITEMS: usize = 512;
 
 /// An earlier and a later entry.
 type Pair = (usize, usize);
@@ -46,18 +52,12 @@ impl<'a> Checker<'a> {
         observer: Observer<'a>,
     ) -> Result<Self> {
         let mut known = HashMap::new();
-        library.store.read(|records| {
-            records.each_verdict(
-                VERSION,
-                |StoredVerdict { shape, other, verdict, scale, deviation }| {
-                    let outcome = Verdict::named(verdict).map(|verdict| Outcome {
-                        verdict,
-                        scale,
-                        deviation,
-                    });
-                    known.extend(outcome.map(|outcome| ((false, shape, other), outcome)));
-                },
-            )
+        library.store.read(|tx| {
+            tx.each_verdict(VERSION, |StoredVerdict { shape, other, verdict, scale, deviation }| {
+                let outcome =
+                    Verdict::named(verdict).map(|verdict| Outcome { verdict, scale, deviation });
+                known.extend(outcome.map(|outcome| ((false, shape, other), outcome)));
+            })
         })?;
         let (surfaces, skipped) = (HashMap::new(), Vec::new());
         Ok(Self { library, entries, marks, observer, known, surfaces, checked: 0, skipped })
@@ -85,7 +85,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn prepare(&mut self, pairs: &[Pair]) {
+    fn prepare(&mut self, pairs: &[Pair]) -> Result<()> {
         let needed: BTreeSet<usize> = pairs.iter().flat_map(|&(a, b)| [a, b]).collect();
         if self.surfaces.values().flatten().map(Surface::triangle_count).sum::<usize>()
             > KEPT_TRIANGLES
@@ -95,16 +95,18 @@ impl<'a> Checker<'a> {
         let lacking =
             Vec::from_iter(needed.into_iter().filter(|it| !self.surfaces.contains_key(it)));
         let copies = Vec::from_iter(lacking.iter().map(|&entry| &self.entries[entry].copies));
-        for (entry, read) in
-            lacking.into_iter().zip(with_scenes(&copies, |_, scene| Surface::of(scene)))
-        {
-            let surface = read.map_err(|unread| self.skipped.push(unread)).ok();
-            self.surfaces.insert(entry, surface.and_then(Result::ok));
-        }
+        self.surfaces.extend(lacking.iter().map(|&entry| (entry, None)));
+        let prepare = |_: &Copies, scene| Ok(Surface::of(scene).ok());
+        let unread = with_scenes(&copies, ("Reading", &mut unobserved), prepare, |batch| {
+            self.surfaces.extend(batch.into_iter().map(|(place, it)| (lacking[place], it)));
+            Ok(())
+        })?;
+        self.skipped.extend(unread);
+        Ok(())
     }
 
     fn check(&mut self, pairs: &[Pair]) -> Result<()> {
-        self.prepare(pairs);
+        self.prepare(pairs)?;
         let surfaces = &self.surfaces;
         let check = |&(a, b): &Pair| {
             let found = verify(surfaces[&a].as_ref()?, surfaces[&b].as_ref()?);
@@ -117,7 +119,7 @@ impl<'a> Checker<'a> {
         };
         let outcomes: Vec<_> = pairs.par_iter().with_max_len(1).filter_map(check).collect();
         self.checked += outcomes.len() as u64;
-        self.library.store.write(|records| {
+        self.library.store.write(|tx| {
             for (pair, outcome) in outcomes {
                 let key @ (is_other, shape, other) = self.key(pair);
                 self.known.insert(key, outcome);
@@ -125,7 +127,7 @@ impl<'a> Checker<'a> {
                     let Outcome { verdict, scale, deviation } = outcome;
                     let stored =
                         StoredVerdict { shape, other, verdict: verdict.name(), scale, deviation };
-                    records.put_verdict(VERSION, stored)?;
+                    tx.put_verdict(VERSION, stored)?;
                 }
             }
             Ok(())
@@ -148,4 +150,22 @@ impl Judge for Checker<'_> {
         }
         Ok(pairs.iter().map(|&pair| self.recall(pair).unwrap_or(DIFFERENT).verdict).collect())
     }
+}
+
+/// Cuts `items` into batches, of at least one item a thread.
+fn batches<T>(mut items: &[T], triangles: impl Fn(&T) -> u64) -> Vec<&[T]> {
+    let mut batches = Vec::new();
+    while !items.is_empty() {
+        let mut total = 0;
+        let fitting = items.iter().take(BATCH_ITEMS).enumerate().take_while(|&(count, item)| {
+            total += triangles(item);
+            let feeds_a_thread =
+                count < rayon::current_num_threads() && total < 20 * BATCH_TRIANGLES;
+            count == 0 || total <= BATCH_TRIANGLES || feeds_a_thread
+        });
+        let batch;
+        (batch, items) = items.split_at(fitting.count());
+        batches.push(batch);
+    }
+    batches
 }

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use akin3d_store::{Mark, Transaction};
+use akin3d_model::{Error, Result, locate};
+use akin3d_store::{Content, Mark, Model, ModelPath, Transaction};
 
-use crate::{Content, Error, Library, Model, ModelPath, Result, locate};
+use crate::library::Library;
 
 /// The marks that are in force, each in both orders.
 #[derive(Default)]
@@ -49,7 +50,7 @@ impl Library {
     /// Remembers that two models are no duplicates: they share no group, link or clean-up plan.
     pub fn mark_distinct(&self, a: &Path, b: &Path) -> Result<()> {
         self.store.write(|tx| {
-            let (a, b) = (member(tx, a)?, member(tx, b)?);
+            let (a, b) = (locate::member(tx, a)?, locate::member(tx, b)?);
             if a.id == b.id {
                 return Err(Error::OneModelTwice(a.path));
             } else if marks_of(tx, &a, &b)?.is_empty() {
@@ -62,7 +63,7 @@ impl Library {
     /// Takes back [`Library::mark_distinct`], and returns whether there was anything to take back.
     pub fn unmark_distinct(&self, a: &Path, b: &Path) -> Result<bool> {
         self.store.write(|tx| {
-            let marks = marks_of(tx, &member(tx, a)?, &member(tx, b)?)?;
+            let marks = marks_of(tx, &locate::member(tx, a)?, &locate::member(tx, b)?)?;
             marks.iter().try_for_each(|mark| tx.remove_mark(mark.id))?;
             Ok(!marks.is_empty())
         })
@@ -79,8 +80,4 @@ fn marks_of(tx: &Transaction, a: &Model, b: &Model) -> Result<Vec<Mark>> {
     let mut marks = tx.marks()?;
     marks.retain(|mark| mark.models.iter().all(|(model, _)| [a.id, b.id].contains(&model.id)));
     Ok(marks)
-}
-
-fn member(tx: &Transaction, typed: &Path) -> Result<Model> {
-    locate::model(tx, typed)?.ok_or_else(|| Error::NotIndexed(typed.into()))
 }

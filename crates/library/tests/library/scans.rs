@@ -46,6 +46,8 @@ fn a_collection_is_loaded_once_until_another_writer_changes_the_library() {
     scan(&write_models(folder.path(), 0..3)).unwrap();
     let first = reader.collection(&[]).unwrap();
     scan(&[]).unwrap();
+    let model = writer.find_model(&folder.path().join("0.off")).unwrap().unwrap();
+    writer.set_label(model.id, Some("a label needs no vectors")).unwrap();
     assert!(Arc::ptr_eq(&first, &reader.collection(&[]).unwrap()));
 
     scan(&write_models(folder.path(), 3..5)).unwrap();

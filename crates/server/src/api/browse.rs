@@ -1,19 +1,19 @@
 //! Paging through the library.
 
-use akin3d_library::{self as library, ClassFilter, Filter, ModelPath, Selection};
+use akin3d_library::{ClassFilter, Filter, ModelPath, Order, Selection};
 use axum::Json;
 use axum::extract::Query;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::Failures;
 use super::model::Model;
+use super::schemas::Failures;
 use crate::problem::{Answer, Problem};
 use crate::state::{App, Queue};
 
-const MOST_AT_ONCE: u32 = 1000;
+const MAX_AT_ONCE: u32 = 1000;
 /// A pattern is compiled, which takes memory out of proportion to its length.
-const LONGEST_NAME: usize = 255;
+const MAX_NAME_LENGTH: usize = 255;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -28,7 +28,7 @@ pub struct Paging {
 impl Paging {
     /// The offset and the limit.
     pub fn bounds(&self) -> Answer<(u32, u32)> {
-        Ok((self.offset.unwrap_or(0), at_most("limit", self.limit.unwrap_or(100), MOST_AT_ONCE)?))
+        Ok((self.offset.unwrap_or(0), at_most("limit", self.limit.unwrap_or(100), MAX_AT_ONCE)?))
     }
 
     pub fn of<'a, T>(&self, all: &'a [T]) -> Answer<&'a [T]> {
@@ -64,10 +64,10 @@ pub struct Conditions {
 impl Conditions {
     pub fn into_filter(self) -> Answer<Filter> {
         let Self { name, format, folder, min_size, max_size } = self;
-        if name.as_ref().is_some_and(|name| name.chars().count() > LONGEST_NAME) {
-            return Err(Problem::bad_request(format!("a name has {LONGEST_NAME} letters at most")));
-        } else if min_size.iter().chain(&max_size).any(|size| size.is_nan() || *size < 0.0) {
-            return Err(Problem::bad_request("a size must be 0 mm or more"));
+        if name.as_ref().is_some_and(|name| name.chars().count() > MAX_NAME_LENGTH) {
+            return Err(Problem::bad_request(format!(
+                "a name has {MAX_NAME_LENGTH} letters at most"
+            )));
         }
         let folder = folder.map(|folder| ModelPath::from_shown(&folder).to_path_buf());
         Ok(Filter {
@@ -79,17 +79,6 @@ impl Conditions {
             ..Filter::default()
         })
     }
-}
-
-/// By path, or the greatest first.
-#[derive(Clone, Copy, Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Order {
-    Path,
-    Newest,
-    Size,
-    Triangles,
-    Bytes,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -125,13 +114,7 @@ pub async fn list_models(
         (None, true) => ClassFilter::Unlabelled,
         (None, false) => ClassFilter::Any,
     };
-    let order = match order.unwrap_or(Order::Path) {
-        Order::Path => library::Order::Path,
-        Order::Newest => library::Order::Newest,
-        Order::Size => library::Order::Size,
-        Order::Triangles => library::Order::Triangles,
-        Order::Bytes => library::Order::Bytes,
-    };
+    let order = order.unwrap_or_default();
     let selection = Selection { filter: conditions.into_filter()?, class, order };
     let (offset, limit) = paging.bounds()?;
     app.run(Queue::Records, move |shared| {

@@ -1,16 +1,15 @@
 //! The clean-up plan, and the runs that apply and undo it.
 
-use akin3d_library::{self as library, ModelPath, PlanOptions};
+use akin3d_library::{self as library, ModelPath, PlanOptions, Skipped};
 use axum::Json;
 use axum::extract::{Path, Query};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::Failures;
 use super::browse::Paging;
 use super::duplicates::Repeated;
 use super::model::{Id, Model, Models};
-use super::status::Skipped;
+use super::schemas::Failures;
 use crate::problem::Answer;
 use crate::state::{App, Queue};
 
@@ -87,12 +86,8 @@ pub struct Moves {
 
 impl From<library::Moves> for Moves {
     fn from(library::Moves { run, moved, bytes, skipped }: library::Moves) -> Self {
-        Self { run, files: moved.len(), bytes, skipped: reasons(skipped) }
+        Self { run, files: moved.len(), bytes, skipped }
     }
-}
-
-fn reasons(spared: Vec<library::Spared<ModelPath>>) -> Vec<Skipped> {
-    spared.into_iter().map(|it| Skipped { path: it.path.to_string(), reason: it.reason }).collect()
 }
 
 /// Propose which duplicates to move to quarantine
@@ -128,7 +123,7 @@ pub async fn plan_cleanup(
             |paths: &[ModelPath]| paths.iter().filter_map(|path| models.get(path)).collect();
         let groups =
             page.iter().map(|it| ProposedGroup { keep: shown(&it.keep), moves: shown(&it.moves) });
-        let (total, spared) = (plan.groups.len(), reasons(plan.spared));
+        let (total, spared) = (plan.groups.len(), plan.spared);
         Ok(Json(Proposal { total, groups: groups.collect(), spared }))
     })
     .await

@@ -2,18 +2,17 @@
 
 use std::path::PathBuf;
 
-use akin3d_library::{self as library, DuplicateOptions, ModelPath};
+use akin3d_library::{self as library, DuplicateOptions, ModelPath, Skipped};
 use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::Failures;
 use super::browse::Paging;
 use super::geometry::Verdict;
 use super::model::{Model, Models, Two};
-use super::status::{Skipped, reasons};
+use super::schemas::Failures;
 use crate::problem::Answer;
 use crate::state::{App, Queue};
 
@@ -124,7 +123,7 @@ pub async fn duplicates(
             wasted_bytes: found.wasted_bytes,
             groups: groups.iter().map(|it| group(it, &models)).collect(),
             variants: variants.iter().filter_map(|it| variant(it, &models)).collect(),
-            skipped: reasons(&found.skipped),
+            skipped: found.skipped,
         }))
     })
     .await

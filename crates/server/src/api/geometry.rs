@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::model::{Id, One, Two, version_of};
-use super::{Binary, Failures};
+use super::schemas::{Binary, Failures};
 use crate::page::FOR_EVER;
 use crate::problem::Answer;
 use crate::state::{App, Queue, Shared};

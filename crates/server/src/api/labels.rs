@@ -1,14 +1,14 @@
 //! Labelling, with suggested classes.
 
-use akin3d_library::{Error, Method, RankOptions, RankingError};
+use akin3d_library::{Error, Query, RankOptions, Votes};
 use axum::Json;
 use axum::extract::Path;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Failures;
 use super::browse::at_most;
 use super::model::{Id, Model, One};
+use super::schemas::Failures;
 use crate::problem::Answer;
 use crate::state::{App, Queue};
 
@@ -21,14 +21,6 @@ pub struct Class {
     name: String,
     /// How many distinct shapes it has.
     shapes: u64,
-}
-
-/// A class that some of the nearest labelled shapes have.
-#[derive(Serialize, ToSchema)]
-pub struct Suggestion {
-    class: String,
-    /// How many of the nearest five have it.
-    votes: usize,
 }
 
 /// A model's class.
@@ -52,18 +44,15 @@ pub async fn classes(app: App) -> Answer<Json<Vec<Class>>> {
 /// Suggest classes for a model
 #[utoipa::path(get, path = "/api/models/{id}/suggestions", params(One), responses(
     (status = 200, description = "The likeliest first; none while no other model has a label",
-        body = Vec<Suggestion>),
+        body = Vec<Votes>),
     Failures))]
-pub async fn suggestions(app: App, Path(One { id }): Path<One>) -> Answer<Json<Vec<Suggestion>>> {
+pub async fn suggestions(app: App, Path(One { id }): Path<One>) -> Answer<Json<Vec<Votes>>> {
     app.run(Id::queue([&id]), move |shared| {
-        let options = RankOptions { k: VOTERS, ..RankOptions::default() };
-        let votes = match shared.library.classify(&id.target(shared)?, &Method::Default, &options) {
-            Err(Error::Ranking(RankingError::NoLabels)) => Vec::new(),
-            outcome => outcome?.classes,
-        };
-        Ok(Json(
-            votes.into_iter().map(|it| Suggestion { class: it.class, votes: it.votes }).collect(),
-        ))
+        let ranking = RankOptions { k: VOTERS, ..RankOptions::default() };
+        match shared.library.classify(&Query { ranking, ..Query::like(id.target(shared)?) }) {
+            Err(Error::NoLabels) => Ok(Json(Vec::new())),
+            outcome => Ok(Json(outcome?.classes)),
+        }
     })
     .await
 }

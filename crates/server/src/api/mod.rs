@@ -6,6 +6,7 @@ mod duplicates;
 mod geometry;
 mod labels;
 mod model;
+mod schemas;
 mod search;
 mod status;
 mod upload;
@@ -15,8 +16,8 @@ use std::sync::Arc;
 
 use axum::routing::get;
 use axum::{Json, Router};
+use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::{IntoResponses, OpenApi, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -26,28 +27,10 @@ use crate::state::Shared;
 #[derive(OpenApi)]
 #[openapi(
     info(title = "akin3d", description = "Search a library of 3D models by shape."),
-    components(schemas(Problem, browse::Order, duplicates::Kind)),
+    components(schemas(Problem, akin3d_library::Order, duplicates::Kind)),
     security((), ("token" = []))
 )]
 struct Document;
-
-/// The failures of every operation.
-#[derive(IntoResponses)]
-#[expect(dead_code, reason = "it only describes responses")]
-enum Failures {
-    /// The request is malformed, refused, or names something that the library cannot give.
-    #[response(status = "4XX")]
-    Refused(Problem),
-    /// The library's records cannot be read or written.
-    #[response(status = 500)]
-    Failed(Problem),
-}
-
-/// The bytes of a file.
-#[derive(ToSchema)]
-#[schema(value_type = String, format = Binary)]
-#[expect(dead_code, reason = "it only describes bodies")]
-struct Binary(Vec<u8>);
 
 pub fn router() -> Router<Arc<Shared>> {
     let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())

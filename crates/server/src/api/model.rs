@@ -12,7 +12,7 @@ use axum::extract::Path;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::Failures;
+use super::schemas::Failures;
 use crate::problem::{Answer, Problem};
 use crate::state::{App, Queue, Shared};
 use crate::uploads::key_of;
@@ -130,7 +130,7 @@ pub struct Model {
 
 /// What makes the address of a thumbnail change with the picture.
 pub fn version_of(content: Content) -> String {
-    hex::encode(&content.0[..8])
+    content.hex(8)
 }
 
 fn name_of(path: &ModelPath) -> String {

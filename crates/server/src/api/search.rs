@@ -2,20 +2,20 @@
 
 use std::time::Instant;
 
-use akin3d_library::{self as library, RankOptions, SearchOptions, SearchResults};
+use akin3d_library::{self as library, RankOptions, Score, SearchResults, unobserved};
 use axum::Json;
 use axum::extract::Query;
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::Failures;
 use super::browse::{Conditions, at_most};
-use super::model::{Id, Model, Models};
+use super::model::{Id, Model};
+use super::schemas::Failures;
 use crate::problem::{Answer, Problem};
-use crate::state::{App, Shared};
+use crate::state::App;
 
-const MOST_EXAMPLES: u32 = 16;
+const MAX_EXAMPLES: u32 = 16;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -57,10 +57,8 @@ pub struct Findings {
 #[derive(Serialize, ToSchema)]
 pub struct Found {
     model: Model,
-    /// What the method ranks by.
-    distance: f32,
-    /// From 0 to 1, by this model and the example alone.
-    similarity: f32,
+    #[serde(flatten)]
+    score: Score,
 }
 
 /// The part that one descriptor played in a search.
@@ -78,7 +76,7 @@ pub struct DescriptorUse {
 fn ids(list: &str) -> Answer<Vec<Id>> {
     let ids = list.split_terminator(',').map(|id| Id::try_from(id.to_owned()));
     let ids: Vec<Id> = ids.collect::<Result<_, _>>().map_err(Problem::bad_request)?;
-    at_most("the number of examples", ids.len() as u32, MOST_EXAMPLES)?;
+    at_most("the number of examples", ids.len() as u32, MAX_EXAMPLES)?;
     Ok(ids)
 }
 
@@ -94,7 +92,7 @@ pub async fn search(
 ) -> Answer<impl IntoResponse> {
     let (like, unlike) = (ids(&request.like)?, ids(&request.unlike.unwrap_or_default())?);
     let Ok(method) = request.method.as_deref().unwrap_or("default").parse();
-    let options = SearchOptions {
+    let query = library::Query {
         count: at_most("count", request.count.unwrap_or(10), 1000)? as usize,
         method,
         ranking: RankOptions {
@@ -104,36 +102,30 @@ pub async fn search(
         filter: conditions.into_filter()?,
         same_size: request.same_size.unwrap_or(false),
         nearest_by_descriptor: at_most("explain", request.explain.unwrap_or(0), 50)? as usize,
+        ..library::Query::default()
     };
     let queue = Id::queue(like.iter().chain(&unlike));
     app.run(queue, move |shared| {
         let targets =
             |ids: &[Id]| ids.iter().map(|id| id.target(shared)).collect::<Answer<Vec<_>>>();
-        let (like, unlike) = (targets(&like)?, targets(&unlike)?);
+        let query = library::Query { like: targets(&like)?, unlike: targets(&unlike)?, ..query };
         let start = Instant::now();
-        let found = shared.library.search(&like, &unlike, &options)?;
+        let found = shared.library.search(&query, &mut unobserved)?;
         let timing = format!("search;dur={:.3}", start.elapsed().as_secs_f64() * 1e3);
-        Ok(([("server-timing", timing)], Json(findings(shared, found)?)))
+        Ok(([("server-timing", timing)], Json(findings(found))))
     })
     .await
 }
 
-fn findings(shared: &Shared, found: SearchResults) -> Answer<Findings> {
-    let by_descriptor = found.descriptors.iter().flat_map(|(_, used)| &used.nearest);
-    let models = Models::at(shared, found.results.iter().chain(by_descriptor).map(|it| &it.path))?;
-    let shown = |list: &[library::Found]| -> Vec<Found> {
-        let one = |it: &library::Found| {
-            let model = models.get(&it.path)?;
-            Some(Found { model, distance: it.distance, similarity: it.similarity })
-        };
-        list.iter().filter_map(one).collect()
+fn findings(SearchResults { results, descriptors, left_out, .. }: SearchResults) -> Findings {
+    let shown = |list: Vec<library::Found>| {
+        list.into_iter().map(|it| Found { model: it.summary.into(), score: it.score }).collect()
     };
-    let descriptors = found.descriptors.iter().map(|(name, used)| DescriptorUse {
-        name: name.clone(),
+    let descriptors = descriptors.into_iter().map(|(name, used)| DescriptorUse {
+        name,
         weight: used.weight,
         impurity: used.impurity,
-        nearest: shown(&used.nearest),
+        nearest: shown(used.nearest),
     });
-    let (results, left_out) = (shown(&found.results), found.left_out);
-    Ok(Findings { results, descriptors: descriptors.collect(), left_out })
+    Findings { results: shown(results), descriptors: descriptors.collect(), left_out }
 }

@@ -1,13 +1,13 @@
 //! What the library holds, what it could not take, and what is going on.
 
-use akin3d_library::{self as library, Method};
+use akin3d_library::{self as library, Method, Progress, Skipped};
 use axum::Json;
 use axum::extract::Query;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Failures;
 use super::browse::Paging;
+use super::schemas::Failures;
 use crate::problem::Answer;
 use crate::state::{App, Queue};
 use crate::uploads;
@@ -15,56 +15,16 @@ use crate::uploads;
 /// A summary of the library and the server.
 #[derive(Serialize, ToSchema)]
 pub struct Status {
-    /// How many models there are.
-    models: u64,
-    /// How many distinct contents those have.
-    shapes: u64,
-    /// How many models have a label.
-    labelled: u64,
-    /// How many files, folders and archive members gave no model.
-    skipped: u64,
+    #[serde(flatten)]
+    library: library::Status,
     /// The methods that combine descriptors.
     methods: Vec<String>,
-    /// The library's descriptors, each of which is a method too.
-    descriptors: Vec<String>,
-    /// The folders that scans start from.
-    roots: Vec<Root>,
     /// Scans and other long work that is under way.
     activities: Vec<Progress>,
     /// Why the served folder is no longer followed.
     scan_error: Option<String>,
     /// The length of the longest file that can be dropped.
     upload_limit: usize,
-}
-
-/// A folder or file that scans start from.
-#[derive(Serialize, ToSchema)]
-pub struct Root {
-    path: String,
-    /// Whether it cannot be reached now.
-    missing: bool,
-}
-
-/// How far some work has come.
-#[derive(Serialize, ToSchema)]
-pub struct Progress {
-    /// What is going on, in words for the user.
-    stage: String,
-    done: u64,
-    total: Option<u64>,
-}
-
-/// A file that was left out or left alone.
-#[derive(Serialize, ToSchema)]
-pub struct Skipped {
-    pub path: String,
-    pub reason: String,
-}
-
-pub fn reasons(entries: &[library::Skipped]) -> Vec<Skipped> {
-    let shown =
-        |it: &library::Skipped| Skipped { path: it.path.to_string(), reason: it.reason.clone() };
-    entries.iter().map(shown).collect()
 }
 
 /// Some consecutive skipped files.
@@ -80,27 +40,13 @@ pub struct SkippedPage {
 pub async fn status(app: App) -> Answer<Json<Status>> {
     app.run(Queue::Records, |shared| {
         // Read first, so that the counts are final whenever nothing is said to be going on.
-        let activities = shared.activities.progress().into_iter();
-        let activities = activities.map(|it| Progress {
-            stage: it.stage.into(),
-            done: it.done,
-            total: it.total,
-        });
-        let summary = shared.library.status()?;
-        let roots = summary.roots.iter();
+        let activities = shared.activities.progress();
         Ok(Json(Status {
-            models: summary.models,
-            shapes: summary.shapes,
-            labelled: summary.labelled,
-            skipped: summary.skipped,
+            library: shared.library.status()?,
             methods: Method::combining().map(|method| method.to_string()).collect(),
-            descriptors: summary.descriptors,
-            roots: roots
-                .map(|it| Root { path: it.path.to_string(), missing: it.missing })
-                .collect(),
-            activities: activities.collect(),
+            activities,
             scan_error: shared.scan_error.get().cloned(),
-            upload_limit: uploads::MOST_BYTES,
+            upload_limit: uploads::MAX_BYTES,
         }))
     })
     .await
@@ -112,7 +58,7 @@ pub async fn status(app: App) -> Answer<Json<Status>> {
 pub async fn skipped(app: App, Query(paging): Query<Paging>) -> Answer<Json<SkippedPage>> {
     app.run(Queue::Records, move |shared| {
         let all = shared.library.skipped()?;
-        Ok(Json(SkippedPage { total: all.len(), skipped: reasons(paging.of(&all)?) }))
+        Ok(Json(SkippedPage { total: all.len(), skipped: paging.of(&all)?.into() }))
     })
     .await
 }

@@ -16,10 +16,10 @@ use tokio::time::timeout;
 use utoipa::IntoParams;
 
 use super::model::Model;
-use super::{Binary, Failures};
+use super::schemas::{Binary, Failures};
 use crate::problem::{Answer, Problem};
 use crate::state::{App, Queue};
-use crate::uploads::{MOST_BYTES, MOST_TRIANGLES};
+use crate::uploads::{MAX_BYTES, MAX_TRIANGLES};
 
 /// A sender that stalls must not keep others out for ever.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -56,8 +56,8 @@ pub async fn upload(
             .map_err(|it| {
                 Problem::new(StatusCode::UNPROCESSABLE_ENTITY, format!("{name}: {it}"))
             })?;
-        if model.scene.triangle_count() > MOST_TRIANGLES {
-            return Err(too_large(format!("{} million triangles", MOST_TRIANGLES / 1_000_000)));
+        if model.scene.triangle_count() > MAX_TRIANGLES {
+            return Err(too_large(format!("{} million triangles", MAX_TRIANGLES / 1_000_000)));
         }
         let shown = Model::from(&model);
         shared.uploads.keep(Arc::new(model));
@@ -69,13 +69,13 @@ pub async fn upload(
 async fn receive(mut body: Body) -> Answer<Vec<u8>> {
     let mut bytes = Vec::new();
     // The hint is what the sender has announced and not yet sent.
-    while body.size_hint().lower().saturating_add(bytes.len() as u64) <= MOST_BYTES as u64 {
+    while body.size_hint().lower().saturating_add(bytes.len() as u64) <= MAX_BYTES as u64 {
         let Some(frame) = body.frame().await else { return Ok(bytes) };
         let frame =
             frame.map_err(|cause| Problem::bad_request(format!("it broke off: {cause}")))?;
         bytes.extend_from_slice(&frame.into_data().unwrap_or_default());
     }
-    Err(too_large(format!("{} MiB", MOST_BYTES >> 20)))
+    Err(too_large(format!("{} MiB", MAX_BYTES >> 20)))
 }
 
 fn too_large(limit: String) -> Problem {

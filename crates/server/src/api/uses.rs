@@ -1,15 +1,15 @@
 //! Where a part is used.
 
+use akin3d_library::Skipped;
 use axum::Json;
 use axum::extract::{Path, Query};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Failures;
 use super::browse::Paging;
 use super::geometry::Verdict;
 use super::model::{Model, Models, One};
-use super::status::{Skipped, reasons};
+use super::schemas::Failures;
 use crate::problem::Answer;
 use crate::state::{App, Queue};
 
@@ -52,7 +52,7 @@ pub async fn where_used(
                 count: it.count,
             })
         });
-        let (total, skipped) = (found.results.len(), reasons(&found.skipped));
+        let (total, skipped) = (found.results.len(), found.skipped);
         Ok(Json(Uses { total, uses: uses.collect(), skipped }))
     })
     .await

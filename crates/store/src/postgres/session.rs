@@ -13,7 +13,7 @@ use crate::Fault;
 use crate::engine::EachRow;
 use crate::value::{Fields, Value};
 
-const CONNECTING: Duration = Duration::from_secs(15);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub struct Session {
     connection: RefCell<PgConnection>,
@@ -39,8 +39,9 @@ impl Session {
     pub fn open(options: &PgConnectOptions) -> Result<Self, Fault> {
         let runtime = Builder::new_current_thread().enable_all().build();
         let runtime = Background(Some(runtime.map_err(sqlx::Error::Io)?));
-        let connecting =
-            async { tokio::time::timeout(CONNECTING, PgConnection::connect_with(options)).await };
+        let connecting = async {
+            tokio::time::timeout(CONNECT_TIMEOUT, PgConnection::connect_with(options)).await
+        };
         let connection =
             runtime.wait(connecting).map_err(|_| Fault::Unreachable("no answer".into()))??;
         Ok(Self { connection: connection.into(), runtime })

@@ -1,7 +1,6 @@
 //! One disk seen through two mounts, by way of a real FUSE file system.
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::UNIX_EPOCH;
@@ -12,17 +11,20 @@ use crate::sandbox::Sandbox;
 struct View(PathBuf);
 
 impl View {
-    /// Shows `disk` at `view`, or says why the test is skipped.
-    fn mount(sandbox: &Sandbox, options: &[&str], [disk, view]: [&str; 2]) -> Option<Self> {
+    /// Shows `disk` at `view`.
+    fn mount(sandbox: &Sandbox, options: &[&str], [disk, view]: [&str; 2]) -> Self {
         fs::create_dir_all(sandbox.path(view)).unwrap();
         let mut bindfs = sandbox.program("bindfs");
-        let mounted = bindfs.arg("--no-allow-other").args(options).args([disk, view]).status();
-        if !mounted.is_ok_and(|status| status.success()) {
-            // The test runner would swallow `eprintln!`.
-            std::io::stderr().write_all(b"skipped a test: bindfs cannot mount here\n").unwrap();
-            return None;
-        }
-        Some(Self(sandbox.path(view)))
+        assert!(
+            bindfs
+                .arg("--no-allow-other")
+                .args(options)
+                .args([disk, view])
+                .status()
+                .unwrap()
+                .success()
+        );
+        Self(sandbox.path(view))
     }
 }
 
@@ -33,13 +35,15 @@ impl Drop for View {
 }
 
 #[test]
+#[ignore = "needs FUSE and bindfs"]
 fn a_second_mount_of_a_disk_is_not_taken_for_a_copy() {
     let sandbox = with_copies(&["disk/a.stl"]);
-    let Some(_view) = View::mount(&sandbox, &[], ["m/disk", "m/view"]) else { return };
+    let _view = View::mount(&sandbox, &[], ["m/disk", "m/view"]);
     assert_eq!(plan(&sandbox, &["--across-folders"]), [""; 0]);
 }
 
 #[test]
+#[ignore = "needs FUSE and bindfs"]
 fn a_move_that_takes_the_kept_file_with_it_is_taken_back() {
     // The shorter path is kept, so each side is moved once.
     for view in ["m/v", "m/long view"] {
@@ -47,7 +51,7 @@ fn a_move_that_takes_the_kept_file_with_it_is_taken_back() {
         // With another time of last change in the view, nothing gives it away beforehand.
         File::open(sandbox.path("m/disk/a.stl")).unwrap().set_modified(UNIX_EPOCH).unwrap();
         let options = ["--ctime-from-mtime", "-o", "entry_timeout=60,attr_timeout=60"];
-        let Some(_view) = View::mount(&sandbox, &options, ["m/disk", view]) else { return };
+        let _view = View::mount(&sandbox, &options, ["m/disk", view]);
         sandbox.json(&["index", "m/disk", view]);
         sandbox.json(&["cleanup", "plan", "plan.txt", "--across-folders"]);
         let report = apply(&sandbox);
@@ -57,9 +61,10 @@ fn a_move_that_takes_the_kept_file_with_it_is_taken_back() {
 }
 
 #[test]
+#[ignore = "needs FUSE and bindfs"]
 fn a_kept_file_that_a_later_move_takes_is_missed_at_the_end() {
     let sandbox = with_copies(&["disk/a.stl", "disk/b.stl", "z.stl"]);
-    let Some(_view) = View::mount(&sandbox, &[], ["m/disk", "m/view"]) else { return };
+    let _view = View::mount(&sandbox, &[], ["m/disk", "m/view"]);
     sandbox.json(&["index", "m/disk", "m/view"]);
     let first = "keep \"m/disk/b.stl\"\nmove \"m/disk/a.stl\"";
     sandbox.write("plan.txt", format!("{first}\n\nkeep \"m/z.stl\"\nmove \"m/view/b.stl\""));

@@ -82,8 +82,9 @@ fn a_matrix_that_we_write_scores_as_its_method_does_with_or_without_the_library(
 }
 
 #[test]
+#[ignore = "needs AKIN3D_TEST_DATA"]
 fn the_papers_five_reach_their_r_precision_on_the_benchmark() {
-    let Some(psb) = outside_data("psb") else { return };
+    let psb = outside_data("psb");
     let (sandbox, path) = (Sandbox::new(), |name| psb.join(name).display().to_string());
     sandbox.json(&["index", &path("train"), "--descriptors", "paper"]);
     let scored = sandbox.json(&["eval", "--labels", &path("classes/train.cla")]);

@@ -1,6 +1,6 @@
 //! The forms of query that only programs can give, against what the command finds for a file.
 
-use akin3d_library::{IfMissing, Library, SearchOptions, Target, read_model};
+use akin3d_library::{IfMissing, Library, Query, Target, read_model, unobserved};
 
 use super::{rods_and_plates, run};
 
@@ -16,10 +16,10 @@ fn an_id_a_mesh_and_raw_vectors_find_what_the_file_does() {
         .collect();
 
     let library = Library::open(sandbox.location().as_ref(), IfMissing::Fail).unwrap();
-    let options = SearchOptions { method: "equal-weights".parse().unwrap(), ..Default::default() };
     let search = |target| {
-        let found = library.search(&[target], &[], &options).map_err(|error| error.to_string());
-        found.map(|found| found.results.iter().map(|it| it.id.0).collect::<Vec<_>>())
+        let query = Query { method: "equal-weights".parse().unwrap(), ..Query::like(target) };
+        let found = library.search(&query, &mut unobserved).map_err(|error| error.to_string());
+        found.map(|found| found.results.iter().map(|it| it.summary.model.id.0).collect::<Vec<_>>())
     };
     let path = sandbox.path("lib/rods/rod0.stl");
     let id = library.find_model(&path).unwrap().unwrap().id;

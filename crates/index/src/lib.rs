@@ -1,0 +1,41 @@
+//! The search index: a library's vectors as rows, and the kNN graph over them.
+//!
+//! The records are the truth, and the index can always be made again from them. An [`Index`] gives a
+//! search its candidates as a [`Collection`], and follows the records through their journal.
+//!
+//! - A library in a file has a *snapshot* beside it, which is mapped and not read (`mapped`).
+//! - A library in PostgreSQL has each shape's binary code in an HNSW index, and a search fetches only
+//!   the rows near its query (`pgvector`).
+//!
+//! ```
+//! # use akin3d_store::{IfMissing, Store};
+//! # let folder = tempfile::tempdir().unwrap();
+//! let store = Store::open(&folder.path().join("library.db"), IfMissing::Create)?;
+//! let index = akin3d_index::open(&store);
+//! index.update(&store, &mut akin3d_model::unobserved)?;
+//! assert_eq!(store.read(|tx| index.all(tx, &tx.columns()?, None))?.rows(), 0);
+//! # Ok::<(), akin3d_model::Error>(())
+//! ```
+
+mod cache;
+mod collection;
+mod graph;
+mod index;
+mod mapped;
+mod pgvector;
+mod rows;
+mod snapshot;
+mod state;
+
+pub use collection::Collection;
+pub use index::{Candidates, Index, Probe, ShapeFilter};
+pub use state::forget_progress;
+
+/// The index that suits `store`.
+pub fn open(store: &akin3d_store::Store) -> Box<dyn Index> {
+    if store.is_postgres() {
+        Box::new(pgvector::Pgvector::default())
+    } else {
+        Box::new(mapped::Mapped::in_folder(store.derived_folder()))
+    }
+}

@@ -1,0 +1,4 @@
+//! Trading vectors with other programs.
+
+pub mod export;
+pub mod import;

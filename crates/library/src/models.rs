@@ -1,0 +1,66 @@
+//! Single models: finding, reading and labelling them.
+
+use std::path::{Path, PathBuf};
+
+use akin3d_model::{Error, ReadModel, Result, Summary, locate, model_by_id, read_model};
+use akin3d_store::{Model, ModelId, ModelPath};
+
+use crate::library::Library;
+
+impl Library {
+    /// The absolute paths of folders or archives. One without models is taken for a typing error.
+    pub(crate) fn indexed_folders(&self, typed: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let indexed = |typed: &PathBuf| {
+            let path = locate::absolute(typed)?;
+            match self.store.read(|tx| tx.count_models_under(&path))? {
+                0 => Err(Error::NotIndexed(path)),
+                _ => Ok(path.to_path_buf()),
+            }
+        };
+        typed.iter().map(indexed).collect()
+    }
+
+    /// The model that `typed` names: by any path to it, or by its id where it was imported.
+    pub fn find_model(&self, typed: &Path) -> Result<Option<Model>> {
+        self.store.read(|tx| locate::model(tx, typed))
+    }
+
+    /// The model with this key.
+    pub fn summary(&self, id: ModelId) -> Result<Summary> {
+        self.store.read(|tx| Summary::of(tx, model_by_id(tx, id)?))
+    }
+
+    /// The models at exactly these paths, but for those that have left the library.
+    pub fn summaries<'a>(
+        &self,
+        paths: impl IntoIterator<Item = &'a ModelPath>,
+    ) -> Result<Vec<Summary>> {
+        self.store.read(|tx| {
+            let models = paths.into_iter().filter_map(|path| tx.model_at(path).transpose());
+            models.map(|model| Summary::of(tx, model?)).collect()
+        })
+    }
+
+    /// The model with this key, as it is on disk now.
+    pub fn read_member(&self, id: ModelId) -> Result<ReadModel> {
+        read_model(self.summary(id)?.file()?)
+    }
+
+    /// Puts a model and its copies in a class or, with none, takes their label away.
+    pub fn set_label(&self, id: ModelId, class: Option<&str>) -> Result<Summary> {
+        let class = class.map(str::trim);
+        if class.is_some_and(|class| class.is_empty() || class.contains(char::is_control)) {
+            let rule = "a class needs a name, on one line and without control characters";
+            return Err(Error::BadOption(rule.into()));
+        }
+        self.store.write(|tx| {
+            let model = model_by_id(tx, id)?;
+            match class {
+                Some(class) => tx.put_labels(&[(model.shape, class)], true)?,
+                None => tx.remove_label(model.shape)?,
+            }
+            tx.renew_label_sheet()?;
+            Summary::of(tx, model)
+        })
+    }
+}

@@ -1,0 +1,65 @@
+//! The descriptors behind a library's columns.
+
+use akin3d_describe::{Descriptor, parse_set};
+use akin3d_store::{ColumnId, Origin, StoredColumn, Transaction};
+
+use crate::error::{Error, Result};
+
+/// The descriptor that a column is named after, whatever its version; `None` for imported vectors.
+pub fn named_by(column: &StoredColumn) -> Result<Option<Descriptor>> {
+    let Origin::Computed(version) = column.origin else { return Ok(None) };
+    match parse_set(&column.name).as_deref() {
+        Ok(&[descriptor]) if version <= descriptor.version() => Ok(Some(descriptor)),
+        _ => Err(Error::NewerColumn(column.name.clone())),
+    }
+}
+
+/// The descriptor whose vectors may be compared with a column's; `None` for imported vectors.
+pub fn comparable_with(column: &StoredColumn) -> Result<Option<Descriptor>> {
+    match named_by(column)? {
+        Some(descriptor) if column.origin != Origin::Computed(descriptor.version()) => {
+            Err(Error::OutdatedColumn(column.name.clone()))
+        }
+        descriptor => Ok(descriptor),
+    }
+}
+
+/// The library's columns in the order of the table of descriptors, with imported ones last.
+pub fn all(tx: &Transaction) -> Result<Vec<StoredColumn>> {
+    let mut held = tx.columns()?;
+    held.sort_by_key(table_order);
+    Ok(held)
+}
+
+/// The columns with these names, in this order.
+pub fn named(tx: &Transaction, names: &[String]) -> Result<Vec<StoredColumn>> {
+    let held = tx.columns()?;
+    let find = |name: &String| held.iter().find(|column| column.name == *name).cloned();
+    names.iter().map(|name| find(name).ok_or_else(|| Error::MissingColumn(name.clone()))).collect()
+}
+
+fn table_order(column: &StoredColumn) -> Result<Descriptor, ColumnId> {
+    named_by(column).ok().flatten().ok_or(column.id)
+}
+
+/// The computed columns, or failing those the imported ones, in table order.
+pub fn main_columns(held: &[StoredColumn]) -> Vec<StoredColumn> {
+    let any_computed = held.iter().any(StoredColumn::is_computed);
+    let mut main: Vec<_> =
+        held.iter().filter(|column| column.is_computed() == any_computed).cloned().collect();
+    main.sort_by_key(table_order);
+    main
+}
+
+/// What the default method ranks by: the default set if it is all there, or else the main columns.
+pub fn default_columns(held: &[StoredColumn]) -> Vec<StoredColumn> {
+    let set = parse_set("default").unwrap_or_default();
+    let whole = set.iter().map(|it| held.iter().find(|column| column.name == it.name()).cloned());
+    whole.collect::<Option<_>>().unwrap_or_else(|| main_columns(held))
+}
+
+/// Whether a number may be part of a vector.
+/// Past this, a sum of squares would overflow and every distance be infinite.
+pub fn is_moderate(number: &f32) -> bool {
+    number.abs() <= 1e15
+}

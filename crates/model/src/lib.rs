@@ -1,0 +1,23 @@
+//! What scans, the index and searches share: models as they are read and recorded.
+//!
+//! A typed path becomes a recorded one in [`locate`], and a file becomes a scene in [`read_model`].
+//! Each [`Extractor`] derives one kind of stored data from a scene. A [`Summary`] is what results
+//! say of a model, and a [`Filter`] chooses models. Every call fails with the one [`Error`].
+
+pub mod columns;
+mod error;
+mod extractor;
+mod filter;
+pub mod locate;
+mod progress;
+mod read;
+mod stamp;
+mod summary;
+
+pub use error::{Error, ErrorKind, ReadError, Result};
+pub use extractor::{Extractor, Subject};
+pub use filter::{Filter, Matcher};
+pub use progress::{Observer, Progress, unobserved, write_in_batches};
+pub use read::{ReadModel, describe, own_content, parse, read_file, read_model};
+pub use stamp::{Stamp, identity};
+pub use summary::{Copies, Summary, model_by_id};

@@ -1,0 +1,79 @@
+//! From a model's path or bytes to its scene and the hash that identifies it.
+
+use std::path::Path;
+
+use akin3d_describe::Descriptor;
+use akin3d_formats::{self as formats, Format, ModelFile, Recording, SideFiles};
+use akin3d_mesh::{Mesh, Scene};
+use akin3d_store::{Content, ModelPath};
+
+use crate::error::{Error, ReadError, Result};
+use crate::locate;
+
+/// A model as it is on disk now.
+#[derive(Clone, Debug)]
+pub struct ReadModel {
+    /// Its absolute path.
+    pub path: ModelPath,
+    /// Its format.
+    pub format: Format,
+    /// Its length, uncompressed and without side files.
+    pub bytes: u64,
+    /// Equal for models of one format whose bytes and side files are the same.
+    pub content: Content,
+    /// What it holds.
+    pub scene: Scene,
+}
+
+/// Reads the model at any path that a command accepts, such as `outer.zip!/inner.stl`.
+pub fn read_model(typed: &Path) -> Result<ReadModel> {
+    let path = locate::absolute(typed)?;
+    let read = ModelFile::load(&path).map_err(ReadError::from).and_then(ReadModel::of);
+    read.map_err(|cause| Error::Unreadable { path, cause })
+}
+
+impl ReadModel {
+    /// Reads a model that is already in memory.
+    pub fn of(mut file: ModelFile) -> Result<Self, ReadError> {
+        let format = Format::of(&file.path)?;
+        let own = own_content(format, &file.bytes);
+        let (scene, content) = parse(&file.path, &file.bytes, own, &mut *file.side_files)?;
+        Ok(Self { path: file.path.into(), format, bytes: file.bytes.len() as u64, content, scene })
+    }
+}
+
+/// The content of a model that names no side file.
+pub fn own_content(format: Format, bytes: &[u8]) -> Content {
+    Content(blake3::keyed_hash(blake3::hash(bytes).as_bytes(), format.name().as_bytes()).into())
+}
+
+/// The scene, and `own` extended by each side file that it names. A missing one counts too, so a
+/// stored content that equals `own` proves without parsing that the bytes name none.
+pub fn parse(
+    path: &Path,
+    bytes: &[u8],
+    own: Content,
+    side_files: &mut dyn SideFiles,
+) -> Result<(Scene, Content), ReadError> {
+    let mut recording = Recording::new(side_files);
+    let scene = formats::read(bytes, path, &mut recording)?;
+    recording.add_textures(&scene.textures);
+    let hashes = recording.used.iter().map(|side| side.unwrap_or_default());
+    let content = hashes.fold(own.0, |so_far, side| blake3::keyed_hash(&so_far, &side).into());
+    Ok((scene, Content(content)))
+}
+
+/// The stored vector of each descriptor in `set`. `name` is what to call the mesh if it has none.
+pub fn describe(name: &ModelPath, mesh: &Mesh, set: &[Descriptor]) -> Result<Vec<Vec<u8>>> {
+    akin3d_describe::describe(mesh, set)
+        .map_err(|cause| Error::Unreadable { path: name.clone(), cause: cause.into() })
+}
+
+/// Reads a file with one of `akin3d_exchange`'s readers.
+pub fn read_file<T>(
+    path: &Path,
+    read: impl FnOnce(&[u8]) -> Result<T, akin3d_exchange::Error>,
+) -> Result<T> {
+    let bytes = std::fs::read(path).map_err(Error::io(path))?;
+    Ok(read(&bytes).map_err(|cause| Error::File { path: path.into(), cause })?)
+}

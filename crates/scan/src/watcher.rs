@@ -1,0 +1,130 @@
+//! Waiting for files to change.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use akin3d_model::{Error, Observer, Progress, Result, identity};
+use notify::{
+    Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _,
+};
+
+use crate::places::Places;
+
+/// How long files must rest before a scan, so that a copy or a move is seen whole.
+const QUIET: Duration = Duration::from_millis(500);
+/// The longest that files which never rest put a scan off.
+const MAX_DELAY: Duration = Duration::from_secs(10);
+/// Network drives tell nobody of changes that other machines make.
+const FULL_SCAN_INTERVAL: Duration = Duration::from_secs(15 * 60);
+
+/// Linux watches one folder at a time. Doing that from the walk passes over what is excluded or
+/// unreadable, and leaves no moment between listing a folder and watching it.
+const WATCHES_EACH_FOLDER: bool = cfg!(target_os = "linux");
+
+/// Tells where files have changed.
+pub struct Watcher<'a> {
+    places: &'a Places,
+    /// The identity of each place, which changes without an event when a drive comes or goes.
+    identities: Vec<Option<(u64, u64)>>,
+    /// The start of the names of the library's own files, which may lie in a watched folder.
+    library: String,
+    system: RecommendedWatcher,
+    events: Receiver<PathOrAll>,
+    last_full_scan: Instant,
+}
+
+/// Where something changed; `None` if events were lost.
+type PathOrAll = Option<PathBuf>;
+
+impl<'a> Watcher<'a> {
+    /// Starts to watch `places`, but for the files of the `library` at this location.
+    pub fn new(places: &'a Places, library: String) -> Result<Self> {
+        let (sender, events) = mpsc::channel();
+        let listen = move |event: notify::Result<Event>| {
+            let paths = match event {
+                Ok(event) if !event.need_rescan() => event.paths.into_iter().map(Some).collect(),
+                _ => vec![None],
+            };
+            // This fails only when the watch has ended.
+            let _ = paths.into_iter().try_for_each(|path| sender.send(path));
+        };
+        // A file that is written through a mapping announces only its closing.
+        let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
+        let system = RecommendedWatcher::new(listen, Config::default().with_event_kinds(kinds));
+        let system = system.map_err(|cause| Error::Watch(cause.to_string()))?;
+        let identities = places.iter().map(|_| None).collect();
+        let last_full_scan = Instant::now();
+        let mut watcher = Self { places, identities, library, system, events, last_full_scan };
+        watcher.watch_replaced_places()?;
+        Ok(watcher)
+    }
+
+    /// A scan calls this for each folder, just before it lists it.
+    pub fn entering(&mut self, folder: &Path) -> Result<()> {
+        if WATCHES_EACH_FOLDER { self.add(folder, RecursiveMode::NonRecursive) } else { Ok(()) }
+    }
+
+    fn add(&mut self, folder: &Path, mode: RecursiveMode) -> Result<()> {
+        match self.system.watch(folder, mode) {
+            Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => {
+                Err(Error::TooManyWatches(folder.into()))
+            }
+            // The walk reports a folder that is unreadable or gone.
+            _ => Ok(()),
+        }
+    }
+
+    /// Starts to watch the places that are not what they were, and returns them.
+    fn watch_replaced_places(&mut self) -> Result<Vec<PathBuf>> {
+        let mut replaced = Vec::new();
+        for (at, place) in self.places.iter().enumerate() {
+            let now = place.metadata().ok().as_ref().map(identity);
+            if std::mem::replace(&mut self.identities[at], now) == now {
+                continue;
+            }
+            match place.parent() {
+                Some(parent) if place.is_file() => self.add(parent, RecursiveMode::NonRecursive)?,
+                _ if WATCHES_EACH_FOLDER => {}
+                _ => self.add(&place, RecursiveMode::Recursive)?,
+            }
+            replaced.push(place.to_path_buf());
+        }
+        Ok(replaced)
+    }
+
+    /// Waits until files have changed and come to rest, and returns where.
+    pub fn wait_for_changes(&mut self, observer: Observer) -> Result<Places> {
+        let mut changed = Places::default();
+        let (mut first_change, mut last_change) = (None, Instant::now());
+        loop {
+            Progress { stage: "Watching", done: 0, total: None }.report(observer)?;
+            std::thread::sleep(QUIET / 4);
+            let mut paths = self.watch_replaced_places()?;
+            let mut all = self.last_full_scan.elapsed() > FULL_SCAN_INTERVAL;
+            for event in self.events.try_iter() {
+                all |= event.is_none();
+                paths.extend(event.filter(|path| self.concerns(path)));
+            }
+            if all {
+                self.last_full_scan = Instant::now();
+                paths.extend(self.places.iter().map(|place| place.to_path_buf()));
+            }
+            if !paths.is_empty() {
+                last_change = Instant::now();
+                first_change.get_or_insert(last_change);
+                paths.into_iter().for_each(|path| changed.insert(path));
+            }
+            let is_due =
+                |first: Instant| last_change.elapsed() > QUIET || first.elapsed() > MAX_DELAY;
+            if first_change.is_some_and(is_due) {
+                return Ok(changed);
+            }
+        }
+    }
+
+    fn concerns(&self, path: &Path) -> bool {
+        let suffix = path.as_os_str().as_encoded_bytes().strip_prefix(self.library.as_bytes());
+        self.places.cover(path) && !matches!(suffix, Some([] | [b'-', ..]))
+    }
+}

@@ -1,0 +1,47 @@
+//! The first stage: from a query as it was typed to vectors, columns and a compiled filter.
+
+use akin3d_model::{Error, Matcher, Result, columns};
+use akin3d_store::{Model, StoredColumn, Transaction};
+
+use crate::choice::Choice;
+use crate::query::Query;
+use crate::target::Located;
+
+/// A query that has been looked up, read and checked.
+pub(crate) struct Plan<'a> {
+    pub query: &'a Query,
+    /// Those to be like, and then those to be unlike.
+    pub examples: Vec<Located<'a>>,
+    /// The columns to rank by.
+    pub columns: Vec<StoredColumn>,
+    /// For each example, its vector in each column.
+    pub vectors: Vec<Vec<Vec<u8>>>,
+    pub matcher: Matcher,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(tx: &Transaction, query: &'a Query) -> Result<Self> {
+        if query.like.is_empty() {
+            return Err(Error::BadOption("give a model to search with".into()));
+        }
+        let matcher = query.filter.matcher()?;
+        let examples = query.like.iter().chain(&query.unlike).map(|target| target.locate(tx));
+        let examples = examples.collect::<Result<Vec<_>>>()?;
+
+        let mut ranking = query.ranking.clone();
+        ranking.descriptors = ranking.descriptors.or_else(|| examples[0].vector_names());
+        let mut choice = Choice::new(tx, &ranking)?;
+        if examples.iter().any(Located::is_mesh) {
+            choice.prefer_computed(&query.method);
+        }
+        let columns = columns::named(tx, &choice.columns_for(&query.method)?)?;
+        let vectors = examples.iter().map(|it| it.vectors(tx, &columns)).collect::<Result<_>>()?;
+        Ok(Self { query, examples, columns, vectors, matcher })
+    }
+
+    /// Whether `model` passes the filter's conditions on names, and is no example itself.
+    pub fn allows(&self, model: &Model) -> bool {
+        self.matcher.allows_name(&model.path, &model.format)
+            && self.examples.iter().flat_map(|it| &it.member).all(|it| it.id != model.id)
+    }
+}

@@ -1,0 +1,67 @@
+//! The stages of a search, in order.
+
+use akin3d_index::{Candidates, Index, Probe, ShapeFilter};
+use akin3d_model::Result;
+use akin3d_rank::Method;
+use akin3d_store::{Scope, Store, Transaction};
+
+use crate::hydrate::hydrate;
+use crate::parts;
+use crate::parts::Parts;
+use crate::plan::Plan;
+use crate::query::Query;
+use crate::results::SearchResults;
+use crate::similar::Similar;
+use crate::target::Located;
+
+/// Answers queries on the one state of a library that `tx` sees.
+pub struct Searcher<'a> {
+    /// The library's records. A search only writes what saves time later.
+    pub store: &'a Store,
+    /// Its index.
+    pub index: &'a dyn Index,
+    /// A transaction on `store`.
+    pub tx: &'a Transaction<'a>,
+}
+
+impl Searcher<'_> {
+    /// The models that best answer `query`.
+    pub fn search(&self, query: &Query) -> Result<SearchResults> {
+        let plan = Plan::new(self.tx, query)?;
+        let filter = |scope: Scope| plan.matcher.shapes(self.tx, scope);
+        let filter = (!plan.matcher.allows_all()).then_some(&filter as ShapeFilter);
+
+        let candidates = self.retrieve(&plan, filter)?;
+        let similar = Similar::new(self.store, self.tx, &plan, &candidates)?;
+        let (mut hits, descriptors) = similar.score()?;
+        if query.parts {
+            hits = parts::merge(self.tx, &plan, hits)?;
+        }
+        log::debug!("scored {} of {} rows", hits.len(), candidates.collection.rows());
+
+        let results = hydrate(self.tx, &plan, hits, query.count)?;
+        let left_out = candidates.collection.left_out;
+        Ok(SearchResults { results, descriptors, left_out, skipped: Vec::new() })
+    }
+
+    /// The extractor whose data a search of parts needs.
+    pub fn parts_extractor(&self, query: &Query) -> Result<Parts> {
+        Parts::of(&Plan::new(self.tx, query)?.columns)
+    }
+
+    /// The default method needs only the rows near its examples. Any other looks at all.
+    pub(crate) fn retrieve(&self, plan: &Plan, filter: Option<ShapeFilter>) -> Result<Candidates> {
+        let Query { method, ranking, count, same_size, .. } = plan.query;
+        if *method != Method::Default || ranking.norm.is_some() || *same_size {
+            let collection = self.index.all(self.tx, &plan.columns, ranking.norm)?;
+            return Ok(Candidates { collection, allowed: None });
+        }
+        let probe = Probe {
+            examples: plan.vectors.iter().map(Vec::as_slice).collect(),
+            members: plan.examples.iter().filter_map(Located::stored_shape).collect(),
+            count: *count,
+            filter,
+        };
+        self.index.candidates(self.tx, &plan.columns, &probe)
+    }
+}
