@@ -1,16 +1,15 @@
-//! Queries with several examples, counter-examples, or a size to keep to.
+//! Queries with several examples, counter-examples, or a target size.
 
 use akin3d_vector::Row;
 
-use crate::ranking::keep_nearest;
-use crate::{Example, Hit, Query, Ranker, Ranking, similarity};
+use crate::{Example, Hit, Query, Ranker, Ranking, similarity, top_k};
 
 /// How many of each example's nearest rows are weighed against the other examples.
 const CANDIDATES: usize = 500;
-/// Rows whose size is within this factor of the wanted one get places of their own among those.
+/// Rows whose size is within this factor of the wanted one get a candidate list of their own.
 const CLOSE_IN_SIZE: f32 = 1.25;
-/// How much being near a counter-example counts, beside being far from the examples.
-const PUSH: f32 = 0.5;
+/// The weight of the penalty for being near a counter-example.
+const UNLIKE_WEIGHT: f32 = 0.5;
 
 /// What a query asks besides its first example.
 #[derive(Clone, Copy, Default)]
@@ -24,7 +23,7 @@ pub struct Blend<'a> {
 }
 
 impl Ranker {
-    /// Answers `query` with more to go by. The descriptors reported are the first example's.
+    /// Answers `query` together with `blend`. The descriptors reported are the first example's.
     pub fn blend<'a>(&self, query: &Query<'a>, blend: &Blend<'a>) -> Ranking {
         if blend.like.is_empty() && blend.unlike.is_empty() && blend.size_ratios.is_none() {
             return self.rank(query);
@@ -33,7 +32,7 @@ impl Ranker {
         let pool = self.candidates(query, &like, blend.size_ratios);
         let rows: Vec<Row> = (0..).zip(&pool).filter(|&(_, &is)| is).map(|(row, _)| row).collect();
         let distances = |example: &'a Example<'a>| match blend.size_ratios {
-            // A size is absolute, so it is set against a likeness that is absolute too.
+            // The size penalty has a fixed scale, so it is added to a distance that has one too.
             Some(_) => {
                 rows.iter().map(|&row| 1.0 - similarity(example, row, &self.columns)).collect()
             }
@@ -46,17 +45,19 @@ impl Ranker {
         };
         let like: Vec<Vec<f32>> = like.into_iter().map(distances).collect();
         let unlike: Vec<Vec<f32>> = blend.unlike.iter().map(distances).collect();
-        let from_unlike = |place| unlike.iter().map(|to: &Vec<f32>| to[place]).reduce(f32::min);
+        let from_unlike = |index| unlike.iter().map(|to: &Vec<f32>| to[index]).reduce(f32::min);
         let farthest = (0..rows.len()).filter_map(from_unlike).fold(0.0, f32::max);
-        let hit = |(place, &row): (usize, &Row)| {
+        let hit = |(index, &row): (usize, &Row)| {
             // A geometric mean rewards being near all examples, yet keeps the copies of each first.
-            let near: f32 = like.iter().map(|to| to[place].powf(1.0 / like.len() as f32)).product();
-            let push = from_unlike(place).map_or(0.0, |away| PUSH * (farthest - away));
-            let misfit = blend.size_ratios.map_or(0.0, |ratios| misfit(ratios[row as usize]));
-            Hit { row, distance: near + push + misfit }
+            let near: f32 = like.iter().map(|to| to[index].powf(1.0 / like.len() as f32)).product();
+            let unlike_penalty =
+                from_unlike(index).map_or(0.0, |away| UNLIKE_WEIGHT * (farthest - away));
+            let size_penalty =
+                blend.size_ratios.map_or(0.0, |ratios| size_penalty(ratios[row as usize]));
+            Hit { row, distance: near + unlike_penalty + size_penalty }
         };
         let mut hits = rows.iter().enumerate().map(hit).collect();
-        keep_nearest(&mut hits, query.wanted);
+        top_k::select_with_ties(&mut hits, query.wanted);
         Ranking { hits, descriptors: self.rank(&Query { wanted: 1, ..*query }).descriptors }
     }
 
@@ -67,7 +68,8 @@ impl Ranker {
         like: &[&'a Example<'a>],
         size_ratios: Option<&[f32]>,
     ) -> Vec<bool> {
-        let is_close = |(row, &ratio)| query.admits(row) && misfit(ratio) <= CLOSE_IN_SIZE.ln();
+        let is_close =
+            |(row, &ratio)| query.admits(row) && size_penalty(ratio) <= CLOSE_IN_SIZE.ln();
         let close = size_ratios.map(|ratios| (0..).zip(ratios).map(is_close).collect::<Vec<_>>());
         let mut pool = vec![false; query.example.collection.rows()];
         for filter in [query.filter].into_iter().chain(close.as_deref().map(Some)) {
@@ -81,7 +83,7 @@ impl Ranker {
         pool
     }
 
-    /// The distance to each wanted row over their mean, since each example has a scale of its own.
+    /// The distances in row order, divided by their mean, since each example has its own scale.
     fn relative_distances(&self, query: &Query) -> Vec<f32> {
         let mut hits = self.rank(query).hits;
         hits.sort_unstable_by_key(|hit| hit.row);
@@ -90,7 +92,7 @@ impl Ranker {
     }
 }
 
-/// Twice as large is as wrong as half as large.
-fn misfit(size_ratio: f32) -> f32 {
+/// The absolute log ratio, so that twice the size and half the size cost the same.
+fn size_penalty(size_ratio: f32) -> f32 {
     size_ratio.clamp(f32::MIN_POSITIVE, f32::MAX).ln().abs()
 }

@@ -1,15 +1,15 @@
-//! A class for an example, by a vote of its nearest training objects.
+//! kNN classification: a majority vote of the nearest training objects.
 
 use std::cmp::Reverse;
 
-use crate::{Class, Hit, Impurity, Query, Ranker};
+use crate::{Class, Hit, Impurity, Query, Ranker, top_k};
 
 /// How the `k` nearest training objects voted.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Vote {
     /// The voters, nearest first.
     pub voters: Vec<Hit>,
-    /// Each class with its votes: the most first, and of equal ones that with the nearer voter.
+    /// Each class with its votes: most first. A tie goes to the class with the nearer voter.
     pub classes: Vec<(Class, usize)>,
     /// The entropy of the voters' classes: 0 if they agree.
     pub impurity: f32,
@@ -24,8 +24,7 @@ impl Ranker {
         }
         let mut voters =
             self.rank(&Query { filter: Some(&labelled), wanted: self.k, ..*query }).hits;
-        voters.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.row.cmp(&b.row)));
-        voters.truncate(self.k);
+        top_k::select_sorted(&mut voters, self.k);
         let votes = || voters.iter().filter_map(|voter| query.training.class_of(voter.row));
         let mut classes: Vec<(Class, usize)> = Vec::new();
         for vote in votes() {

@@ -38,7 +38,7 @@ impl Impurity {
             Self::Gini => 1.0 - shares.map(|share| share * share).sum::<f64>(),
             Self::Misclassification => 1.0 - shares.fold(0.0, f64::max),
         };
-        // Rounding a wider sum makes equal impurities equal numbers, which selection's ties need.
+        // Summing in f64 and rounding makes equal impurities compare equal, so selection sees ties.
         impurity as f32
     }
 }

@@ -69,12 +69,13 @@ pub struct Ranker {
 impl Ranker {
     /// Answers `query`.
     pub fn rank(&self, query: &Query) -> Ranking {
+        let descriptors = |impurity| paper::impurities(query, &self.columns, self.k, impurity);
         match self.method {
-            Method::Default => default::rank(self, query),
-            Method::Selection(impurity) => paper::selection(self, query, impurity),
-            Method::Combination(impurity) => paper::combination(self, query, impurity),
-            Method::EqualWeights => paper::equal_weights(self, query),
-            Method::Descriptor(_) => paper::selection(self, query, Impurity::Entropy),
+            Method::Default => default::rank(query, &self.columns, self.k),
+            Method::Selection(impurity) => paper::selection(query, descriptors(impurity)),
+            Method::Combination(impurity) => paper::combination(query, descriptors(impurity)),
+            Method::EqualWeights => paper::weighted_sum(query, descriptors(Impurity::Entropy)),
+            Method::Descriptor(_) => paper::selection(query, descriptors(Impurity::Entropy)),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use akin3d_vector::{Bounds, Column, Row};
 
-use crate::{Graph, Hit, Training, ranking::keep_nearest};
+use crate::{Class, Graph, Hit, Training, top_k};
 
 /// The distinct objects that can be found, one a row.
 #[derive(Clone, Copy)]
@@ -48,12 +48,12 @@ impl<'a> Collection<'a> {
     }
 }
 
-/// An object to find the likes of. It remembers its distances, so further queries with it are cheap.
+/// The object to search for. It caches its distances, so further queries with it are cheap.
 pub struct Example<'a> {
-    /// Where it is looked for.
+    /// The collection to search.
     pub collection: Collection<'a>,
     /// Its own row, if it is a member. That row's label is never used. The row is ranked like any
-    /// other, since it may stand for copies too: the caller takes out the object itself.
+    /// other, since copies may share it: the caller removes the object itself from the results.
     pub row: Option<Row>,
     vectors: Vec<Cow<'a, [u8]>>,
     distances: Vec<OnceLock<Vec<f32>>>,
@@ -80,10 +80,10 @@ impl<'a> Example<'a> {
     pub(crate) fn bounds(&self, column: usize) -> &Bounds {
         let vectors = &self.collection.columns[column];
         self.bounds[column].get_or_init(|| {
-            if vectors.is_sketched() {
+            if vectors.is_quantized() {
                 return vectors.bounds(self.vector(column));
             }
-            Bounds { least: self.distances(column).into(), most: self.distances(column).into() }
+            Bounds { lower: self.distances(column).into(), upper: self.distances(column).into() }
         })
     }
 
@@ -98,11 +98,11 @@ impl<'a> Example<'a> {
 /// One request for a ranking.
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
-    /// What to find the likes of.
+    /// The object to search for.
     pub example: &'a Example<'a>,
     /// The labels that the ranking may use. They may be of rows that are left out.
     pub training: &'a Training,
-    /// For each row, whether it is no part of the database, as the training half is in the paper.
+    /// For each row, whether it is excluded from the database, as the training half is in the paper.
     pub left_out: Option<&'a [bool]>,
     /// For each row, whether it may be a result. This changes no distance.
     pub filter: Option<&'a [bool]>,
@@ -116,15 +116,24 @@ impl<'a> Query<'a> {
         Self { example, training, left_out: None, filter: None, wanted: usize::MAX }
     }
 
+    /// Whether `row` is in the database, that is, not left out.
+    pub(crate) fn is_present(&self, row: Row) -> bool {
+        !self.left_out.is_some_and(|left_out| left_out[row as usize])
+    }
+
     /// Whether `row` is in the database and passes the filter.
     pub fn admits(&self, row: Row) -> bool {
-        let marked = |marks: &[bool]| marks[row as usize];
-        !self.left_out.is_some_and(marked) && self.filter.is_none_or(marked)
+        self.is_present(row) && self.filter.is_none_or(|filter| filter[row as usize])
+    }
+
+    /// The label of `row`, unless that is the example's own row.
+    pub(crate) fn class_of(&self, row: Row) -> Option<Class> {
+        self.training.class_of(row).filter(|_| Some(row) != self.example.row)
     }
 
     /// The wanted hits, given a distance for every row.
     pub(crate) fn hits(&self, distances: &[f32]) -> Vec<Hit> {
-        // Every row is written and only admitted ones are kept: a random half defeats prediction.
+        // Branch-free, because a filter that passes a random half defeats branch prediction.
         let mut hits = vec![Hit { row: 0, distance: 0.0 }; distances.len()];
         let mut kept = 0;
         for (row, &distance) in (0..).zip(distances) {
@@ -132,7 +141,7 @@ impl<'a> Query<'a> {
             kept += usize::from(self.admits(row));
         }
         hits.truncate(kept);
-        keep_nearest(&mut hits, self.wanted);
+        top_k::select_with_ties(&mut hits, self.wanted);
         hits
     }
 }

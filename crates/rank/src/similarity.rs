@@ -5,10 +5,10 @@ use akin3d_vector::{Row, Space};
 use crate::{Example, Fusion};
 
 /// The relative distance at which similarity is one half.
-const HALF_ALIKE: f32 = 0.2;
+const HALF_SIMILAR: f32 = 0.2;
 /// The same for calibrated columns, as a share of their typical distance. Two models this far apart
 /// are of one class about half of the time.
-const HALF_ALIKE_FUSED: f32 = 0.72;
+const HALF_SIMILAR_FUSED: f32 = 0.72;
 
 /// From 1 for equal vectors towards 0, by these columns of `example` and `row` alone.
 pub fn similarity(example: &Example, row: Row, columns: &[usize]) -> f32 {
@@ -18,9 +18,9 @@ pub fn similarity(example: &Example, row: Row, columns: &[usize]) -> f32 {
         let distances = columns.iter().zip(chosen).map(|(&index, column)| {
             column.space.distance(example.vector(index), column.vector(row))
         });
-        let fused = fusion.level(distances).exp() - fusion.least_level().exp();
-        // The steep term tells kinds apart, and the gentle one keeps 1 for equal shapes alone.
-        let away = fused / HALF_ALIKE_FUSED;
+        let fused = fusion.log_distance(distances).exp() - fusion.min_log_distance().exp();
+        // The steep term separates classes. The linear one keeps all but equal shapes below 1.
+        let away = fused / HALF_SIMILAR_FUSED;
         return 1.0 / (1.0 + 0.9 * away.powi(6) + 0.1 * away);
     }
     let relative = |&index: &usize| {
@@ -28,10 +28,10 @@ pub fn similarity(example: &Example, row: Row, columns: &[usize]) -> f32 {
         relative_distance(column.space, example.vector(index), column.vector(row))
     };
     let mean = columns.iter().map(relative).sum::<f32>() / columns.len() as f32;
-    1.0 / (1.0 + (mean / HALF_ALIKE).powi(4))
+    1.0 / (1.0 + (mean / HALF_SIMILAR).powi(4))
 }
 
-/// The distance over the sum of the two lengths, which takes a descriptor's unit out of it.
+/// The distance divided by the sum of the two norms, which makes it independent of scale.
 fn relative_distance(space: Space, a: &[u8], b: &[u8]) -> f32 {
     let origin = space.encode(&vec![0.0; space.size]);
     let lengths = space.distance(a, &origin) + space.distance(b, &origin);

@@ -4,13 +4,15 @@ use std::borrow::Cow;
 
 use akin3d_vector::Row;
 
+use crate::top_k::TopK;
+
 /// A class of objects that count as similar.
 pub type Class = u32;
 
 /// The paper's training set T.
 ///
-/// Copies share a row. They are one training object, so that the copies of one file cannot make a
-/// neighbourhood look pure; and none if they are given different classes.
+/// Copies share a row. They count as one training object, so that copies of one file cannot make a
+/// neighbourhood look pure. A row whose copies have different classes is left out.
 #[derive(Clone, Debug, Default)]
 pub struct Training {
     objects: Vec<(Row, Class)>,
@@ -37,8 +39,8 @@ impl Training {
 
     /// The class of a row.
     pub fn class_of(&self, row: Row) -> Option<Class> {
-        let place = self.objects.binary_search_by_key(&row, |&(row, _)| row).ok()?;
-        Some(self.objects[place].1)
+        let index = self.objects.binary_search_by_key(&row, |&(row, _)| row).ok()?;
+        Some(self.objects[index].1)
     }
 
     /// Each object's row and class, in the order of the rows.
@@ -52,25 +54,20 @@ impl Training {
     }
 
     /// The `k` objects nearest by `distance`, nearest first, leaving out the query's `own` row.
+    /// No distance may be negative.
     pub fn nearest(
         &self,
         k: usize,
         own: Option<Row>,
         distance: impl Fn(Row) -> f32,
     ) -> Vec<(Row, Class)> {
-        let mut nearest = Vec::with_capacity(k.min(self.objects.len()) + 1);
-        let mut reach = f32::INFINITY;
+        let mut nearest = TopK::new(k);
         for &(row, class) in &self.objects {
-            let away = distance(row);
-            if away < reach && Some(row) != own {
-                let place = nearest.partition_point(|&(nearer, _)| nearer <= away);
-                nearest.insert(place, (away, (row, class)));
-                nearest.truncate(k);
-                if nearest.len() == k {
-                    reach = nearest.last().map_or(reach, |&(farthest, _)| farthest);
-                }
+            let distance = distance(row);
+            if distance < nearest.threshold && Some(row) != own {
+                nearest.push(distance, (row, class));
             }
         }
-        nearest.into_iter().map(|(_, object)| object).collect()
+        nearest.into_sorted().collect()
     }
 }

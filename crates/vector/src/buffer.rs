@@ -1,22 +1,17 @@
-//! A growing run of plain values, in memory of its own or in memory that it is lent.
+//! A growable array of plain values, on the heap or in a memory map.
 
 use std::fmt;
-use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
 
 /// Like a `Vec`, but it can start in a private mapping of a file, of which only the pages that are
-/// read are ever loaded. It moves to memory of its own once it outgrows that.
+/// read are ever loaded. It moves to the heap when it outgrows the mapping.
 pub struct Buffer<T>(Storage<T>);
 
 enum Storage<T> {
     Owned(Vec<T>),
-    Lent {
-        memory: Box<dyn DerefMut<Target = [u8]> + Send + Sync>,
-        length: usize,
-        of: PhantomData<T>,
-    },
+    Mapped { memory: Box<dyn DerefMut<Target = [u8]> + Send + Sync>, length: usize },
 }
 
 impl<T: Pod> Buffer<T> {
@@ -26,7 +21,7 @@ impl<T: Pod> Buffer<T> {
         length: usize,
     ) -> Self {
         assert!(length * size_of::<T>() <= memory.len());
-        Self(Storage::Lent { memory: Box::new(memory), length, of: PhantomData })
+        Self(Storage::Mapped { memory: Box::new(memory), length })
     }
 
     /// Appends `values`.
@@ -34,13 +29,13 @@ impl<T: Pod> Buffer<T> {
         let start = self.len();
         match &mut self.0 {
             Storage::Owned(owned) => owned.extend_from_slice(values),
-            Storage::Lent { memory, length, .. }
+            Storage::Mapped { memory, length }
                 if (start + values.len()) * size_of::<T>() <= memory.len() =>
             {
                 *length += values.len();
                 self[start..].copy_from_slice(values);
             }
-            Storage::Lent { .. } => *self = [self, values].concat().into(),
+            Storage::Mapped { .. } => *self = [self, values].concat().into(),
         }
     }
 
@@ -58,7 +53,7 @@ impl<T: Pod> Buffer<T> {
         self.copy_within(last.., place * width);
         match &mut self.0 {
             Storage::Owned(owned) => owned.truncate(last),
-            Storage::Lent { length, .. } => *length = last,
+            Storage::Mapped { length, .. } => *length = last,
         }
     }
 }
@@ -94,7 +89,7 @@ impl<T: Pod> Deref for Buffer<T> {
     fn deref(&self) -> &[T] {
         match &self.0 {
             Storage::Owned(owned) => owned,
-            Storage::Lent { memory, length, .. } => {
+            Storage::Mapped { memory, length } => {
                 bytemuck::cast_slice(&memory[..length * size_of::<T>()])
             }
         }
@@ -105,7 +100,7 @@ impl<T: Pod> DerefMut for Buffer<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         match &mut self.0 {
             Storage::Owned(owned) => owned,
-            Storage::Lent { memory, length, .. } => {
+            Storage::Mapped { memory, length } => {
                 bytemuck::cast_slice_mut(&mut memory[..*length * size_of::<T>()])
             }
         }
@@ -117,7 +112,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_lent_buffer_keeps_its_values_as_it_shrinks_and_outgrows_its_memory() {
+    fn a_mapped_buffer_keeps_its_values_as_it_shrinks_and_outgrows_its_memory() {
         let mut buffer = Buffer::<u8>::lent(vec![1, 2, 3, 4, 5, 6, 0, 0], 6);
         buffer.swap_remove(0, 2);
         buffer.extend_from_slice(&[7, 8, 9]);

@@ -1,4 +1,4 @@
-//! Short binary codes, whose differing bits stand in for a distance when scanning many rows.
+//! Binary codes, whose Hamming distance approximates the real distance in a scan of many rows.
 
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
@@ -8,37 +8,37 @@ use crate::{Row, simd_level};
 /// How many bits a code has.
 pub const CODE_BITS: usize = 512;
 
-/// One yes-or-no fact about a vector in each bit.
+/// A binary code. Each bit says whether one component of a vector is above a threshold.
 pub type Code = [u64; CODE_BITS / 64];
 
-/// How many bits differ.
 #[inline(always)]
-fn differing_bits(a: &Code, b: &Code) -> u32 {
+fn hamming_distance(a: &Code, b: &Code) -> u32 {
     a.iter().zip(b).map(|(a, b)| (a ^ b).count_ones()).sum()
 }
 
-/// Keeps the rows whose codes are nearest to a query's, of all that it is shown.
+/// A top-k search by Hamming distance, over one or more slices of codes.
 pub struct NearestCodes {
     query: Code,
     wanted: usize,
-    /// A distance above a row, so that ties go to the earlier row.
+    /// The distance in the high half and the row in the low half, so ties go to the earlier row.
     found: Vec<u64>,
-    worst: u32,
+    /// No code farther than this can be in the top k.
+    threshold: u32,
 }
 
 impl NearestCodes {
     /// Starts a search for `wanted` rows, at least 1.
     pub fn new(query: Code, wanted: usize) -> Self {
-        Self { query, wanted, found: Vec::new(), worst: u32::MAX }
+        Self { query, wanted, found: Vec::new(), threshold: u32::MAX }
     }
 
-    /// Considers `codes`. `row_at` gives the row at a place among them, or nothing to pass it over;
-    /// it is asked only about codes that are near enough.
+    /// Scans `codes`. `row_at` maps an index in `codes` to its row, or to `None` to skip it. It is
+    /// called only for codes that are near enough.
     pub fn scan(&mut self, codes: &[Code], row_at: impl Fn(usize) -> Option<Row>) {
         dispatch!(simd_level(), simd => scan(simd, self, codes, &row_at));
     }
 
-    /// Takes in what a search of other rows found.
+    /// Adds the results of a search of other rows.
     pub fn merge(mut self, other: Self) -> Self {
         self.found.extend(other.found);
         self.trim();
@@ -47,7 +47,7 @@ impl NearestCodes {
 
     fn trim(&mut self) {
         if self.found.len() > self.wanted {
-            self.worst = (*self.found.select_nth_unstable(self.wanted - 1).1 >> 32) as u32;
+            self.threshold = (*self.found.select_nth_unstable(self.wanted - 1).1 >> 32) as u32;
             self.found.truncate(self.wanted);
         }
     }
@@ -69,10 +69,10 @@ fn scan<S: Simd>(
     row_at: &dyn Fn(usize) -> Option<Row>,
 ) {
     let query = nearest.query;
-    for (place, code) in codes.iter().enumerate() {
-        let distance = differing_bits(&query, code);
-        if distance <= nearest.worst
-            && let Some(row) = row_at(place)
+    for (index, code) in codes.iter().enumerate() {
+        let distance = hamming_distance(&query, code);
+        if distance <= nearest.threshold
+            && let Some(row) = row_at(index)
         {
             nearest.found.push(u64::from(distance) << 32 | u64::from(row));
             if nearest.found.len() >= nearest.wanted.saturating_mul(2) {
@@ -95,9 +95,9 @@ mod tests {
         };
         let (codes, query): (Vec<Code>, Code) = ((0..1000).map(code).collect(), code(5000));
         let mut nearest = NearestCodes::new(query, 20);
-        nearest.scan(&codes, |place| (place % 3 > 0).then_some(place as Row));
+        nearest.scan(&codes, |index| (index % 3 > 0).then_some(index as Row));
         let mut sorted: Vec<Row> = (0..1000).filter(|row| row % 3 > 0).collect();
-        sorted.sort_by_key(|&row| differing_bits(&query, &codes[row as usize]));
+        sorted.sort_by_key(|&row| hamming_distance(&query, &codes[row as usize]));
         assert_eq!(nearest.rows(), sorted[..20]);
     }
 }

@@ -5,19 +5,19 @@ use rayon::prelude::*;
 use crate::{Bounds, Buffer, Metric, Quantized, Space};
 
 /// Fewer rows than this are not worth handing to another thread.
-const ROWS_A_TASK: usize = 1024;
+const ROWS_PER_TASK: usize = 1024;
 
-/// A place in a collection. The columns of one collection share their rows.
+/// An index into a collection. The columns of one collection share their rows.
 pub type Row = u32;
 
-/// What is known beforehand of a descriptor's distances.
+/// The scale and weight of a descriptor's distances, fixed in advance.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Calibration {
-    /// How much it should count beside others.
+    /// Its weight relative to other descriptors.
     pub weight: f32,
     /// The median distance between two objects.
     pub typical: f32,
-    /// The share of that below which a distance says nothing more.
+    /// The noise floor, as a fraction of `typical`. Smaller distances all mean "equal".
     pub noise: f32,
 }
 
@@ -28,11 +28,11 @@ pub struct Column {
     pub name: String,
     /// How the vectors are stored and compared.
     pub space: Space,
-    /// `None` where its distances have to be measured.
+    /// `None` if the typical distance has to be estimated from the rows.
     pub calibration: Option<Calibration>,
     /// The rows' vectors, one after another.
     pub bytes: Buffer<u8>,
-    /// What bounds the distances; it may be empty.
+    /// The scalar quantisation of the rows, which bounds their distances. It may be empty.
     pub quantized: Quantized,
 }
 
@@ -48,17 +48,12 @@ impl Column {
     /// # Panics
     /// If `vector` does not have the length that the space gives.
     pub fn push(&mut self, vector: &[u8]) {
-        assert_eq!(
-            vector.len(),
-            self.space.bytes(),
-            "a vector of {} has the wrong length",
-            self.name
-        );
+        assert_eq!(vector.len(), self.space.bytes(), "wrong vector length for {}", self.name);
         self.bytes.extend_from_slice(vector);
     }
 
-    /// Removes a row, and moves the last row there. A sketched row may go only while no row has been
-    /// added since the sketch was made.
+    /// Removes a row, and moves the last row there. A quantised row can be removed only if no row
+    /// has been added since the column was quantised.
     pub fn swap_remove(&mut self, row: Row) {
         if (row as usize) < self.quantized.errors.len() {
             assert_eq!(self.quantized.errors.len(), self.len());
@@ -91,28 +86,35 @@ impl Column {
     /// The distance from `query` to every row.
     pub fn distances(&self, query: &[u8]) -> Vec<f32> {
         let probe = self.space.probe(query);
-        let vectors = self.bytes.par_chunks_exact(self.space.bytes()).with_min_len(ROWS_A_TASK);
+        let vectors = self.bytes.par_chunks_exact(self.space.bytes()).with_min_len(ROWS_PER_TASK);
         vectors.map(|vector| probe.distance(vector)).collect()
     }
 
     /// Whether [`Column::bounds`] reads less than [`Column::distances`] does.
-    pub fn is_sketched(&self) -> bool {
+    pub fn is_quantized(&self) -> bool {
         self.space.metric == Metric::Minkowski(1.0) && !self.quantized.is_empty()
     }
 
-    /// Bounds on the distance from `query` to every row. Those of a row with no sketch are exact.
+    /// Bounds on the distance from `query` to every row. They are exact for unquantised rows.
     pub fn bounds(&self, query: &[u8]) -> Bounds {
-        let mut bounds = Bounds { least: vec![0.0; self.len()], most: vec![0.0; self.len()] };
-        let mut sketched = 0;
-        if self.is_sketched() {
-            sketched = self.quantized.errors.len();
-            self.quantized.bound(&self.space.decode(query), &mut bounds);
+        let mut bounds = Bounds { lower: vec![0.0; self.len()], upper: vec![0.0; self.len()] };
+        let mut quantized_rows = 0;
+        if self.is_quantized() {
+            quantized_rows = self.quantized.errors.len();
+            self.quantized.write_bounds(&self.space.decode(query), &mut bounds);
         }
         let probe = self.space.probe(query);
-        for row in sketched..self.len() {
+        for row in quantized_rows..self.len() {
             let distance = probe.distance(self.vector(row as Row));
-            (bounds.least[row], bounds.most[row]) = (distance, distance);
+            (bounds.lower[row], bounds.upper[row]) = (distance, distance);
         }
         bounds
+    }
+}
+
+impl Quantized {
+    /// Quantises every row of `column`. The result is empty if that would not speed up a search.
+    pub fn of(column: &Column) -> Self {
+        Self::new(column.space, &column.bytes)
     }
 }

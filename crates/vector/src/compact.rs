@@ -1,15 +1,15 @@
-//! Numbers from −1 to 1 stored as signed bytes, and the Euclidean distance between runs of them.
+//! Numbers from −1 to 1 stored as signed bytes, and the Euclidean distance between such vectors.
 
 use fearless_simd::{dispatch, i8x32, i16x16, i32x8, prelude::*};
 
 use crate::simd_level;
 
-/// The byte that stands for 1.
+/// The byte value that encodes 1.
 pub const ONE: f32 = 127.0;
-/// Lengths are multiples of this.
+/// Vector sizes are multiples of this.
 pub const BLOCK: usize = 32;
 /// Longer vectors could overflow a sum of squares.
-pub const MOST: usize = 1 << 15;
+pub const MAX_SIZE: usize = 1 << 15;
 
 pub fn encode(numbers: &[f32]) -> Vec<u8> {
     numbers

@@ -1,7 +1,7 @@
 //! The distance between two fields of undirected lines in a cube, under the cube's 48 symmetries.
 //!
 //! A field is stored as the coefficients of [`terms`]. Swapping axes permutes those and mirroring
-//! an axis negates some, so the eight mirrorings of one order of the axes cost one dot product.
+//! an axis negates some, so the eight reflections of one axis permutation cost one dot product.
 
 use std::sync::LazyLock;
 
@@ -11,13 +11,13 @@ use fearless_simd_macros::simd;
 use crate::compact::{self, BLOCK, ONE};
 use crate::simd_level;
 
-/// The terms that one set of mirrorings negates stand together in a run of this length.
+/// Terms of the same [parity](Term::parity) are stored together, in a run of this length.
 const RUN: usize = 2 * BLOCK;
 /// How many numbers a field has.
 pub const NUMBERS: usize = 8 * RUN;
 /// Frequencies along one axis are below this.
 pub const FREQUENCIES: usize = 4;
-const HIGHEST_TOTAL_FREQUENCY: usize = 5;
+const MAX_TOTAL_FREQUENCY: usize = 5;
 const ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
 
 /// Which lines a term counts.
@@ -38,7 +38,7 @@ pub struct Term {
     pub frequencies: [usize; 3],
     /// The kind of line.
     pub lines: Lines,
-    /// The axis that `lines` speaks of.
+    /// The axis that `lines` refers to.
     pub axis: usize,
 }
 
@@ -58,15 +58,13 @@ impl Term {
     }
 }
 
-/// What each number of a field stands for. A number that stands for nothing is 0.
+/// The term of each coefficient of a field. `None` is padding, whose coefficient is 0.
 pub fn terms() -> &'static [Option<Term>; NUMBERS] {
     static TERMS: LazyLock<[Option<Term>; NUMBERS]> = LazyLock::new(|| {
         let (mut terms, mut used) = ([None; NUMBERS], [0; 8]);
         let waves = (0..FREQUENCIES.pow(3))
             .map(|n| [n / FREQUENCIES.pow(2), n / FREQUENCIES % FREQUENCIES, n % FREQUENCIES]);
-        for frequencies in
-            waves.filter(|wave| wave.iter().sum::<usize>() <= HIGHEST_TOTAL_FREQUENCY)
-        {
+        for frequencies in waves.filter(|wave| wave.iter().sum::<usize>() <= MAX_TOTAL_FREQUENCY) {
             for lines in [Lines::Along, Lines::Across, Lines::Twist] {
                 for term in (0..3).map(|axis| Term { frequencies, lines, axis }) {
                     terms[term.parity() * RUN..][..RUN][used[term.parity()]] = Some(term);
@@ -79,23 +77,23 @@ pub fn terms() -> &'static [Option<Term>; NUMBERS] {
     &TERMS
 }
 
-/// For each order of the axes, the place that each number comes from.
+/// For each permutation of the axes, the index that each coefficient comes from.
 pub fn reorderings() -> &'static [[u16; NUMBERS]; 6] {
     static SOURCES: LazyLock<[[u16; NUMBERS]; 6]> = LazyLock::new(|| {
         ORDERS.map(|order| {
-            std::array::from_fn(|place| {
-                let source = terms()[place].map(|term| term.reordered(order)).and_then(|term| {
+            std::array::from_fn(|index| {
+                let source = terms()[index].map(|term| term.reordered(order)).and_then(|term| {
                     let run = term.parity() * RUN;
                     (run..run + RUN).find(|&other| terms()[other] == Some(term))
                 });
-                source.unwrap_or(place) as u16
+                source.unwrap_or(index) as u16
             })
         })
     });
     &SOURCES
 }
 
-/// A field under each order of the axes.
+/// A field under each permutation of the axes.
 pub(crate) struct Reordered {
     orders: [[i16; NUMBERS]; 6],
     squared_length: i32,
@@ -114,15 +112,15 @@ impl Reordered {
 
     /// The least Euclidean distance under any symmetry.
     pub fn distance(&self, other: &[u8]) -> f32 {
-        (dispatch!(simd_level(), simd => least_squared_distance(simd, self, other)) as f32).sqrt()
-            / ONE
+        let squared = dispatch!(simd_level(), simd => min_squared_distance(simd, self, other));
+        (squared as f32).sqrt() / ONE
     }
 }
 
 #[simd]
-fn least_squared_distance<S: Simd>(simd: S, own: &Reordered, other: &[u8]) -> i32 {
+fn min_squared_distance<S: Simd>(simd: S, own: &Reordered, other: &[u8]) -> i32 {
     let zero = i32x8::splat(simd, 0);
-    // For each run, its dot product under each order of the axes, one a lane.
+    // For each run, its dot product under each permutation of the axes, one per lane.
     let (mut dots, mut squares) = ([zero; 8], zero);
     for (run, (dots, bytes)) in dots.iter_mut().zip(other.chunks_exact(RUN)).enumerate() {
         let mut sums = [zero; 6];
@@ -142,7 +140,7 @@ fn least_squared_distance<S: Simd>(simd: S, own: &Reordered, other: &[u8]) -> i3
             add_pairs(last, last),
         );
     }
-    // A Walsh–Hadamard transform gives the sums under all eight mirrorings.
+    // A Walsh–Hadamard transform gives the sums under all eight reflections.
     for bit in [1, 2, 4] {
         for even in (0..8).filter(|run| run & bit == 0) {
             (dots[even], dots[even | bit]) =

@@ -1,4 +1,4 @@
-//! Distances between runs of little-endian 32-bit floats.
+//! Distances between vectors of little-endian 32-bit floats.
 
 use fearless_simd::{dispatch, f32x16, prelude::*};
 
@@ -44,7 +44,7 @@ pub fn minkowski(a: &[u8], b: &[u8], p: f32) -> f32 {
             2.0 => fold(simd, (a, b), zero, |sum, a, b| sum + (a - b) * (a - b)).reduce_sum().sqrt(),
             f32::INFINITY => largest(),
             _ => {
-                // Powers of shares of the largest difference neither overflow nor all vanish.
+                // Scaling by the largest difference keeps the powers from overflow and underflow.
                 let scale = largest().max(f32::MIN_POSITIVE);
                 let powers = fold(simd, (a, b), 0.0, |sum, a, b| {
                     sum + ((a - b).abs() / scale).as_slice().iter().map(|d| d.powf(p)).sum::<f32>()
@@ -61,7 +61,7 @@ pub fn chord(a: &[u8], b: &[u8]) -> f32 {
         fold(simd, (a, b), zeros, |[ab, aa, bb], a, b| [ab + a * b, aa + a * a, bb + b * b])
             .map(|sum| f64::from(sum.reduce_sum()))
     });
-    // A zero vector has no direction: it equals another such, and is square to all the rest.
+    // A zero vector has no direction: it equals another zero vector and is orthogonal to the rest.
     let cosine =
         if aa == 0.0 && bb == 0.0 { 1.0 } else { ab / (aa * bb).sqrt().max(f64::MIN_POSITIVE) };
     (2.0 - 2.0 * cosine).max(0.0).sqrt() as f32

@@ -1,17 +1,17 @@
-//! Which object is in which row.
+//! The id map, between the stable keys of objects and their current rows.
 
 use crate::{Buffer, Row};
 
-/// Names an object for good, while rows move as objects leave. Keys are small, start at 1 and are
-/// never used twice.
+/// The stable id of an object, whose row changes as others are removed. Keys are small, start at 1
+/// and are never reused.
 pub type Key = u32;
 
 /// The key of each row, and the row of each key.
 #[derive(Clone, Debug, Default)]
 pub struct IdMap {
-    /// By row.
+    /// Indexed by row.
     pub keys: Buffer<Key>,
-    /// By key: 1 more than its row, or 0, so that a few high keys leave the rest of it untouched.
+    /// Indexed by key: the row plus 1, or 0 if absent, so unused keys cost only untouched zero pages.
     pub rows: Buffer<Row>,
 }
 
@@ -23,7 +23,7 @@ impl IdMap {
         ((row as usize) < self.keys.len()).then_some(row)
     }
 
-    /// Gives `keys` the next rows.
+    /// Appends a row for each of `keys`.
     pub fn extend(&mut self, keys: &[Key]) {
         let end = keys.iter().max().map_or(0, |&key| key as usize + 1);
         self.rows.extend_with_zeros(end.saturating_sub(self.rows.len()));

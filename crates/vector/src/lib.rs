@@ -1,7 +1,17 @@
-//! Vectors as they are stored, and the distances between them. Nothing here knows of 3D.
+//! Stored vectors and the distances between them. Nothing here knows of 3D.
 //!
-//! A vector is a run of bytes whose meaning its [`Space`] gives. A [`Column`] holds one vector for
-//! each row of a collection.
+//! A vector is a byte slice, and its [`Space`] says how to decode and compare it. A [`Column`] holds
+//! one vector for each row, and an [`IdMap`] says which object is in which row. Two compressed forms
+//! speed up scans: a binary [`Code`] approximates a distance, and [`Quantized`] rows bound it.
+//!
+//! ```
+//! use akin3d_vector::{Column, Space};
+//!
+//! let space = Space::l1(2);
+//! let mut column = Column::new("points", space);
+//! column.push(&space.encode(&[3.0, 4.0]));
+//! assert_eq!(column.distances(&space.encode(&[1.0, 1.0])), [5.0]);
+//! ```
 
 mod buffer;
 mod code;
@@ -10,7 +20,8 @@ mod compact;
 pub mod cube_field;
 mod dense;
 mod id_map;
-mod sketch;
+mod quantized;
+mod simd;
 mod space;
 pub mod view_set;
 
@@ -18,15 +29,6 @@ pub use buffer::Buffer;
 pub use code::{CODE_BITS, Code, NearestCodes};
 pub use column::{Calibration, Column, Row};
 pub use id_map::{IdMap, Key};
-pub use sketch::{Bounds, Quantized};
+pub use quantized::{Bounds, Quantized};
+pub use simd::simd_level;
 pub use space::{Metric, Probe, Space};
-
-use std::sync::LazyLock;
-
-use fearless_simd::Level;
-
-/// The best vector instructions that this processor has.
-pub fn simd_level() -> Level {
-    static LEVEL: LazyLock<Level> = LazyLock::new(Level::new);
-    *LEVEL
-}

@@ -10,7 +10,7 @@ use crate::{compact, cube_field, dense, view_set};
 pub enum Metric {
     /// The Lₚ distance between 32-bit floats, for any p above 0, infinity included.
     Minkowski(f32),
-    /// The chord between the directions of two vectors of 32-bit floats: √(2 − 2 cos).
+    /// The chord distance between two vectors of 32-bit floats: √(2 − 2 cos).
     Cosine,
     /// The Euclidean distance between numbers from −1 to 1, stored in a byte each.
     Compact,
@@ -25,7 +25,7 @@ pub enum Metric {
 pub struct Space {
     /// The distance.
     pub metric: Metric,
-    /// How many numbers a vector has; at least 1.
+    /// The number of dimensions; at least 1.
     pub size: usize,
 }
 
@@ -35,7 +35,7 @@ impl Space {
         Self { metric: Metric::Minkowski(1.0), size }
     }
 
-    /// The same space with `p` as its norm, where it has a norm to choose.
+    /// The same space under the Lₚ norm. Only a Minkowski metric changes.
     pub fn with_norm(self, p: f32) -> Self {
         match self.metric {
             Metric::Minkowski(_) => Self { metric: Metric::Minkowski(p), ..self },
@@ -48,7 +48,8 @@ impl Space {
         match self.metric {
             Metric::Minkowski(_) | Metric::Cosine => self.size > 0,
             Metric::Compact => {
-                (1..=compact::MOST).contains(&self.size) && self.size.is_multiple_of(compact::BLOCK)
+                (1..=compact::MAX_SIZE).contains(&self.size)
+                    && self.size.is_multiple_of(compact::BLOCK)
             }
             Metric::ViewSet => self.size == view_set::VIEWS * view_set::NUMBERS,
             Metric::CubeField => self.size == cube_field::NUMBERS,
@@ -59,7 +60,7 @@ impl Space {
         matches!(self.metric, Metric::Minkowski(_) | Metric::Cosine)
     }
 
-    /// The length of a stored vector.
+    /// The size of a stored vector in bytes.
     pub fn bytes(self) -> usize {
         if self.holds_floats() { self.size * size_of::<f32>() } else { self.size }
     }
@@ -81,11 +82,11 @@ impl Space {
 
     /// One of the numbers of a stored vector.
     #[inline]
-    pub fn number(self, vector: &[u8], place: usize) -> f32 {
+    pub fn number(self, vector: &[u8], index: usize) -> f32 {
         if self.holds_floats() {
-            f32::from_le_bytes(vector.as_chunks().0[place])
+            f32::from_le_bytes(vector.as_chunks().0[index])
         } else {
-            compact::number(vector[place])
+            compact::number(vector[index])
         }
     }
 
@@ -106,7 +107,7 @@ impl Space {
     }
 }
 
-/// A query in the form that measures distances fastest.
+/// A query vector, preprocessed for computing many distances.
 pub struct Probe<'a>(Prepared<'a>);
 
 enum Prepared<'a> {

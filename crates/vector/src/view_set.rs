@@ -1,6 +1,6 @@
-//! The distance between two sets of square pictures, each of which may be turned or flipped.
+//! The chamfer distance between two sets of square views, each free to rotate or flip.
 //!
-//! A picture is stored in a basis in which the eight symmetries of the square only change signs and
+//! A view is stored in a basis in which the eight symmetries of the square only change signs and
 //! swap two runs of numbers. All eight dot products then cost one and a half times as much as one.
 
 use std::ops::Range;
@@ -11,22 +11,22 @@ use fearless_simd_macros::simd;
 use crate::compact::{self, ONE};
 use crate::simd_level;
 
-/// How many pictures a set has.
+/// How many views a set has.
 pub const VIEWS: usize = 26;
-/// The numbers that a quarter turn and a left-right flip multiply by (1, 1), (1, −1), (−1, 1) and
-/// (−1, −1).
+/// The runs of numbers that a symmetry can only negate. A quarter turn and a left-right flip
+/// multiply them by (1, 1), (1, −1), (−1, 1) and (−1, −1) respectively.
 pub const SIGNED: [Range<usize>; 4] = [0..22, 22..28, 28..44, 44..52];
-/// The numbers that turn and flip as the x and the y of arrows do.
+/// The two runs that rotate and flip as the x and y components of 2D vectors do.
 pub const ARROWS: [Range<usize>; 2] = [52..74, 74..96];
-/// How many numbers a picture has.
+/// How many numbers a view has.
 pub const NUMBERS: usize = ARROWS[1].end;
 
 const LANES: usize = 8;
 const GROUPS: usize = VIEWS.div_ceil(LANES);
 
-/// A set with a picture in each lane. Spare lanes repeat the last picture.
+/// A set with a view in each lane. Spare lanes repeat the last view.
 pub(crate) struct Transposed {
-    /// Two neighbouring numbers of each of eight pictures.
+    /// Two neighbouring numbers of each of eight views.
     pairs: [[[i16; 2 * LANES]; NUMBERS / 2]; GROUPS],
     squared_lengths: [[i32; LANES]; GROUPS],
 }
@@ -49,13 +49,13 @@ impl Transposed {
         lanes
     }
 
-    /// The mean distance from a picture to the other set's nearest picture, taken both ways.
+    /// The mean distance from a view to the other set's nearest view, taken both ways.
     pub fn distance(&self, other: &[u8]) -> f32 {
         dispatch!(simd_level(), simd => distance(simd, self, other))
     }
 }
 
-/// The dot products of one run of eight pictures with one run of another picture.
+/// The dot products of one run of eight views with one run of another view.
 #[inline(always)]
 fn dots<S: Simd>(
     simd: S,
@@ -74,11 +74,11 @@ fn dots<S: Simd>(
 
 #[simd]
 fn distance<S: Simd>(simd: S, own: &Transposed, other: &[u8]) -> f32 {
-    // All pictures are widened first, since a number read straight after it is written is slow.
-    let mut pictures = [[0; NUMBERS / 2]; VIEWS];
+    // All views are widened first, since a load straight after its store would stall.
+    let mut views = [[0; NUMBERS / 2]; VIEWS];
     let mut squared_lengths = [0; VIEWS];
     for ((pairs, squared), bytes) in
-        pictures.iter_mut().zip(&mut squared_lengths).zip(other.chunks_exact(NUMBERS))
+        views.iter_mut().zip(&mut squared_lengths).zip(other.chunks_exact(NUMBERS))
     {
         let mut squares = i32x8::splat(simd, 0);
         for (pairs, block) in pairs.chunks_exact_mut(2 * LANES).zip(bytes.as_chunks().0) {
@@ -92,7 +92,7 @@ fn distance<S: Simd>(simd: S, own: &Transposed, other: &[u8]) -> f32 {
 
     let far = i32x8::splat(simd, i32::MAX);
     let (mut from_own, mut from_other) = ([far; GROUPS], [far; GROUPS]);
-    for (view, (pairs, squared)) in pictures.iter().zip(squared_lengths).enumerate() {
+    for (view, (pairs, squared)) in views.iter().zip(squared_lengths).enumerate() {
         let mut nearest = far;
         for ((lanes, own_squared), own_nearest) in
             own.pairs.iter().zip(own.squared_lengths).zip(&mut from_own)
@@ -102,7 +102,7 @@ fn distance<S: Simd>(simd: S, own: &Transposed, other: &[u8]) -> f32 {
             let (c, d) = (dots(simd, lanes, c, pairs, c), dots(simd, lanes, d, pairs, d));
             let (xx, xy) = (dots(simd, lanes, x, pairs, x), dots(simd, lanes, x, pairs, y));
             let (yx, yy) = (dots(simd, lanes, y, pairs, x), dots(simd, lanes, y, pairs, y));
-            // A half turn negates the arrows alone, so each line stands for two symmetries.
+            // A half turn negates only `ARROWS`, so each `abs` covers two symmetries.
             let turned = (a + b + c + d + (xx + yy).abs()).max(a + b - c - d + (xy - yx).abs());
             let flipped = (a - b + c - d + (xx - yy).abs()).max(a - b - c + d + (xy + yx).abs());
             let best = turned.max(flipped);
@@ -129,19 +129,18 @@ mod tests {
         (0..VIEWS * NUMBERS).map(|i| ((i * i * seed + i) % 251) as u8).collect()
     }
 
-    fn symmetries(picture: &[f32]) -> Vec<Vec<f32>> {
-        let apply = |picture: &[f32], signs: [f32; 4], arrow: fn(f32, f32) -> (f32, f32)| {
-            let mut moved = picture.to_vec();
+    fn symmetries(view: &[f32]) -> Vec<Vec<f32>> {
+        let apply = |view: &[f32], signs: [f32; 4], arrow: fn(f32, f32) -> (f32, f32)| {
+            let mut moved = view.to_vec();
             for (run, sign) in SIGNED.into_iter().zip(signs) {
                 moved[run].iter_mut().for_each(|number| *number *= sign);
             }
             for (x, y) in ARROWS[0].clone().zip(ARROWS[1].clone()) {
-                (moved[x], moved[y]) = arrow(picture[x], picture[y]);
+                (moved[x], moved[y]) = arrow(view[x], view[y]);
             }
             moved
         };
-        let mut all =
-            vec![picture.to_vec(), apply(picture, [1.0, -1.0, 1.0, -1.0], |x, y| (-x, y))];
+        let mut all = vec![view.to_vec(), apply(view, [1.0, -1.0, 1.0, -1.0], |x, y| (-x, y))];
         for earlier in 0..6 {
             all.push(apply(&all[earlier], [1.0, 1.0, -1.0, -1.0], |x, y| (-y, x)));
         }
@@ -153,14 +152,13 @@ mod tests {
         let between = |a: &[f32], b: &[f32]| {
             a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt()
         };
-        let nearest = |picture| {
-            targets.iter().map(|target| between(picture, target)).fold(f32::MAX, f32::min)
-        };
+        let nearest =
+            |view| targets.iter().map(|target| between(view, target)).fold(f32::MAX, f32::min);
         compact::decode(from).chunks(NUMBERS).map(nearest).sum::<f32>() / VIEWS as f32
     }
 
     #[test]
-    fn the_kernel_agrees_with_trying_every_picture_under_every_symmetry() {
+    fn the_kernel_agrees_with_trying_every_view_under_every_symmetry() {
         let (a, b) = (set(3), set(7));
         let expected = (one_way(&a, &b) + one_way(&b, &a)) / 2.0;
         assert!((Transposed::new(&a).distance(&b) / expected - 1.0).abs() < 1e-5);

@@ -1,18 +1,18 @@
-//! One distance from several: the weighted mean of their logarithms, called the *level*.
+//! One distance from several: the weighted mean of their logarithms, the *fused log-distance*.
 //!
 //! A logarithm lets one descriptor that finds two objects unusually close outvote those that see
 //! nothing special, as a bending-invariant one should on two poses of one figure. It also needs no
-//! statistics of the collection beyond a typical distance, so stored lists stay true as it changes.
+//! statistics of the collection beyond a typical distance, so stored kNN edges stay valid as it grows.
 
 use akin3d_vector::{CODE_BITS, Calibration, Code, Column, Metric, Probe, Row};
 use serde::{Deserialize, Serialize};
 
-/// For a column that comes with no calibration.
-const USUAL_NOISE: f32 = 0.01;
+/// The noise floor of a column that has no calibration.
+const DEFAULT_NOISE: f32 = 0.01;
 const SAMPLED_PAIRS: usize = 256;
-/// Lists are made again once a typical distance has changed by more than this factor.
-const DRIFT: f32 = 2.0;
-/// Objects within this many times the noise are copies, and within the next are near copies.
+/// The kNN graph is rebuilt once a typical distance has changed by more than this factor.
+const MAX_DRIFT: f32 = 2.0;
+/// Objects whose fused distance is below these multiples of the noise floor are (near) copies.
 const COPY: f32 = 4.0;
 const NEAR_COPY: f32 = 9.0;
 
@@ -20,7 +20,7 @@ const NEAR_COPY: f32 = 9.0;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Fusion {
     terms: Vec<Term>,
-    /// What each bit of a code asks: whether a number of one term's vector is above a threshold.
+    /// For each bit of a binary code: a term, a dimension of its vector, and a threshold to exceed.
     cuts: Vec<(usize, usize, f32)>,
 }
 
@@ -35,13 +35,13 @@ struct Term {
 }
 
 impl Term {
-    fn level(&self, distance: f32) -> f32 {
+    fn log_distance(&self, distance: f32) -> f32 {
         self.weight * (distance / self.typical + self.noise).ln()
     }
 }
 
 impl Fusion {
-    /// The fusion of `columns`. Those without a calibration count equally, and are measured.
+    /// The fusion of `columns`. Those without a calibration get weight 1 and a sampled scale.
     pub fn of(columns: &[&Column]) -> Self {
         Self { cuts: cuts(columns), ..Self::without_codes(columns) }
     }
@@ -51,7 +51,7 @@ impl Fusion {
             let measured = || Calibration {
                 weight: 1.0,
                 typical: typical_distance(column),
-                noise: USUAL_NOISE,
+                noise: DEFAULT_NOISE,
             };
             let Calibration { weight, typical, noise } =
                 column.calibration.unwrap_or_else(measured);
@@ -67,11 +67,6 @@ impl Fusion {
             .weighted(columns.iter().map(|_| 1.0))
     }
 
-    /// The names of the columns that it fuses.
-    fn names(&self) -> impl Iterator<Item = &str> {
-        self.terms.iter().map(|term| term.name.as_str())
-    }
-
     /// Whether it fuses just these columns, under their present metrics.
     pub fn is_of(&self, columns: &[&Column]) -> bool {
         let has = |column: &&Column| {
@@ -82,19 +77,19 @@ impl Fusion {
         self.terms.len() == columns.len() && columns.iter().all(has)
     }
 
-    /// Whether lists made by this fusion may stand for lists made by `other`.
+    /// Whether `other` is so close to this fusion that a kNN graph built with either serves both.
     pub fn resembles(&self, other: &Self) -> bool {
         let alike = |(a, b): (&Term, &Term)| {
             let drift = (a.typical / b.typical).max(b.typical / a.typical);
-            drift <= DRIFT && Term { typical: b.typical, ..a.clone() } == *b
+            drift <= MAX_DRIFT && Term { typical: b.typical, ..a.clone() } == *b
         };
         self.terms.len() == other.terms.len() && self.terms.iter().zip(&other.terms).all(alike)
     }
 
     /// Where each of its columns is among `columns`, which must have them all.
     pub fn places_in(&self, columns: &[Column]) -> Vec<usize> {
-        let place = |name| columns.iter().position(|column| column.name == name);
-        self.names().map(|name| place(name).expect("a fusion's columns are present")).collect()
+        let index = |term: &Term| columns.iter().position(|column| column.name == term.name);
+        self.terms.iter().map(|it| index(it).expect("a fusion's columns are present")).collect()
     }
 
     /// The same terms, with each weight multiplied by a factor. It makes no codes.
@@ -110,22 +105,23 @@ impl Fusion {
         self.terms.iter().map(|term| term.weight)
     }
 
-    /// About 0 for two objects taken at random, and lower for nearer ones.
-    pub(crate) fn level(&self, distances: impl Iterator<Item = f32>) -> f32 {
-        self.terms.iter().zip(distances).map(|(term, distance)| term.level(distance)).sum()
+    /// The fused log-distance: about 0 for two random objects, and negative for nearer ones.
+    pub(crate) fn log_distance(&self, distances: impl Iterator<Item = f32>) -> f32 {
+        self.terms.iter().zip(distances).map(|(term, distance)| term.log_distance(distance)).sum()
     }
 
-    /// The level of two equal objects.
-    pub(crate) fn least_level(&self) -> f32 {
-        self.level(std::iter::repeat(0.0))
+    /// The log-distance of two equal objects.
+    pub(crate) fn min_log_distance(&self) -> f32 {
+        self.log_distance(std::iter::repeat(0.0))
     }
 
-    pub(crate) fn copy_level(&self) -> f32 {
-        self.least_level() + COPY.ln()
+    /// Objects nearer than this are copies.
+    pub(crate) fn copy_threshold(&self) -> f32 {
+        self.min_log_distance() + COPY.ln()
     }
 
-    pub(crate) fn near_copy_level(&self) -> f32 {
-        self.least_level() + NEAR_COPY.ln()
+    pub(crate) fn near_copy_threshold(&self) -> f32 {
+        self.min_log_distance() + NEAR_COPY.ln()
     }
 
     pub(crate) fn code_of<'v>(
@@ -137,16 +133,16 @@ impl Fusion {
         let vectors =
             Vec::from_iter((0..columns.len()).map(|term| (columns[term].space, vector(term))));
         for (word, cuts) in code.iter_mut().zip(self.cuts.chunks(64)) {
-            for (bit, &(term, place, threshold)) in cuts.iter().enumerate() {
+            for (bit, &(term, dimension, threshold)) in cuts.iter().enumerate() {
                 let (space, vector) = vectors[term];
-                *word |= u64::from(space.number(vector, place) > threshold) << bit;
+                *word |= u64::from(space.number(vector, dimension) > threshold) << bit;
             }
         }
         code
     }
 }
 
-/// Rows spread over a column that has some, in an order that repeats no pattern of its own.
+/// A pseudo-random row of a non-empty column, the same for the same `draw`.
 fn sampled_row(column: &Column, draw: usize) -> Row {
     let share = (draw as u64 + 1).pow(2).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32;
     ((share * column.len() as u64) >> 32) as Row
@@ -163,26 +159,27 @@ fn typical_distance(column: &Column) -> f32 {
     distances.get(distances.len() / 2).copied().unwrap_or(1.0)
 }
 
-/// The signs of a long compact vector, which is whitened about zero. Failing one, numbers from all
-/// columns in turn, cut at values that rows have: bits then differ in proportion to the L₁ distance.
+/// Chooses the bits of the binary code. A long compact vector is whitened, so its signs are used.
+/// Otherwise dimensions of all columns are cut at sampled values, which makes the Hamming distance
+/// roughly proportional to the L₁ distance.
 fn cuts(columns: &[&Column]) -> Vec<(usize, usize, f32)> {
-    let is_key =
+    let is_whitened =
         |column: &&Column| column.space.metric == Metric::Compact && column.space.size >= CODE_BITS;
-    if let Some(term) = columns.iter().position(is_key) {
-        return (0..CODE_BITS).map(|place| (term, place, 0.0)).collect();
+    if let Some(term) = columns.iter().position(is_whitened) {
+        return (0..CODE_BITS).map(|dimension| (term, dimension, 0.0)).collect();
     }
     let cut = |bit: usize| {
         let term = bit % columns.len();
         let column = columns[term];
-        let place = bit * column.space.size / CODE_BITS;
+        let dimension = bit * column.space.size / CODE_BITS;
         let threshold = (!column.is_empty())
-            .then(|| column.space.number(column.vector(sampled_row(column, bit)), place));
-        (term, place, threshold.unwrap_or(0.0))
+            .then(|| column.space.number(column.vector(sampled_row(column, bit)), dimension));
+        (term, dimension, threshold.unwrap_or(0.0))
     };
     (0..CODE_BITS).map(cut).collect()
 }
 
-/// Measures from one object to rows.
+/// Computes distances from one object to rows.
 pub(crate) struct Scorer<'a> {
     pub fusion: &'a Fusion,
     pub code: Code,
@@ -196,10 +193,8 @@ impl<'a> Scorer<'a> {
         columns: &[&'a Column],
         vector: impl Fn(usize) -> &'a [u8],
     ) -> Self {
-        let probes = columns
-            .iter()
-            .enumerate()
-            .map(|(term, &column)| (column, column.space.probe(vector(term))));
+        let probe = |term: usize| (columns[term], columns[term].space.probe(vector(term)));
+        let probes = (0..columns.len()).map(probe);
         Self { fusion, probes: probes.collect(), code: fusion.code_of(columns, vector) }
     }
 
@@ -207,13 +202,12 @@ impl<'a> Scorer<'a> {
         self.probes.iter().map(move |(column, probe)| probe.distance(column.vector(row)))
     }
 
-    /// The level by the columns that are quick to compare.
-    pub fn rough_level(&self, row: Row) -> f32 {
-        let quick = self
-            .probes
-            .iter()
-            .zip(&self.fusion.terms)
-            .filter(|((column, _), _)| column.space.metric != Metric::ViewSet);
-        quick.map(|((column, probe), term)| term.level(probe.distance(column.vector(row)))).sum()
+    /// The fused log-distance without the view sets, which are slow to compare.
+    pub fn coarse_log_distance(&self, row: Row) -> f32 {
+        let terms = self.probes.iter().zip(&self.fusion.terms);
+        terms
+            .filter(|((column, _), _)| column.space.metric != Metric::ViewSet)
+            .map(|((column, probe), term)| term.log_distance(probe.distance(column.vector(row))))
+            .sum()
     }
 }

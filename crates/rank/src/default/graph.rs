@@ -1,50 +1,48 @@
-//! Each row's list of its nearest rows.
+//! The kNN graph: each row's edges to its nearest rows, and its binary code.
 
 use std::sync::Arc;
 
 use akin3d_vector::{Buffer, Code, Column, IdMap, Key, NearestCodes, Row};
 use rayon::prelude::*;
 
-use super::Fusion;
-use super::fusion::Scorer;
+use super::fusion::{Fusion, Scorer};
+use crate::Hit;
 
-/// How many neighbours a row keeps.
-pub const LINKS: usize = 16;
+/// The k of the kNN graph.
+pub const MAX_NEIGHBOURS: usize = 16;
 /// One thread scans this many codes at a time.
-const CODES_A_TASK: usize = 1 << 16;
+const CODES_PER_TASK: usize = 1 << 16;
 
-/// A row's nearest rows, nearest first. It is all zeros until the row is linked.
+/// A row's kNN edges, nearest first. It is all zeros until the row is linked.
 ///
-/// Copies would fill each other's lists, so one stands for all: a copy's list holds only its
-/// original, and no list holds a copy.
+/// Copies would fill each other's lists, so one of them, the original, represents them all. A copy
+/// has a single edge, to its original, and no edge leads to a copy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Node {
-    keys: [Key; LINKS],
-    levels: [f32; LINKS],
+    keys: [Key; MAX_NEIGHBOURS],
+    log_distances: [f32; MAX_NEIGHBOURS],
 }
 
 impl Node {
     /// The stored form.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.edges()
-            .flat_map(|(key, level)| [key.to_le_bytes(), level.to_le_bytes()])
-            .flatten()
-            .collect()
+        let bytes = |(key, distance): (Key, f32)| [key.to_le_bytes(), distance.to_le_bytes()];
+        self.edges().flat_map(bytes).flatten().collect()
     }
 
     /// Reads the stored form.
     pub fn from_bytes(bytes: &[u8]) -> Self {
         let mut node = Self::default();
-        for [key, level] in bytes.as_chunks().0.as_chunks().0 {
-            node.offer(Key::from_le_bytes(*key), f32::from_le_bytes(*level));
+        for [key, distance] in bytes.as_chunks().0.as_chunks().0 {
+            node.insert(Key::from_le_bytes(*key), f32::from_le_bytes(*distance));
         }
         node
     }
 
-    /// Each neighbour's key and level.
+    /// Each neighbour's key and fused log-distance.
     pub fn edges(&self) -> impl Iterator<Item = (Key, f32)> + Clone {
-        self.keys.into_iter().zip(self.levels).take_while(|&(key, _)| key != 0)
+        self.keys.into_iter().zip(self.log_distances).take_while(|&(key, _)| key != 0)
     }
 
     /// Whether the row has a list yet.
@@ -53,33 +51,33 @@ impl Node {
     }
 
     /// The original, if this is a copy.
-    pub(crate) fn original(&self, copy_level: f32) -> Option<Key> {
-        self.edges().next().filter(|&(_, level)| level < copy_level).map(|(key, _)| key)
+    pub(crate) fn original(&self, copy_threshold: f32) -> Option<Key> {
+        self.edges().next().filter(|&(_, distance)| distance < copy_threshold).map(|(key, _)| key)
     }
 
-    /// Takes a neighbour in if it is near enough and new, and says whether it did.
-    pub(crate) fn offer(&mut self, key: Key, level: f32) -> bool {
-        let place = self.edges().take_while(|&(_, nearer)| nearer <= level).count();
-        if place == LINKS || self.keys.contains(&key) {
+    /// Inserts an edge if it is new and among the nearest. Returns whether it did.
+    pub(crate) fn insert(&mut self, key: Key, distance: f32) -> bool {
+        let index = self.edges().take_while(|&(_, nearer)| nearer <= distance).count();
+        if index == MAX_NEIGHBOURS || self.keys.contains(&key) {
             return false;
         }
-        self.keys[place..].rotate_right(1);
-        self.levels[place..].rotate_right(1);
-        (self.keys[place], self.levels[place]) = (key, level);
+        self.keys[index..].rotate_right(1);
+        self.log_distances[index..].rotate_right(1);
+        (self.keys[index], self.log_distances[index]) = (key, distance);
         true
     }
 }
 
-/// What the default ranking keeps about a collection, for one choice of its columns.
+/// The default ranking's index of a collection, for one choice of its columns.
 #[derive(Clone, Debug)]
 pub struct Graph {
-    /// The distance that the lists are by.
+    /// The distance that the edges were chosen by.
     pub fusion: Fusion,
-    /// Lists name their neighbours by key, so that they outlast changes to the rows.
+    /// Edges name their neighbours by key, so they stay valid when rows move.
     pub id_map: Arc<IdMap>,
-    /// Each row's list.
+    /// Each row's edges.
     pub nodes: Buffer<Node>,
-    /// Each row's code, by which candidates are found.
+    /// Each row's binary code, which is scanned to find candidates.
     pub codes: Buffer<Code>,
 }
 
@@ -113,39 +111,36 @@ impl Graph {
 
     /// Those of `columns` that the fusion names, in its order.
     pub fn own_columns<'c>(&self, columns: &'c [Column]) -> Vec<&'c Column> {
-        self.fusion.places_in(columns).into_iter().map(|place| &columns[place]).collect()
+        self.fusion.places_in(columns).into_iter().map(|index| &columns[index]).collect()
     }
 
-    /// The neighbours of a row that are still there, each with its level.
-    pub(crate) fn neighbours(&self, row: Row) -> impl Iterator<Item = (Row, f32)> + Clone {
-        self.nodes[row as usize]
-            .edges()
-            .filter_map(|(key, level)| Some((self.id_map.row_of(key)?, level)))
+    /// The neighbours of a row that have not been removed, each with its log-distance.
+    pub(crate) fn neighbours(&self, row: Row) -> impl Iterator<Item = Hit> {
+        let hit = |(key, distance)| Some(Hit { row: self.id_map.row_of(key)?, distance });
+        self.nodes[row as usize].edges().filter_map(hit)
     }
 
-    /// How far each row from `first` on is from an object, which has a vector for each of `columns`.
+    /// The fused log-distance to each row from `first` on. `vectors` has one for each of `columns`.
     pub fn log_distances(&self, columns: &[Column], vectors: &[Vec<u8>], first: usize) -> Vec<f32> {
-        let (places, columns) = (self.fusion.places_in(columns), self.own_columns(columns));
-        let scorer = Scorer::new(&self.fusion, &columns, |term| &vectors[places[term]]);
+        let (indices, columns) = (self.fusion.places_in(columns), self.own_columns(columns));
+        let scorer = Scorer::new(&self.fusion, &columns, |term| &vectors[indices[term]]);
         let rows = (first..self.nodes.len()).into_par_iter();
-        rows.map(|row| self.fusion.level(scorer.distances(row as Row))).collect()
+        rows.map(|row| self.fusion.log_distance(scorer.distances(row as Row))).collect()
     }
 
-    /// The code of an object, which has a vector for each of `columns`.
+    /// The binary code of an object, which has a vector for each of `columns`.
     pub fn code_of(&self, columns: &[Column], vectors: &[Vec<u8>]) -> Code {
-        let places = self.fusion.places_in(columns);
-        self.fusion.code_of(&self.own_columns(columns), |term| &vectors[places[term]])
+        let indices = self.fusion.places_in(columns);
+        self.fusion.code_of(&self.own_columns(columns), |term| &vectors[indices[term]])
     }
 
-    /// The row that stands for this one: itself, unless it is a copy.
-    pub(crate) fn original(&self, row: Row, copy_level: f32) -> Row {
-        self.nodes[row as usize]
-            .original(copy_level)
-            .and_then(|key| self.id_map.row_of(key))
-            .unwrap_or(row)
+    /// The row's original if it is a copy, and otherwise the row itself.
+    pub(crate) fn original(&self, row: Row, copy_threshold: f32) -> Row {
+        let original = self.nodes[row as usize].original(copy_threshold);
+        original.and_then(|key| self.id_map.row_of(key)).unwrap_or(row)
     }
 
-    /// The admitted rows whose codes are nearest to `code`, nearest first.
+    /// The admitted rows nearest to `code` by Hamming distance, nearest first.
     pub fn nearest_codes(
         &self,
         code: Code,
@@ -154,13 +149,13 @@ impl Graph {
     ) -> Vec<Row> {
         let start = || NearestCodes::new(code, wanted);
         let scan = |mut nearest: NearestCodes, (task, codes): (usize, &[Code])| {
-            nearest.scan(codes, |place| {
-                Some((task * CODES_A_TASK + place) as Row).filter(|&row| admits(row))
+            nearest.scan(codes, |index| {
+                Some((task * CODES_PER_TASK + index) as Row).filter(|&row| admits(row))
             });
             nearest
         };
         self.codes
-            .par_chunks(CODES_A_TASK)
+            .par_chunks(CODES_PER_TASK)
             .enumerate()
             .fold(start, scan)
             .reduce(start, NearestCodes::merge)

@@ -1,22 +1,22 @@
-//! Keeping the lists current as rows come and go.
+//! Building the kNN graph, and repairing it as rows come and go. To link a row is to find its edges.
 
 use akin3d_vector::{Column, Row};
 use rayon::prelude::*;
 
-use super::cells::Cells;
 use super::fusion::Scorer;
-use super::graph::LINKS;
-use super::shortlist::{Effort, Scored, by_level};
-use super::{Graph, Node};
+use super::graph::{Graph, MAX_NEIGHBOURS, Node};
+use super::ivf::IvfLists;
+use super::shortlist::{Effort, Scored};
+use crate::{Hit, top_k};
 
-/// Rows search in parallel this many at a time, and then join in order, so threads change no list.
-const WAVE: usize = 128;
-/// A list that has lost neighbours is made again once it has fewer left than this.
-const ENOUGH_LINKS: usize = LINKS - 2;
+/// Rows search in parallel in batches and are inserted in order, so threads cannot change the graph.
+const BATCH: usize = 128;
+/// A row that has lost neighbours is linked again once it has fewer left than this.
+const MIN_NEIGHBOURS: usize = MAX_NEIGHBOURS - 2;
 
 impl Graph {
     /// Links the rows that have no list or whose neighbours have left, and returns every row whose
-    /// list changed. `progress` hears how many rows are done and of how many, and may stop the work.
+    /// list changed. `progress` gets the rows done and the total, and can cancel with an error.
     pub fn link<E>(
         &mut self,
         columns: &[Column],
@@ -34,33 +34,31 @@ impl Graph {
         columns: &[Column],
         mut progress: impl FnMut(usize, usize) -> Result<(), E>,
     ) -> Result<Vec<Row>, E> {
-        let (columns, copy_level) = (self.own_columns(columns), self.fusion.copy_level());
+        let (columns, copy_threshold) = (self.own_columns(columns), self.fusion.copy_threshold());
         let rows = self.nodes.len() as Row;
-        // A row can be found once it has had its turn, or if it is an original that has a list.
+        // New rows and copies are cleared, and can be found only after their turn. Others have turn 0.
         let mut turns = vec![0; rows as usize];
         for (turn, &row) in (1..).zip(waiting) {
             let node = &mut self.nodes[row as usize];
-            if !node.is_linked() || node.original(copy_level).is_some() {
+            if !node.is_linked() || node.original(copy_threshold).is_some() {
                 (turns[row as usize], *node) = (turn, Node::default());
             }
         }
-        let cells = Cells::worthwhile(&self.codes, waiting.len());
+        let ivf = IvfLists::worthwhile(&self.codes, waiting.len());
         let mut changed = vec![false; rows as usize];
-        for (wave, first) in waiting.chunks(WAVE).zip((0..).step_by(WAVE)) {
+        for (batch, first) in waiting.chunks(BATCH).zip((0..).step_by(BATCH)) {
             progress(first, waiting.len())?;
-            let search = |(place, &row): (usize, &Row)| {
-                let is_original =
-                    |other: Row| self.nodes[other as usize].original(copy_level).is_none();
+            let search = |(index, &row): (usize, &Row)| {
                 let admits = |other: Row| {
-                    turns[other as usize] <= (first + place) as u32
+                    turns[other as usize] <= (first + index) as u32
                         && other != row
-                        && is_original(other)
+                        && self.nodes[other as usize].original(copy_threshold).is_none()
                 };
-                self.nearest_rows(row, &columns, cells.as_ref(), &admits)
+                self.nearest_rows(row, &columns, ivf.as_ref(), &admits)
             };
-            let found: Vec<_> = wave.par_iter().enumerate().map(search).collect();
-            for (&row, nearest) in wave.iter().zip(found) {
-                self.join(row, turns[row as usize] > 0, nearest, &mut changed);
+            let found: Vec<_> = batch.par_iter().enumerate().map(search).collect();
+            for (&row, nearest) in batch.iter().zip(found) {
+                self.connect(row, turns[row as usize] > 0, nearest, &mut changed);
             }
         }
         Ok((0..rows).filter(|&row| changed[row as usize]).collect())
@@ -68,48 +66,46 @@ impl Graph {
 
     fn needs_linking(&self, row: Row) -> bool {
         let left = self.neighbours(row).count();
-        left == 0 || left < self.nodes[row as usize].edges().count().min(ENOUGH_LINKS)
+        left == 0 || left < self.nodes[row as usize].edges().count().min(MIN_NEIGHBOURS)
     }
 
     fn nearest_rows(
         &self,
         row: Row,
         columns: &[&Column],
-        cells: Option<&Cells>,
+        ivf: Option<&IvfLists>,
         admits: &(dyn Fn(Row) -> bool + Sync),
-    ) -> Vec<(Row, f32)> {
-        let (scorer, effort) =
-            (Scorer::new(&self.fusion, columns, |term| columns[term].vector(row)), Effort::TO_LINK);
-        let rough = match cells {
-            Some(cells) => cells.nearest(scorer.code, effort.rough, admits),
-            None => self.nearest_codes(scorer.code, effort.rough, admits),
+    ) -> Vec<Hit> {
+        let scorer = Scorer::new(&self.fusion, columns, |term| columns[term].vector(row));
+        let effort = Effort::TO_LINK;
+        let candidates = match ivf {
+            Some(ivf) => ivf.nearest(scorer.code, effort.by_code, admits),
+            None => self.nearest_codes(scorer.code, effort.by_code, admits),
         };
         let mut scored = Scored::new(columns.len());
-        scored.add_nearest(&scorer, self, rough, effort, admits);
-        let mut nearest: Vec<_> = scored.levels(&self.fusion, 0).collect();
-        nearest.sort_unstable_by(by_level);
+        scored.add_nearest(&scorer, self, candidates, effort, admits);
+        let mut nearest: Vec<_> = scored.hits(&self.fusion, 0).collect();
+        nearest.sort_unstable_by(top_k::nearest_first);
         nearest
     }
 
-    /// Gives `row` its list, and offers it to the rows that it found.
-    fn join(&mut self, row: Row, is_new: bool, mut nearest: Vec<(Row, f32)>, changed: &mut [bool]) {
-        let (copy_level, key) = (self.fusion.copy_level(), self.id_map.keys[row as usize]);
-        // Rows of the same wave may have turned out to be copies since the search.
-        nearest.retain(|&(other, _)| self.nodes[other as usize].original(copy_level).is_none());
+    /// Gives `row` its edges, and adds the reverse edges where they are near enough.
+    fn connect(&mut self, row: Row, is_new: bool, mut nearest: Vec<Hit>, changed: &mut [bool]) {
+        let (copy_threshold, key) = (self.fusion.copy_threshold(), self.id_map.keys[row as usize]);
+        // Rows of the same batch may have turned out to be copies since the search.
+        nearest.retain(|hit| self.nodes[hit.row as usize].original(copy_threshold).is_none());
         let mut node = Node::default();
-        match nearest.first() {
-            Some(&(original, level)) if is_new && level < copy_level => {
-                node.offer(self.id_map.keys[original as usize], level);
-            }
-            _ => {
-                for (other, level) in
-                    nearest.into_iter().chain(self.neighbours(row).collect::<Vec<_>>())
-                {
-                    // Other lists already hold an old row, so it must not become a copy now.
-                    let level = level.max(copy_level);
-                    node.offer(self.id_map.keys[other as usize], level);
-                    changed[other as usize] |= self.nodes[other as usize].offer(key, level);
-                }
+        if let Some(original) =
+            nearest.first().filter(|hit| is_new && hit.distance < copy_threshold)
+        {
+            node.insert(self.id_map.keys[original.row as usize], original.distance);
+        } else {
+            nearest.extend(self.neighbours(row));
+            for Hit { row: other, distance } in nearest {
+                // Edges already lead to an old row, so it must not become a copy now.
+                let distance = distance.max(copy_threshold);
+                node.insert(self.id_map.keys[other as usize], distance);
+                changed[other as usize] |= self.nodes[other as usize].insert(key, distance);
             }
         }
         changed[row as usize] |= node != self.nodes[row as usize];

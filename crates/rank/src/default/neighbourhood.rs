@@ -1,34 +1,33 @@
-//! The part of the graph around a query, with the query joined to it.
+//! The subgraph around a query that diffusion runs on, with the query added as a node.
 //!
-//! A query that is a member is taken out and joined like any other, so both rank alike.
+//! A query that is in the collection is removed and added again, so it ranks as an outside one does.
 
 use akin3d_vector::Row;
 use rustc_hash::FxHashMap;
 
-use super::Graph;
-use super::graph::LINKS;
-use super::shortlist::by_level;
-use crate::{Class, Query};
+use super::graph::{Graph, MAX_NEIGHBOURS};
+use crate::{Class, Hit, Query, top_k};
 
-/// How many of the query's nearest originals take part.
-const MEMBERS: usize = 256;
-/// How many of a member's neighbours it steps to.
-const STEPS: usize = 9;
-/// Pushes back rows that are near to everything: each end's radius is taken off a level, times this.
+/// How many of the query's nearest originals are members of the subgraph.
+const MAX_MEMBERS: usize = 256;
+/// How many of a member's kNN edges a random walk can take.
+const WALK_EDGES: usize = 9;
+/// Hubness reduction: this share of each end's radius is subtracted from a log-distance.
 pub const HUB_CORRECTION: f32 = 0.3;
-/// What a step counts when it is not returned, against 1 for one that is.
-const ONE_SIDED: f32 = 0.25;
-/// A labelled member steps to this many others of its class, besides its neighbours.
-const CLASSMATES: usize = 3;
-const CLASSMATE_WEIGHT: f32 = 0.5;
+/// The weight of a one-way edge. A reciprocal pair of edges gets 1 more, on top of both.
+const ONE_WAY_WEIGHT: f32 = 0.25;
+/// A labelled member gets extra edges to this many others of its class.
+const SAME_CLASS_EDGES: usize = 3;
+const SAME_CLASS_WEIGHT: f32 = 0.5;
 
-/// A member's place; the query has place 0.
-type Place = usize;
+/// The index of the member that an edge leads to, or `None` if it leaves the subgraph, and the
+/// edge's log-distance or weight. The query is member 0.
+type Edge = (Option<usize>, f32);
 
 struct Member {
-    /// Each with its place if it is a member, and its level.
-    neighbours: Vec<(Option<Place>, f32)>,
-    /// The mean level of its neighbours: low in a crowd.
+    /// With log-distances, nearest first.
+    edges: Vec<Edge>,
+    /// The mean log-distance to its neighbours, which is low for a hub.
     radius: f32,
     class: Option<Class>,
 }
@@ -36,150 +35,130 @@ struct Member {
 pub struct Neighbourhood<'a> {
     graph: &'a Graph,
     members: Vec<Member>,
-    places: FxHashMap<Row, Place>,
-    copy_level: f32,
+    indices: FxHashMap<Row, usize>,
+    copy_threshold: f32,
 }
 
-/// For each member, the weight of its link with others, and the weight of links that lead outside.
-pub struct Links {
-    pub inside: Vec<Vec<(Place, f32)>>,
+/// For each member, its weighted edges to other members, and the total weight of those that leave.
+pub struct Adjacency {
+    pub inside: Vec<Vec<(usize, f32)>>,
     pub outside: Vec<f32>,
 }
 
-fn mean_level(levels: impl Iterator<Item = f32>) -> Option<f32> {
-    let (sum, count) = levels.fold((0.0, 0.0), |(sum, count), level| (sum + level, count + 1.0));
+/// The mean log-distance of some edges.
+fn radius<T>(edges: impl Iterator<Item = (T, f32)>) -> Option<f32> {
+    let (sum, count) = edges.fold((0.0, 0.0), |(sum, count), edge| (sum + edge.1, count + 1.0));
     (count > 0.0).then(|| sum / count)
 }
 
 impl<'a> Neighbourhood<'a> {
-    /// `levels` are those from the query to its candidates.
-    pub fn gather(query: &Query, graph: &'a Graph, levels: &[(Row, f32)]) -> Self {
-        let copy_level = graph.fusion.copy_level();
+    /// `candidates` have their fused log-distances from the query.
+    pub fn gather(query: &Query, graph: &'a Graph, candidates: &[Hit]) -> Self {
+        let copy_threshold = graph.fusion.copy_threshold();
         let is_query =
-            |&(row, level): &(Row, f32)| level < copy_level || Some(row) == query.example.row;
-        let query_rows: Vec<Row> =
-            levels.iter().filter(|&found| is_query(found)).map(|&(row, _)| row).collect();
-        let is_present = |row: Row| !query.left_out.is_some_and(|marks| marks[row as usize]);
-        let takes_part = |found: &&(Row, f32)| {
-            !is_query(found)
-                && is_present(found.0)
-                && graph.original(found.0, copy_level) == found.0
+            |hit: &&Hit| hit.distance < copy_threshold || Some(hit.row) == query.example.row;
+        let query_rows = Vec::from_iter(candidates.iter().filter(is_query).map(|hit| hit.row));
+        let is_eligible = |hit: &&Hit| {
+            !is_query(hit)
+                && query.is_present(hit.row)
+                && graph.original(hit.row, copy_threshold) == hit.row
         };
-        let mut nearest: Vec<(Row, f32)> = levels.iter().filter(takes_part).copied().collect();
-        if nearest.len() > MEMBERS {
-            nearest.select_nth_unstable_by(MEMBERS, by_level);
-            nearest.truncate(MEMBERS);
-        }
-        nearest.sort_unstable_by(by_level);
-        let places: FxHashMap<Row, Place> = nearest.iter().map(|&(row, _)| row).zip(1..).collect();
+        let mut nearest = candidates.iter().filter(is_eligible).copied().collect();
+        top_k::select_sorted(&mut nearest, MAX_MEMBERS);
+        let indices: FxHashMap<Row, usize> = nearest.iter().map(|hit| hit.row).zip(1..).collect();
 
-        let neighbours: Vec<_> = (1..)
-            .zip(&nearest)
-            .take(LINKS)
-            .map(|(place, &(_, level))| (Some(place), level))
-            .collect();
-        let radius = mean_level(neighbours.iter().map(|&(_, level)| level)).unwrap_or(0.0);
-        let mut members = vec![Member { neighbours, radius, class: None }];
-        members.extend(nearest.iter().map(|&(row, from_query)| {
-            let stored = graph.neighbours(row).filter(|&(other, _)| is_present(other));
-            let others = stored.map(|(other, level)| (other, places.get(&other).copied(), level));
-            let others =
-                others.filter(|(other, place, _)| place.is_some() || !query_rows.contains(other));
-            let mut neighbours = Vec::with_capacity(LINKS + 1);
-            neighbours.extend(others.map(|(_, place, level)| (place, level)));
-            // Beyond its last neighbour, a full list cannot tell where the query would stand.
-            let node = &graph.nodes[row as usize];
-            let reach = node.edges().nth(LINKS - 1).map_or(f32::INFINITY, |(_, level)| level);
-            if from_query <= reach && (node.is_linked() || from_query <= radius) {
-                neighbours.insert(
-                    neighbours.partition_point(|&(_, level)| level < from_query),
-                    (Some(0), from_query),
-                );
-                neighbours.truncate(LINKS);
+        let edges = (1..).zip(&nearest).map(|(index, hit)| (Some(index), hit.distance));
+        let edges: Vec<Edge> = edges.take(MAX_NEIGHBOURS).collect();
+        let query_radius = radius(edges.iter().copied()).unwrap_or(0.0);
+        let mut members = vec![Member { edges, radius: query_radius, class: None }];
+        members.extend(nearest.iter().map(|&Hit { row, distance: to_query }| {
+            let mut edges = Vec::with_capacity(MAX_NEIGHBOURS + 1);
+            for other in graph.neighbours(row).filter(|other| query.is_present(other.row)) {
+                let index = indices.get(&other.row).copied();
+                if index.is_some() || !query_rows.contains(&other.row) {
+                    edges.push((index, other.distance));
+                }
             }
-            let radius = mean_level(neighbours.iter().map(|&(_, level)| level)).unwrap_or(radius);
-            Member { neighbours, radius, class: query.training.class_of(row) }
+            // A full list does not show which rows lie between its last neighbour and a farther query.
+            let node = &graph.nodes[row as usize];
+            let farthest = node.edges().nth(MAX_NEIGHBOURS - 1).map_or(f32::INFINITY, |it| it.1);
+            if to_query <= farthest && (node.is_linked() || to_query <= query_radius) {
+                edges.insert(edges.partition_point(|edge| edge.1 < to_query), (Some(0), to_query));
+                edges.truncate(MAX_NEIGHBOURS);
+            }
+            let radius = radius(edges.iter().copied()).unwrap_or(query_radius);
+            Member { edges, radius, class: query.class_of(row) }
         }));
-        Self { graph, members, places, copy_level }
+        Self { graph, members, indices, copy_threshold }
     }
 
     pub fn query_radius(&self) -> f32 {
         self.members[0].radius
     }
 
-    /// The place of the member that stands for a row, if there is one, and the row's radius.
-    pub fn standing(&self, row: Row) -> (Option<Place>, f32) {
-        let original = self.graph.original(row, self.copy_level);
-        let stored_radius =
-            || mean_level(self.graph.nodes[original as usize].edges().map(|(_, level)| level));
-        match self.places.get(&original) {
-            Some(&place) => (Some(place), self.members[place].radius),
+    /// The index of a row's original if that is a member, and its radius.
+    pub fn index_and_radius(&self, row: Row) -> (Option<usize>, f32) {
+        let original = self.graph.original(row, self.copy_threshold);
+        let stored_radius = || radius(self.graph.nodes[original as usize].edges());
+        match self.indices.get(&original) {
+            Some(&index) => (Some(index), self.members[index].radius),
             None => (None, stored_radius().unwrap_or(self.query_radius())),
         }
     }
 
-    /// A step weighs less the later it comes in a list, and most when it is returned.
-    pub fn links(&self) -> Links {
-        let mut steps: Vec<_> = self.members.iter().map(|member| self.steps(member)).collect();
-        self.add_classmates(&mut steps);
-        let mut links = Links {
-            inside: vec![Vec::with_capacity(2 * STEPS); steps.len()],
-            outside: vec![0.0; steps.len()],
-        };
-        for (from, own) in steps.iter().enumerate() {
+    /// Makes the members' edges symmetric, and gives reciprocal neighbours the most weight.
+    pub fn adjacency(&self) -> Adjacency {
+        let mut edges: Vec<_> = self.members.iter().map(|member| self.walk_edges(member)).collect();
+        self.add_same_class_edges(&mut edges);
+        let mut inside = vec![Vec::with_capacity(2 * WALK_EDGES); edges.len()];
+        let mut outside = vec![0.0; edges.len()];
+        for (from, own) in edges.iter().enumerate() {
             for &(to, weight) in own {
                 let Some(to) = to else {
-                    links.outside[from] += (0.5 + ONE_SIDED) * weight;
+                    // Whether it is reciprocal is unknown, so it gets half of the extra weight.
+                    outside[from] += (0.5 + ONE_WAY_WEIGHT) * weight;
                     continue;
                 };
-                match steps[to].iter().find(|&&(back, _)| back == Some(from)) {
-                    Some(&(_, back)) => links.inside[from]
-                        .push((to, (weight * back).sqrt() + ONE_SIDED * (weight + back))),
-                    None => {
-                        links.inside[from].push((to, ONE_SIDED * weight));
-                        links.inside[to].push((from, ONE_SIDED * weight));
-                    }
+                if let Some(&(_, back)) = edges[to].iter().find(|edge| edge.0 == Some(from)) {
+                    let both = (weight * back).sqrt() + ONE_WAY_WEIGHT * (weight + back);
+                    inside[from].push((to, both));
+                } else {
+                    inside[from].push((to, ONE_WAY_WEIGHT * weight));
+                    inside[to].push((from, ONE_WAY_WEIGHT * weight));
                 }
             }
         }
-        links
+        Adjacency { inside, outside }
     }
 
-    /// A member's nearest neighbours once hubs are pushed back, less those of another class.
-    fn steps(&self, member: &Member) -> Vec<(Option<Place>, f32)> {
-        let other = |place: Option<Place>| place.map_or(member, |place| &self.members[place]);
-        let agrees = |&&(place, _): &&(Option<Place>, f32)| {
-            member.class.zip(other(place).class).is_none_or(|(a, b)| a == b)
-        };
-        let corrected = |&(place, level): &(Option<Place>, f32)| {
-            (place, level - HUB_CORRECTION * other(place).radius)
-        };
-        let mut steps: Vec<_> = member.neighbours.iter().filter(agrees).map(corrected).collect();
-        steps.sort_by(|a, b| a.1.total_cmp(&b.1));
-        steps.truncate(STEPS);
-        for (rank, (_, weight)) in steps.iter_mut().enumerate() {
+    /// A member's nearest edges after hubness reduction, weighted by reciprocal rank. Edges to
+    /// another class are dropped.
+    fn walk_edges(&self, member: &Member) -> Vec<Edge> {
+        let other = |to: Option<usize>| to.map_or(member, |index| &self.members[index]);
+        let agrees =
+            |edge: &&Edge| member.class.zip(other(edge.0).class).is_none_or(|(a, b)| a == b);
+        let corrected = |&(to, distance): &Edge| (to, distance - HUB_CORRECTION * other(to).radius);
+        let mut edges: Vec<_> = member.edges.iter().filter(agrees).map(corrected).collect();
+        edges.sort_by(|a, b| a.1.total_cmp(&b.1));
+        edges.truncate(WALK_EDGES);
+        for (rank, (_, weight)) in edges.iter_mut().enumerate() {
             *weight = 1.0 / (rank + 1) as f32;
         }
-        steps
+        edges
     }
 
-    /// Links each labelled member with the next few of its class, in order of nearness to the query.
-    fn add_classmates(&self, steps: &mut [Vec<(Option<Place>, f32)>]) {
-        let mut labelled: Vec<(Class, Place)> = self
-            .members
-            .iter()
-            .zip(0..)
-            .filter_map(|(member, place)| Some((member.class?, place)))
-            .collect();
+    /// Joins each labelled member to the next few of its class, in order of distance from the query.
+    fn add_same_class_edges(&self, edges: &mut [Vec<Edge>]) {
+        let class = |(index, member): (usize, &Member)| Some((member.class?, index));
+        let mut labelled = Vec::from_iter(self.members.iter().enumerate().filter_map(class));
         labelled.sort_unstable();
         for (first, &(class, a)) in labelled.iter().enumerate() {
-            for &(_, b) in
-                labelled[first + 1..].iter().take(CLASSMATES).filter(|&&(other, _)| other == class)
-            {
+            let next = labelled[first + 1..].iter().take(SAME_CLASS_EDGES);
+            for &(_, b) in next.filter(|&&(other, _)| other == class) {
                 for (from, to) in [(a, b), (b, a)] {
-                    match steps[from].iter_mut().find(|(place, _)| *place == Some(to)) {
-                        Some((_, weight)) => *weight = weight.max(CLASSMATE_WEIGHT),
-                        None => steps[from].push((Some(to), CLASSMATE_WEIGHT)),
+                    match edges[from].iter_mut().find(|edge| edge.0 == Some(to)) {
+                        Some((_, weight)) => *weight = weight.max(SAME_CLASS_WEIGHT),
+                        None => edges[from].push((Some(to), SAME_CLASS_WEIGHT)),
                     }
                 }
             }

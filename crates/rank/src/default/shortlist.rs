@@ -1,37 +1,39 @@
-//! Finding the nearest rows while scoring few exactly: codes give many candidates, the quick
-//! columns keep some, and the lists of the best bring in those that were missed.
+//! Approximate kNN search in three stages: a scan of binary codes finds candidates, the cheap columns
+//! shortlist them for exact scoring, and the kNN edges of the best add rows that were missed.
 
 use akin3d_vector::Row;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::fusion::Scorer;
-use super::{Fusion, Graph};
+use super::fusion::{Fusion, Scorer};
+use super::graph::Graph;
+use crate::{Hit, top_k};
 
 /// Fewer rows than this are not worth handing to another thread.
-const ROWS_A_TASK: usize = 256;
+const ROWS_PER_TASK: usize = 256;
 
 /// How many rows each stage keeps.
 #[derive(Clone, Copy)]
 pub struct Effort {
-    /// Found by their codes.
-    pub rough: usize,
+    /// Found by Hamming distance.
+    pub by_code: usize,
     /// Of those, scored exactly.
     pub exact: usize,
-    /// The lists of this many of the best are followed, until the best stay the same.
+    /// The edges of this many of the best are followed, until the best stay the same.
     pub followed: usize,
 }
 
 impl Effort {
-    pub const TO_LINK: Self = Self { rough: 256, exact: 32, followed: 6 };
+    pub const TO_LINK: Self = Self { by_code: 256, exact: 32, followed: 6 };
 
     pub fn to_find(wanted: usize) -> Self {
         let exact = wanted.saturating_mul(2).max(1024);
-        Self { rough: exact.saturating_mul(4), exact, followed: 128 }
+        Self { by_code: exact.saturating_mul(4), exact, followed: 128 }
     }
 }
 
 /// Rows with their exact distances.
+#[derive(Default)]
 pub struct Scored {
     rows: Vec<Row>,
     /// For each of the fusion's columns, the distance to each of the rows.
@@ -41,17 +43,13 @@ pub struct Scored {
 
 impl Scored {
     pub fn new(columns: usize) -> Self {
-        Self { rows: Vec::new(), distances: vec![Vec::new(); columns], seen: FxHashSet::default() }
+        Self { distances: vec![Vec::new(); columns], ..Self::default() }
     }
 
     /// Every row, given each column's distances to them all.
     pub fn everything<'d>(distances: impl Iterator<Item = &'d [f32]>) -> Self {
         let distances: Vec<Vec<f32>> = distances.map(Vec::from).collect();
-        Self {
-            rows: (0..distances[0].len() as Row).collect(),
-            distances,
-            seen: FxHashSet::default(),
-        }
+        Self { rows: (0..distances[0].len() as Row).collect(), distances, ..Self::default() }
     }
 
     pub fn rows(&self) -> &[Row] {
@@ -62,50 +60,44 @@ impl Scored {
         self.distances.iter().map(Vec::as_slice)
     }
 
-    /// Each row with its level, from the `first` on.
-    pub fn levels(&self, fusion: &Fusion, first: usize) -> impl Iterator<Item = (Row, f32)> {
-        (first..self.rows.len()).map(move |place| {
-            (self.rows[place], fusion.level(self.columns().map(|distances| distances[place])))
+    /// Each row from the `first` on, with its fused log-distance.
+    pub fn hits(&self, fusion: &Fusion, first: usize) -> impl Iterator<Item = Hit> {
+        (first..self.rows.len()).map(move |index| Hit {
+            row: self.rows[index],
+            distance: fusion.log_distance(self.columns().map(|distances| distances[index])),
         })
     }
 
-    /// Adds the nearest admitted rows, starting from `rough`, which is in the order of its codes.
+    /// Adds the nearest admitted rows, starting from the candidates `next`, in Hamming order.
     pub fn add_nearest(
         &mut self,
         scorer: &Scorer,
         graph: &Graph,
-        rough: Vec<Row>,
+        mut next: Vec<Row>,
         effort: Effort,
         admits: &(dyn Fn(Row) -> bool + Sync),
     ) {
-        let mut next = rough;
         if next.len() > effort.exact {
-            let ranked = next
-                .par_iter()
-                .enumerate()
-                .with_min_len(ROWS_A_TASK)
-                .map(|(place, &row)| (scorer.rough_level(row), place, row));
-            let mut ranked: Vec<_> = ranked.collect();
-            ranked.select_nth_unstable_by(effort.exact, |a, b| {
-                a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))
-            });
-            next = ranked[..effort.exact].iter().map(|&(_, _, row)| row).collect();
+            // A hit holds an index into `next`, so that ties go to the smaller Hamming distance.
+            let coarse = |(index, &row): (usize, &Row)| Hit {
+                row: index as Row,
+                distance: scorer.coarse_log_distance(row),
+            };
+            let mut hits =
+                next.par_iter().enumerate().with_min_len(ROWS_PER_TASK).map(coarse).collect();
+            top_k::select(&mut hits, effort.exact);
+            next = hits.iter().map(|hit| next[hit.row as usize]).collect();
         }
-        let mut best: Vec<(Row, f32)> =
-            self.levels(scorer.fusion, 0).filter(|&(row, _)| admits(row)).collect();
+        let mut best = Vec::from_iter(self.hits(scorer.fusion, 0).filter(|hit| admits(hit.row)));
         let mut followed = FxHashSet::default();
         while !next.is_empty() {
             let first = self.rows.len();
             self.add(scorer, next);
-            best.extend(self.levels(scorer.fusion, first));
-            best.sort_unstable_by(by_level);
-            best.truncate(effort.followed);
-            let unfollowed = best.iter().filter(|&&(row, _)| followed.insert(row));
-            next = unfollowed
-                .flat_map(|&(row, _)| graph.neighbours(row))
-                .map(|(row, _)| row)
-                .filter(|&row| admits(row))
-                .collect();
+            best.extend(self.hits(scorer.fusion, first));
+            top_k::select(&mut best, effort.followed);
+            let unfollowed = best.iter().filter(|hit| followed.insert(hit.row));
+            let neighbours = unfollowed.flat_map(|hit| graph.neighbours(hit.row));
+            next = neighbours.map(|hit| hit.row).filter(|&row| admits(row)).collect();
         }
     }
 
@@ -114,16 +106,11 @@ impl Scored {
         rows.sort_unstable();
         let score =
             |rows: &[Row]| rows.iter().flat_map(|&row| scorer.distances(row)).collect::<Vec<f32>>();
-        let found: Vec<Vec<f32>> = rows.par_chunks(ROWS_A_TASK).map(score).collect();
+        let found: Vec<Vec<f32>> = rows.par_chunks(ROWS_PER_TASK).map(score).collect();
         let columns = self.distances.len();
-        for (place, distance) in found.into_iter().flatten().enumerate() {
-            self.distances[place % columns].push(distance);
+        for (index, distance) in found.into_iter().flatten().enumerate() {
+            self.distances[index % columns].push(distance);
         }
         self.rows.extend(rows);
     }
-}
-
-/// Nearest first, and of equals the earlier row.
-pub fn by_level(a: &(Row, f32), b: &(Row, f32)) -> std::cmp::Ordering {
-    a.1.total_cmp(&b.1).then(a.0.cmp(&b.0))
 }

@@ -38,17 +38,17 @@ fn bounds_give_what_a_plain_scan_gives_to_the_last_bit() {
     for seed in 0..60 {
         let random = &mut Pcg64::seed_from_u64(seed);
         let rows = random.random_range(350..700);
-        let (mut sketched, outsider): (Vec<_>, Vec<_>) =
+        let (mut quantized, outsider): (Vec<_>, Vec<_>) =
             (0..random.random_range(1..5)).map(|_| random_column(random, rows)).unzip();
-        // As in a library, rows leave and others come after the sketch was made.
-        for (column, vector) in sketched.iter_mut().zip(&outsider) {
+        // As in a library, rows leave and others come after the column was quantised.
+        for (column, vector) in quantized.iter_mut().zip(&outsider) {
             column.quantized = Quantized::of(column);
             column.swap_remove(7);
             column.push(vector);
-            bounded += usize::from(column.is_sketched());
+            bounded += usize::from(column.is_quantized());
         }
         let plain = Vec::from_iter(
-            sketched.iter().map(|it| Column { sketch: Quantized::default(), ..it.clone() }),
+            quantized.iter().map(|it| Column { quantized: Quantized::default(), ..it.clone() }),
         );
         let mut marks = |share| Vec::from_iter((0..rows).map(|_| random.random_bool(share)));
         let (labelled, left_out, filter) =
@@ -63,7 +63,7 @@ fn bounds_give_what_a_plain_scan_gives_to_the_last_bit() {
             let member = random.random_bool(0.7).then(|| random.random_range(0..rows as Row));
             let left_out = random.random_bool(0.3).then_some(&left_out[..]);
             let filter = random.random_bool(0.3).then_some(&filter[..]);
-            let [found, expected] = [&sketched, &plain].map(|columns| {
+            let [found, expected] = [&quantized, &plain].map(|columns| {
                 let collection = Collection::new(columns);
                 let example = member.map_or_else(
                     || collection.example(outsider.clone()),

@@ -1,23 +1,22 @@
-//! The points that a sketch rounds rows to: sixteen levels along each axis that varies enough.
+//! Training the scalar quantiser: sixteen levels for each dimension that varies enough.
 
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-use crate::Column;
+use crate::Space;
 
 pub const LEVELS: usize = 16;
-const SAMPLED_ROWS: usize = 2048;
-/// The narrowest axes get only one level while they hold less than this share of the whole spread.
+const MAX_SAMPLES: usize = 2048;
+/// The narrowest axes get a single level, as long as their total spread is below this share.
 const DROPPED_SHARE: f32 = 0.05;
-const REFINEMENTS: usize = 4;
+const LLOYD_ITERATIONS: usize = 4;
 
-/// One number of a vector, and the values that it is rounded to.
+/// One dimension and its quantisation levels.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Axis {
-    /// Its place in the vector.
-    pub(super) place: u32,
-    /// In rising order.
+    pub(super) dimension: u32,
+    /// In ascending order.
     pub(super) levels: [f32; LEVELS],
 }
 
@@ -26,24 +25,24 @@ impl Axis {
         self.levels[LEVELS - 1] - self.levels[0]
     }
 
-    /// Which level is nearest to `number`.
-    pub(super) fn round(&self, number: f32) -> usize {
+    pub(super) fn nearest_level(&self, number: f32) -> usize {
         let passed = |level: usize| self.levels[level - 1] + self.levels[level] < 2.0 * number;
         (1..LEVELS).map(|level| u32::from(passed(level))).sum::<u32>() as usize
     }
 }
 
-/// The grid for a column that has rows, with the widest axes first.
-pub fn fit(column: &Column) -> Vec<Axis> {
-    let sample = Vec::from_iter(column.vectors().step_by(column.len() / SAMPLED_ROWS + 1));
-    let measure = |place: usize| {
-        let mut numbers = Vec::from_iter(sample.iter().map(|it| column.space.number(it, place)));
+/// The grid for the vectors in `bytes`, at least one, with the widest axes first.
+pub fn fit(space: Space, bytes: &[u8]) -> Vec<Axis> {
+    let stride = bytes.len() / space.bytes() / MAX_SAMPLES + 1;
+    let sample = Vec::from_iter(bytes.chunks_exact(space.bytes()).step_by(stride));
+    let measure = |dimension: usize| {
+        let mut numbers = Vec::from_iter(sample.iter().map(|it| space.number(it, dimension)));
         numbers.sort_unstable_by(f32::total_cmp);
         let median = numbers[numbers.len() / 2];
         let spread: f32 = numbers.iter().map(|number| (number - median).abs()).sum();
-        (spread, median, axis_for(place as u32, &numbers))
+        (spread, median, axis_for(dimension as u32, &numbers))
     };
-    let mut axes: Vec<_> = (0..column.space.size).into_par_iter().map(measure).collect();
+    let mut axes: Vec<_> = (0..space.size).into_par_iter().map(measure).collect();
     axes.sort_by(|a, b| a.0.total_cmp(&b.0));
     let whole: f32 = axes.iter().map(|it| it.0).sum();
     let (mut dropped, narrow) = (0.0, 0.6 * whole / axes.len() as f32);
@@ -57,21 +56,21 @@ pub fn fit(column: &Column) -> Vec<Axis> {
     grid
 }
 
-/// Levels as dense as the square root of the numbers' density, which makes the mean error least.
-/// Each then moves to the median of the numbers that round to it, and so onto any that are common.
-fn axis_for(place: u32, sorted: &[f32]) -> Axis {
+/// Spaces the levels by the square root of the density, which minimises the mean absolute error.
+/// Lloyd's algorithm then moves each to the median of its values, and so onto any frequent value.
+fn axis_for(dimension: u32, sorted: &[f32]) -> Axis {
     let roots = sorted.windows(2).map(|pair| (pair[1] - pair[0]).sqrt());
     let mut sums = Vec::from_iter([0.0].into_iter().chain(roots));
-    (1..sums.len()).for_each(|place| sums[place] += sums[place - 1]);
+    (1..sums.len()).for_each(|index| sums[index] += sums[index - 1]);
     let level = |level: usize| {
         let share = (level as f32 + 0.5) / LEVELS as f32 * sums[sums.len() - 1];
         sorted[sums.partition_point(|&sum| sum < share).min(sorted.len() - 1)]
     };
-    let mut axis = Axis { place, levels: std::array::from_fn(level) };
-    for _ in 0..REFINEMENTS {
+    let mut axis = Axis { dimension, levels: std::array::from_fn(level) };
+    for _ in 0..LLOYD_ITERATIONS {
         let (before, mut start) = (axis, 0);
         for (level, value) in axis.levels.iter_mut().enumerate() {
-            let end = sorted.partition_point(|&number| before.round(number) <= level);
+            let end = sorted.partition_point(|&number| before.nearest_level(number) <= level);
             *value = if start < end { sorted[(start + end) / 2] } else { *value };
             start = end;
         }
