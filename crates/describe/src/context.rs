@@ -5,7 +5,6 @@ use std::cell::OnceCell;
 use akin3d_mesh::glam::{Affine3A, Mat3, Vec3};
 use akin3d_mesh::{Mesh, Moments};
 
-use crate::Error;
 use crate::facets::Facets;
 use crate::pose::Posed;
 use crate::raster::{Canvas, Images};
@@ -31,13 +30,14 @@ pub struct Context {
 
 impl Context {
     #[cfg(any(test, feature = "fit"))]
-    pub fn new(mesh: &Mesh) -> Result<Self, Error> {
-        Self::with_moments(mesh, &Moments::of(mesh).ok_or(Error::NoSurface)?)
+    pub fn new(mesh: &Mesh) -> Option<Self> {
+        Self::with_moments(mesh, &Moments::of(mesh)?)
     }
 
-    pub fn with_moments(mesh: &Mesh, moments: &Moments) -> Result<Self, Error> {
-        Ok(Self {
-            posed: Posed::new(mesh, moments).ok_or(Error::NoSurface)?,
+    /// `None` where no triangle has an area.
+    pub fn with_moments(mesh: &Mesh, moments: &Moments) -> Option<Self> {
+        Some(Self {
+            posed: Posed::new(mesh, moments)?,
             facets: OnceCell::new(),
             samples: OnceCell::new(),
             few_samples: OnceCell::new(),

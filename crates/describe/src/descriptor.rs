@@ -6,7 +6,28 @@ use std::ops::RangeInclusive;
 use akin3d_vector::{Calibration, Space};
 
 use crate::fitted::{geodesic, normals, patches, views};
-use crate::{Context, Error, panorama, paper};
+use crate::{Context, panorama, paper};
+
+/// Why a mesh or a set of descriptors was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// There is nothing to describe.
+    #[error("it has no surface: none of its triangles has an area")]
+    NoSurface,
+    /// A name is neither a set nor a descriptor.
+    #[error("\"{0}\" is not a descriptor; use {known}", known = known_names())]
+    UnknownName(String),
+    /// A descriptor was asked for at a size that it cannot have.
+    #[error("{name} cannot have the size \"{size}\"; {allowed}")]
+    BadSize {
+        /// The descriptor.
+        name: &'static str,
+        /// The size as it was written.
+        size: String,
+        /// The sizes that it can have.
+        allowed: String,
+    },
+}
 
 /// The sizes that the paper sweeps.
 const SIZES: RangeInclusive<usize> = 6..=512;
@@ -140,7 +161,7 @@ fn at_usual_sizes() -> impl Iterator<Item = Descriptor> {
     TABLE.iter().enumerate().map(|(line, kind)| Descriptor { line, size: kind.space.size })
 }
 
-pub(crate) fn known_names() -> String {
+fn known_names() -> String {
     SETS.into_iter().chain(TABLE.iter().map(|kind| kind.name)).collect::<Vec<_>>().join(", ")
 }
 

@@ -29,7 +29,7 @@ mod simplify;
 mod sketches;
 mod upright;
 
-pub use descriptor::{Descriptor, parse_set};
+pub use descriptor::{Descriptor, Error, parse_set};
 #[cfg(feature = "fit")]
 pub use fit::fit;
 pub use picture::{Picture, picture};
@@ -38,27 +38,6 @@ pub use simplify::{Simplified, simplify};
 use akin3d_mesh::{Mesh, Moments};
 
 use context::Context;
-
-/// Why a mesh or a set of descriptors was refused.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
-    /// There is nothing to describe.
-    #[error("it has no surface: none of its triangles has an area")]
-    NoSurface,
-    /// A name is neither a set nor a descriptor.
-    #[error("\"{0}\" is not a descriptor; use {known}", known = descriptor::known_names())]
-    UnknownName(String),
-    /// A descriptor was asked for at a size that it cannot have.
-    #[error("{name} cannot have the size \"{size}\"; {allowed}")]
-    BadSize {
-        /// The descriptor.
-        name: &'static str,
-        /// The size as it was written.
-        size: String,
-        /// The sizes that it can have.
-        allowed: String,
-    },
-}
 
 /// The stored vector of each descriptor in `set`.
 pub fn describe(mesh: &Mesh, set: &[Descriptor]) -> Result<Vec<Vec<u8>>, Error> {
@@ -71,7 +50,7 @@ pub fn describe_with_moments(
     moments: &Moments,
     set: &[Descriptor],
 ) -> Result<Vec<Vec<u8>>, Error> {
-    let context = Context::with_moments(mesh, moments)?;
+    let context = Context::with_moments(mesh, moments).ok_or(Error::NoSurface)?;
     Ok(set
         .iter()
         .map(|descriptor| descriptor.space().encode(&descriptor.compute(&context)))

@@ -3,26 +3,15 @@
 use std::cell::OnceCell;
 
 use akin3d_rank::{Class, Collection, Example, Method, Query, Ranker};
-use akin3d_vector::Row;
 use rayon::prelude::*;
 
 use crate::measures::Places;
 use crate::outcome::{Score, Tally};
 use crate::protocol::Split;
-use crate::{Outcome, Protocol, best_first, descriptor_r_precisions};
+use crate::{Item, Outcome, Protocol, best_first, descriptor_r_precisions};
 
 /// Queries are scored this many at a time and summed in order, so threads change no digit.
 const BATCH: usize = 64;
-
-/// One object that can be found. Copies are separate items that share a row, so a query's copies
-/// are results, as they are in a search, and each is relevant or not by its own class.
-#[derive(Clone, Copy, Debug)]
-pub struct Item {
-    /// Its vectors.
-    pub row: Row,
-    /// Its true class; none for a distractor.
-    pub class: Option<Class>,
-}
 
 /// A collection with true classes.
 #[derive(Clone, Copy)]
@@ -62,7 +51,7 @@ impl Benchmark<'_> {
         contenders: &[Contender],
         mut progress: impl FnMut(usize, usize) -> Result<(), E>,
     ) -> Result<Option<Vec<Outcome>>, E> {
-        let splits = protocol.splits(self);
+        let splits = protocol.splits(self.items, self.collection.rows());
         let rounds = self.rounds(&splits, contenders);
         let queries: Vec<(u32, Class)> =
             (0..).zip(self.items).filter_map(|(index, item)| Some((index, item.class?))).collect();

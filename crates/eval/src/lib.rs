@@ -11,10 +11,10 @@ mod protocol;
 mod report;
 mod study;
 
-pub use benchmark::{Benchmark, Contender, Item, distances_by_row};
+pub use benchmark::{Benchmark, Contender, distances_by_row};
 pub use measures::{Measures, RECALL_LEVELS};
 pub use outcome::Outcome;
 pub use preference::{best_first, descriptor_r_precisions};
-pub use protocol::Protocol;
+pub use protocol::{Item, Protocol};
 pub use report::{PAGE, Report};
 pub use study::{Point, Study, as_map};

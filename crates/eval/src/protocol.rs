@@ -1,11 +1,19 @@
 //! Which items train, which ask, and which can be found.
 
-use akin3d_rank::Training;
+use akin3d_rank::{Class, Training};
 use akin3d_vector::Row;
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 
-use crate::Benchmark;
+/// One object that can be found. Copies are separate items that share a row, so a query's copies
+/// are results, as they are in a search, and each is relevant or not by its own class.
+#[derive(Clone, Copy, Debug)]
+pub struct Item {
+    /// Its vectors.
+    pub row: Row,
+    /// Its true class; none for a distractor.
+    pub class: Option<Class>,
+}
 
 /// How a benchmark's labelled items are used. Unlabelled items are always distractors.
 #[derive(Clone, Debug)]
@@ -29,17 +37,17 @@ pub(crate) struct Split {
 }
 
 impl Protocol {
-    pub(crate) fn splits(&self, benchmark: &Benchmark) -> Vec<Split> {
+    pub(crate) fn splits(&self, items: &[Item], collection_rows: usize) -> Vec<Split> {
         // Matrices alone are scored with no columns.
-        let rows = benchmark.items.iter().map(|item| item.row as usize + 1);
-        let rows = rows.fold(benchmark.collection.rows(), usize::max);
+        let rows = items.iter().map(|item| item.row as usize + 1);
+        let rows = rows.fold(collection_rows, usize::max);
         let (splits, seed) = match self {
             Self::LeaveOneOut(training) => {
                 return vec![Split { training: training.clone(), left_out: vec![false; rows] }];
             }
             Self::HalfSplit { splits, seed } => (*splits, *seed),
         };
-        let labels = || benchmark.items.iter().filter_map(|item| Some((item.row, item.class?)));
+        let labels = || items.iter().filter_map(|item| Some((item.row, item.class?)));
         // Rows are drawn, not items: a copy in the training half would give away its twin's class.
         let mut seen = vec![false; rows];
         let first_sight = |&row: &Row| !std::mem::replace(&mut seen[row as usize], true);

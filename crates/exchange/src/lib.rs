@@ -4,6 +4,7 @@
 
 mod cla;
 mod error;
+mod label_files;
 mod labels;
 mod matching;
 pub mod matrix;

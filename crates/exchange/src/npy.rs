@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use npyz::{DType, Deserialize, NpyFile, Order, TypeChar, WriterBuilder, half::f16};
 
-use crate::{Error, Vectors};
+use crate::Error;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -51,8 +51,9 @@ macro_rules! integers {
     };
 }
 
-/// The first axis counts the objects; the others are flattened into each one's vector.
-pub fn read_vectors(bytes: &[u8]) -> Result<Vectors, Error> {
+/// The size of a vector, and the vectors one after another. The first axis counts the objects,
+/// and the others are flattened.
+pub fn read_vectors(bytes: &[u8]) -> Result<(usize, Vec<f32>), Error> {
     let (file, kind, width) = open(bytes)?;
     let shape: Vec<usize> = file.shape().iter().map(|&side| side as usize).collect();
     let strides = file.strides().to_vec();
@@ -83,7 +84,7 @@ pub fn read_vectors(bytes: &[u8]) -> Result<Vectors, Error> {
             at / size,
             numbers[at]
         ))),
-        None => Ok(Vectors { ids: None, size, numbers }),
+        None => Ok((size, numbers)),
     }
 }
 
@@ -96,10 +97,10 @@ pub fn read_ids(bytes: &[u8]) -> Result<Vec<String>, Error> {
     }
 }
 
-pub fn write(out: impl Write, vectors: &Vectors) -> io::Result<()> {
-    let shape = [vectors.rows().len(), vectors.size].map(|side| side as u64);
+pub fn write(out: impl Write, size: usize, numbers: &[f32]) -> io::Result<()> {
+    let shape = [numbers.len() / size, size].map(|side| side as u64);
     let options = npyz::WriteOptions::<f32>::new().default_dtype().shape(&shape);
     let mut writer = options.writer(out).begin_nd()?;
-    writer.extend(vectors.numbers.iter().copied())?;
+    writer.extend(numbers.iter().copied())?;
     writer.finish()
 }

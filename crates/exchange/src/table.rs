@@ -5,6 +5,23 @@ use std::io::{self, Write};
 
 use crate::Error;
 
+/// Headings of a column that names objects, most telling first.
+pub const ID_HEADINGS: &[&str] = &[
+    "path",
+    "filepath",
+    "file",
+    "filename",
+    "model",
+    "modelid",
+    "modelname",
+    "object",
+    "id",
+    "name",
+];
+
+/// How many rows of titles may stand above the headings.
+pub const MOST_TITLE_ROWS: usize = 20;
+
 /// Rarest in ordinary text first, so that the earliest which fits is the likeliest.
 const DELIMITERS: [u8; 4] = *b"\t;|,";
 /// How many rows decide the delimiter.

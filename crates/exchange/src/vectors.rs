@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use crate::labels::{ID_HEADINGS, MOST_TITLE_ROWS};
-use crate::table::{self, Record};
+use crate::table::{self, ID_HEADINGS, MOST_TITLE_ROWS, Record};
 use crate::{Error, TableWriter, npy};
 
 /// Vectors of one size.
@@ -24,7 +23,11 @@ impl Vectors {
     /// A table's ids are in the column that is headed so, or else in a first column of text.
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
         if bytes.starts_with(npy::MAGIC) {
-            return npy::read_vectors(bytes);
+            return npy::read_vectors(bytes).map(|(size, numbers)| Self {
+                ids: None,
+                size,
+                numbers,
+            });
         }
         let text = table::text(bytes)?;
         read_table(&text, table::delimiter(&text))
@@ -37,7 +40,7 @@ impl Vectors {
 
     /// Writes a .npy file of 32-bit floats, which has no place for ids.
     pub fn write_npy(&self, out: impl Write) -> io::Result<()> {
-        npy::write(out, self)
+        npy::write(out, self.size, &self.numbers)
     }
 
     /// Writes a table with headings. Rows without ids are numbered from 0.

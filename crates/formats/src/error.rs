@@ -1,5 +1,6 @@
 //! Why a file could not be read.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{io, path::PathBuf};
 
 use akin3d_mesh::instancing::Fault;
@@ -116,3 +117,9 @@ impl Error {
 }
 
 pub(crate) const POINT_CLOUD: Error = Error::NoSurface("it is a point cloud, with no faces");
+
+/// A library that panics on one file must not end a scan.
+pub(crate) fn catch_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(Error::damaged("it made the reader panic")))
+}

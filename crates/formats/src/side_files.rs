@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Component, Path, PathBuf};
 
-use crate::{Error, limits, path::size_of_file, read_bytes};
+use crate::{Error, disk::size_of_file, limits, read_bytes};
 
 /// Where a model's side files come from.
 pub trait SideFiles {

@@ -1,19 +1,23 @@
 //! Joins the components of a file, and of the part files that it names, into one scene.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use akin3d_mesh::instancing::{self, Fault, MAX_DEPTH, Node};
 use akin3d_mesh::{Part, Placement, Scene, Unit};
 use glam::DAffine3;
 
-use crate::part::{self, Tally};
 use crate::product::{self, Component};
-use crate::{Error, PartFiles, exchange};
+use crate::{Error, exchange, part, tally::Tally};
 
 /// A model that has lost more than this share of its faces would match the wrong things.
 const MAX_LOST_SHARE: f64 = 0.1;
 
+/// Gives the bytes of a part file, by its path from the folder of the file being read.
+pub type PartFiles<'a> = dyn FnMut(&Path) -> io::Result<Vec<u8>> + 'a;
+
+/// The parts of a STEP file, meshed and placed.
 pub fn read(bytes: &[u8], part_files: &mut PartFiles) -> Result<Scene, Error> {
     let mut assembly = Assembly {
         part_files,
@@ -113,7 +117,7 @@ impl Assembly<'_, '_> {
         // The path is that of the writer's machine, where it is more than a file's name.
         let written = name.replace('\\', "/");
         let beside = written.rsplit('/').next().unwrap_or(name);
-        let mut cause = std::io::ErrorKind::NotFound.into();
+        let mut cause = io::ErrorKind::NotFound.into();
         // Some writers give in capitals what they save in small letters.
         let mut paths =
             [&written, beside, &beside.to_lowercase()].map(|it| folder.join(it)).to_vec();

@@ -48,3 +48,6 @@ impl Error {
         }
     }
 }
+
+/// Why a face cannot be meshed.
+pub type FaceFault = &'static str;

@@ -16,21 +16,10 @@ mod placement;
 mod product;
 mod skin;
 mod surface;
+mod tally;
 mod tessellated;
 mod trimming;
 mod units;
 
-use std::io;
-use std::path::Path;
-
-use akin3d_mesh::Scene;
-
+pub use assembly::{PartFiles, read};
 pub use error::Error;
-
-/// Gives the bytes of a part file, by its path from the folder of the file being read.
-pub type PartFiles<'a> = dyn FnMut(&Path) -> io::Result<Vec<u8>> + 'a;
-
-/// The parts of a STEP file, meshed and placed.
-pub fn read(bytes: &[u8], part_files: &mut PartFiles) -> Result<Scene, Error> {
-    assembly::read(bytes, part_files)
-}

@@ -8,32 +8,9 @@ use glam::{DAffine3, DVec3};
 use crate::Error;
 use crate::brep::Brep;
 use crate::exchange::Entity;
+use crate::tally::Tally;
 use crate::tessellated::Triangles;
 use crate::units::Units;
-
-/// How many faces were read, and how many were not.
-#[derive(Default)]
-pub struct Tally {
-    pub read: usize,
-    pub lost: usize,
-    pub first_loss: Option<Error>,
-    /// Whether something is missing that cannot be counted in faces.
-    pub incomplete: bool,
-}
-
-impl Tally {
-    pub fn lose(&mut self, cause: Error) {
-        self.lost += 1;
-        self.first_loss.get_or_insert(cause);
-    }
-
-    pub fn count(&mut self, outcome: Result<(), Error>) {
-        match outcome {
-            Ok(()) => self.read += 1,
-            Err(cause) => self.lose(cause),
-        }
-    }
-}
 
 /// The surface of `items`, and how far it may lie from the exact one.
 pub fn mesh(items: &[(Entity, Units)], tally: &mut Tally) -> Result<(Mesh, f64), Error> {

@@ -4,8 +4,8 @@
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::Features;
 use super::algebra::{Samples, covariance, projection, shrunk, whitener};
+use super::training::Features;
 use crate::dot::dot;
 use crate::fitted::patches::{Codebook, FEATURES, SPACE};
 use crate::projection::Projection;

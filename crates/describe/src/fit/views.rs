@@ -4,8 +4,8 @@
 use akin3d_vector::view_set::{ARROWS, NUMBERS, SIGNED};
 use rayon::prelude::*;
 
-use super::Features;
 use super::algebra::{Matrix, Samples, covariance, eigen, projection, shrunk, whitener};
+use super::training::Features;
 use crate::dot::dot;
 use crate::fitted::views::{FEATURES, GRID};
 use crate::pooling::square_symmetries;

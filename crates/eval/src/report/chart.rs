@@ -1,6 +1,6 @@
 //! Line and bar charts of scores, as SVG.
 
-use super::escaped;
+use super::exhibit::escaped;
 
 pub const WIDTH: f64 = 880.0;
 /// Okabe and Ito's, less the yellow; they stay apart for colour-blind readers.

@@ -3,7 +3,8 @@
 use akin3d_rank::{Method, Ranker};
 
 use super::chart::{self, Axis, Estimate, Series};
-use super::{Exhibit, Report, row};
+use super::exhibit::{Exhibit, row};
+use super::input::Report;
 use crate::{Contender, Measures, Outcome, Point, RECALL_LEVELS};
 
 /// A method, by name, with what it is and how it did.

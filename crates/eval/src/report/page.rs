@@ -1,6 +1,6 @@
 //! The report's HTML.
 
-use super::{Exhibit, escaped};
+use super::exhibit::{Exhibit, escaped};
 
 const HEAD: &str = r#"<!doctype html>
 <html lang="en">

@@ -7,8 +7,9 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use rayon::prelude::*;
 
 use super::chart::{WIDTH, svg, text};
+use super::exhibit::{Exhibit, escaped, row};
 use super::figures::Entry;
-use super::{Exhibit, Report, escaped, row};
+use super::input::Report;
 use crate::benchmark::Round;
 use crate::{Benchmark, Contender, distances_by_row};
 
@@ -42,7 +43,7 @@ impl Benchmark<'_> {
 impl Report<'_> {
     /// Runs `draw` with the first split's round of `entries`, and its queries class by class.
     fn in_first_round<T>(&self, entries: &[Entry], draw: impl FnOnce(&Round, &[&[u32]]) -> T) -> T {
-        let splits = self.protocol.splits(&self.benchmark);
+        let splits = self.protocol.splits(self.benchmark.items, self.benchmark.collection.rows());
         let contenders: Vec<_> = entries.iter().map(|entry| entry.contender.clone()).collect();
         let round = self.benchmark.rounds(&splits[..1], &contenders).remove(0);
         let class = |&item: &u32| Some(&self.classes[self.benchmark.class(item)? as usize]);

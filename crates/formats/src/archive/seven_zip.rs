@@ -4,23 +4,15 @@ use std::io::Read;
 
 use sevenz_rust2::{Archive, BlockDecoder, Password};
 
-use super::{
-    expansion::{self, Allowance},
-    members::{Content, Each, Member, Names, Wanted},
-    source::Source,
-};
+use super::members::{Content, Member, Pass};
+use super::{expansion, source::Source};
 use crate::Error;
 
 /// Above the largest dictionary that 7-Zip's presets use.
 const DECODER_KILOBYTES: usize = 2 << 20;
 
-pub(super) fn for_each(
-    source: &Source,
-    names: &mut Names,
-    allowance: &Allowance,
-    wanted: Wanted,
-    each: Each,
-) -> Result<(), Error> {
+pub(super) fn for_each(source: &Source, pass: Pass) -> Result<(), Error> {
+    let Pass { names, allowance, wanted, each } = pass;
     let (mut input, password) = (source.open()?, Password::empty());
     let archive = Archive::read_with_memory_limit(&mut input, &password, DECODER_KILOBYTES)
         .map_err(|cause| reason(&cause))?;

@@ -7,16 +7,10 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use super::{
-    Entry,
-    expansion::Allowance,
-    member_path,
-    members::{self, Content},
-    source::{Input, Source},
-    zip::Zip,
-};
+use super::source::{Input, Source};
+use super::{expansion::Allowance, extract, members, zip::Zip};
 use crate::{
-    Error, ModelFile, SideFiles,
+    Error, SideFiles,
     side_files::{is_image, resolve, unavailable},
 };
 
@@ -31,7 +25,7 @@ pub(super) fn is_usual(name: &str) -> bool {
 
 /// The members of one archive, by name.
 pub(super) struct Siblings {
-    source: Source,
+    pub source: Source,
     state: Mutex<State>,
 }
 
@@ -80,13 +74,6 @@ impl Siblings {
         Folder { siblings: self, path: Path::new(model).parent().unwrap_or("".as_ref()).into() }
     }
 
-    pub fn entry<'a>(self: &Arc<Self>, name: &str, size: u64, read: Content<'a>) -> Entry<'a> {
-        let side_files = Box::new(self.clone().folder_of(name));
-        let path = member_path(&self.source.path, name);
-        let model = ModelFile { path: path.clone(), bytes: Vec::new(), side_files };
-        Entry { path, size, load: Box::new(|| Ok(ModelFile { bytes: read()?, ..model })) }
-    }
-
     fn read(&self, name: &str) -> Result<Vec<u8>, Error> {
         let state = &mut *self.state();
         if !self.source.is_streamed() {
@@ -110,7 +97,7 @@ impl Siblings {
         let wanted =
             |other: &str| other == name || is_usual(other) || is_image(name) && is_image(other);
         let allowance = Allowance::new(self.source.size);
-        let names = members::for_each(&self.source, &allowance, &wanted, &mut |member| {
+        let names = extract::for_each(&self.source, &allowance, &wanted, &mut |member| {
             if member.name == name {
                 if !state.has_room(KEPT_BYTES / 2) {
                     (state.kept, state.kept_bytes) = Default::default();

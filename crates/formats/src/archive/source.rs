@@ -4,22 +4,14 @@ use std::{
     fs::File,
     io::{BufReader, Cursor, Read, Seek},
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
-use crate::{Archive, Error, Kind, kind_of, path::size_of_file};
+use bytes::Bytes;
+
+use crate::{Archive, Error, Kind, disk::size_of_file, kind_of, placeholder::refuse_stand_ins};
 
 pub(super) trait Input: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Input for T {}
-
-#[derive(Clone)]
-struct Shared(Arc<Vec<u8>>);
-
-impl AsRef<[u8]> for Shared {
-    fn as_ref(&self) -> &[u8] {
-        &self.0
-    }
-}
 
 #[derive(Clone)]
 pub(super) struct Source {
@@ -27,7 +19,7 @@ pub(super) struct Source {
     pub kind: Archive,
     pub size: u64,
     /// An archive within another has no file of its own.
-    memory: Option<Shared>,
+    memory: Option<Bytes>,
 }
 
 impl Source {
@@ -36,10 +28,10 @@ impl Source {
     }
 
     pub fn memory(path: &Path, bytes: Vec<u8>) -> Result<Self, Error> {
-        Self::new(path, bytes.len() as u64, Some(Shared(Arc::new(bytes))))
+        Self::new(path, bytes.len() as u64, Some(bytes.into()))
     }
 
-    fn new(path: &Path, size: u64, memory: Option<Shared>) -> Result<Self, Error> {
+    fn new(path: &Path, size: u64, memory: Option<Bytes>) -> Result<Self, Error> {
         let Some(Kind::Archive(kind)) = kind_of(path) else { return Err(Error::NotAModel) };
         let source = Self { path: path.into(), kind, size, memory };
         let mut head = Vec::new();
@@ -53,7 +45,7 @@ impl Source {
             }
             (Archive::Tar, [0x1f, 0x8b, ..]) => Archive::TarGzip,
             _ if head.get(257..262) == Some(b"ustar") => Archive::Tar,
-            _ => crate::refuse_stand_ins(&head).map(|()| kind)?,
+            _ => refuse_stand_ins(&head).map(|()| kind)?,
         };
         Ok(Self { kind, ..source })
     }

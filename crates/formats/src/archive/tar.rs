@@ -7,23 +7,15 @@ use std::{
 
 use flate2::read::MultiGzDecoder;
 
-use super::{
-    expansion::{self, Allowance},
-    members::{self, Content, Each, Member, Names, Wanted},
-    source::Source,
-};
+use super::members::{self, Content, Member, Pass};
+use super::{expansion, source::Source};
 use crate::{Archive, Error};
 
 /// Room for the headers and long name before a member, which the tar library holds in memory.
 const HEADERS: u64 = 1 << 20;
 
-pub(super) fn for_each(
-    source: &Source,
-    names: &mut Names,
-    allowance: &Allowance,
-    wanted: Wanted,
-    each: Each,
-) -> Result<(), Error> {
+pub(super) fn for_each(source: &Source, pass: Pass) -> Result<(), Error> {
+    let Pass { names, allowance, wanted, each } = pass;
     let left = Cell::new(HEADERS);
     let mut visit = |stored: &[u8], kind: tar::EntryType, size: u64, reader: &mut dyn Read| {
         allowance.spend(size.saturating_add(512))?;

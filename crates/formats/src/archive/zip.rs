@@ -13,7 +13,7 @@ use zip::{
 
 use super::{
     expansion::{self, Allowance},
-    members::{self, Content, Each, Member, Names, Wanted},
+    members::{self, Content, Member, Names, Pass},
 };
 use crate::Error;
 
@@ -99,12 +99,8 @@ impl<R: Read + Seek> Zip<R> {
         expansion::unpack_exactly(self.open(index, &Allowance::new(self.size))?, size)
     }
 
-    pub(super) fn for_each(
-        mut self,
-        allowance: &Allowance,
-        wanted: Wanted,
-        each: Each,
-    ) -> HashSet<String> {
+    pub(super) fn for_each(mut self, pass: Pass) -> HashSet<String> {
+        let Pass { allowance, wanted, each, .. } = pass;
         for (name, index) in self.files().into_iter().filter(|(name, _)| wanted(name)) {
             let checked = self.check(index);
             let size = checked.as_ref().map_or(0, |&size| size);

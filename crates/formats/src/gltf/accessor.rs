@@ -2,8 +2,7 @@
 
 use super::{
     buffers::Buffers,
-    item,
-    schema::{Accessor, SparseList},
+    schema::{Accessor, SparseList, item},
 };
 use crate::{Error, huge_pages, limits, scalar::Scalar};
 

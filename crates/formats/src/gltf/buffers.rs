@@ -4,10 +4,14 @@ use std::{borrow::Cow, cell::OnceCell, collections::HashMap, path::PathBuf, rc::
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 
-use super::{item, meshopt, schema::Document};
+use super::{
+    meshopt,
+    schema::{Document, item},
+};
 use crate::{
     Error, SideFiles,
     archive::Allowance,
+    placeholder::refuse_stand_ins,
     side_files::{resolve, unescape_uri},
 };
 
@@ -92,7 +96,7 @@ fn fetch(uri: &str, side_files: &mut dyn SideFiles) -> Result<Vec<u8>, Failure> 
         return bytes.ok_or(Failure::Damaged("a buffer's data is not base64"));
     }
     let name = unescape_uri(uri);
-    let bytes = side_files.read(&name).and_then(|bytes| match crate::refuse_stand_ins(&bytes) {
+    let bytes = side_files.read(&name).and_then(|bytes| match refuse_stand_ins(&bytes) {
         Err(stand_in @ (Error::LfsPointer | Error::WebPage)) => Err(stand_in),
         _ => Ok(bytes),
     });

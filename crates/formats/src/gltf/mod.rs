@@ -16,7 +16,7 @@ use serde_json::Value;
 use self::{
     buffers::Buffers,
     primitives::Primitives,
-    schema::{Attributes, Document, Node, Skin, Versioned},
+    schema::{Attributes, Document, Node, Skin, Versioned, item},
 };
 use crate::{
     Error, SideFiles,
@@ -92,10 +92,6 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
 fn textures(document: &Document) -> Vec<String> {
     let uris = document.images.as_array().into_iter().flatten().flat_map(|it| it["uri"].as_str());
     uris.filter(|uri| !uri.starts_with("data:")).map(unescape_uri).collect()
-}
-
-fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T, Error> {
-    list.get(index).ok_or_else(|| Error::damaged(format!("it lacks {what} {index}")))
 }
 
 /// The JSON and the binary chunk.

@@ -7,8 +7,8 @@ use glam::{DVec3, Vec3};
 
 use super::{
     buffers::Buffers,
-    draco, item,
-    schema::{Accessor, Draco, Primitive},
+    draco,
+    schema::{Accessor, Draco, Primitive, item},
 };
 use crate::{
     Error, limits,

@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use crate::Error;
+
 /// Declares structs whose fields may all be missing.
 macro_rules! objects {
     ($($name:ident { $($(#[$meta:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
@@ -91,4 +93,8 @@ objects! {
         filter: String,
     }
     Buffer { uri: Option<String> }
+}
+
+pub(super) fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T, Error> {
+    list.get(index).ok_or_else(|| Error::damaged(format!("it lacks {what} {index}")))
 }

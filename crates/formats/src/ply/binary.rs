@@ -2,11 +2,8 @@
 
 use glam::Vec3;
 
-use super::{
-    Values, cut_off,
-    header::{Element, Property, Role},
-    to_index,
-};
+use super::header::{Element, Property, Role};
+use super::values::{Values, cut_off, to_index};
 use crate::{Error, huge_pages, precision::Precision, scalar::Scalar};
 
 pub(super) struct Binary<'a, const BIG_ENDIAN: bool>(pub &'a [u8]);

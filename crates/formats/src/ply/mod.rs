@@ -2,28 +2,25 @@
 
 mod binary;
 mod header;
+mod values;
 
 use std::borrow::Cow;
 
 use akin3d_mesh::Scene;
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use self::{
     binary::Binary,
     header::{Element, Encoding, Role},
+    values::{RESTART, Values},
 };
 use crate::{
     Error,
     error::POINT_CLOUD,
     huge_pages::vec_for,
-    precision::Precision,
-    scalar::Scalar,
     surface::{Faces, Points},
     text::{self, Cursor},
 };
-
-/// What a negative or oversized index becomes. In a strip it starts the next strip.
-const RESTART: u32 = u32::MAX;
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     // Binary records must not go through a text decoder.
@@ -114,75 +111,4 @@ fn read_elements(mut values: impl Values, elements: &[Element]) -> Result<Scene,
     }
     let (mesh, partial) = faces.into_mesh(singles.map_or(Points::Shared(&points), Points::Own))?;
     Ok(Scene { rounding: values.precision().rounding(&mesh), partial, ..mesh.into() })
-}
-
-/// The numbers after the header.
-trait Values {
-    fn number(&mut self, scalar: Scalar) -> Result<f64, Error>;
-    fn index(&mut self, scalar: Scalar) -> Result<u32, Error>;
-    fn skip(&mut self, scalar: Scalar, count: u32) -> Result<(), Error>;
-    fn end_record(&mut self) {}
-    fn bytes_left(&self) -> usize;
-    fn precision(&self) -> Precision;
-
-    /// Reads all the vertices in a tight loop, if they have the usual layout.
-    fn usual_vertices(&mut self, _: &Element) -> Option<Vec<Vec3>> {
-        None
-    }
-
-    /// Reads faces in a tight loop while they are triangles in the usual layout, and counts them.
-    fn usual_faces(&mut self, _: &Element, _: &mut Vec<[u32; 3]>) -> Option<u64> {
-        None
-    }
-}
-
-impl Values for Cursor<'_> {
-    #[inline(always)]
-    fn number(&mut self, _: Scalar) -> Result<f64, Error> {
-        self.more();
-        Cursor::number(self)
-    }
-
-    #[inline(always)]
-    fn index(&mut self, scalar: Scalar) -> Result<u32, Error> {
-        self.more();
-        if self.peek() == b'-' || matches!(scalar, Scalar::F32 | Scalar::F64) {
-            return Cursor::number(self).map(to_index);
-        }
-        Cursor::index(self)
-    }
-
-    #[inline(always)]
-    fn skip(&mut self, _: Scalar, count: u32) -> Result<(), Error> {
-        for _ in 0..count {
-            if !self.more() {
-                return Err(cut_off());
-            }
-            self.word();
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn end_record(&mut self) {
-        self.skip_line();
-    }
-
-    fn bytes_left(&self) -> usize {
-        self.rest().len()
-    }
-
-    fn precision(&self) -> Precision {
-        Cursor::precision(self)
-    }
-}
-
-#[inline(always)]
-fn to_index(number: f64) -> u32 {
-    if number >= 0.0 { number as u32 } else { RESTART }
-}
-
-#[cold]
-fn cut_off() -> Error {
-    Error::cut_off("it holds fewer records than its header counts")
 }

@@ -7,8 +7,8 @@ use std::{
     thread,
 };
 
-use super::{FORMATS, watchdog::Watchdog, wire};
-use crate::{Error, SideFiles, side_files::unavailable};
+use super::{watchdog::Watchdog, wire};
+use crate::{Error, SideFiles, readers::read_here, side_files::unavailable};
 
 /// Far more than scenes within the limit on depth need.
 const STACK_BYTES: usize = 16 << 20;
@@ -50,9 +50,9 @@ fn answer(requests: Receiver<Request>) -> io::Result<()> {
     parent.replies.write_all(wire::GREETING)?;
     parent.replies.flush()?;
     while let Ok((format, bytes)) = parent.requests.recv() {
-        let format = *FORMATS.get(usize::from(format)).ok_or(io::ErrorKind::InvalidData)?;
+        let format = *wire::FORMATS.get(usize::from(format)).ok_or(io::ErrorKind::InvalidData)?;
         parent.watchdog.allow_for(bytes.len());
-        let scene = crate::read_here(format, &bytes, &mut parent);
+        let scene = read_here(format, &bytes, &mut parent);
         parent.watchdog.rest();
         match scene {
             Ok(scene) => wire::send_scene(&mut parent.replies, &scene)?,

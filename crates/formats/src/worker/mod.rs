@@ -20,18 +20,8 @@ use memchr::memmem;
 
 use crate::{Error, Format, SideFiles};
 pub use child::serve;
-use parent::Worker;
-
-/// The last argument with which a worker is started. The program must then call [`serve`].
-pub const ARGUMENT: &str = "--reader-process";
-
-/// The formats that a worker reads; a request gives the position in this list.
-const FORMATS: [Format; 3] = [Format::Step, Format::Fbx, Format::Gltf];
-
-struct Launcher {
-    program: PathBuf,
-    arguments: Vec<OsString>,
-}
+pub use parent::ARGUMENT;
+use parent::{Launcher, Worker};
 
 static LAUNCHER: OnceLock<Launcher> = OnceLock::new();
 /// There are never more workers than threads that have read at once.
@@ -58,7 +48,7 @@ pub(crate) fn read(
     side_files: &mut dyn SideFiles,
 ) -> Option<Result<Scene, Error>> {
     let launcher = LAUNCHER.get()?;
-    let number = FORMATS.iter().position(|&isolated| isolated == format)?;
+    let number = wire::FORMATS.iter().position(|&isolated| isolated == format)?;
     if format == Format::Gltf && !may_be_compressed(bytes) {
         return None;
     }

@@ -1,17 +1,28 @@
 //! One worker, as the process that started it sees it.
 
 use std::{
+    ffi::OsString,
     io::{self, BufReader, BufWriter, Read},
+    path::PathBuf,
     process::{self, Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio},
 };
 
 use akin3d_mesh::Scene;
 
-use super::{ARGUMENT, Launcher, wire};
+use super::wire;
 use crate::{Error, SideFiles};
 
 /// After a file this large a worker is ended, which gives its memory back to the system.
 const LARGE_FILE: usize = 8 << 20;
+
+/// The last argument with which a worker is started. The program must then call [`serve`](super::serve).
+pub const ARGUMENT: &str = "--reader-process";
+
+/// The command line that starts a worker.
+pub struct Launcher {
+    pub program: PathBuf,
+    pub arguments: Vec<OsString>,
+}
 
 pub struct Worker {
     process: Child,

@@ -7,8 +7,6 @@ use std::{
     time::Duration,
 };
 
-use cpu_time::ProcessTime;
-
 use super::wire;
 
 const MEBIBYTE: f64 = (1 << 20) as f64;
@@ -46,7 +44,7 @@ struct Job {
     /// Its size with that of its side files so far.
     bytes: usize,
     /// Processor time, which stands still while the machine sleeps or does other work.
-    started: ProcessTime,
+    started: Duration,
 }
 
 pub struct Watchdog {
@@ -82,7 +80,7 @@ impl Watchdog {
 
     /// Starts to watch, or raises the limits for a side file.
     pub fn allow_for(&self, bytes: usize) {
-        let fresh = || Job { bytes: 0, started: ProcessTime::now() };
+        let fresh = || Job { bytes: 0, started: cpu_time() };
         lock(&self.job).get_or_insert_with(fresh).bytes += bytes;
         self.thread.unpark();
     }
@@ -96,7 +94,7 @@ fn overrun(job: &Job, [seconds, mebibytes]: [Option<f64>; 2]) -> Option<String> 
     let seconds = seconds.unwrap_or(SECONDS.scaled(job.bytes));
     let mebibytes = mebibytes.unwrap_or(MEBIBYTES.scaled(job.bytes));
     let resident = memory_stats::memory_stats().map_or(0, |memory| memory.physical_mem);
-    let (excess, limit) = if job.started.elapsed().as_secs_f64() > seconds {
+    let (excess, limit) = if (cpu_time() - job.started).as_secs_f64() > seconds {
         (format!("ran past its time limit of {seconds} s"), SECONDS)
     } else if resident as f64 > mebibytes * MEBIBYTE {
         (format!("passed its memory limit of {mebibytes} MiB"), MEBIBYTES)
@@ -104,4 +102,17 @@ fn overrun(job: &Job, [seconds, mebibytes]: [Option<f64>; 2]) -> Option<String> 
         return None;
     };
     Some(format!("the reader {excess}; export the file again, or raise {}", limit.variable))
+}
+
+#[cfg(unix)]
+fn cpu_time() -> Duration {
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime);
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+/// Elapsed time stands in where POSIX's clock of CPU time is missing.
+#[cfg(not(unix))]
+fn cpu_time() -> Duration {
+    static START: std::sync::OnceLock<std::time::Instant> = std::sync::OnceLock::new();
+    START.get_or_init(std::time::Instant::now).elapsed()
 }

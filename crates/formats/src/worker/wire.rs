@@ -6,6 +6,11 @@ use akin3d_mesh::{Mesh, Part, Placement, Scene, Unit};
 use bytemuck::Pod;
 use glam::DAffine3;
 
+use crate::Format;
+
+/// The formats that a worker reads; a request gives the position in this list.
+pub const FORMATS: [Format; 3] = [Format::Step, Format::Fbx, Format::Gltf];
+
 /// What a worker says first. An upgrade may replace the program while the old one runs.
 pub const GREETING: &[u8] = concat!("akin3d reader ", env!("CARGO_PKG_VERSION"), "\n").as_bytes();
 /// The exit status of a worker that ended itself at a limit, with the reason on standard error.

@@ -1,12 +1,10 @@
 //! A surface's parameters: where they end, where they wrap round and where they collapse.
 
 use std::cell::OnceCell;
-use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::{DVec2, DVec3};
-use stepmesh::internals::{Curve, Surface};
+use stepmesh::internals::Surface;
 
-use super::projection::Seed;
 use crate::fineness::Fineness;
 
 /// Where along a side its shape is sampled.
@@ -23,7 +21,7 @@ pub struct Axis {
 }
 
 impl Axis {
-    fn open(range: [f64; 2]) -> Self {
+    pub fn open(range: [f64; 2]) -> Self {
         Self { range, periodic: false, poles: [None; 2] }
     }
 
@@ -50,6 +48,16 @@ impl Axis {
     }
 }
 
+/// A point of the surface from which a search can start.
+pub struct Seed {
+    pub uv: DVec2,
+    pub point: DVec3,
+    pub derivatives: [DVec3; 2],
+    /// Half the size of the cell that it stands for.
+    pub reach: DVec2,
+}
+
+/// The parametrisation of one sheet of a surface.
 pub struct Chart<'a> {
     pub surface: &'a Surface,
     pub axes: [Axis; 2],
@@ -66,50 +74,6 @@ pub fn on_axis(axis: usize, along: f64, across: f64) -> DVec2 {
 }
 
 impl<'a> Chart<'a> {
-    /// The chart of the sheet of `surface` on which `landmarks` lie.
-    pub fn new(surface: &'a Surface, landmarks: &[DVec3], fineness: Fineness) -> Self {
-        let (bounds, periods) = (surface.param_bounds(), <[_; 2]>::from(surface.period()));
-        let axes = [0, 1].map(|axis| Axis {
-            periodic: periods[axis].is_some(),
-            ..Axis::open(bounds[axis].into())
-        });
-        let mut whole = Self::with_axes(surface, axes);
-        if matches!(surface, Surface::Plane(_) | Surface::Cylinder { .. }) {
-            return whole;
-        }
-        let near = match landmarks {
-            [] => whole.hairbreadth(),
-            _ => fineness.sag().min(Fineness::around(landmarks.iter().copied()).tolerance()),
-        };
-        let Some(sheets) = whole.sheets() else {
-            whole.find_seams_and_poles(near);
-            return whole;
-        };
-        let [first, second] = sheets.map(|range| {
-            let mut sheet = Self::with_axes(surface, [axes[0], Axis::open(range)]);
-            sheet.find_seams_and_poles(near);
-            sheet
-        });
-        let misfit = |sheet: &Self| -> f64 {
-            let probes = landmarks.iter().step_by(landmarks.len() / 4 + 1);
-            probes.map(|&point| sheet.project(point, None).1.distance(point)).sum()
-        };
-        let on_first = misfit(&first);
-        if on_first <= near && !matches!(surface, Surface::Revolution { .. }) {
-            return first;
-        }
-        let on_second = misfit(&second);
-        if (on_first - on_second).abs() > near {
-            return if on_second < on_first { second } else { first };
-        }
-        // The sheets coincide. A face that was swept starts on the curve itself, at no angle.
-        let unturned = |sheet: &Self| {
-            let angles = landmarks.iter().map(|&point| sheet.project(point, None).0.x);
-            angles.filter(|angle| angle.cos() > 1.0 - 1e-6).count()
-        };
-        Self { doubled: true, ..if unturned(&second) > unturned(&first) { second } else { first } }
-    }
-
     /// The chart of a rectangle of the parameters of `surface`.
     pub fn within(surface: &'a Surface, ranges: [[f64; 2]; 2]) -> Self {
         let mut chart = Self::with_axes(surface, ranges.map(Axis::open));
@@ -117,12 +81,12 @@ impl<'a> Chart<'a> {
         chart
     }
 
-    fn with_axes(surface: &'a Surface, axes: [Axis; 2]) -> Self {
+    pub fn with_axes(surface: &'a Surface, axes: [Axis; 2]) -> Self {
         Self { surface, axes, near: 0.0, doubled: false, seeds: OnceCell::new() }
     }
 
     /// A length that is tiny beside the whole surface.
-    fn hairbreadth(&self) -> f64 {
+    pub fn hairbreadth(&self) -> f64 {
         1e-5 * Fineness::around(SHARES.map(|share| self.sample(0, share, share))).size
     }
 
@@ -142,46 +106,7 @@ impl<'a> Chart<'a> {
         self.point(on_axis(axis, along, across))
     }
 
-    /// A line or a conic that crosses the axis it turns about sweeps two sheets, which meet at
-    /// poles. This gives the range of the second parameter for each.
-    fn sheets(&self) -> Option<[[f64; 2]; 2]> {
-        let mut basis = self.surface;
-        while let Surface::Offset { basis: inner, .. } = basis {
-            basis = inner;
-        }
-        // The speed of turning is the distance from the axis, and changes sign across it.
-        let speeds = |values: [f64; 3]| {
-            let speeds = values.map(|v| DVec3::from(basis.derivs(0.0, v).1));
-            let fastest = speeds.into_iter().max_by(|a, b| a.length().total_cmp(&b.length()))?;
-            let direction = fastest.try_normalize()?;
-            let planar = |speed: &DVec3| speed.cross(direction).length() < 1e-5 * fastest.length();
-            speeds.iter().all(planar).then(|| speeds.map(|speed| speed.dot(direction)))
-        };
-        match basis {
-            Surface::Cone { .. } | Surface::Revolution { curve: Curve::Line { .. }, .. } => {
-                let [at_zero, at_one, _] = speeds([0.0, 1.0, -1.0])?;
-                let apex = at_zero / (at_zero - at_one);
-                (apex.abs() < 1e9 * at_zero.abs().max(1.0))
-                    .then_some([[apex, f64::INFINITY], [f64::NEG_INFINITY, apex]])
-            }
-            Surface::Torus { .. }
-            | Surface::Revolution { curve: Curve::Circle { .. } | Curve::Ellipse { .. }, .. } => {
-                let [right, top, left] = speeds([0.0, FRAC_PI_2, PI])?;
-                let mean = right.midpoint(left);
-                let swing = DVec2::new(right - mean, top - mean);
-                let cosine = -mean / swing.length();
-                let (peak, half) = (swing.to_angle(), cosine.clamp(-1.0, 1.0).acos());
-                let mut sheets = [[peak - half, peak + half], [peak + half, peak - half + TAU]];
-                if matches!(basis, Surface::Torus { major, .. } if *major < 0.0) {
-                    sheets.reverse();
-                }
-                (cosine.abs() < 1.0 + 1e-6).then_some(sheets)
-            }
-            _ => None,
-        }
-    }
-
-    fn find_seams_and_poles(&mut self, near: f64) {
+    pub fn find_seams_and_poles(&mut self, near: f64) {
         self.near = near;
         for axis in 0..2 {
             let Axis { range, periodic, .. } = self.axes[axis];

@@ -5,13 +5,13 @@ use spade::PositionInTriangulation::{OnEdge, OnFace};
 use spade::handles::{FaceHandle, FixedDirectedEdgeHandle, FixedVertexHandle, InnerTag};
 use spade::{CdtEdge, ConstrainedDelaunayTriangulation, HasPosition, Point2, Triangulation};
 
-use super::Fault;
 use super::chart::{Chart, on_axis};
 use super::outline::{Corner, Outline, Window};
 use super::spacing::Spacing;
+use crate::error::FaceFault;
 use crate::skin::Skin;
 
-pub const TANGLED: Fault = "its boundary is tangled";
+pub const TANGLED: FaceFault = "its boundary is tangled";
 
 #[derive(Clone, Copy)]
 pub struct Node {
@@ -51,7 +51,7 @@ impl<'a> Domain<'a> {
         outline: &Outline,
         spacing: Option<&Spacing>,
         skin: &'a mut Skin,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, FaceFault> {
         let (mut window, mut open_corner) = (outline.window, None);
         let margin = (window.high - window.low) / 4.0;
         for (axis, along) in chart.axes.iter().enumerate() {
@@ -130,13 +130,16 @@ impl<'a> Domain<'a> {
         Corner { point, uv, foot }
     }
 
-    pub fn insert(&mut self, corner: Corner) -> Result<FixedVertexHandle, Fault> {
+    pub fn insert(&mut self, corner: Corner) -> Result<FixedVertexHandle, FaceFault> {
         let node = Node { position: self.position(corner.uv), corner };
         self.triangles.insert(node).map_err(|_| "its coordinates are out of range")
     }
 
     /// Adds the window's corners, and a copy of each pole for every line that runs into it.
-    fn add_frame(&mut self, spacing: Option<&Spacing>) -> Result<Vec<FixedVertexHandle>, Fault> {
+    fn add_frame(
+        &mut self,
+        spacing: Option<&Spacing>,
+    ) -> Result<Vec<FixedVertexHandle>, FaceFault> {
         let Window { low, high } = self.window;
         let mut corners: Vec<Corner> = Vec::new();
         for uv in [low, DVec2::new(high.x, low.y), DVec2::new(low.x, high.y), high] {
@@ -163,7 +166,7 @@ impl<'a> Domain<'a> {
 
     /// Makes every segment an edge. Where two cross, as chords of curves that nearly touch do,
     /// both are divided.
-    fn add_boundary(&mut self, segments: &[[Corner; 2]]) -> Result<(), Fault> {
+    fn add_boundary(&mut self, segments: &[[Corner; 2]]) -> Result<(), FaceFault> {
         // Taken in order, each point on an arc would undo the triangles of all those before it.
         let mut order: Vec<usize> = (0..segments.len()).collect();
         order.sort_by_key(|at| std::cmp::Reverse(at.trailing_zeros()));
@@ -209,7 +212,7 @@ impl<'a> Domain<'a> {
         from: FixedVertexHandle,
         to: FixedVertexHandle,
         count: i32,
-    ) -> Result<[(FixedVertexHandle, FixedVertexHandle, i32); 4], Fault> {
+    ) -> Result<[(FixedVertexHandle, FixedVertexHandle, i32); 4], FaceFault> {
         let other = self.triangles.get_conflicting_edges_between_vertices(from, to).next();
         let other = other.ok_or(TANGLED)?;
         let (edge, [left, right]) = (other.fix(), other.vertices().map(|vertex| vertex.fix()));

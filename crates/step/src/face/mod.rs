@@ -10,6 +10,7 @@ mod domain;
 mod outline;
 mod projection;
 mod refinement;
+mod sheets;
 mod sides;
 mod spacing;
 
@@ -18,11 +19,13 @@ use std::f64::consts::PI;
 use glam::DVec3;
 use stepmesh::internals::Surface;
 
+use crate::error::FaceFault;
 use crate::fineness::Fineness;
 use crate::skin::Skin;
 use chart::Chart;
 use domain::Domain;
 use outline::Outline;
+pub use outline::paired;
 use spacing::Spacing;
 
 /// A part of a surface.
@@ -41,11 +44,8 @@ pub struct Face {
     pub flipped: bool,
 }
 
-/// Why a face cannot be meshed.
-pub type Fault = &'static str;
-
 /// Adds the triangles of `face` to `skin`, and says how far they may lie from its surface.
-pub fn mesh(face: &Face, fineness: Fineness, skin: &mut Skin) -> Result<f64, Fault> {
+pub fn mesh(face: &Face, fineness: Fineness, skin: &mut Skin) -> Result<f64, FaceFault> {
     let boundary = face.chords.iter().map(|chord| skin.point(chord[0]));
     let landmarks: Vec<_> = boundary.chain(face.seams.iter().copied()).collect();
     let chart = match face.rectangle {
@@ -73,7 +73,12 @@ fn is_hairline(points: &[DVec3], fineness: Fineness) -> bool {
     offsets.into_iter().all(|offset| offset.cross(along).length() < fineness.speck())
 }
 
-fn mesh_on(chart: &Chart, face: &Face, fineness: Fineness, skin: &mut Skin) -> Result<f64, Fault> {
+fn mesh_on(
+    chart: &Chart,
+    face: &Face,
+    fineness: Fineness,
+    skin: &mut Skin,
+) -> Result<f64, FaceFault> {
     let outline = Outline::new(chart, &face.chords, fineness, skin)?;
     if outline.window.is_empty() {
         return Ok(0.0);
@@ -81,18 +86,8 @@ fn mesh_on(chart: &Chart, face: &Face, fineness: Fineness, skin: &mut Skin) -> R
     let planar = matches!(face.surface, Surface::Plane(_));
     let spacing = (!planar).then(|| Spacing::over(chart, outline.window, fineness));
     let mut domain = Domain::new(chart, &outline, spacing.as_ref(), skin)?;
-    sides::mark_inside(&mut domain, face)?;
+    sides::mark_inside(&mut domain, &face.seams, face.encircled)?;
     let tolerance = if planar { 0.0 } else { refinement::refine(&mut domain, fineness)? };
     domain.emit(face.flipped);
     Ok(tolerance)
-}
-
-/// The values that occur an even number of times, ascending.
-pub fn paired<T: Ord + Copy>(values: Vec<T>) -> Vec<T> {
-    with_parity(values, 0)
-}
-
-fn with_parity<T: Ord + Copy>(mut values: Vec<T>, parity: usize) -> Vec<T> {
-    values.sort_unstable();
-    values.chunk_by(T::eq).filter(|run| run.len() % 2 == parity).map(|run| run[0]).collect()
 }

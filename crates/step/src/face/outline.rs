@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{DVec2, DVec3};
 
 use super::chart::Chart;
-use super::{Fault, with_parity};
+use crate::error::FaceFault;
 use crate::fineness::Fineness;
 use crate::skin::Skin;
 
@@ -93,7 +93,7 @@ impl Outline {
         chords: &[[u32; 2]],
         fineness: Fineness,
         skin: &mut Skin,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, FaceFault> {
         let bridges = bridges(chords, skin)?;
         let mut corners = HashMap::with_capacity(chords.len());
         let mut pieces = Vec::with_capacity(chords.len());
@@ -121,7 +121,7 @@ impl Outline {
 }
 
 /// Chords across the gaps where neighbouring edges do not share a vertex.
-fn bridges(chords: &[[u32; 2]], skin: &Skin) -> Result<Vec<[u32; 2]>, Fault> {
+fn bridges(chords: &[[u32; 2]], skin: &Skin) -> Result<Vec<[u32; 2]>, FaceFault> {
     let mut loose = with_parity(chords.as_flattened().to_vec(), 1);
     if loose.len() > MAX_LOOSE_ENDS {
         return Err("its edges do not join");
@@ -196,7 +196,7 @@ fn follow(
     pieces.push(Piece { ends, ..piece });
 }
 
-fn window(chart: &Chart, pieces: &[Piece]) -> Result<Window, Fault> {
+fn window(chart: &Chart, pieces: &[Piece]) -> Result<Window, FaceFault> {
     let parameters = || pieces.iter().flat_map(|piece| piece.ends).map(|corner| corner.uv);
     let mut window = Window::around(parameters());
     for (axis, along) in chart.axes.iter().enumerate() {
@@ -257,4 +257,14 @@ fn wrap(
         );
     }
     wrapped
+}
+
+/// The values that occur an even number of times, ascending.
+pub fn paired<T: Ord + Copy>(values: Vec<T>) -> Vec<T> {
+    with_parity(values, 0)
+}
+
+fn with_parity<T: Ord + Copy>(mut values: Vec<T>, parity: usize) -> Vec<T> {
+    values.sort_unstable();
+    values.chunk_by(T::eq).filter(|run| run.len() % 2 == parity).map(|run| run[0]).collect()
 }

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 use stepmesh::internals::{Curve, Surface};
 
-use super::chart::Chart;
+use super::chart::{Chart, Seed};
 
 const MAX_STEPS: usize = 30;
 /// How many of the nearest seeds are followed. The nearest alone may lie on a neighbouring coil.
@@ -11,15 +11,6 @@ const SEEDS_COMPARED: usize = 4;
 /// How many are followed while none leads close to the point.
 const SEEDS_FOLLOWED: usize = 32;
 const MAX_SEEDS_AN_AXIS: usize = 1024;
-
-/// A point of the surface from which a search can start.
-pub struct Seed {
-    uv: DVec2,
-    point: DVec3,
-    derivatives: [DVec3; 2],
-    /// Half the size of the cell that it stands for.
-    reach: DVec2,
-}
 
 impl Chart<'_> {
     /// The parameters and the place of the surface's point nearest to `point`. `neighbour` is

@@ -7,14 +7,14 @@ use glam::{DVec2, DVec3};
 use spade::Triangulation;
 use spade::handles::FixedVertexHandle;
 
-use super::Fault;
 use super::domain::Domain;
 use super::outline::{Corner, Window};
 use super::spacing::Spacing;
+use crate::error::FaceFault;
 use crate::fineness::{Fineness, MAX_TURN};
 
 const MAX_POINTS: usize = 1 << 20;
-const TOO_INTRICATE: Fault = "its surface needs more than a million points";
+const TOO_INTRICATE: FaceFault = "its surface needs more than a million points";
 /// A grid point closer to the boundary than this share of a cell would make slivers.
 const CLEARANCE: f64 = 0.3;
 /// Edges shorter than this share of a cell lie at a crease, which no dividing smooths.
@@ -22,7 +22,7 @@ const SHORTEST: f64 = 1.0 / 32.0;
 
 /// Lays a grid over the inside, then halves each edge that still strays from the surface. Returns
 /// the tolerance that was kept.
-pub fn refine(domain: &mut Domain, fineness: Fineness) -> Result<f64, Fault> {
+pub fn refine(domain: &mut Domain, fineness: Fineness) -> Result<f64, FaceFault> {
     let covered = Window::around(domain.inside().flatten().map(|corner| corner.uv));
     if covered.is_empty() {
         return Ok(0.0);
@@ -89,7 +89,7 @@ fn add_with_twin(
     uv: DVec2,
     foot: DVec3,
     nearby: FixedVertexHandle,
-) -> Result<Vec<FixedVertexHandle>, Fault> {
+) -> Result<Vec<FixedVertexHandle>, FaceFault> {
     let mut places = vec![uv];
     for axis in (0..2).filter(|&axis| domain.chart.axes[axis].periodic) {
         let sides = domain.window.range(axis);
@@ -107,7 +107,7 @@ fn add_with_twin(
     places.into_iter().map(|uv| add(domain, Corner { uv, ..corner })).collect()
 }
 
-fn add(domain: &mut Domain, corner: Corner) -> Result<FixedVertexHandle, Fault> {
+fn add(domain: &mut Domain, corner: Corner) -> Result<FixedVertexHandle, FaceFault> {
     let added = domain.insert(corner)?;
     let around = domain.triangles.vertex(added).out_edges().filter_map(|it| it.face().as_inner());
     for face in around.map(|face| face.fix()).collect::<Vec<_>>() {
@@ -134,7 +134,7 @@ fn is_free(domain: &Domain, uv: DVec2, clearance: DVec2, nearby: FixedVertexHand
         })
 }
 
-fn lay_grid(domain: &mut Domain, lines: &[Vec<f64>; 2]) -> Result<(), Fault> {
+fn lay_grid(domain: &mut Domain, lines: &[Vec<f64>; 2]) -> Result<(), FaceFault> {
     let [us, vs] = lines;
     if us.len() * vs.len() > MAX_POINTS {
         return Err(TOO_INTRICATE);

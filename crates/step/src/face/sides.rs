@@ -11,19 +11,18 @@ use spade::handles::FixedVertexHandle;
 
 use super::domain::{Domain, TANGLED};
 use super::outline::Window;
-use super::{Face, Fault};
+use crate::error::FaceFault;
 
-pub fn mark_inside(domain: &mut Domain, face: &Face) -> Result<(), Fault> {
+/// `seams` are points within the face. `encircled` says that the boundary runs around the face.
+pub fn mark_inside(domain: &mut Domain, seams: &[DVec3], encircled: bool) -> Result<(), FaceFault> {
     let odd = parities(domain)?;
     let inside = match domain.beyond {
         Some(vertex) => {
             let mut around = domain.triangles.vertex(vertex).out_edges();
             !around.any(|edge| odd[edge.face().index()])
         }
-        None => class_with_seams(domain, &odd, &face.seams)
-            .or_else(|| {
-                encircled_class(domain, &odd).filter(|_| face.encircled || domain.chart.doubled)
-            })
+        None => class_with_seams(domain, &odd, seams)
+            .or_else(|| encircled_class(domain, &odd).filter(|_| encircled || domain.chart.doubled))
             .or_else(|| class_on_the_left(domain, &odd))
             .unwrap_or(false),
     };
@@ -37,7 +36,7 @@ pub fn mark_inside(domain: &mut Domain, face: &Face) -> Result<(), Fault> {
 }
 
 /// For each triangle, whether it is an odd number of boundaries away from the first.
-fn parities(domain: &Domain) -> Result<Vec<bool>, Fault> {
+fn parities(domain: &Domain) -> Result<Vec<bool>, FaceFault> {
     let mut odd = vec![None; domain.triangles.num_all_faces()];
     let mut pending = Vec::from_iter(domain.triangles.inner_faces().next().map(|it| (it, false)));
     while let Some((triangle, class)) = pending.pop() {

@@ -1,0 +1,23 @@
+//! What a report is made from.
+
+use crate::{Benchmark, Contender, Outcome, Protocol, Study};
+
+/// All that a report shows.
+pub struct Report<'a> {
+    /// One sentence on what was measured.
+    pub summary: String,
+    /// What was searched.
+    pub benchmark: Benchmark<'a>,
+    /// How.
+    pub protocol: &'a Protocol,
+    /// What ran.
+    pub contenders: &'a Study<Contender<'a>>,
+    /// How it did.
+    pub outcomes: &'a Study<Outcome>,
+    /// The name of each class.
+    pub classes: Vec<String>,
+    /// The name of each item.
+    pub names: Vec<String>,
+    /// A PNG of an item, where there is one.
+    pub picture: &'a dyn Fn(usize) -> Option<Vec<u8>>,
+}
