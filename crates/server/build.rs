@@ -1,8 +1,10 @@
-//! Builds the page with npm inside Cargo's output folder, and lists its files for embedding.
+//! Builds the page with npm inside Cargo's output folder, and tells `page.rs` where it is.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
+
+use walkdir::WalkDir;
 
 const SOURCES: [&str; 7] = [
     "index.html",
@@ -14,29 +16,20 @@ const SOURCES: [&str; 7] = [
     "vite.config.ts",
 ];
 
-fn main() -> io::Result<()> {
+fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
     for source in SOURCES {
         println!("cargo::rerun-if-changed=web/{source}");
     }
     // Only packages have this folder; scripts/package makes it.
-    let prebuilt = env::current_dir()?.join("prebuilt");
+    let prebuilt =
+        env::current_dir().expect("Cargo runs this in the crate's folder").join("prebuilt");
     let page = if prebuilt.is_dir() { Ok(prebuilt) } else { build(&out.join("web")) };
-    let listing = match page {
-        Ok(folder) => {
-            let entries = files_in(&folder)?.into_iter().map(|file| {
-                let name = file.strip_prefix(&folder).expect("it was found in the folder");
-                let name = name.to_string_lossy().replace('\\', "/");
-                format!("({name:?}, include_bytes!({file:?})),")
-            });
-            format!("Ok(&[{}])", entries.collect::<String>())
-        }
-        Err(cause) => {
-            println!("cargo::warning=building without the web page: {cause}");
-            format!("Err({:?})", cause.to_string())
-        }
-    };
-    fs::write(out.join("page.rs"), listing)
+    if let Err(cause) = &page {
+        println!("cargo::warning=building without the web page: {cause}");
+        println!("cargo::rustc-env=AKIN3D_PAGE_FAILURE={cause}");
+    }
+    println!("cargo::rustc-env=AKIN3D_PAGE={}", page.unwrap_or(out.join("no-page")).display());
 }
 
 /// Builds a copy of the sources in `work`, and returns the folder of the result.
@@ -45,10 +38,13 @@ fn build(work: &Path) -> io::Result<PathBuf> {
         fs::remove_dir_all(folder)?;
     }
     for source in SOURCES {
-        for file in files_in(&Path::new("web").join(source))? {
-            let copy = work.join(file.strip_prefix("web").expect("it was found in web"));
-            copy.parent().map_or(Ok(()), fs::create_dir_all)?;
-            fs::copy(file, copy)?;
+        for entry in WalkDir::new(Path::new("web").join(source)).follow_links(true) {
+            let path = entry?.into_path();
+            let copy = work.join(path.strip_prefix("web").expect("it was found in web"));
+            if path.is_file() {
+                copy.parent().map_or(Ok(()), fs::create_dir_all)?;
+                fs::copy(path, copy)?;
+            }
         }
     }
     // Only a change of dependencies needs the network again.
@@ -75,17 +71,4 @@ fn npm(folder: &Path, arguments: &[&str]) -> io::Result<()> {
     let complaint = String::from_utf8_lossy(&output.stderr);
     let complaint = complaint.lines().take(6).collect::<Vec<_>>().join(" ");
     Err(io::Error::other(format!("\"npm {}\" failed ({complaint})", arguments[0])))
-}
-
-/// The file at `path`, or all the files in the folder there.
-fn files_in(path: &Path) -> io::Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.into()]);
-    }
-    let mut files = Vec::new();
-    for entry in fs::read_dir(path)? {
-        files.extend(files_in(&entry?.path())?);
-    }
-    files.sort();
-    Ok(files)
 }

@@ -1,19 +1,22 @@
-//! The page's files, which the build script embeds.
+//! The page's files, embedded in the program.
 
 use axum::http::{Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 
 use crate::problem::Problem;
 
-/// Each file's name and bytes, or why the page could not be built.
-static FILES: Result<&[(&str, &[u8])], &str> = include!(concat!(env!("OUT_DIR"), "/page.rs"));
+/// The built page. It has no files if the build script could not make them.
+#[derive(rust_embed::Embed)]
+#[folder = "$AKIN3D_PAGE"]
+#[allow_missing = true]
+struct Files;
 
 /// For a response whose address changes with its content.
 pub const FOR_EVER: &str = "private, max-age=31536000, immutable";
 
 /// What is missing and how to get it, if this program was built without its page.
 pub fn missing_page() -> Option<String> {
-    FILES.err().map(|cause| {
+    option_env!("AKIN3D_PAGE_FAILURE").map(|cause| {
         format!(
             "this akin3d has the API but no web page, because when it was built {cause}; install \
              Node.js 20.19 or later with npm, and then install akin3d again"
@@ -34,8 +37,7 @@ pub async fn serve(method: Method, uri: Uri) -> Result<Response, Problem> {
         return Err(Problem::new(StatusCode::NOT_FOUND, reason));
     }
     let name = if name.contains('.') { name } else { "index.html" };
-    let mut files = FILES.unwrap_or_default().iter();
-    let &(_, bytes) = files.find(|file| file.0 == name).ok_or_else(absent)?;
+    let bytes = Files::get(name).ok_or_else(absent)?.data;
     let kind = match name.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("js") => "text/javascript",
