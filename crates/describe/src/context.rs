@@ -16,6 +16,7 @@ use crate::upright;
 /// The side of the images in [`Context::axis_images`].
 pub const AXIS_IMAGE_SIDE: usize = 96;
 
+#[derive(Default)]
 pub struct Context {
     /// The mesh in its principal frame.
     pub posed: Posed,
@@ -36,16 +37,7 @@ impl Context {
 
     /// `None` where no triangle has an area.
     pub fn with_moments(mesh: &Mesh, moments: &Moments) -> Option<Self> {
-        Some(Self {
-            posed: Posed::new(mesh, moments)?,
-            facets: OnceCell::new(),
-            samples: OnceCell::new(),
-            few_samples: OnceCell::new(),
-            upright: OnceCell::new(),
-            sketches: OnceCell::new(),
-            rays: OnceCell::new(),
-            axis_images: OnceCell::new(),
-        })
+        Some(Self { posed: Posed::new(mesh, moments)?, ..Self::default() })
     }
 
     /// The posed triangles, as the rasteriser takes them.

@@ -10,6 +10,9 @@ use crate::dot::dot;
 /// A complex number, as its real and imaginary parts; `a.rotate(b)` is the product.
 pub type Complex = Vec2;
 
+/// Complex numbers, as all the real parts and all the imaginary parts.
+pub type Signal = (Vec<f32>, Vec<f32>);
+
 /// The waves e^(−2πi·k·n/length) for each frequency k below a limit.
 pub struct Waves {
     length: usize,
@@ -26,6 +29,17 @@ impl Waves {
         let waves = (0..frequencies).flat_map(|k| (0..length).map(move |n| k * n % length));
         let (cosines, sines) = waves.map(|step| (turns[step].x, turns[step].y)).unzip();
         Self { length, cosines, sines }
+    }
+
+    /// The coefficient of each row of a real image, as real and imaginary parts.
+    pub fn of_rows(&self, image: &[f32], frequency: isize) -> Signal {
+        let rows = image.chunks_exact(self.length);
+        rows.map(|row| <(f32, f32)>::from(self.coefficient(row, frequency))).unzip()
+    }
+
+    /// Like [`Waves::coefficient`], for a complex signal.
+    pub fn of_complex(&self, real: &[f32], imaginary: &[f32], frequency: isize) -> Complex {
+        self.coefficient(real, frequency) + self.coefficient(imaginary, frequency).perp()
     }
 
     /// The mean of a real signal times the wave of `frequency`, which may be negative.

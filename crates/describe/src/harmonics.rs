@@ -55,6 +55,12 @@ pub fn directions() -> &'static [Vec3] {
     &TABLES.directions
 }
 
+/// The magnitudes of the first `count` coefficients of `function` on the unit sphere.
+pub fn magnitudes(function: impl Fn(Vec3) -> f32, count: usize) -> Vec<f32> {
+    let values: Vec<f32> = directions().iter().copied().map(function).collect();
+    coefficients(&values, count).iter().map(|coefficient| coefficient.length()).collect()
+}
+
 /// The first `count` coefficients with m ≥ 0, in the order of [`index`]. Those with m < 0 are
 /// their conjugates, up to sign.
 pub fn coefficients(values: &[f32], count: usize) -> Vec<Complex> {

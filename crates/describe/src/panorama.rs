@@ -55,13 +55,8 @@ fn turns(vector: Vec2) -> f32 {
 /// The roots of the low Fourier magnitudes, those of opposite slopes added, with a sum of 1.
 fn spectrum(image: &[f32], (around, along): &(Waves, Waves)) -> Vec<f32> {
     let column = |u| {
-        let (real, imaginary): (Vec<f32>, Vec<f32>) = image
-            .chunks_exact(COLUMNS)
-            .map(|row| <(f32, f32)>::from(around.coefficient(row, u)))
-            .unzip();
-        let magnitude = move |v| {
-            (along.coefficient(&real, v) + along.coefficient(&imaginary, v).perp()).length()
-        };
+        let (real, imaginary) = around.of_rows(image, u);
+        let magnitude = move |v| along.of_complex(&real, &imaginary, v).length();
         (0..ALONG).map(move |v| (magnitude(v) + magnitude(-v)).sqrt())
     };
     let roots: Vec<f32> = (0..AROUND).flat_map(column).collect();

@@ -7,6 +7,7 @@ use crate::reduce;
 
 /// A mesh with its centroid at zero, its principal axes along x, y and z, largest first, and a
 /// root-mean-square radius of 1. A dense mesh is reduced to the detail that descriptors can see.
+#[derive(Default)]
 pub struct Posed {
     pub mesh: Mesh,
     /// A unit normal for each triangle, of either sign. In a reduced mesh, where triangles may have

@@ -14,7 +14,7 @@ use crate::{
 pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     if let Some(body) = bytes.strip_prefix(b"OFF BINARY") {
         let body = body.splitn(2, |&byte| byte == b'\n').nth(1).unwrap_or_default();
-        return read_binary(body);
+        return read_binary(body, true).or_else(|_| read_binary(body, false));
     }
     let text = text::decode(bytes);
     let mut cursor = Cursor::new(text.as_bytes());
@@ -78,11 +78,7 @@ fn read_keyword(cursor: &mut Cursor) -> Result<(), Error> {
 
 /// Geomview writes big-endian numbers and a list of colours after each face. PMP and OpenMesh
 /// write little-endian numbers and no list.
-fn read_binary(body: &[u8]) -> Result<Scene, Error> {
-    read_numbers(body, true).or_else(|_| read_numbers(body, false))
-}
-
-fn read_numbers(mut body: &[u8], geomview: bool) -> Result<Scene, Error> {
+fn read_binary(mut body: &[u8], geomview: bool) -> Result<Scene, Error> {
     let mut take = |scalar: Scalar| {
         scalar
             .take(&mut body, geomview)

@@ -27,7 +27,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
             read_binary(count, body)
         }
         None if !is_text(bytes) => Err(Error::cut_off("it is shorter than an STL header")),
-        _ => read_text(text::decode(bytes).as_bytes()),
+        _ => read_text(text::decode(bytes).as_bytes(), &[]),
     }
 }
 
@@ -165,12 +165,8 @@ impl Solid {
     }
 }
 
-fn read_text(text: &[u8]) -> Result<Scene, Error> {
-    read_solids(text, &[])
-}
-
 /// `origins` has an entry for each solid on a second reading, which is needed only after a stray.
-fn read_solids(text: &[u8], origins: &[Option<DVec3>]) -> Result<Scene, Error> {
+fn read_text(text: &[u8], origins: &[Option<DVec3>]) -> Result<Scene, Error> {
     let origin_of = |solid: usize| origins.get(solid).copied().flatten();
     let mut cursor = Cursor::new(text);
     let mut solids = Vec::new();
@@ -221,7 +217,7 @@ fn read_solids(text: &[u8], origins: &[Option<DVec3>]) -> Result<Scene, Error> {
     let better: Vec<_> = solids.iter().map(Solid::better_origin).collect();
     if origins.is_empty() && better.iter().any(Option::is_some) {
         drop(solids);
-        return read_solids(text, &better);
+        return read_text(text, &better);
     }
     let scene =
         surface::side_by_side(solids.into_iter().map(Solid::into_part), cursor.precision())?;

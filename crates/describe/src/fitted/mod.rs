@@ -9,12 +9,8 @@ pub mod views;
 /// The projection in a file that the `fit` program wrote.
 macro_rules! weights {
     ($name:literal) => {
-        std::sync::LazyLock::new(|| {
-            crate::projection::Projection::from_bytes(include_bytes!(concat!(
-                "../../weights/",
-                $name,
-                ".bin"
-            )))
+        LazyLock::new(|| {
+            Projection::from_bytes(include_bytes!(concat!("../../weights/", $name, ".bin")))
         })
     };
 }

@@ -14,17 +14,10 @@ pub fn compute(context: &Context, size: usize) -> Vec<f32> {
             if pixel.is_covered() { ((pixel.depth() - back).abs() * 255.0 + 0.5) as u8 } else { 0 }
         };
         let image: Vec<f32> = pixels.iter().map(|pixel| f32::from(grey(pixel)) / 255.0).collect();
-        let columns: Vec<(Vec<f32>, Vec<f32>)> = (0..=highest)
-            .map(|u| {
-                image
-                    .chunks_exact(SIDE)
-                    .map(|row| <(f32, f32)>::from(waves.coefficient(row, u)))
-                    .unzip()
-            })
-            .collect();
+        let columns: Vec<_> = (0..=highest).map(|u| waves.of_rows(&image, u)).collect();
         let magnitude = |&(u, v): &(isize, isize)| {
             let (real, imaginary) = &columns[u as usize];
-            (waves.coefficient(real, v) + waves.coefficient(imaginary, v).perp()).length()
+            waves.of_complex(real, imaginary, v).length()
         };
         frequencies.iter().map(magnitude).collect()
     };

@@ -3,7 +3,7 @@
 use akin3d_mesh::glam::{IVec3, ivec3};
 
 use crate::Context;
-use crate::fourier::{Complex, Waves};
+use crate::fourier::{Signal, Waves};
 
 const CELLS: usize = 32;
 /// The side of the grid, in mean radii.
@@ -24,14 +24,14 @@ pub fn compute(context: &Context, size: usize) -> Vec<f32> {
     let reach =
         (0..).find(|reach: &i32| (2 * reach + 1).pow(3) as usize + 1 >= 2 * size).unwrap_or(0);
     let waves = Waves::new(CELLS, reach as usize + 1);
-    let along = |(real, imaginary): &(Vec<f32>, Vec<f32>), frequency: i32| {
-        let coefficient = |row| waves.coefficient(row, frequency as isize);
+    let along = |(real, imaginary): &Signal, frequency: i32| -> Signal {
         let rows = real.chunks_exact(CELLS).zip(imaginary.chunks_exact(CELLS));
-        parts(rows.map(|(real, imaginary)| coefficient(real) + coefficient(imaginary).perp()))
+        rows.map(|(re, im)| <(f32, f32)>::from(waves.of_complex(re, im, frequency as isize)))
+            .unzip()
     };
     let mut magnitudes: Vec<(IVec3, f32)> = Vec::new();
     for u in 0..=reach {
-        let plane = parts(grid.chunks_exact(CELLS).map(|row| waves.coefficient(row, u as isize)));
+        let plane = waves.of_rows(&grid, u as isize);
         for v in -reach..=reach {
             let line = along(&plane, v);
             // Of each conjugate pair, the one that is not negative in this order.
@@ -43,8 +43,4 @@ pub fn compute(context: &Context, size: usize) -> Vec<f32> {
     }
     magnitudes.sort_by_key(|(k, _)| (k.abs().max_element(), k.length_squared()));
     magnitudes[..size].iter().map(|&(_, magnitude)| magnitude).collect()
-}
-
-fn parts(numbers: impl Iterator<Item = Complex>) -> (Vec<f32>, Vec<f32>) {
-    numbers.map(<(f32, f32)>::from).unzip()
 }

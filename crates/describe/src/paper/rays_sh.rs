@@ -3,10 +3,5 @@
 use crate::{Context, harmonics};
 
 pub fn compute(context: &Context, size: usize) -> Vec<f32> {
-    let distances: Vec<f32> =
-        harmonics::directions().iter().map(|&d| context.rays().hit(d).distance).collect();
-    harmonics::coefficients(&distances, size)
-        .iter()
-        .map(|coefficient| coefficient.length())
-        .collect()
+    harmonics::magnitudes(|direction| context.rays().hit(direction).distance, size)
 }

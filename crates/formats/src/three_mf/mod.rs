@@ -7,7 +7,6 @@ use std::{collections::HashMap, io::Cursor};
 
 use akin3d_mesh::{Scene, Unit};
 use glam::{DAffine3, DVec3};
-use percent_encoding::percent_decode_str;
 
 use self::{
     model::{Model, Reference},
@@ -16,6 +15,7 @@ use self::{
 use crate::{
     Error,
     archive::{Allowance, Zip},
+    side_files::unescape_uri,
     tree::Tree,
     xml::{self, Handler, Tag},
 };
@@ -116,7 +116,7 @@ impl Build {
 
 /// Part names are compared without letter case or URL escapes.
 fn part_name(written: &str) -> String {
-    percent_decode_str(written.trim_start_matches('/')).decode_utf8_lossy().to_lowercase()
+    unescape_uri(written.trim_start_matches('/')).to_lowercase()
 }
 
 struct Package<'a> {

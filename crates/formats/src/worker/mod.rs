@@ -55,7 +55,7 @@ pub(crate) fn read(
     let waiting = std::iter::from_fn(|| idle().pop()).find_map(Worker::if_usable);
     Some(waiting.map_or_else(|| Worker::start(launcher), Ok).and_then(|mut worker| {
         let scene = worker.read(number as u8, bytes, side_files);
-        if worker.is_worth_keeping() {
+        if !worker.spent {
             idle().push(worker);
         }
         scene

@@ -30,7 +30,8 @@ pub struct Worker {
     replies: BufReader<ChildStdout>,
     /// The process that started it. A forked copy of that process must leave it alone.
     owner: u32,
-    spent: bool,
+    /// Whether it has ended or grown large, and so must not be reused.
+    pub spent: bool,
 }
 
 impl Worker {
@@ -66,10 +67,6 @@ impl Worker {
     /// The worker, unless it has died while idle or belongs to another process.
     pub fn if_usable(mut self) -> Option<Self> {
         (self.owner == process::id() && matches!(self.process.try_wait(), Ok(None))).then_some(self)
-    }
-
-    pub fn is_worth_keeping(&self) -> bool {
-        !self.spent
     }
 
     pub fn read(
