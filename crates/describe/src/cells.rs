@@ -2,7 +2,7 @@
 
 use akin3d_mesh::glam::Vec3A;
 
-/// The cell of a point with coordinates from 0 to a million, and the point's place within it. A
+/// The cell of a point with coordinates from 0 to a million, and the point's offset within it. A
 /// point on a border may go to either side.
 ///
 /// Casts to integers saturate one lane at a time; adding 1.5 · 2²³ rounds all three at once.

@@ -1,16 +1,16 @@
-//! What descriptors share, computed at most once for a mesh.
+//! Intermediate results that descriptors share, computed at most once for a mesh.
 
 use std::cell::OnceCell;
 
 use akin3d_mesh::glam::{Affine3A, Mat3, Vec3};
 use akin3d_mesh::{Mesh, Moments};
 
+use crate::edge_images::EdgeImages;
 use crate::facets::Facets;
 use crate::pose::Posed;
 use crate::raster::{Canvas, Images};
 use crate::rays::Rays;
 use crate::samples::Samples;
-use crate::sketches::Sketches;
 use crate::upright;
 
 /// The side of the images in [`Context::axis_images`].
@@ -24,7 +24,7 @@ pub struct Context {
     samples: OnceCell<Samples>,
     few_samples: OnceCell<Samples>,
     upright: OnceCell<Mat3>,
-    sketches: OnceCell<Sketches>,
+    edge_images: OnceCell<EdgeImages>,
     rays: OnceCell<Rays>,
     axis_images: OnceCell<[Images; 3]>,
 }
@@ -55,14 +55,14 @@ impl Context {
         self.few_samples.get_or_init(|| Samples::new(&self.posed.mesh, 1 << 13))
     }
 
-    /// The axes, as columns, that the posed mesh's faces are most nearly square to.
+    /// The axes, as columns, that the posed mesh's face normals align with best.
     pub fn upright(&self) -> Mat3 {
         *self.upright.get_or_init(|| upright::frame(self.facets(), self.posed.variances))
     }
 
     /// The edges in 26 views of the upright mesh.
-    pub fn sketches(&self) -> &Sketches {
-        self.sketches.get_or_init(|| Sketches::draw(self.facets(), self.upright()))
+    pub fn edge_images(&self) -> &EdgeImages {
+        self.edge_images.get_or_init(|| EdgeImages::draw(self.facets(), self.upright()))
     }
 
     /// The farthest hit in each direction from the centroid, in units of the mean radius.
@@ -78,8 +78,9 @@ impl Context {
             let mut canvas = Canvas::new(AXIS_IMAGE_SIDE);
             [[1, 2, 0], [2, 0, 1], [0, 1, 2]].map(|order| {
                 let [right, up, towards] = order.map(|axis| Vec3::AXES[axis]);
-                let turn = Mat3::from_cols(right, up, towards).transpose();
-                let camera = Affine3A::from_mat3_translation(turn * into_cube, Vec3::splat(0.5));
+                let rotation = Mat3::from_cols(right, up, towards).transpose();
+                let camera =
+                    Affine3A::from_mat3_translation(rotation * into_cube, Vec3::splat(0.5));
                 self.facets().draw(&mut canvas, camera, towards);
                 canvas.images()
             })

@@ -32,7 +32,7 @@ pub enum Error {
 /// The sizes that the paper sweeps.
 const SIZES: RangeInclusive<usize> = 6..=512;
 
-/// One line of the table.
+/// One row of the table.
 struct Kind {
     name: &'static str,
     /// Raised whenever the vectors change, so that libraries compute them again.
@@ -46,7 +46,7 @@ struct Kind {
 
 enum Role {
     Default(Calibration),
-    /// Those that the paper combines.
+    /// The five descriptors that the paper combines.
     BestFive,
     /// The rest of the paper's fifteen.
     OtherTen,
@@ -189,8 +189,8 @@ fn parse_one(item: &str) -> Result<Descriptor, Error> {
         name: usual.name(),
         size: size.to_owned(),
         allowed: match usual.sizes().into_inner() {
-            (least, most) if least == most => format!("it always has {least}"),
-            (least, most) => format!("choose one from {least} to {most}"),
+            (min, max) if min == max => format!("it always has {min}"),
+            (min, max) => format!("choose one from {min} to {max}"),
         },
     })
 }

@@ -1,6 +1,6 @@
 //! The dot product, summed in eight lanes so that it vectorises.
 
-/// The dot product of two runs whose length is a multiple of 8.
+/// The dot product of two slices whose length is a multiple of 8.
 #[inline(always)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let mut sums = [0.0; 8];

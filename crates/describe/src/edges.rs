@@ -1,4 +1,4 @@
-//! How strongly an image's edges run in each of eight directions, in cells of 4 × 4 pixels.
+//! Histograms of oriented gradients: edge strength in eight directions, in cells of 4 × 4 pixels.
 
 use std::f32::consts::SQRT_2;
 

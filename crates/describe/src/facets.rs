@@ -11,7 +11,7 @@ use crate::raster::{Canvas, LANES, Triangles};
 /// Eight vectors, as their x, y and z.
 pub type Vectors = [[f32; LANES]; 3];
 
-/// Eight triangles. The last batch is filled up with points that have no area.
+/// Eight triangles. The last batch is padded with degenerate ones.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub struct Batch {

@@ -1,5 +1,5 @@
-//! The lowest frequencies of a discrete Fourier transform. So few are needed that sums against a
-//! table beat a fast transform of all of them.
+//! The lowest frequencies of a discrete Fourier transform. So few are needed that dot products with
+//! a table are faster than an FFT.
 
 use std::f32::consts::TAU;
 
@@ -14,13 +14,13 @@ pub type Complex = Vec2;
 pub type Signal = (Vec<f32>, Vec<f32>);
 
 /// The waves e^(−2πi·k·n/length) for each frequency k below a limit.
-pub struct Waves {
+pub struct DftTable {
     length: usize,
     cosines: Vec<f32>,
     sines: Vec<f32>,
 }
 
-impl Waves {
+impl DftTable {
     /// `length` must be a multiple of 8.
     pub fn new(length: usize, frequencies: usize) -> Self {
         assert_eq!(length % 8, 0);
@@ -37,7 +37,7 @@ impl Waves {
         rows.map(|row| <(f32, f32)>::from(self.coefficient(row, frequency))).unzip()
     }
 
-    /// Like [`Waves::coefficient`], for a complex signal.
+    /// Like [`DftTable::coefficient`], for a complex signal.
     pub fn of_complex(&self, real: &[f32], imaginary: &[f32], frequency: isize) -> Complex {
         self.coefficient(real, frequency) + self.coefficient(imaginary, frequency).perp()
     }
@@ -59,7 +59,7 @@ mod tests {
     #[test]
     fn a_sine_has_half_its_amplitude_at_its_frequency_and_nothing_elsewhere() {
         let signal: Vec<f32> = (0..32).map(|n| 4.0 * (TAU * 3.0 * n as f32 / 32.0).sin()).collect();
-        let waves = Waves::new(32, 5);
+        let waves = DftTable::new(32, 5);
         assert!(waves.coefficient(&signal, 3).abs_diff_eq(Vec2::new(0.0, -2.0), 1e-5));
         assert!(waves.coefficient(&signal, -3).abs_diff_eq(Vec2::new(0.0, 2.0), 1e-5));
         assert!(waves.coefficient(&signal, 2).length() < 1e-5);

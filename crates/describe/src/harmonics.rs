@@ -5,16 +5,16 @@ use std::sync::LazyLock;
 
 use akin3d_mesh::glam::{DVec3, Vec3};
 
-use crate::fourier::{Complex, Waves};
+use crate::fourier::{Complex, DftTable};
 
 const RINGS: usize = 64;
 const SPOKES: usize = 64;
 /// Enough for 512 coefficients with m ≥ 0.
-const MOST_BANDS: usize = 32;
+const MAX_BANDS: usize = 32;
 
 struct Tables {
     directions: Vec<Vec3>,
-    waves: Waves,
+    waves: DftTable,
     /// For each l and m ≥ 0, the normalised Legendre function on each ring times the ring's area.
     legendre: Vec<[f32; RINGS]>,
 }
@@ -24,28 +24,28 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
     let directions = (0..RINGS * SPOKES).map(|index| {
         let (radius, height) = colatitude(index / SPOKES).sin_cos();
         let (sin, cos) = (TAU * ((index % SPOKES) as f64 + 0.5) / SPOKES as f64).sin_cos();
-        // The pole is the longest axis, about which a pose is least sure of its turn.
+        // The pole is the longest axis, since the rotation about it is the least stable part of a pose.
         DVec3::new(height, radius * cos, radius * sin).as_vec3()
     });
-    let mut legendre = vec![[0.0; RINGS]; index(MOST_BANDS, 0)];
+    let mut legendre = vec![[0.0; RINGS]; index(MAX_BANDS, 0)];
     for (ring, (sin, cos)) in (0..RINGS).map(|ring| colatitude(ring).sin_cos()).enumerate() {
         let area = TAU * sin * PI / RINGS as f64;
         let mut diagonal = (2.0 * TAU).sqrt().recip();
-        for m in 0..MOST_BANDS {
+        for m in 0..MAX_BANDS {
             let step =
                 |l: usize| (((l * l - m * m) as f64) / (4.0 * (l * l) as f64 - 1.0)).abs().sqrt();
             let (mut before, mut value) = (0.0, diagonal);
-            for l in m..MOST_BANDS {
+            for l in m..MAX_BANDS {
                 legendre[index(l, m)][ring] = (value * area) as f32;
                 (before, value) = (value, (cos * value - step(l) * before) / step(l + 1));
             }
             diagonal *= sin * ((2 * m + 3) as f64 / (2 * m + 2) as f64).sqrt();
         }
     }
-    Tables { directions: directions.collect(), waves: Waves::new(SPOKES, MOST_BANDS), legendre }
+    Tables { directions: directions.collect(), waves: DftTable::new(SPOKES, MAX_BANDS), legendre }
 });
 
-/// Where the coefficient of degree `l` and order `m` ≥ 0 stands.
+/// The index of the coefficient of degree `l` and order `m` ≥ 0.
 pub const fn index(l: usize, m: usize) -> usize {
     l * (l + 1) / 2 + m
 }
@@ -64,7 +64,7 @@ pub fn magnitudes(function: impl Fn(Vec3) -> f32, count: usize) -> Vec<f32> {
 /// The first `count` coefficients with m ≥ 0, in the order of [`index`]. Those with m < 0 are
 /// their conjugates, up to sign.
 pub fn coefficients(values: &[f32], count: usize) -> Vec<Complex> {
-    let bands = (0..).find(|&l| index(l, 0) >= count).unwrap_or(MOST_BANDS);
+    let bands = (0..).find(|&l| index(l, 0) >= count).unwrap_or(MAX_BANDS);
     let around: Vec<Vec<Complex>> = (0..bands as isize)
         .map(|m| {
             values.chunks_exact(SPOKES).map(|ring| TABLES.waves.coefficient(ring, m)).collect()

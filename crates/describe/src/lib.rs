@@ -1,12 +1,26 @@
-//! Shape descriptors: from a mesh to vectors that a turn, a shift or a scale does not change.
+//! Shape descriptors: from a mesh to vectors that rotation, translation and scaling do not change.
 //!
-//! A descriptor is one file and one line of the table in `descriptor.rs`. What several of them
-//! need (the pose, images, rays, surface samples) comes from a `Context`, which computes each once.
+//! A descriptor is one file and one row of the table in `descriptor.rs`. The default ones are in
+//! `fitted`, and the paper's in `paper`. What several of them need (the pose, edge images, rays,
+//! surface samples) comes from a `Context`, which computes each once.
+//!
+//! ```
+//! use akin3d_shapes::{FAMILIES, random_pose};
+//!
+//! let set = akin3d_describe::parse_set("d2")?;
+//! let (gear, bolt) = (FAMILIES[0].generate(1), FAMILIES[2].generate(1));
+//! let [gear, moved, bolt] = [&gear, &gear.transformed(random_pose(1)), &bolt]
+//!     .map(|mesh| akin3d_describe::describe(mesh, &set).unwrap().remove(0));
+//! let space = set[0].space();
+//! assert!(space.distance(&gear, &moved) < space.distance(&gear, &bolt) / 4.0);
+//! # Ok::<(), akin3d_describe::Error>(())
+//! ```
 
 mod cells;
 mod context;
 mod descriptor;
 mod dot;
+mod edge_images;
 mod edges;
 mod facets;
 #[cfg(feature = "fit")]
@@ -14,7 +28,6 @@ mod fit;
 mod fitted;
 mod fourier;
 mod harmonics;
-mod loose_triangles;
 mod panorama;
 mod paper;
 mod picture;
@@ -26,7 +39,7 @@ mod rays;
 mod reduce;
 mod samples;
 mod simplify;
-mod sketches;
+mod triangle_stream;
 mod upright;
 
 pub use descriptor::{Descriptor, Error, parse_set};

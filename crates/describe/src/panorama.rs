@@ -1,35 +1,36 @@
-//! `panorama`: spectra of the model unrolled around each upright axis, after PANORAMA (Papadakis,
-//! Pratikakis, Theoharis and Perantonis, 2010). A turn about the axis or a flip changes nothing.
+//! `panorama`: spectra of cylindrical projections around each upright axis, after PANORAMA
+//! (Papadakis, Pratikakis, Theoharis and Perantonis, 2010). It is invariant to mirroring and to
+//! rotation about the axis.
 
 use std::f32::consts::TAU;
 
 use akin3d_mesh::glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::Context;
-use crate::fourier::Waves;
+use crate::fourier::DftTable;
 
 const ROWS: usize = 32;
 const COLUMNS: usize = 64;
 const ALONG: isize = 8;
 const AROUND: isize = 12;
-/// Three axes, and for each the outermost radius and how squarely the surface faces out there.
+/// Three axes with two images each: the outermost radius, and the normal's radial component there.
 pub const SIZE: usize = 3 * 2 * (ALONG * AROUND) as usize;
 
 pub fn compute(context: &Context, _size: usize) -> Vec<f32> {
     let samples = context.samples();
-    let turn = context.upright().transpose();
+    let rotation = context.upright().transpose();
     let scale = 1.0 / (3.0 * samples.mean_radius);
     let mut images = vec![[[[0.0; COLUMNS]; ROWS]; 2]; 3];
     for (points, normal) in samples.by_triangle().zip(&context.posed.normals) {
         for point in points {
-            let (mut point, mut normal) = (turn * point * scale, turn * normal);
+            let (mut point, mut normal) = (rotation * point * scale, rotation * normal);
             for image in &mut images {
                 unroll(image, point, normal);
                 (point, normal) = (point.yzx(), normal.yzx());
             }
         }
     }
-    let waves = (Waves::new(COLUMNS, AROUND as usize), Waves::new(ROWS, ALONG as usize));
+    let waves = (DftTable::new(COLUMNS, AROUND as usize), DftTable::new(ROWS, ALONG as usize));
     images.as_flattened().iter().flat_map(|image| spectrum(image.as_flattened(), &waves)).collect()
 }
 
@@ -52,8 +53,8 @@ fn turns(vector: Vec2) -> f32 {
     (0.25 + (in_quadrant - 0.25) * vector.x.signum()).copysign(vector.y)
 }
 
-/// The roots of the low Fourier magnitudes, those of opposite slopes added, with a sum of 1.
-fn spectrum(image: &[f32], (around, along): &(Waves, Waves)) -> Vec<f32> {
+/// Square roots of the low Fourier magnitudes, with (u, v) and (u, −v) added, normalised to sum to 1.
+fn spectrum(image: &[f32], (around, along): &(DftTable, DftTable)) -> Vec<f32> {
     let column = |u| {
         let (real, imaginary) = around.of_rows(image, u);
         let magnitude = move |v| along.of_complex(&real, &imaginary, v).length();

@@ -7,7 +7,7 @@ use akin3d_mesh::{Mesh, Moments, principal_axes};
 
 use crate::raster::{Canvas, Pixel};
 
-const LARGEST_SIDE: usize = 2048;
+const MAX_SIDE: usize = 2048;
 /// Samples along each side of a pixel.
 const SAMPLES: usize = 2;
 /// The share of the picture's side that the model spans.
@@ -18,7 +18,7 @@ const EYE: DVec3 = dvec3(0.52, -0.72, 0.46);
 const SHADOW: Vec3 = vec3(28.0, 48.0, 82.0);
 const HIGHLIGHT: Vec3 = vec3(178.0, 208.0, 240.0);
 
-/// A square picture on a transparent ground.
+/// A square picture on a transparent background.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Picture {
     /// The width and the height in pixels.
@@ -45,7 +45,7 @@ impl Picture {
 /// A three-quarter view of `mesh` with z up, unless that would show a flat model from its edge or
 /// a long one from its end. `side` is held between 1 and 2,048. A mesh without area gives a blank.
 pub fn picture(mesh: &Mesh, side: usize) -> Picture {
-    let side = side.clamp(1, LARGEST_SIDE);
+    let side = side.clamp(1, MAX_SIDE);
     let mut pixels = vec![[0; 4]; side * side];
     if let Some(moments) = Moments::of(mesh) {
         let view = View::of(mesh, camera(&moments), side * SAMPLES);
@@ -85,7 +85,7 @@ fn brightness(normal: Vec3A) -> f32 {
 struct View {
     samples: Vec<Pixel>,
     stride: usize,
-    /// For each sample of a pixel, where it looks for surfaces that overhang it.
+    /// For each sample of a pixel, the offsets at which ambient occlusion is probed.
     probes: [[Vec2; 3]; SAMPLES * SAMPLES],
     /// The change in depth that is as long as one sample.
     sample_depth: f32,
@@ -93,8 +93,8 @@ struct View {
 
 impl View {
     fn of(mesh: &Mesh, camera: DMat3, side: usize) -> Self {
-        let (turn, centre) = (Mat3A::from(camera.as_mat3()), mesh.bounds().centre());
-        let seen = |vertex: Vec3| turn * (vertex - centre).to_vec3a();
+        let (rotation, centre) = (Mat3A::from(camera.as_mat3()), mesh.bounds().centre());
+        let seen = |vertex: Vec3| rotation * (vertex - centre).to_vec3a();
         let (low, high) = (mesh.vertices.iter().map(|&vertex| seen(vertex)))
             .fold((Vec3A::MAX, Vec3A::MIN), |(low, high), p| (low.min(p), high.max(p)));
         let size = high - low;
@@ -127,7 +127,7 @@ impl View {
             let at =
                 (y * SAMPLES + sample / SAMPLES) * self.stride + x * SAMPLES + sample % SAMPLES;
             if self.samples[at].is_covered() {
-                let hidden: f32 = probes.iter().map(|&probe| self.overhang(at, probe)).sum();
+                let hidden: f32 = probes.iter().map(|&probe| self.occlusion(at, probe)).sum();
                 light += self.samples[at].shade() * (1.0 - 0.2 * hidden);
                 covered += 1;
             }
@@ -139,8 +139,9 @@ impl View {
         [red as u8, green as u8, blue as u8, (255 * covered / self.probes.len()) as u8]
     }
 
-    /// From 0 on a plane or a ridge to 1 in a crease. It parts parallel faces, which are lit alike.
-    fn overhang(&self, at: usize, probe: Vec2) -> f32 {
+    /// Ambient occlusion, from 0 on a plane or a ridge to 1 in a crease. It separates parallel
+    /// faces, which have the same shade.
+    fn occlusion(&self, at: usize, probe: Vec2) -> f32 {
         let offset = probe.y as isize * self.stride as isize + probe.x as isize;
         let depth =
             |offset| self.samples.get(at.wrapping_add_signed(offset)).map_or(0.0, |p| p.depth());

@@ -1,13 +1,14 @@
-//! Soft grids, over which edges and normals are summed so that a small shift changes little.
+//! Spatial pooling with soft windows, so that a small translation changes the features little.
 
 use fearless_simd::{f32x8, prelude::*};
 
 use crate::edges::{CELLS, Directions, EdgeMap};
 
-/// Where the middle of each bin falls, from 0 to 1, once the bins are resized by what they hold.
+/// The centre of each bin, from 0 to 1, after the bins are resized in proportion to their contents.
 ///
-/// `adaptation` is how far a grid over these places follows the model and not even steps. Parts then
-/// fall into the same cells though their proportions differ, as in the recognition of handwriting.
+/// `adaptation` blends between a uniform grid (0) and an equalised one (1). Corresponding parts
+/// then fall into the same cells though their proportions differ, as in the nonlinear normalisation
+/// of handwriting.
 pub fn adapted_places<const BINS: usize>(contents: [f32; BINS], adaptation: f32) -> [f32; BINS] {
     let total = contents.iter().sum::<f32>().max(f32::MIN_POSITIVE);
     let mut end = 0.0;
@@ -18,9 +19,9 @@ pub fn adapted_places<const BINS: usize>(contents: [f32; BINS], adaptation: f32)
     })
 }
 
-/// Close to a Gaussian of `deviations`, but 0 beyond three of them.
+/// Approximates a Gaussian, but is 0 beyond three standard deviations.
 #[inline(always)]
-pub fn bell(deviations: f32) -> f32 {
+pub fn gaussian(deviations: f32) -> f32 {
     (1.0 - deviations * deviations / 9.0).max(0.0).powi(4)
 }
 
@@ -33,7 +34,7 @@ pub struct Window {
 impl Window {
     #[inline(always)]
     pub fn new(places: &[f32; CELLS], centre: f32, deviation: f32) -> Self {
-        let weights = places.map(|place| bell((place - centre) / deviation));
+        let weights = places.map(|place| gaussian((place - centre) / deviation));
         let first = weights.iter().position(|&weight| weight > 0.0).unwrap_or(0);
         Self {
             weights,
@@ -78,7 +79,7 @@ pub fn pool<S: Simd>(
     }
 }
 
-/// For each of the 8 symmetries of the square, where each number of a turned grid comes from.
+/// For each of the 8 symmetries of the square, the source index of each number of the mapped grid.
 ///
 /// The first four are quarter turns; the rest are those after a left-right flip.
 pub fn square_symmetries(side: usize) -> [Vec<usize>; 8] {

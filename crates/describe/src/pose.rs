@@ -24,9 +24,9 @@ impl Posed {
     pub fn new(mesh: &Mesh, moments: &Moments) -> Option<Self> {
         let (variances, axes) = principal_axes(moments.covariance);
         let total = variances.element_sum();
-        let turn: DMat3 = axes.transpose() / total.sqrt();
-        let placing = DAffine3::from_mat3_translation(turn, -(turn * moments.centroid));
-        let (mesh, normals) = reduce::placed(mesh, placing);
+        let rotation: DMat3 = axes.transpose() / total.sqrt();
+        let transform = DAffine3::from_mat3_translation(rotation, -(rotation * moments.centroid));
+        let (mesh, normals) = reduce::placed(mesh, transform);
         let (variances, area) = ((variances / total).as_vec3(), (moments.area / total) as f32);
         let mut posed = Self { mesh, normals, variances, area };
         let flips = skew(&posed.mesh).signum();
@@ -37,8 +37,8 @@ impl Posed {
         (!posed.normals.is_empty()).then_some(posed)
     }
 
-    /// Puts the triangles in order along a Z-shaped curve. Samples taken at even steps of that order
-    /// are then even in space too, whatever order the file had.
+    /// Sorts the triangles in Morton order. Samples taken at even steps of that order are then even
+    /// in space too, whatever order the file had.
     fn sort_triangles(&mut self) {
         let spread = |bits: i32| {
             [(8, 0x0000_F00F), (4, 0x000C_30C3), (2, 0x0024_9249)]

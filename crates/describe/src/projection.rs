@@ -50,7 +50,7 @@ impl Projection {
         self.scales.iter().enumerate().map(column).collect()
     }
 
-    /// Maps each of the inputs that stand one after another in `inputs`.
+    /// Maps each of the vectors that are concatenated in `inputs`.
     pub fn apply(&self, inputs: &[f32]) -> Vec<f32> {
         let mut outputs = vec![0.0; inputs.len() / self.inputs * self.outputs()];
         dispatch!(simd_level(), simd => match inputs.len() == self.inputs {
@@ -85,7 +85,7 @@ impl Projection {
     pub fn new(columns: &[Vec<f32>], centre: &[f32], offsets: &[f32]) -> Self {
         assert_eq!(columns.len() % BLOCK, 0);
         let largest = |column: &Vec<f32>| {
-            column.iter().fold(f32::MIN_POSITIVE, |most, weight| weight.abs().max(most))
+            column.iter().fold(f32::MIN_POSITIVE, |max, weight| weight.abs().max(max))
         };
         let scales: Vec<f32> = columns.iter().map(|column| largest(column) / 127.0).collect();
         let row = |block: usize, input: usize| {

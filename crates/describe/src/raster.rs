@@ -1,8 +1,8 @@
 //! The one rasteriser: the nearest and the farthest surface at each pixel, in a single pass.
 //!
-//! A pixel is covered when a triangle touches any part of it, so wires and edge-on sheets stay
-//! visible and the outline does not depend on how a surface is cut into triangles. A depth and a
-//! shade share one word, so drawing is two maxima, and its order cannot matter.
+//! Rasterisation is conservative: a triangle covers every pixel that it touches. Wires and edge-on
+//! sheets thus stay visible, and the outline does not depend on the triangulation. Depth and shade
+//! are packed in one word, so the depth test is an integer maximum and drawing order is irrelevant.
 
 use fearless_simd::{f32x8, i32x8, prelude::*, u32x8};
 
@@ -11,8 +11,8 @@ pub const LANES: usize = 8;
 const TILE_WIDTH: usize = 4;
 const TILE_HEIGHT: usize = 2;
 const SHADE_BITS: u32 = 0xFF;
-/// A handicap is at most this share of the depth, which must stay above 0.
-const MOST_HANDICAP: f32 = 0.02;
+/// The depth bias is at most this share of the depth, which must stay above 0.
+const MAX_DEPTH_BIAS: f32 = 0.02;
 /// Triangles wider than this many tiles skip the tiles of their box that they miss.
 const WIDE: i32 = 3;
 
@@ -85,8 +85,8 @@ struct Prepared<S: Simd> {
     edges: [Plane<f32x8<S>>; 3],
     depth: Plane<f32x8<S>>,
     depth_range: [f32x8<S>; 2],
-    /// The handicap of a pixel that is barely touched, so that a face that covers it wins.
-    handicap: f32x8<S>,
+    /// The depth bias of a pixel that is barely touched, so that a face that covers it wins.
+    depth_bias: f32x8<S>,
     shade: u32x8<S>,
 }
 
@@ -179,8 +179,8 @@ impl Canvas {
                 let depth = x.mul_add(all.depth[0][lane], row_depth);
                 let depth = depth.max(all.depth_range[0][lane]).min(all.depth_range[1][lane]);
                 let (kept, shade) = (touched & !SHADE_BITS, touched & shade);
-                let near = inside.mul_add(all.handicap[lane], depth).to_bits() & kept | shade;
-                let far = !inside.mul_add(-all.handicap[lane], depth).to_bits() & kept | shade;
+                let near = inside.mul_add(all.depth_bias[lane], depth).to_bits() & kept | shade;
+                let far = !inside.mul_add(-all.depth_bias[lane], depth).to_bits() & kept | shade;
                 near.max(tile.nearest).store_array(&mut tile.nearest);
                 far.max(tile.farthest).store_array(&mut tile.farthest);
                 x += TILE_WIDTH as f32;
@@ -270,8 +270,8 @@ fn prepare<S: Simd>(simd: S, triangles: &Triangles<S>, side: f32, pixel_depth: f
         along = [side[0].mul_add(side[2], along[0]), side[1].mul_add(side[2], along[1])];
     }
 
-    // The plane of a triangle seen edge-on is useless beside it. A ridge regression of depth on x
-    // and y keeps the slope along such a triangle and drops the slope across it.
+    // The plane of an edge-on triangle extrapolates wildly. A ridge regression of depth on x and y
+    // keeps the slope along such a triangle and drops the slope across it.
     let steep = (normal[0].abs() + normal[1].abs()).simd_gt(normal[2].abs() * (6.0 * pixel_depth));
     let ridge = steep.select(zero + 3.0, zero + 1e-6);
     let inverse = (normal[2] * normal[2] * 3.0 + ridge * (spread + ridge)).recip();
@@ -290,9 +290,9 @@ fn prepare<S: Simd>(simd: S, triangles: &Triangles<S>, side: f32, pixel_depth: f
         edges,
         depth,
         depth_range: [low[2], high[2]],
-        handicap: (depth[0].abs() + depth[1].abs())
+        depth_bias: (depth[0].abs() + depth[1].abs())
             .mul_add(0.5, pixel_depth)
-            .min(low[2] * MOST_HANDICAP),
+            .min(low[2] * MAX_DEPTH_BIAS),
         shade: triangles
             .shade
             .min(1.0)

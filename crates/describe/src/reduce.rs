@@ -15,15 +15,16 @@ const CELLS: f32 = 112.0;
 const RECENT: usize = 1 << 12;
 const BLOCK: usize = 256;
 
-/// The triangles of `mesh` that have an area, under `placing`, with their normals; fewer if dense.
-pub fn placed(mesh: &Mesh, placing: DAffine3) -> (Mesh, Vec<Vec3>) {
-    // The shift comes first, so that a model far from zero loses no digits in the turn.
+/// The triangles of `mesh` that have an area, under `transform`, with their normals; fewer if dense.
+pub fn placed(mesh: &Mesh, transform: DAffine3) -> (Mesh, Vec<Vec3>) {
+    // Translating first keeps a model far from the origin from losing precision in the rotation.
     let pivot = mesh.vertices[mesh.triangles[0][0] as usize];
-    let placing: Affine3A = (placing * DAffine3::from_translation(pivot.as_dvec3())).as_affine3a();
-    let place = |vertex: Vec3| placing.transform_point3a(vertex.to_vec3a() - pivot.to_vec3a());
+    let transform: Affine3A =
+        (transform * DAffine3::from_translation(pivot.as_dvec3())).as_affine3a();
+    let place = |vertex: Vec3| transform.transform_point3a(vertex.to_vec3a() - pivot.to_vec3a());
     let normal = |triangle: [u32; 3]| {
         let [a, b, c] = triangle.map(|index| mesh.vertices[index as usize].to_vec3a());
-        let cross = (placing.matrix3 * (b - a)).cross(placing.matrix3 * (c - a));
+        let cross = (transform.matrix3 * (b - a)).cross(transform.matrix3 * (c - a));
         cross.try_normalize().map(Vec3::from)
     };
     let (vertices, (triangles, normals)) = if mesh.triangles.len() < DENSE {
@@ -31,7 +32,7 @@ pub fn placed(mesh: &Mesh, placing: DAffine3) -> (Mesh, Vec<Vec3>) {
             mesh.triangles.iter().filter_map(|&triangle| Some((triangle, normal(triangle)?)));
         (mesh.vertices.iter().map(|&vertex| place(vertex).into()).collect(), solid.unzip())
     } else {
-        // A view from the end magnifies a long model, so its girth gets finer cells than its length.
+        // An end view magnifies a long model, so its cross-section gets finer cells than its length.
         let grid = |size: Vec3A| {
             let girth = size.y.max(size.z).max(size.x * f32::EPSILON);
             CELLS / Vec3A::new(size.x, girth, girth)
@@ -60,9 +61,9 @@ pub fn cluster(
     // For each cluster, the sum of its points' places within the cell, and their count.
     let (mut corners, mut sums) = (Vec::new(), Vec::new());
     let mut cluster_of = Vec::with_capacity(points.len());
-    // Most vertices share a cell with a recent one, and this is quicker to ask than the map.
+    // A direct-mapped cache in front of the hash map: most vertices share a cell with a recent one.
     let mut recent = [(u32::MAX, 0); RECENT];
-    // Cells are found a block ahead, so that a wrong guess about the table wastes no arithmetic.
+    // Cells are computed a block ahead, so that a mispredicted cache lookup does not stall them.
     let mut block = Vec::with_capacity(BLOCK);
     while points.len() > 0 {
         block.extend(points.by_ref().take(BLOCK).map(|point| {
@@ -90,7 +91,7 @@ pub fn cluster(
     (corners.into_iter().zip(sums).map(centre).collect(), cluster_of)
 }
 
-/// The triangles that still span three clusters, and a line for each wire that has shrunk to one.
+/// The triangles that still span three clusters, and a degenerate one for each collapsed wire.
 pub fn collapse(
     triangles: &[[u32; 3]],
     cluster_of: &[u32],

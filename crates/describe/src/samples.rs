@@ -14,7 +14,7 @@ pub struct Samples {
 
 impl Samples {
     pub fn new(mesh: &Mesh, count: usize) -> Self {
-        // A trace of area for lines, so that a mesh reduced to nothing but wires still has points.
+        // Degenerate triangles get a tiny area, so that a mesh reduced to wires still has samples.
         let area = |[a, b, c]: [Vec3; 3]| f64::from((b - a).cross(c - a).length()) + 1e-12;
         let per_area = count as f64 / mesh.corners().map(area).sum::<f64>();
         let mut points = Vec::with_capacity(count);

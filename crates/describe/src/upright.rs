@@ -1,6 +1,6 @@
-//! The frame in which a person would stand a model: faces square to the axes where it has such.
+//! The upright frame: the axes that a model's flat faces align with, if it has such faces.
 //!
-//! Principal axes run diagonally through a chair, and anywhere at all through a cube.
+//! Principal axes are not enough: they run diagonally through a chair, and are arbitrary for a cube.
 
 use akin3d_mesh::glam::{Mat3, Vec2, Vec3};
 use akin3d_vector::simd_level;
@@ -10,9 +10,9 @@ use fearless_simd_macros::simd;
 use crate::facets::{Facets, project};
 
 const SWEEPS: usize = 3;
-/// Normals that favour a direction by less than this share of the area favour none.
-const FAINT: f32 = 0.01;
-/// Variances closer than this leave a pair of axes free to turn.
+/// A harmonic of the normals below this share of the area is ignored.
+const MIN_HARMONIC: f32 = 0.01;
+/// Variances closer than this leave the rotation of a pair of axes undetermined.
 const EQUAL_SPREAD: f32 = 0.02;
 
 /// Columns are the axes, in order of the surface's spread along them. `variances` are those along
@@ -24,18 +24,19 @@ pub fn frame(facets: &Facets, variances: Vec3) -> Mat3 {
         let (a, b) = (axes[p], axes[q]);
         let [fourfold, sixfold] = dispatch!(simd_level(), simd => harmonics(simd, facets, a, b));
         let free = (spread(a) - spread(b)).abs() < EQUAL_SPREAD * spread(a);
-        let angle = match (fourfold.length() > FAINT, sixfold.length() > FAINT && free) {
-            (true, _) => fourfold.to_angle() / 4.0,
-            (false, true) => sixfold.to_angle() / 6.0,
-            (false, false) => continue,
-        };
+        let angle =
+            match (fourfold.length() > MIN_HARMONIC, sixfold.length() > MIN_HARMONIC && free) {
+                (true, _) => fourfold.to_angle() / 4.0,
+                (false, true) => sixfold.to_angle() / 6.0,
+                (false, false) => continue,
+            };
         let (sin, cos) = angle.sin_cos();
         (axes[p], axes[q]) = (a * cos + b * sin, b * cos - a * sin);
     }
-    let slant = |axes| dispatch!(simd_level(), simd => slant(simd, facets, axes));
+    let misalignment = |axes| dispatch!(simd_level(), simd => misalignment(simd, facets, axes));
     let settled = variances.x - variances.y > EQUAL_SPREAD * variances.x
         && variances.y - variances.z > EQUAL_SPREAD * variances.y;
-    if settled && slant(Vec3::AXES) <= slant(axes) {
+    if settled && misalignment(Vec3::AXES) <= misalignment(axes) {
         return Mat3::IDENTITY;
     }
     // Of equal spreads, the stable sort keeps the order that the turns above gave.
@@ -62,9 +63,9 @@ fn harmonics<S: Simd>(simd: S, facets: &Facets, a: Vec3, b: Vec3) -> [Vec2; 2] {
     ]
 }
 
-/// The mean L₁ length of the normals in a frame: 1 when every face is square to an axis.
+/// The mean L₁ length of the normals in a frame: 1 when every face is perpendicular to an axis.
 #[simd]
-fn slant<S: Simd>(simd: S, facets: &Facets, axes: [Vec3; 3]) -> f32 {
+fn misalignment<S: Simd>(simd: S, facets: &Facets, axes: [Vec3; 3]) -> f32 {
     let mut sum = f32x8::splat(simd, 0.0);
     for batch in facets.batches() {
         let share = f32x8::load_array_ref(simd, &batch.share);

@@ -1,16 +1,16 @@
-//! Runs contenders over every query of a protocol.
+//! Evaluates ranking methods over every query of a protocol.
 
 use std::cell::OnceCell;
 
 use akin3d_rank::{Class, Collection, Example, Method, Query, Ranker};
 use rayon::prelude::*;
 
-use crate::measures::Places;
+use crate::measures::Ranks;
 use crate::outcome::{Score, Tally};
 use crate::protocol::Split;
 use crate::{Item, Outcome, Protocol, best_first, descriptor_r_precisions};
 
-/// Queries are scored this many at a time and summed in order, so threads change no digit.
+/// Queries are scored in batches and summed in order, so results do not depend on the thread count.
 const BATCH: usize = 64;
 
 /// A collection with true classes.
@@ -27,13 +27,14 @@ pub struct Benchmark<'a> {
 pub enum Contender<'a> {
     /// A method. Selection's ties are broken by R-precision on the training set.
     Ranker(Ranker),
-    /// For each query, whichever of these columns has the best R-precision: selection's ceiling.
+    /// For each query, whichever of these columns has the best R-precision: the upper bound of
+    /// selection.
     Oracle(Vec<usize>),
     /// Given distances, with the one from item i to item j at i × items + j.
     Matrix(&'a [f32]),
 }
 
-/// A split, with what is the same for all its queries.
+/// A split, with the state that all its queries share.
 pub(crate) struct Round<'a> {
     pub split: &'a Split,
     pub database: Vec<u32>,
@@ -43,8 +44,8 @@ pub(crate) struct Round<'a> {
 impl Benchmark<'_> {
     /// Each contender's outcome, or nothing if no query has another member of its class to find.
     ///
-    /// A query's distances serve every split and contender, and no whole matrix is ever held.
-    /// `progress` hears how many queries are done and of how many, and may stop the work.
+    /// A query's distances are reused by every split and contender, and no full matrix is held.
+    /// `progress` receives the number of queries done and the total, and may stop the work.
     pub fn evaluate<E>(
         &self,
         protocol: &Protocol,
@@ -106,7 +107,7 @@ impl Benchmark<'_> {
         splits.iter().zip(r_precisions).map(round).collect()
     }
 
-    /// One score for each contender, or none if `query` does not ask in this round.
+    /// One score for each contender, or none if `query` is not a query in this round.
     fn scores(&self, query: u32, example: &Example, round: &Round) -> Vec<Score> {
         let Ok(own_place) = round.database.binary_search(&query) else { return Vec::new() };
         let mut database = round.database.clone();
@@ -117,12 +118,12 @@ impl Benchmark<'_> {
         if relevant.is_empty() {
             return Vec::new();
         }
-        let score = |places: Places| Score {
+        let score = |places: Ranks| Score {
             measures: places.measures(),
             precision_by_recall: places.precision_by_recall(),
         };
         let by_row = |distances: &[f32]| {
-            score(Places::find(&database, &relevant, |i| distances[item(i).row as usize]))
+            score(Ranks::find(&database, &relevant, |i| distances[item(i).row as usize]))
         };
         let singles = vec![OnceCell::new(); self.collection.columns.len()];
         let single =
@@ -138,7 +139,7 @@ impl Benchmark<'_> {
             }
             Contender::Matrix(matrix) => {
                 let distances = &matrix[query as usize * self.items.len()..];
-                score(Places::find(&database, &relevant, |i| distances[i as usize]))
+                score(Ranks::find(&database, &relevant, |i| distances[i as usize]))
             }
         };
         round.contenders.iter().map(run).collect()

@@ -41,15 +41,15 @@ impl Measures {
     }
 }
 
-/// Where the relevant items stand in one ranking.
+/// The ranks of the relevant items in one ranking.
 #[derive(Clone)]
-pub(crate) struct Places {
+pub(crate) struct Ranks {
     /// From 1, ascending; never empty.
     ranks: Vec<usize>,
     results: usize,
 }
 
-impl Places {
+impl Ranks {
     /// Ranks the `database` by `distance` and then by position. `relevant` is a part of it.
     pub fn find(database: &[u32], relevant: &[u32], distance: impl Fn(u32) -> f32) -> Self {
         let key = |&item: &u32| u64::from(ordered_bits(distance(item))) << 32 | u64::from(item);

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::measures::{Measures, RECALL_LEVELS};
 
-/// How one contender did.
+/// The results of one contender.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Outcome {
     /// The mean over each split's queries, and then over the splits.

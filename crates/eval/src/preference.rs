@@ -4,11 +4,11 @@ use akin3d_rank::{Collection, Training};
 use akin3d_vector::Row;
 use rayon::prelude::*;
 
-use crate::measures::Places;
+use crate::measures::Ranks;
 
 /// Past this many pairs of labelled rows, an even sample of the rows serves as the queries.
-const MOST_PAIRS: usize = 4_000_000;
-const FEWEST_QUERIES: usize = 100;
+const MAX_PAIRS: usize = 4_000_000;
+const MIN_QUERIES: usize = 100;
 
 /// For each training set, the mean R-precision of each of `columns` among that set's own objects.
 pub fn descriptor_r_precisions(
@@ -23,7 +23,7 @@ pub fn descriptor_r_precisions(
             rows.push(row);
         }
     }
-    let queries = (MOST_PAIRS / rows.len().max(1)).max(FEWEST_QUERIES);
+    let queries = (MAX_PAIRS / rows.len().max(1)).max(MIN_QUERIES);
     let step = rows.len().div_ceil(queries).max(1);
     let score = |&query: &Row| {
         let distances_by = |&index: &usize| {
@@ -57,7 +57,7 @@ fn r_precisions(query: Row, training: &Training, distances: &[Vec<f32>]) -> Opti
         others.iter().copied().filter(|&other| objects[other as usize].1 == class).collect();
     let score = |distances: &Vec<f32>| {
         let distance = |other: u32| distances[objects[other as usize].0 as usize];
-        Places::find(&others, &relevant, distance).r_precision()
+        Ranks::find(&others, &relevant, distance).r_precision()
     };
     (!relevant.is_empty()).then(|| distances.iter().map(score).collect())
 }

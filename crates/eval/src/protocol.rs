@@ -1,4 +1,4 @@
-//! Which items train, which ask, and which can be found.
+//! Which items are training data, which are queries, and which can be retrieved.
 
 use akin3d_rank::{Class, Training};
 use akin3d_vector::Row;
@@ -18,9 +18,11 @@ pub struct Item {
 /// How a benchmark's labelled items are used. Unlabelled items are always distractors.
 #[derive(Clone, Debug)]
 pub enum Protocol {
-    /// Each labelled item asks for all the others. Only these labels train, less the query's own.
+    /// Each labelled item is a query against all the others. These labels are the training data,
+    /// except for the query's own.
     LeaveOneOut(Training),
-    /// The paper's: a random half trains and is left out of the database, and the other half asks.
+    /// The paper's protocol: a random half is training data and is left out of the database, and
+    /// the other half are the queries.
     HalfSplit {
         /// How many times the halves are drawn.
         splits: usize,
@@ -48,7 +50,7 @@ impl Protocol {
             Self::HalfSplit { splits, seed } => (*splits, *seed),
         };
         let labels = || items.iter().filter_map(|item| Some((item.row, item.class?)));
-        // Rows are drawn, not items: a copy in the training half would give away its twin's class.
+        // Rows are sampled, not items: a copy in the training half would leak its duplicate's class.
         let mut seen = vec![false; rows];
         let first_sight = |&row: &Row| !std::mem::replace(&mut seen[row as usize], true);
         let mut labelled: Vec<Row> = labels().map(|(row, _)| row).filter(first_sight).collect();

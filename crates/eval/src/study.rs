@@ -11,7 +11,7 @@ pub struct Point<T> {
     pub method: String,
     /// The value of the setting that is swept.
     pub value: usize,
-    /// What to run, or how it did.
+    /// The contender, or its outcome.
     #[serde(flatten)]
     pub of: T,
 }
@@ -70,7 +70,7 @@ impl<T> Study<T> {
 }
 
 impl Study<Contender<'_>> {
-    /// Runs each distinct contender once. Nothing if no query has a classmate to find.
+    /// Runs each distinct contender once. `None` if no query has another member in its class.
     pub fn run<E>(
         &self,
         benchmark: &Benchmark,

@@ -1,7 +1,7 @@
 //! The classification format of the Princeton Shape Benchmark.
 //!
 //! `PSB 1`, the numbers of classes and of models, and then for each class its name, its parent's
-//! name or `0`, a count, and that many model ids. Any whitespace parts them.
+//! name or `0`, a count, and that many model ids. Any whitespace separates them.
 
 use std::collections::HashSet;
 

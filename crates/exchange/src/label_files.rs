@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::table::{self, ID_HEADINGS, MOST_TITLE_ROWS, Record};
+use crate::table::{self, ID_HEADINGS, MAX_TITLE_ROWS, Record};
 use crate::{Error, Label, Labels, cla};
 
 const CLASS_HEADINGS: &[&str] = &["class", "classname", "label", "category", "type", "group"];
@@ -44,7 +44,7 @@ fn layout(records: &[Record]) -> Result<(usize, [usize; 2]), Error> {
     let headed = |(index, record): (usize, &Record)| {
         Some((index + 1, [record.heading(ID_HEADINGS)?, record.heading(CLASS_HEADINGS)?]))
     };
-    if let Some(layout) = records.iter().enumerate().take(MOST_TITLE_ROWS).find_map(headed) {
+    if let Some(layout) = records.iter().enumerate().take(MAX_TITLE_ROWS).find_map(headed) {
         return Ok(layout);
     }
     let advice =

@@ -9,7 +9,7 @@ pub struct Label {
     pub id: String,
     /// Its class; empty for an object that is listed without one.
     pub class: String,
-    /// Where the source says so; 0 if the source is no file.
+    /// Its line in the source; 0 if the source is not a file.
     pub line: u64,
 }
 

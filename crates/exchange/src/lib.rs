@@ -1,6 +1,7 @@
-//! The files that researchers trade: labels, vectors and distance matrices.
+//! Reads and writes the files that researchers exchange: labels, vectors and distance matrices.
 //!
-//! Every reader takes bytes, and its [`Error`] leaves the file's name to the caller.
+//! [`Labels`] come from CSV or `.cla`, and [`Vectors`] from CSV or `.npy`. [`Names`] matches their
+//! ids to models. Every reader takes bytes, and its [`Error`] leaves the file's name to the caller.
 
 mod cla;
 mod error;

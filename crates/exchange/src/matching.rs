@@ -141,7 +141,7 @@ impl<'a> Matches<'a> {
     }
 }
 
-/// Without the differences that systems make: Windows' backslashes, and macOS's split accents.
+/// Normalises Windows' backslashes and macOS's decomposed accents.
 fn plain(path: &str) -> String {
     let path = path.replace('\\', "/");
     if path.is_ascii() { path } else { path.nfkc().collect() }

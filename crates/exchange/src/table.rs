@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use crate::Error;
 
-/// Headings of a column that names objects, most telling first.
+/// Headings of a column that names objects, in order of preference.
 pub const ID_HEADINGS: &[&str] = &[
     "path",
     "filepath",
@@ -20,9 +20,9 @@ pub const ID_HEADINGS: &[&str] = &[
 ];
 
 /// How many rows of titles may stand above the headings.
-pub const MOST_TITLE_ROWS: usize = 20;
+pub const MAX_TITLE_ROWS: usize = 20;
 
-/// Rarest in ordinary text first, so that the earliest which fits is the likeliest.
+/// In order of preference: the rarer a character is in ordinary text, the likelier it is a delimiter.
 const DELIMITERS: [u8; 4] = *b"\t;|,";
 /// How many rows decide the delimiter.
 const SAMPLE: usize = 50;
@@ -79,7 +79,7 @@ pub fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
     let rows = format.from_reader(text.as_bytes()).into_records().flatten();
     rows.map(|row| {
         let position = row.position().expect("a row that was read has a position");
-        // A position is from before the line ends and empty lines that the reader passed over.
+        // The reported position precedes any line ends and empty lines that the reader skipped.
         let ahead = text.bytes().skip(position.byte() as usize);
         let passed = ahead.take_while(|byte| b"\r\n".contains(byte)).filter(|&byte| byte == b'\n');
         Record {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use crate::table::{self, ID_HEADINGS, MOST_TITLE_ROWS, Record};
+use crate::table::{self, ID_HEADINGS, MAX_TITLE_ROWS, Record};
 use crate::{Error, TableWriter, npy};
 
 /// Vectors of one size.
@@ -58,7 +58,7 @@ impl Vectors {
 }
 
 fn read_table(text: &str, delimiter: u8) -> Result<Vectors, Error> {
-    // Spreadsheets that part cells with something else do so because their decimal mark is a comma.
+    // A spreadsheet that uses another delimiter usually has the comma as its decimal mark.
     let number = |cell: &str| {
         let decimal = || (delimiter != b',').then(|| cell.replacen(',', ".", 1).parse().ok())?;
         cell.parse::<f32>().ok().or_else(decimal)
@@ -124,7 +124,7 @@ fn read_table(text: &str, delimiter: u8) -> Result<Vectors, Error> {
 }
 
 fn put_ids_first(records: &mut [Record]) {
-    let headed = records.iter().take(MOST_TITLE_ROWS).find_map(|row| row.heading(ID_HEADINGS));
+    let headed = records.iter().take(MAX_TITLE_ROWS).find_map(|row| row.heading(ID_HEADINGS));
     let Some(column) = headed else { return };
     records
         .iter_mut()

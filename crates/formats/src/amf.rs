@@ -10,10 +10,10 @@ use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
 use crate::{
     Error, Format,
-    archive::{Allowance, Zip},
+    archive::{ExpansionBudget, Zip},
     decimals::{self, Decimals},
+    scene_graph::SceneGraph,
     surface::Faces,
-    tree::Tree,
     units,
     xml::{self, Handler, Tag},
 };
@@ -26,7 +26,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
         let named =
             files.iter().find(|(name, _)| matches!(Format::of(name.as_ref()), Ok(Format::Amf)));
         let &(_, index) = named.or(files.first()).ok_or(Error::Empty)?;
-        xml::parse(zip.open(index, &Allowance::new(bytes.len() as u64))?, &mut amf)?;
+        xml::parse(zip.open(index, &ExpansionBudget::new(bytes.len() as u64))?, &mut amf)?;
     } else {
         xml::parse(bytes, &mut amf)?;
     }
@@ -36,7 +36,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
 #[derive(Default)]
 struct Amf {
     millimetres: Option<f64>,
-    tree: Tree,
+    tree: SceneGraph,
     /// The id and node of each object and constellation.
     nodes: Vec<(String, usize)>,
     instances: Vec<Instance>,
@@ -45,7 +45,7 @@ struct Amf {
     faces: Faces,
     point: [Option<f64>; 3],
     triangle: [Option<u32>; 3],
-    /// The open volume's first triangle, and whether it only steers a slicer.
+    /// The open volume's first triangle, and whether it is a slicer's modifier rather than geometry.
     volume: Option<(usize, bool)>,
     metadata_type: String,
 }
@@ -53,7 +53,7 @@ struct Amf {
 struct Instance {
     parent: usize,
     id: String,
-    shift: DVec3,
+    translation: DVec3,
     angles: DVec3,
     scale: DVec3,
     /// The Slic3r family adds a scale, which the standard lacks, and writes radians.
@@ -68,7 +68,7 @@ impl Instance {
             [quantity @ .., letter @ b'x'..=b'z'] => {
                 let axis = usize::from(letter - b'x');
                 match quantity {
-                    b"delta" => self.shift[axis] = number()?,
+                    b"delta" => self.translation[axis] = number()?,
                     b"r" => self.angles[axis] = number()?,
                     b"scale" | b"mirror" => {
                         self.scale[axis] *= number()?;
@@ -84,8 +84,8 @@ impl Instance {
 
     fn transform(&self) -> DAffine3 {
         let angles = if self.from_slicer { self.angles } else { self.angles.map(f64::to_radians) };
-        let turn = DQuat::from_euler(EulerRot::ZYX, angles.z, angles.y, angles.x);
-        DAffine3::from_scale_rotation_translation(self.scale, turn, self.shift)
+        let rotation = DQuat::from_euler(EulerRot::ZYX, angles.z, angles.y, angles.x);
+        DAffine3::from_scale_rotation_translation(self.scale, rotation, self.translation)
     }
 }
 
@@ -134,7 +134,7 @@ impl Handler for Amf {
             "instance" => self.instances.extend(self.nodes.last().map(|&(_, parent)| Instance {
                 parent,
                 id: tag.get("objectid").unwrap_or_default(),
-                shift: DVec3::ZERO,
+                translation: DVec3::ZERO,
                 angles: DVec3::ZERO,
                 scale: DVec3::ONE,
                 from_slicer: false,

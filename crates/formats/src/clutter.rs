@@ -1,8 +1,8 @@
-//! What systems and tools keep among a user's files: bins, snapshots, history and companions.
+//! Recognises system clutter among a user's files: trash, snapshots, version control and sidecars.
 
 use std::path::Path;
 
-const BINS: &[&str] = &[
+const TRASH: &[&str] = &[
     ".Trash",
     ".Trashes",
     "$RECYCLE.BIN",
@@ -33,7 +33,7 @@ const SNAPSHOTS: &[&str] = &[
     "files_versions",
 ];
 const VERSION_CONTROL: &[&str] = &[".git", ".hg", ".svn", ".bzr", ".jj", ".dvc", ".plastic"];
-const COMPANIONS: &[&str] = &[
+const SIDECARS: &[&str] = &[
     "@eaDir",
     ".@__thumb",
     ".AppleDouble",
@@ -49,12 +49,12 @@ const COMPANIONS: &[&str] = &[
 /// Followed by a user's number, a date, or the name of the file that they belong to.
 const PREFIXES: &[&str] = &[".Trash-", "@GMT-", "._"];
 
-/// Whether the last step of `path` is a bin, a snapshot, version control's own folder, or a
-/// companion that a NAS or a file manager made. The files in these are not the user's live ones.
+/// Whether the last component of `path` is a trash folder, a snapshot, a version control folder, or
+/// a sidecar that a NAS or a file manager made. None of these holds the user's current files.
 pub fn is_clutter(path: impl AsRef<Path>) -> bool {
     let path = path.as_ref();
     let name = path.file_name().unwrap_or_default();
-    let mut known = [BINS, SNAPSHOTS, VERSION_CONTROL, COMPANIONS].into_iter().flatten();
+    let mut known = [TRASH, SNAPSHOTS, VERSION_CONTROL, SIDECARS].into_iter().flatten();
     known.any(|known| name.eq_ignore_ascii_case(known))
         || PREFIXES.iter().any(|prefix| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
         || path.ends_with(".local/share/Trash")

@@ -46,12 +46,12 @@ pub enum Error {
     /// The archive uses a rare compression method.
     #[error("the compression method {0} is unsupported; unpack the archive with another tool")]
     Compression(String),
-    /// A file that the model needs could not be had.
+    /// A file that the model needs could not be read.
     #[error("its side file \"{name}\" cannot be read: {cause}")]
     SideFile {
         /// The name that the model gives.
         name: String,
-        /// Why it could not be had.
+        /// Why it could not be read.
         cause: String,
     },
     /// The STEP reader refused the file.
@@ -60,7 +60,7 @@ pub enum Error {
     /// A worker process refused the file, or gave up on it at a limit.
     #[error("{reason}")]
     InWorker {
-        /// The worker's own words.
+        /// The worker's error message.
         reason: String,
         /// See [`Error::is_transient`].
         transient: bool,
@@ -97,7 +97,7 @@ impl Error {
         Self::Damaged(cause.to_string())
     }
 
-    /// Decompressors report bad data through the type that the system uses for a failing disk.
+    /// Tells corrupt data from a disk failure, since decompressors report both as `io::Error`.
     pub(crate) fn unpacking(cause: io::Error) -> Self {
         match cause.kind() {
             _ if cause.raw_os_error().is_some() => Self::Io(cause),
@@ -118,7 +118,7 @@ impl Error {
 
 pub(crate) const POINT_CLOUD: Error = Error::NoSurface("it is a point cloud, with no faces");
 
-/// A library that panics on one file must not end a scan.
+/// Turns a panic into an error, so that a dependency that panics on one file does not end a scan.
 pub(crate) fn catch_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err(Error::damaged("it made the reader panic")))

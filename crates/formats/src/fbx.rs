@@ -10,14 +10,14 @@ use crate::{
     Error, huge_pages,
     limits::{self, Limit},
     precision::Precision,
+    scene_graph::SceneGraph,
     surface::Faces,
-    tree::Tree,
     units,
 };
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     let file = load(bytes)?;
-    let mut tree = Tree::default();
+    let mut tree = SceneGraph::default();
     // A bad index is mostly one of a texture or normal, but ufbx does not say.
     tree.partial =
         file.metadata.warnings.iter().any(|w| w.type_ == ufbx::WarningType::IndexClamped);
@@ -31,7 +31,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
             let points = huge_pages::collect(
                 mesh.vertices.as_ref().iter().map(|v| DVec3::new(v.x, v.y, v.z)),
             );
-            let mut faces = Faces::with_room(mesh.num_triangles);
+            let mut faces = Faces::with_capacity(mesh.num_triangles);
             for face in &mesh.faces {
                 let corners = &mesh.vertex_indices.as_ref()[face.index_begin as usize..];
                 faces.polygon(&corners[..face.num_indices as usize]);
@@ -58,8 +58,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
 }
 
 fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Error> {
-    let most = (bytes.len() as u64 * limits::EXPANSION).max(8 * limits::EXPANSION_FREE_MEMBER);
-    let bounded = || AllocatorOpts { memory_limit: most as usize, ..AllocatorOpts::default() };
+    let max = (bytes.len() as u64 * limits::EXPANSION).max(8 * limits::EXPANSION_FREE_MEMBER);
+    let bounded = || AllocatorOpts { memory_limit: max as usize, ..AllocatorOpts::default() };
     let options = LoadOpts {
         file_format: ufbx::FileFormat::Fbx,
         temp_allocator: bounded(),

@@ -1,4 +1,4 @@
-//! Large buffers. Faulting them in 4 KiB at a time costs more than parsing what fills them.
+//! Large buffers in huge pages. Page faults of 4 KiB would cost more than the parsing itself.
 
 const HUGE_PAGE: usize = 2 << 20;
 

@@ -113,7 +113,7 @@ pub enum Kind {
 
 /// The kind that the extension gives, in any letter case; `None` for a file that is no model.
 pub fn kind_of(name: &Path) -> Option<Kind> {
-    // macOS keeps a file's attributes in a companion with the same extension.
+    // macOS keeps a file's attributes in an AppleDouble file with the same extension.
     if name.file_name()?.as_encoded_bytes().starts_with(b"._") {
         return None;
     }

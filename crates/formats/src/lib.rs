@@ -1,4 +1,17 @@
 //! Reads model files into scenes. A file gives its right shape or an [`Error`] that names the cause.
+//!
+//! [`read_path`] takes a path, which may lead into an archive, and [`read`] takes bytes. Each format
+//! has one module, which `readers.rs` chooses; [`worker`] runs third-party parsers in a child
+//! process. [`visit_archive`] lists an archive's models, and [`limits`] bounds every reader.
+//!
+//! ```
+//! use akin3d_formats::{NoSideFiles, read};
+//!
+//! let square = b"v 0 0 0\nv 2 0 0\nv 2 2 0\nv 0 2 0\nf 1 2 3 4\n";
+//! let scene = read(square, "square.obj".as_ref(), &mut NoSideFiles)?;
+//! assert_eq!((scene.triangle_count(), scene.to_mesh().area()), (2, 4.0));
+//! # Ok::<(), akin3d_formats::Error>(())
+//! ```
 
 mod amf;
 mod archive;
@@ -24,13 +37,13 @@ mod polygon;
 mod precision;
 mod readers;
 mod scalar;
+mod scene_graph;
 mod side_files;
 mod step;
 mod stl;
 mod surface;
 mod text;
 mod three_mf;
-mod tree;
 mod units;
 pub mod worker;
 mod write_stl;

@@ -12,7 +12,8 @@ pub const ARCHIVE_DEPTH: usize = 4;
 pub const EXPANSION: u64 = 250;
 /// A member up to this size may expand any number of times.
 pub const EXPANSION_FREE_MEMBER: u64 = 16 << 20;
-/// So may an archive up to this size in all, since a solid one packs copies into almost nothing.
+/// An archive up to this total size may expand any number of times, since solid compression packs
+/// copies into almost nothing.
 pub const EXPANSION_FREE_ARCHIVE: u64 = 1 << 30;
 
 /// The limit that a file is past.

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use akin3d_mesh::Scene;
 
-use crate::{Error, Format, SideFiles, placeholder::refuse_stand_ins, readers::read_here, worker};
+use crate::{
+    Error, Format, SideFiles, placeholder::refuse_placeholders, readers::read_here, worker,
+};
 
-/// A model's bytes and the way to its side files, not yet parsed.
+/// A model's bytes and the source of its side files, not yet parsed.
 pub struct ModelFile {
     /// Where it came from. The extension gives the format.
     pub path: PathBuf,
@@ -28,6 +30,6 @@ impl ModelFile {
 /// A scene that is returned has at least one triangle with an area.
 pub fn read(bytes: &[u8], name: &Path, side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
     let format = Format::of(name)?;
-    refuse_stand_ins(bytes)?;
+    refuse_placeholders(bytes)?;
     worker::read(format, bytes, side_files).unwrap_or_else(|| read_here(format, bytes, side_files))
 }

@@ -62,7 +62,8 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
     }
     let textures = material_files.iter().flat_map(|it| mtl::textures(it, side_files)).collect();
     let scene = surface::scene(&points, objects, cursor.precision())?;
-    // With no count and no last line, these two together are the only sign of a cut.
+    // OBJ has no counts and no end marker. The only sign of truncation is a last face without a
+    // line end, together with many unused vertices.
     let used: usize = scene.parts.iter().map(|part| part.mesh.vertices.len()).sum();
     let is_cut = ends_in_a_face && used + 2 + points.len() / 100 < points.len();
     Ok(Scene { partial: scene.partial || has_free_form || is_cut, textures, ..scene })

@@ -34,7 +34,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
         points.push(cursor.point()?);
         cursor.skip_line();
     }
-    let mut faces = Faces::with_room(room(face_count));
+    let mut faces = Faces::with_capacity(room(face_count));
     let mut corners = Vec::new();
     for _ in 0..face_count {
         cursor.more();

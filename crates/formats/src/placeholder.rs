@@ -2,8 +2,8 @@
 
 use crate::{Error, text};
 
-/// Names what a failed download or checkout leaves under a file's name.
-pub(crate) fn refuse_stand_ins(bytes: &[u8]) -> Result<(), Error> {
+/// Refuses an empty file, a Git LFS pointer or an HTML page, each with its own error.
+pub(crate) fn refuse_placeholders(bytes: &[u8]) -> Result<(), Error> {
     const HEAD: usize = 512;
     let head = text::decode(&bytes[..bytes.len().min(HEAD)]).trim_start().to_ascii_lowercase();
     let markup = head.starts_with('<');

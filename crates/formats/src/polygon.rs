@@ -1,4 +1,4 @@
-//! Cutting polygons into triangles.
+//! Polygon triangulation: fans for convex polygons, and ear clipping for the rest.
 
 use earcut::{Earcut, utils3d::project3d_to_2d};
 use glam::DVec3;
@@ -46,7 +46,7 @@ impl Triangulator {
         }
         self.earcut.earcut(self.flat.iter().copied(), holes, &mut self.ears);
         let ears = self.ears.as_chunks::<3>().0;
-        // Seen along its normal, a badly bent polygon can hide corners, which a fan keeps.
+        // Projecting a far from planar polygon can hide corners, which a fan keeps.
         let leaves_plane = |&index: &u32| {
             (point(index) - point(apex)).normalize_or_zero().dot(normal.normalize()).abs() > 0.25
         };

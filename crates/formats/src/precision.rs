@@ -8,13 +8,13 @@ const EPSILON: f64 = f32::EPSILON as f64;
 const USUAL_DIGITS: u32 = 6;
 /// With fewer digits, it takes this many different values to show that a file was rounded.
 const MIN_ROUNDED_VALUES: usize = 8;
-/// A mesh this many times its own size from zero is far off.
+/// A mesh counts as far from zero at this many times its own size.
 const FAR: f64 = 8.0;
 
 /// The resolution of a file's coordinates.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Precision {
-    /// Binary floating point. Doubles count as singles about the mesh's origin.
+    /// Binary floating point. `f64` counts as `f32` relative to the mesh's origin.
     Float,
     /// Text with at most this many significant digits.
     Digits(u32),
@@ -30,7 +30,7 @@ impl Precision {
         low.abs().max(high.abs()).max_element()
     }
 
-    /// The distance that a vertex of `mesh` may be from where its maker meant it.
+    /// The largest distance that rounding may have moved a vertex of `mesh`.
     pub fn rounding(self, mesh: &Mesh) -> f64 {
         if mesh.vertices.is_empty() {
             return 0.0;
@@ -44,11 +44,11 @@ impl Precision {
                 if digits >= USUAL_DIGITS || fills_last_place(mesh, step) { step } else { 0.0 }
             }
         };
-        // Singles round twice: in the maker's memory and in ours, which is relative to the origin.
+        // `f32` rounds twice: in the exporter, and here, where vertices are relative to the origin.
         let size = f64::from(mesh.bounds().size().max_element());
-        let is_single =
+        let fits_f32 =
             |point: DVec3| point.abs_diff_eq(point.as_vec3().into(), step / 2.0 + size * EPSILON);
-        let had_doubles = magnitude > FAR * size && !mesh.points().all(is_single);
+        let had_doubles = magnitude > FAR * size && !mesh.points().all(fits_f32);
         3f64.sqrt() * (step / 2.0 + EPSILON * if had_doubles { FAR * size } else { magnitude })
     }
 }

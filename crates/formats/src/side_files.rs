@@ -17,7 +17,7 @@ pub trait SideFiles {
     }
 }
 
-/// A model with more textures is told from another by this many.
+/// At most this many textures count towards a model's identity.
 const MAX_TEXTURES: usize = 1024;
 const IMAGES: [&str; 14] = [
     "png", "jpg", "jpeg", "webp", "tga", "bmp", "tif", "tiff", "dds", "ktx", "ktx2", "exr", "gif",
@@ -43,7 +43,7 @@ impl SideFiles for NoSideFiles {
     }
 }
 
-/// The folder tree that a model lies in. Nothing outside it is read, but to hash an image.
+/// The folder tree that holds a model. Nothing outside it is read, except to hash a texture.
 #[derive(Clone, Debug)]
 pub struct Folder(PathBuf);
 
@@ -96,8 +96,8 @@ impl<'a> Recording<'a> {
         Self { source, used: Vec::new() }
     }
 
-    /// Records a scene's textures. One that is not where it is said to be, as on its author's own
-    /// drive, is looked for beside the model, as viewers do.
+    /// Records a scene's textures. One that is not at its stated path, such as a path on the
+    /// author's drive, is looked for beside the model, as viewers do.
     pub fn add_textures(&mut self, names: &[String]) {
         for name in BTreeSet::from_iter(names).into_iter().take(MAX_TEXTURES) {
             let beside = name.rsplit_once(['/', '\\']).map(|(_, file)| file);
@@ -116,7 +116,7 @@ impl SideFiles for Recording<'_> {
     }
 }
 
-/// `name` seen from `folder`, as a path from the root that `folder` is relative to.
+/// Joins `name` to the relative path `folder`, refusing URLs and paths that escape the root.
 pub(crate) fn resolve(folder: &Path, name: &str) -> Result<PathBuf, Error> {
     if name.contains("://") {
         return Err(unavailable(name, "a URL is never fetched"));

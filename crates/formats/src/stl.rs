@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 use crate::{
     Error, huge_pages, limits,
     precision::Precision,
-    surface::{self, Faces, LARGEST, Points},
+    surface::{self, Faces, MAX_COORDINATE, Points},
     text::{self, Cursor},
 };
 
@@ -50,7 +50,7 @@ fn vectors(facet: &Facet) -> [Vec3; 4] {
 #[inline(always)]
 fn is_finite(facet: &Facet) -> bool {
     let coordinates = facet[12..48].as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
-    coordinates.fold(true, |finite, coordinate| finite & (coordinate.abs() < LARGEST as f32))
+    coordinates.fold(true, |finite, coordinate| finite & (coordinate.abs() < MAX_COORDINATE as f32))
 }
 
 fn read_binary(count: usize, body: &[u8]) -> Result<Scene, Error> {
@@ -117,8 +117,8 @@ fn are_facets(records: &[Facet]) -> bool {
     2 * plausible.count() > records.len()
 }
 
-/// Tells a whole model with a wrong count or no last line from one that was cut between facets:
-/// in a closed surface every edge is there twice, so their hashes cancel.
+/// Whether the surface is closed, which tells a complete model with a wrong count or no last line
+/// from a truncated one. Every edge of a closed surface occurs twice, so the XOR of hashes is 0.
 fn is_closed(mesh: &Mesh) -> bool {
     let hasher = BuildHasherDefault::<DefaultHasher>::new();
     let edges = mesh.corners().flat_map(|corners| {
@@ -130,7 +130,7 @@ fn is_closed(mesh: &Mesh) -> bool {
     hashes.reduce(|all, hash| all ^ hash) == Some(0)
 }
 
-/// One `solid` of a text file. Its corners go straight to singles, which halves the memory.
+/// One `solid` of a text file. Its corners are stored as `f32` at once, which halves the memory.
 #[derive(Default)]
 struct Solid {
     name: String,
@@ -142,19 +142,19 @@ struct Solid {
 impl Solid {
     #[inline(always)]
     fn add_corner(&mut self, point: DVec3) -> u32 {
-        if self.origin.is_none() && point.abs().cmplt(DVec3::splat(LARGEST)).all() {
+        if self.origin.is_none() && point.abs().cmplt(DVec3::splat(MAX_COORDINATE)).all() {
             self.origin = Some(point);
         }
         self.vertices.push((point - self.origin.unwrap_or_default()).as_vec3());
         self.vertices.len() as u32 - 1
     }
 
-    /// Where to measure from instead, if the first corner has turned out to be a stray.
+    /// A better origin, if the first corner has turned out to be an outlier.
     fn better_origin(&self) -> Option<DVec3> {
         let corners = self.vertices.as_chunks::<3>().0;
         let triangle = |index: usize| corners[index].map(DVec3::from);
-        let shift = akin3d_mesh::steady_origin(DVec3::ZERO, corners.len(), triangle);
-        (shift != DVec3::ZERO).then_some(self.origin? + shift)
+        let translation = akin3d_mesh::steady_origin(DVec3::ZERO, corners.len(), triangle);
+        (translation != DVec3::ZERO).then_some(self.origin? + translation)
     }
 
     fn into_part(mut self) -> Result<(Part, bool), Error> {
@@ -165,14 +165,15 @@ impl Solid {
     }
 }
 
-/// `origins` has an entry for each solid on a second reading, which is needed only after a stray.
+/// `origins` is empty at first. If a solid starts with an outlier, the text is parsed again with a
+/// better origin for each solid.
 fn read_text(text: &[u8], origins: &[Option<DVec3>]) -> Result<Scene, Error> {
     let origin_of = |solid: usize| origins.get(solid).copied().flatten();
     let mut cursor = Cursor::new(text);
     let mut solids = Vec::new();
     // A facet takes about 200 bytes.
     let (vertices, faces) =
-        (huge_pages::vec_for(text.len() / 64), Faces::with_room(text.len() / 192));
+        (huge_pages::vec_for(text.len() / 64), Faces::with_capacity(text.len() / 192));
     let mut solid = Solid { vertices, faces, origin: origin_of(0), ..Solid::default() };
     let mut corners = Vec::new();
     let (mut started, mut ended) = (false, false);

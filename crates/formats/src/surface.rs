@@ -9,14 +9,14 @@ use crate::{
     Error, error::POINT_CLOUD, huge_pages, limits, polygon::Triangulator, precision::Precision,
 };
 
-/// Larger coordinates count as infinite: their squares would overflow a single.
-pub(crate) const LARGEST: f64 = 1e18;
+/// Larger coordinates count as infinite: their squares would overflow an `f32`.
+pub(crate) const MAX_COORDINATE: f64 = 1e18;
 
 /// What the indices of faces refer to.
 pub(crate) enum Points<'a> {
     /// Points that other parts may use too.
     Shared(&'a [DVec3]),
-    /// Singles that only one part uses, which become its vertices without a copy.
+    /// `f32` points that only one part uses, which become its vertices without a copy.
     Own(Vec<Vec3>),
 }
 
@@ -35,7 +35,7 @@ pub(crate) struct Faces {
 }
 
 impl Faces {
-    pub fn with_room(triangles: usize) -> Self {
+    pub fn with_capacity(triangles: usize) -> Self {
         Self { triangles: huge_pages::vec_for(triangles), ..Self::default() }
     }
 
@@ -88,14 +88,14 @@ impl Faces {
         Ok(())
     }
 
-    /// The mesh over `points`, and whether faces were left out for having no finite place.
+    /// The mesh over `points`, and whether faces were dropped for coordinates that are not finite.
     pub fn into_mesh(self, points: Points) -> Result<(Mesh, bool), Error> {
         let mut vertices = match points {
             Points::Shared(points) => return self.over(points),
             Points::Own(vertices) => vertices,
         };
         let coordinates = bytemuck::cast_slice::<_, f32>(&vertices).iter();
-        let finite = coordinates.fold(true, |all, c| all & (c.abs() < LARGEST as f32));
+        let finite = coordinates.fold(true, |all, c| all & (c.abs() < MAX_COORDINATE as f32));
         if !finite || !self.polygon_sizes.is_empty() {
             return self.over(&huge_pages::collect(vertices.into_iter().map(DVec3::from)));
         }
@@ -124,7 +124,7 @@ impl Faces {
         }
         drop(polygon_corners);
 
-        // The work must follow this part's size, though many parts may share one list of points.
+        // Many parts may share one list of points, so the work must scale with this part alone.
         let indices = triangles.as_flattened_mut();
         if points.len() > indices.len() {
             let used = own_points(indices, points);
@@ -144,7 +144,7 @@ fn check_indices(indices: &[u32], points: usize) -> Result<(), Error> {
     Ok(())
 }
 
-/// Few points that include all those of `indices`, which are renumbered to suit.
+/// A small subset of `points` that includes all those in `indices`, which are renumbered to match.
 fn own_points<'a>(indices: &mut [u32], points: &'a [DVec3]) -> Cow<'a, [DVec3]> {
     let (Some(&low), Some(&high)) = (indices.iter().min(), indices.iter().max()) else {
         return Cow::default();
@@ -161,8 +161,9 @@ fn own_points<'a>(indices: &mut [u32], points: &'a [DVec3]) -> Cow<'a, [DVec3]> 
 }
 
 fn finite_mesh(points: &[DVec3], mut triangles: Vec<[u32; 3]>) -> (Mesh, bool) {
-    let finite =
-        |coordinates: &[f64]| coordinates.iter().fold(true, |all, c| all & (c.abs() < LARGEST));
+    let finite = |coordinates: &[f64]| {
+        coordinates.iter().fold(true, |all, c| all & (c.abs() < MAX_COORDINATE))
+    };
     let listed = triangles.len();
     if !finite(bytemuck::cast_slice(points)) {
         triangles.retain(|triangle| {
@@ -194,7 +195,7 @@ pub(crate) fn scene(
     Ok(scene)
 }
 
-/// The scene that holds each part once, in its own place. With each comes whether it is partial.
+/// A scene that places each part once, untransformed. Each part's flag says whether it is partial.
 pub(crate) fn side_by_side(
     parts: impl Iterator<Item = Result<(Part, bool), Error>>,
     precision: Precision,

@@ -24,7 +24,7 @@ pub struct Node {
 /// Why a graph has no list of instances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
-    /// A node lies under itself.
+    /// A node is its own ancestor.
     Cycle,
     /// Past [`MAX_DEPTH`].
     TooDeep,
@@ -34,7 +34,7 @@ pub enum Fault {
     TooManyPlacements,
 }
 
-/// What a node becomes when every instance under it is counted.
+/// The totals for a node's subtree, with every instance counted.
 #[derive(Clone, Copy)]
 struct Size {
     triangles: u64,
@@ -45,7 +45,7 @@ struct Size {
 #[derive(Clone, Copy)]
 enum Visit {
     NotYet,
-    Under,
+    InProgress,
     Done(Size),
 }
 
@@ -54,7 +54,7 @@ enum Visit {
 pub fn instances(mut nodes: Vec<Node>, root: Child) -> Result<impl Iterator<Item = Child>, Fault> {
     let mut visits = vec![Visit::NotYet; nodes.len()];
     let size = measure(&nodes, root.0, 0, &mut visits)?;
-    // Where a file's roots are the nodes that nothing uses, a cycle hangs from none.
+    // A cycle may be unreachable from the root, so every node is checked.
     for node in 0..nodes.len() {
         measure(&nodes, node, 0, &mut visits)?;
     }
@@ -64,7 +64,7 @@ pub fn instances(mut nodes: Vec<Node>, root: Child) -> Result<impl Iterator<Item
     if size.placements > MAX_PLACEMENTS {
         return Err(Fault::TooManyPlacements);
     }
-    // Nodes that show nothing can multiply too.
+    // Empty subtrees are pruned, since their instances could multiply without meeting any limit.
     let shows = |node: usize| matches!(visits[node], Visit::Done(size) if size.triangles > 0);
     nodes.iter_mut().for_each(|node| node.children.retain(|&(child, _)| shows(child)));
 
@@ -82,12 +82,12 @@ pub fn instances(mut nodes: Vec<Node>, root: Child) -> Result<impl Iterator<Item
 }
 
 fn measure(nodes: &[Node], node: usize, level: usize, visits: &mut [Visit]) -> Result<Size, Fault> {
-    // A mesh hangs one level below the file's deepest node.
+    // Readers put a mesh one level below the file's deepest node.
     let too_deep = |depth| level + depth > MAX_DEPTH + 1;
     match visits[node] {
-        Visit::Under => return Err(Fault::Cycle),
+        Visit::InProgress => return Err(Fault::Cycle),
         Visit::Done(size) if !too_deep(size.depth) => return Ok(size),
-        Visit::NotYet if !too_deep(0) => visits[node] = Visit::Under,
+        Visit::NotYet if !too_deep(0) => visits[node] = Visit::InProgress,
         _ => return Err(Fault::TooDeep),
     }
     let triangles = nodes[node].triangles;

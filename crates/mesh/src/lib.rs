@@ -1,4 +1,14 @@
 //! Triangle meshes, the scenes that hold them, and the geometry that every other crate needs.
+//!
+//! A file becomes a [`Scene`]: distinct [`Part`]s and their [`Placement`]s. It flattens into one
+//! [`Mesh`], from which come [`Bounds`], [`Moments`] and [`principal_axes`].
+//!
+//! ```
+//! use akin3d_mesh::{Mesh, Moments, glam::DVec3};
+//!
+//! let triangle = Mesh::from_points(&[DVec3::ZERO, DVec3::X, DVec3::Y], vec![[0, 1, 2]]);
+//! assert_eq!(Moments::of(&triangle).unwrap().area, 0.5);
+//! ```
 
 mod bounds;
 mod eigen;

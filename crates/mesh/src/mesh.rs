@@ -9,10 +9,10 @@ use crate::{Bounds, steady_origin};
 /// Every index names a vertex, every vertex is finite, and every vertex is used by a triangle.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
-    /// What to add to a vertex to get its place. It lets 32-bit vertices hold a small model that
+    /// What to add to a vertex to get its position. It lets 32-bit vertices hold a small model that
     /// lies far from zero.
     pub origin: DVec3,
-    /// Places relative to `origin`.
+    /// Positions relative to `origin`.
     pub vertices: Vec<Vec3>,
     /// Indices into `vertices`, anticlockwise seen from outside where the source says so.
     pub triangles: Vec<[u32; 3]>,
@@ -38,7 +38,7 @@ impl Mesh {
         steady_origin(first, triangles.len(), corners)
     }
 
-    /// `first`, or a vertex in the surface's midst if that is a stray. Both are relative to the origin.
+    /// `first`, or a typical vertex if `first` is an outlier. Both are relative to the origin.
     pub fn steady(&self, first: Vec3) -> DVec3 {
         steady_origin(first.as_dvec3(), self.triangles.len(), |triangle| {
             self.triangles[triangle].map(|index| self.vertices[index as usize].as_dvec3())
@@ -76,7 +76,7 @@ impl Mesh {
         self.triangles.iter().map(move |&[a, b, c]| [vertex(a), vertex(b), vertex(c)])
     }
 
-    /// The place of each vertex, origin included.
+    /// The position of each vertex, origin included.
     pub fn points(&self) -> impl ExactSizeIterator<Item = DVec3> + Clone + '_ {
         self.vertices.iter().map(|vertex| self.origin + vertex.as_dvec3())
     }

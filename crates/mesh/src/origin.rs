@@ -4,12 +4,13 @@ use glam::DVec3;
 
 /// How many triangles are sampled at most.
 const SAMPLES: usize = 64;
-/// A point this many times farther from the surface's middle than its triangles are is a stray.
-const STRAY: f64 = 32.0;
+/// A point is an outlier if it is this many times farther from the median than a typical corner.
+const OUTLIER_RATIO: f64 = 32.0;
 
-/// `first`, unless it is a stray far from most of the surface: then a corner in the surface's midst.
+/// `first`, unless it is an outlier far from most of the surface; then a typical corner.
 ///
-/// Measuring from a stray would round the model's detail away. `triangle` gives each of `count`.
+/// An outlier as the origin would round the model's detail away. `triangle` gives each of the
+/// `count` triangles by index.
 pub fn steady_origin(first: DVec3, count: usize, triangle: impl Fn(usize) -> [DVec3; 3]) -> DVec3 {
     let samples = count.min(SAMPLES);
     let sampled = (0..samples).map(|sample| triangle(sample * count / samples));
@@ -26,5 +27,5 @@ pub fn steady_origin(first: DVec3, count: usize, triangle: impl Fn(usize) -> [DV
     let middle = DVec3::from([0, 1, 2].map(|axis| median(&|corner| corner[axis])[axis]));
     let typical = median(&|corner| corner.distance_squared(middle));
     let spread = typical.distance(middle);
-    if spread > 0.0 && first.distance(middle) > STRAY * spread { typical } else { first }
+    if spread > 0.0 && first.distance(middle) > OUTLIER_RATIO * spread { typical } else { first }
 }

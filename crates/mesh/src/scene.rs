@@ -79,7 +79,7 @@ impl Scene {
         whole
     }
 
-    /// Like [`Scene::to_mesh`], but a lone mesh in its own place is not copied.
+    /// Like [`Scene::to_mesh`], but a single mesh with the identity transform is not copied.
     pub fn into_mesh(mut self) -> Mesh {
         match self.placements[..] {
             [Placement { part, transform }] if transform == DAffine3::IDENTITY => {

@@ -1,4 +1,4 @@
-//! Abstract families without limit: a random structure of touching parts, and variations on it.
+//! Any number of abstract families: a random structure of touching parts, and variations on it.
 
 use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::{DVec3, dvec3};
@@ -42,7 +42,7 @@ struct Site {
     spine: Vec<(DVec3, f64)>,
     half_axes: [DVec3; 2],
     length: f64,
-    /// A dropped part takes those that grow from it along.
+    /// False if this part, or one that it is attached to, was dropped.
     present: bool,
 }
 
@@ -127,7 +127,7 @@ impl Maker {
         whole.scaled(self.size(1., 1.), 1., 1.)
     }
 
-    /// A point just inside `site`'s surface, and the way out from there.
+    /// A point just inside `site`'s surface, and the outward direction there.
     fn joint(&self, site: &Site) -> (DVec3, DVec3) {
         let last = site.spine.len() - 1;
         let along = (self.plan.pick([0., 0.15, 0.3, 0.5, 0.7, 0.85, 1., 1.]) + self.near(0., 0.06))

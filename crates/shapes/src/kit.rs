@@ -1,4 +1,4 @@
-//! Seeded choices, and the primitives whose finish (smooth or faceted) one shape shares.
+//! Seeded random choices, and primitives that share one shape's resolution (smooth or faceted).
 
 use std::cell::RefCell;
 
@@ -158,7 +158,8 @@ impl Kit {
         sweep(&smooth(&knots, usize::from(self.sides > 8)), self.sides / 2)
     }
 
-    /// `part` on the side of positive y and its reflection, or that of another posed by itself.
+    /// `part` on the side of positive y, and a mirrored copy. Unless `symmetric`, the copy is
+    /// generated anew.
     pub fn both_sides(&self, symmetric: bool, part: impl Fn() -> Solid) -> Solid {
         if symmetric { part().pair() } else { part() + part().flipped() }
     }

@@ -14,7 +14,7 @@ use akin3d_mesh::glam::{DAffine3, DQuat, DVec3};
 pub use assembly::assembly;
 pub use families::{FAMILIES, Family};
 
-/// A uniformly random turn, and a shift of up to 100 along each axis.
+/// A random rigid transform: a uniform rotation, and a translation of up to 100 along each axis.
 pub fn random_pose(seed: u64) -> DAffine3 {
     let kit = kit::Kit::new("pose", [seed, 0]);
     // Shoemake, "Uniform random rotations", 1992.

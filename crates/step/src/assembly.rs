@@ -59,7 +59,7 @@ impl Assembly<'_, '_> {
             components.values().flat_map(|it| &it.children).map(|&(child, _)| child).collect();
         let mut file = OpenFile { folder, components: &components, visits: HashMap::new() };
         let mut root = Node::default();
-        // Those in use are visited too, because a cycle may hang from no root.
+        // Components that others use are visited too, because a cycle may be unreachable from any root.
         for key in components.keys() {
             let node = self.component(&mut file, *key, depth)?;
             if !used.contains(key) {
@@ -114,11 +114,12 @@ impl Assembly<'_, '_> {
             self.tally.incomplete |= !component.documents.is_empty();
             return Ok(None);
         };
-        // The path is that of the writer's machine, where it is more than a file's name.
+        // A path with folders may be valid only on the exporter's machine, so the bare name is
+        // tried too.
         let written = name.replace('\\', "/");
         let beside = written.rsplit('/').next().unwrap_or(name);
         let mut cause = io::ErrorKind::NotFound.into();
-        // Some writers give in capitals what they save in small letters.
+        // Some exporters write the name in upper case but save the file in lower case.
         let mut paths =
             [&written, beside, &beside.to_lowercase()].map(|it| folder.join(it)).to_vec();
         paths.dedup();

@@ -1,4 +1,4 @@
-//! The faces of one part and the edges that they share.
+//! The boundary representation (B-rep) of one part: its faces and the edges that they share.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -11,7 +11,7 @@ use stepmesh::internals::{Curve, Edge, Frame, Surface, discretize_edge};
 use crate::exchange::Entity;
 use crate::face::{self, Face};
 use crate::fineness::{Fineness, MAX_TURN};
-use crate::skin::Skin;
+use crate::mesh_builder::MeshBuilder;
 use crate::tally::Tally;
 use crate::trimming::{self, Arc};
 use crate::units::Units;
@@ -24,9 +24,9 @@ pub struct Brep<'a> {
     edges: Vec<(u64, Edge)>,
     /// Indices into `edges`, by entity.
     edge_numbers: HashMap<u64, usize>,
-    /// Indices into the skin's points, by entity.
+    /// Indices into the builder's points, by entity.
     vertices: HashMap<u64, u32>,
-    skin: Skin,
+    builder: MeshBuilder,
 }
 
 struct Bounded<'a> {
@@ -104,9 +104,9 @@ impl<'a> Brep<'a> {
                 let boundary = boundary.as_supertype("COMPOSITE_CURVE");
                 for segment in boundary.entities(boundary.counted_back(2))? {
                     let Arc { curve, ends, forward } = trimming::arc(segment.entity(2)?, units)?;
-                    let first = self.skin.add_point(ends[0]);
+                    let first = self.builder.add_point(ends[0]);
                     let closed = ends[0].abs_diff_eq(ends[1], 1e-9 * (1.0 + ends[0].length()));
-                    let last = if closed { first } else { self.skin.add_point(ends[1]) };
+                    let last = if closed { first } else { self.builder.add_point(ends[1]) };
                     edges.push((
                         self.add_edge(segment.id, curve, [first, last], forward),
                         segment.flag(1),
@@ -129,13 +129,13 @@ impl<'a> Brep<'a> {
         Ok(())
     }
 
-    /// The skin's point for a vertex or a polygon's corner.
+    /// The index of the mesh point for a vertex or a polygon's corner.
     fn vertex(&mut self, entity: Entity, units: Units) -> Result<u32, Error> {
         if let Some(&known) = self.vertices.get(&entity.id) {
             return Ok(known);
         }
         let point = if entity.is("VERTEX_POINT") { entity.entity(1)? } else { entity };
-        let index = self.skin.add_point(placement::point(point, units)?);
+        let index = self.builder.add_point(placement::point(point, units)?);
         self.vertices.insert(entity.id, index);
         Ok(index)
     }
@@ -149,7 +149,7 @@ impl<'a> Brep<'a> {
         }
         let first = self.vertex(entity.entity(1)?, units)?;
         let last = self.vertex(entity.entity(2)?, units)?;
-        let ends = [first, last].map(|vertex| self.skin.point(vertex));
+        let ends = [first, last].map(|vertex| self.builder.point(vertex));
         let (curve, forward) = curve::read(entity.entity(3)?, Some(ends), units)?;
         let number = self.add_edge(entity.id, curve, [first, last], entity.flag(4) == forward);
         self.edge_numbers.insert(entity.id, number);
@@ -157,7 +157,7 @@ impl<'a> Brep<'a> {
     }
 
     fn add_edge(&mut self, id: u64, curve: Curve, vertices: [u32; 2], same_sense: bool) -> usize {
-        let [start, end] = vertices.map(|vertex| self.skin.point(vertex).into());
+        let [start, end] = vertices.map(|vertex| self.builder.point(vertex).into());
         let [start_vertex, end_vertex] = vertices.map(u64::from);
         self.edges.push((id, Edge { curve, start, end, start_vertex, end_vertex, same_sense }));
         self.edges.len() - 1
@@ -165,12 +165,12 @@ impl<'a> Brep<'a> {
 
     /// The mesh, and how far it may lie from the faces: not at all where nothing is curved.
     pub fn mesh(self, tally: &mut Tally) -> Result<(Mesh, f64), Error> {
-        let Self { mut faces, edges, mut skin, .. } = self;
-        mend_directions(&mut faces, edges.len());
+        let Self { mut faces, edges, mut builder, .. } = self;
+        repair_directions(&mut faces, edges.len());
         let reach = edges.iter().flat_map(|(_, edge)| far_points(edge));
-        let fineness = Fineness::around(skin.points.iter().copied().chain(reach));
+        let fineness = Fineness::around(builder.points.iter().copied().chain(reach));
         let chains: Vec<_> =
-            edges.iter().map(|(_, edge)| chain(edge, fineness, &mut skin)).collect();
+            edges.iter().map(|(_, edge)| chain(edge, fineness, &mut builder)).collect();
         let curved = edges.iter().any(|(_, edge)| !matches!(edge.curve, Curve::Line { .. }));
         let mut tolerance = if curved { fineness.tolerance() } else { 0.0 };
         for bounded in faces {
@@ -178,23 +178,23 @@ impl<'a> Brep<'a> {
                 chains[edge].as_deref().map_err(|it| Error::in_entity(edges[edge].0, it.clone()))
             };
             let id = bounded.id;
-            tally.count(bounded.into_face(chain_of, &skin).and_then(|face| {
-                let meshed = face::mesh(&face, fineness, &mut skin);
+            tally.count(bounded.into_face(chain_of, &builder).and_then(|face| {
+                let meshed = face::mesh(&face, fineness, &mut builder);
                 tolerance = tolerance.max(meshed.map_err(|cause| Error::Face { id, cause })?);
                 Ok(())
             }));
-            let count = skin.triangles.len() as u64;
+            let count = builder.triangles.len() as u64;
             if count > MAX_TRIANGLES {
                 return Err(Error::Graph(Fault::TooManyTriangles(count)));
             }
         }
-        Ok((skin.into_mesh(), tolerance))
+        Ok((builder.into_mesh(), tolerance))
     }
 }
 
 /// Neighbours run along their edge in opposite directions, but OpenCASCADE writes the loops of
 /// some fillets backwards. This turns them round, the face with the most contradictions first.
-fn mend_directions(faces: &mut [Bounded], edge_count: usize) {
+fn repair_directions(faces: &mut [Bounded], edge_count: usize) {
     let sign = |forward| if forward { 1 } else { -1 };
     let mut balance = vec![0i32; edge_count];
     for &(edge, forward) in faces.iter().flat_map(|face| &face.edges) {
@@ -230,14 +230,18 @@ fn far_points(edge: &Edge) -> impl Iterator<Item = DVec3> {
 }
 
 /// The points along an edge, which the faces on both its sides use.
-fn chain(edge: &Edge, fineness: Fineness, skin: &mut Skin) -> Result<Vec<u32>, stepmesh::Error> {
+fn chain(
+    edge: &Edge,
+    fineness: Fineness,
+    builder: &mut MeshBuilder,
+) -> Result<Vec<u32>, stepmesh::Error> {
     let options = stepmesh::Options {
         linear_deflection: fineness.sag(),
         angular_deflection: MAX_TURN,
         max_triangles: None,
     };
     let points = discretize_edge(edge, &options)?;
-    let inner = points[1..points.len() - 1].iter().map(|&point| skin.add_point(point.into()));
+    let inner = points[1..points.len() - 1].iter().map(|&point| builder.add_point(point.into()));
     Ok([edge.start_vertex as u32]
         .into_iter()
         .chain(inner)
@@ -249,7 +253,7 @@ impl Bounded<'_> {
     fn into_face<'c>(
         self,
         chain_of: impl Fn(usize) -> Result<&'c [u32], Error>,
-        skin: &Skin,
+        builder: &MeshBuilder,
     ) -> Result<Face, Error> {
         let Self { units, mut edges, sides: mut chords, .. } = self;
         // An edge that a face uses twice is a seam or a bridge to a hole, and bounds nothing.
@@ -264,7 +268,7 @@ impl Bounded<'_> {
         }
         let (surface, agrees) = match self.surface {
             Some(surface) => surface::read(surface, units)?,
-            None => (plane_through(&chords, skin), true),
+            None => (plane_through(&chords, builder), true),
         };
         let trimmed =
             self.surface.filter(|it| it.id == self.id && it.is("RECTANGULAR_TRIMMED_SURFACE"));
@@ -273,12 +277,12 @@ impl Bounded<'_> {
         if !same_sense {
             chords.iter_mut().for_each(|chord| chord.reverse());
         }
-        // Other writers get the sense of small blends wrong. On a sphere any loop is called outer.
+        // Some exporters orient small blends wrongly. On a sphere any loop may be marked as outer.
         let encircled =
             self.disputed || (self.only_outer_bound && !matches!(surface, Surface::Sphere { .. }));
         let inner_points = |chain: &[u32]| match chain {
-            &[a, b] => vec![skin.point(a).midpoint(skin.point(b))],
-            _ => chain[1..chain.len() - 1].iter().map(|&point| skin.point(point)).collect(),
+            &[a, b] => vec![builder.point(a).midpoint(builder.point(b))],
+            _ => chain[1..chain.len() - 1].iter().map(|&point| builder.point(point)).collect(),
         };
         let chains = seams.into_iter().filter_map(|edge| chain_of(edge).ok());
         // A lone vertex tells the two sides of a boundary apart; without a boundary it says nothing.
@@ -286,7 +290,7 @@ impl Bounded<'_> {
             .lone_vertices
             .iter()
             .filter(|_| !chords.is_empty())
-            .map(|&vertex| skin.point(vertex));
+            .map(|&vertex| builder.point(vertex));
         let seams = chains.flat_map(inner_points).chain(lone).collect();
         Ok(Face {
             surface,
@@ -300,9 +304,9 @@ impl Bounded<'_> {
 }
 
 /// The plane of a polygon that comes without a surface, by Newell's method.
-fn plane_through(chords: &[[u32; 2]], skin: &Skin) -> Surface {
-    let origin = chords.first().map_or(DVec3::ZERO, |chord| skin.point(chord[0]));
-    let swept = |&[a, b]: &[u32; 2]| (skin.point(a) - origin).cross(skin.point(b) - origin);
+fn plane_through(chords: &[[u32; 2]], builder: &MeshBuilder) -> Surface {
+    let origin = chords.first().map_or(DVec3::ZERO, |chord| builder.point(chord[0]));
+    let swept = |&[a, b]: &[u32; 2]| (builder.point(a) - origin).cross(builder.point(b) - origin);
     let z = chords.iter().map(swept).sum::<DVec3>().normalize_or(DVec3::Z);
     let x = z.any_orthonormal_vector();
     Surface::Plane(Frame { origin: origin.into(), x: x.into(), y: z.cross(x).into(), z: z.into() })

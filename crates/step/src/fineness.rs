@@ -8,9 +8,9 @@ use glam::DVec3;
 const TOLERANCE: f64 = 1e-3;
 /// A cell's diagonal sags twice as far as its sides, and a triangle's middle a third more again.
 const SAG: f64 = TOLERANCE * 3.0 / 8.0;
-/// The most that a curve may turn along one chord. It keeps the area of wires, threads and small
-/// balls, which distance alone would flatten. A hair over 28 to a circle, so that rounding never
-/// makes it 29 and a chord ends at each quarter.
+/// The angular deflection: the most that a curve may turn along one chord. It preserves the area of
+/// wires, threads and small balls, which a distance tolerance alone would flatten. It gives just
+/// under 28 chords to a circle, so that rounding never makes 29 and a chord ends at each quarter.
 pub const MAX_TURN: f64 = TAU / 27.99;
 
 /// The fineness for a part whose box has the diagonal `size`. It scales with the part, so that
@@ -43,13 +43,13 @@ impl Fineness {
     }
 
     /// A length too short to be worth dividing, however much the surface turns there.
-    pub fn speck(self) -> f64 {
+    pub fn min_length(self) -> f64 {
         self.sag() / 20.0
     }
 
     /// How many chords an arc needs, as a fraction.
     pub fn chords(self, length: f64, turn: f64) -> f64 {
-        let for_turn = (turn / MAX_TURN).min(length / self.speck());
+        let for_turn = (turn / MAX_TURN).min(length / self.min_length());
         for_turn.max((turn * length / (8.0 * self.sag())).sqrt())
     }
 }

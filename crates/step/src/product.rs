@@ -35,7 +35,7 @@ pub fn components(file: &Exchange) -> Result<BTreeMap<u64, Component<'_>>, Error
     if has_shape(&of_shapes) {
         return Ok(of_shapes);
     }
-    // Bodies that nothing presents are in the units of the file's context.
+    // Bodies that belong to no representation are in the units of the file's context.
     let contexts = exchange::select(file, |kind| kind == "GLOBAL_UNIT_ASSIGNED_CONTEXT");
     let units = units::assigned_by(contexts.first().copied())?;
     let bodies = exchange::select(file, |kind| BODIES.contains(&kind));
@@ -82,7 +82,7 @@ fn look_up<T: Copy>(lookup: &Lookup<T>, entity: Entity) -> impl Iterator<Item = 
     lookup.get(&entity.id).into_iter().flatten().copied()
 }
 
-/// The relationships of a file, turned round so that they can be followed from the top down.
+/// The relationships of a file, indexed so that they can be followed from the top down.
 #[derive(Default)]
 struct Links<'a> {
     products: Vec<Entity<'a>>,

@@ -41,27 +41,26 @@ pub fn eigen(symmetric: Matrix) -> (DVector<f64>, Matrix) {
 
 /// The first `count` principal axes of `total`, each divided by its variance to `power`.
 ///
-/// With `within`, the covariance among things of one kind, the axes are those along which kinds
-/// differ most for how much their members do: Fisher's discriminants.
+/// With `within`, the within-class covariance, the axes are Fisher's linear discriminants.
 pub fn whitener(total: &Matrix, within: Option<Matrix>, count: usize, power: f64) -> Matrix {
     if let Some(within) = within {
-        let levelling = whitener(&within, None, within.ncols(), 0.5);
-        return &levelling
-            * whitener(&(levelling.transpose() * total * &levelling), None, count, power);
+        let whitening = whitener(&within, None, within.ncols(), 0.5);
+        return &whitening
+            * whitener(&(whitening.transpose() * total * &whitening), None, count, power);
     }
     let (variances, axes) = eigen(total.clone());
     axes.columns(0, count)
         * Matrix::from_diagonal(&variances.rows(0, count).map(|variance| variance.powf(-power)))
 }
 
-/// `within` mixed with `caution` times a sphere of the same size, since real things vary in more
-/// ways than generated ones.
-pub fn shrunk(within: Matrix, caution: f64) -> Matrix {
+/// Shrinkage: `within`, scaled to a mean variance of 1, plus `shrinkage` times the identity. Real
+/// models vary in more ways than generated ones.
+pub fn shrunk(within: Matrix, shrinkage: f64) -> Matrix {
     let size = within.ncols();
-    &within * (size as f64 / within.trace()) + Matrix::identity(size, size) * caution
+    &within * (size as f64 / within.trace()) + Matrix::identity(size, size) * shrinkage
 }
 
-/// The map with `matrix`'s columns as its outputs, applied to the input less `centre`.
+/// The projection with `matrix`'s columns as its outputs, applied after subtracting `centre`.
 pub fn projection(matrix: &Matrix, centre: &[f32]) -> Projection {
     let columns: Vec<Vec<f32>> = matrix
         .column_iter()

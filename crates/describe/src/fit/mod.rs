@@ -1,5 +1,5 @@
-//! Fits the projections of the default descriptors. The material is generated from fixed seeds, so
-//! nothing that ships is fitted to anyone's models.
+//! Fits the projections of the default descriptors. The training shapes are generated from fixed
+//! seeds, so nothing that ships is fitted to anyone's models.
 
 mod algebra;
 mod patches;
@@ -32,9 +32,9 @@ pub fn fit() -> Vec<(&'static str, Vec<u8>)> {
     projections.iter().map(|(name, projection)| (*name, projection.to_bytes())).collect()
 }
 
-/// Whitens without turning the axes, so that the cube's symmetries stay permutations.
+/// ZCA whitening. It does not rotate the axes, so the cube's symmetries stay permutations.
 fn fit_normals(samples: &Samples) -> Projection {
-    /// Fainter directions than these are mostly the noise of sampling, and are raised no further.
+    /// Components weaker than this many are mostly sampling noise, and are amplified no further.
     const CLEAR_DIRECTIONS: usize = 160;
     let (terms, reorderings) = (cube_field::terms(), cube_field::reorderings());
     let parity = |place: usize| terms[place].map(cube_field::Term::parity);
@@ -67,7 +67,7 @@ fn fit_normals(samples: &Samples) -> Projection {
 }
 
 fn fit_geodesic<'a>(shapes: impl Iterator<Item = &'a Features> + Clone) -> Projection {
-    /// The largest deviation of an output, which leaves room in a byte for rare shapes.
+    /// The largest standard deviation of an output, which leaves room in a byte for rare shapes.
     const DEVIATION: f64 = 0.3;
     let length = shapes.clone().next().map_or(1, |shape| shape.geodesic.len());
     let samples = Samples::new(length, shapes.clone().map(|shape| &shape.geodesic));

@@ -1,5 +1,5 @@
-//! Fits the three steps of `patches`: the shrinking of a patch, the codebook, and the compression
-//! of the pooled residuals.
+//! Fits the three steps of `patches`: the PCA of a patch, the codebook, and the compression of the
+//! pooled residuals.
 
 use nalgebra::DMatrix;
 use rayon::prelude::*;
@@ -10,20 +10,20 @@ use crate::dot::dot;
 use crate::fitted::patches::{Codebook, FEATURES, SPACE};
 use crate::projection::Projection;
 
-const SHRUNK: usize = 32;
+const PCA_SIZE: usize = 32;
 const WORDS: usize = 96;
-/// One patch in so many is used to fit the first two steps.
-const THINNING: usize = 41;
+/// The first two steps are fitted on one patch in this many.
+const SUBSAMPLING: usize = 41;
 const LLOYD_ROUNDS: usize = 20;
 /// How many principal axes of the residuals the last step chooses its outputs among.
 const SUBSPACE: usize = 768;
 
 pub fn fit(kinds: &[Vec<Features>]) -> [Projection; 3] {
     let all = kinds.iter().flatten().flat_map(|shape| shape.patches.chunks_exact(FEATURES));
-    let samples = Samples::new(FEATURES, all.step_by(THINNING));
+    let samples = Samples::new(FEATURES, all.step_by(SUBSAMPLING));
     let mean = samples.mean();
     let shrink =
-        projection(&whitener(&covariance(&samples.less(&mean)), None, SHRUNK, 0.25), &mean);
+        projection(&whitener(&covariance(&samples.less(&mean)), None, PCA_SIZE, 0.25), &mean);
     let words = cluster(&shrink.directions(samples.0.as_slice()));
 
     let codebook = Codebook::new(&words);
@@ -36,13 +36,13 @@ pub fn fit(kinds: &[Vec<Features>]) -> [Projection; 3] {
     [shrink, words, compress]
 }
 
-/// The k-means of the patches, as scores of nearness.
+/// The k-means centroids of the patches, as a projection whose largest output marks the nearest.
 fn cluster(patches: &[f32]) -> Projection {
     let scores = |words: &[Vec<f32>]| {
         let offsets: Vec<f32> = words.iter().map(|word| -dot(word, word) / 2.0).collect();
-        Projection::new(words, &[0.0; SHRUNK], &offsets)
+        Projection::new(words, &[0.0; PCA_SIZE], &offsets)
     };
-    let each = || patches.chunks_exact(SHRUNK);
+    let each = || patches.chunks_exact(PCA_SIZE);
     let mut words: Vec<Vec<f32>> =
         each().step_by(each().len() / WORDS).take(WORDS).map(Vec::from).collect();
     for _ in 0..LLOYD_ROUNDS {
@@ -59,17 +59,17 @@ fn cluster(patches: &[f32]) -> Projection {
 }
 
 fn fit_compression(kinds: &[Vec<f32>]) -> Projection {
-    let samples = Samples::new(WORDS * SHRUNK, kinds);
+    let samples = Samples::new(WORDS * PCA_SIZE, kinds);
     let mean = samples.mean();
     let centred = samples.less(&mean).0;
     let subspace = principal_subspace(&centred);
     let inside = |samples: &DMatrix<f32>| covariance(&Samples(subspace.transpose() * samples));
     let about_own_mean = |kind: &Vec<f32>| {
-        let members = Samples::new(WORDS * SHRUNK, [kind]);
+        let members = Samples::new(WORDS * PCA_SIZE, [kind]);
         Vec::from(members.less(&members.mean()).0.data)
     };
     let within =
-        shrunk(inside(&Samples::new(WORDS * SHRUNK, kinds.iter().map(about_own_mean)).0), 1.0);
+        shrunk(inside(&Samples::new(WORDS * PCA_SIZE, kinds.iter().map(about_own_mean)).0), 1.0);
     let axes = whitener(&inside(&centred), Some(within), SPACE.size, 0.1);
     projection(&(subspace.cast::<f64>() * axes), &mean)
 }

@@ -24,7 +24,7 @@ pub struct Features {
     pub geodesic_noise: Vec<f32>,
 }
 
-/// Several shapes of each kind.
+/// The features of several shapes of each class.
 pub fn generate() -> Vec<Vec<Features>> {
     let features = |mesh: Mesh| {
         let context = Context::new(&mesh).expect("a generated shape has a surface");

@@ -1,5 +1,6 @@
-//! Fits the projection of `views`, in the basis that its distance needs: one in which each symmetry
-//! of the square only changes signs and swaps the parts of arrows.
+//! Fits the projection of `views` in the basis that its distance needs: the irreducible
+//! representations of the square's symmetry group. A symmetry then only changes the sign of a
+//! scalar, or swaps and negates the components of a 2D vector (an arrow).
 
 use akin3d_vector::view_set::{ARROWS, NUMBERS, SIGNED};
 use rayon::prelude::*;
@@ -36,7 +37,7 @@ pub fn fit(kinds: &[Vec<Features>]) -> Projection {
     projection(&blockwise(&bases, &total, Some(&within), 0.15), &mean)
 }
 
-/// Orthonormal bases of the four kinds of signed numbers, of arrows' x and of arrows' y.
+/// Orthonormal bases of the four one-dimensional representations, and of the arrows' x and y.
 fn bases(symmetries: &[Vec<usize>; 8]) -> [Matrix; 6] {
     let moves =
         symmetries.each_ref().map(|from| Matrix::identity(FEATURES, FEATURES).select_rows(from));
@@ -46,9 +47,9 @@ fn bases(symmetries: &[Vec<usize>; 8]) -> [Matrix; 6] {
         axes.columns(0, values.iter().filter(|&&value| value > 0.5).count()).into_owned()
     };
     let [a, b, c, d] =
-        [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)].map(|(turn, flip): (f64, f64)| {
+        [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)].map(|(rotation, flip): (f64, f64)| {
             range(std::array::from_fn(|symmetry| {
-                turn.powi(symmetry as i32 % 4) * flip.powi(symmetry as i32 / 4)
+                rotation.powi(symmetry as i32 % 4) * flip.powi(symmetry as i32 / 4)
             }))
         });
     let x = range([1.0, 0.0, -1.0, 0.0, -1.0, 0.0, 1.0, 0.0]);
@@ -56,7 +57,7 @@ fn bases(symmetries: &[Vec<usize>; 8]) -> [Matrix; 6] {
     [a, b, c, d, x, y]
 }
 
-/// Whitens each kind of number among its own. Arrows' x and y share their axes.
+/// Whitens each representation's block separately. The arrows' x and y share their axes.
 fn blockwise(bases: &[Matrix; 6], total: &Matrix, within: Option<&Matrix>, power: f64) -> Matrix {
     let mut matrix = Matrix::zeros(FEATURES, NUMBERS);
     for (block, run) in SIGNED.into_iter().chain(ARROWS).enumerate() {

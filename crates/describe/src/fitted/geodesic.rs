@@ -1,7 +1,7 @@
-//! `geodesic`: how much of the surface lies within a walk of each length. Bending a figure changes
-//! every view of it, but hardly changes the walks along it.
+//! `geodesic`: how much of the surface lies within each geodesic distance of a point. Bending a
+//! figure changes every view of it, but hardly changes distances along its surface.
 //!
-//! Walks step between the occupied cells of a grid, so the mesh need not be connected or closed.
+//! Paths step between the occupied cells of a grid, so the mesh need not be connected or closed.
 
 use std::sync::LazyLock;
 
@@ -16,25 +16,25 @@ use crate::projection::Projection;
 
 pub const SPACE: Space = Space { metric: Metric::Compact, size: 64 };
 pub const CALIBRATION: Calibration = Calibration { weight: 0.14, typical: 0.6, noise: 0.05 };
-/// Cells along the square root of the area, which is the one length that bending keeps.
+/// Grid cells per square root of the area, a length that bending does not change.
 const CELLS: f32 = 28.0;
 /// Cells along the longest side, at most. Only wires come near it.
-const MOST_CELLS: f32 = 200.0;
-/// Walks are measured in this many parts of a cell.
-const FINENESS: f32 = 32.0;
+const MAX_CELLS: f32 = 200.0;
+/// Path lengths are fixed-point numbers, with this many steps to a cell.
+const STEPS_PER_CELL: f32 = 32.0;
 /// Cells whose points are farther apart than this, in cells, are not joined.
 const STRIDE: f32 = 1.6;
-/// A walk to a separate piece counts as this many times the straight line.
+/// The distance to a disconnected piece counts as this many times the straight line.
 const DETOUR: f32 = 1.3;
 const STARTS: usize = 128;
 const RADII: usize = 10;
-/// Each measure is sorted over the starts, and averaged in this many runs.
+/// Each measure is sorted over the start cells, and averaged in this many equal groups.
 const QUANTILES: usize = 8;
 
 static PROJECTION: LazyLock<Projection> = super::weights!("geodesic");
 
-/// For each start, the length of the walk to one cell.
-type Walks = [u16; STARTS];
+/// The path length from each start to one cell.
+type PathLengths = [u16; STARTS];
 
 struct Cell {
     key: i32,
@@ -52,7 +52,7 @@ pub fn features(context: &Context) -> Vec<f32> {
     let points = &context.few_samples().points;
     let bounds = Bounds::around(points);
     let cells_per_unit = CELLS / context.posed.area.sqrt();
-    let cells_per_unit = cells_per_unit.min(MOST_CELLS / bounds.size().max_element().max(1e-3));
+    let cells_per_unit = cells_per_unit.min(MAX_CELLS / bounds.size().max_element().max(1e-3));
     let cells = occupied(
         points
             .iter()
@@ -88,7 +88,7 @@ fn occupied(points: impl ExactSizeIterator<Item = Vec3A>) -> Vec<Cell> {
     cells
 }
 
-/// For each cell, its later neighbours and the step to each.
+/// An adjacency list: each cell's offset, then its neighbours with larger keys and their distances.
 fn steps(cells: &[Cell]) -> (Vec<usize>, Vec<(u16, u16)>) {
     let columns = [[0, 0], [0, 1], [1, -1], [1, 0], [1, 1]].map(|[x, y]| key(IVec3::new(x, y, 0)));
     let (mut ends, mut steps, mut cursors) = (vec![0], Vec::new(), [0; 5]);
@@ -104,7 +104,7 @@ fn steps(cells: &[Cell]) -> (Vec<usize>, Vec<(u16, u16)>) {
             {
                 let length = cell.centre.distance(neighbour.centre);
                 if length < STRIDE {
-                    steps.push((other as u16, (length * FINENESS + 0.5) as u16));
+                    steps.push((other as u16, (length * STEPS_PER_CELL + 0.5) as u16));
                 }
             }
         }
@@ -113,7 +113,7 @@ fn steps(cells: &[Cell]) -> (Vec<usize>, Vec<(u16, u16)>) {
     (ends, steps)
 }
 
-/// Cells at even steps of the surface's share.
+/// The start cells, spaced evenly by surface area.
 fn starts(cells: &[Cell]) -> [usize; STARTS] {
     let (mut place, mut passed) = (0, cells[0].share);
     std::array::from_fn(|start| {
@@ -125,41 +125,41 @@ fn starts(cells: &[Cell]) -> [usize; STARTS] {
     })
 }
 
-/// The shortest walks from all starts at once, by sweeps to and fro (Bellman and Ford).
+/// The shortest paths from all starts at once, by Bellman-Ford sweeps forwards and backwards.
 #[inline(always)]
-fn shortest_walks(cells: &[Cell], starts: &[usize; STARTS]) -> Vec<Walks> {
-    // A walk that turns back more often than this counts as a walk to a separate piece.
+fn shortest_paths(cells: &[Cell], starts: &[usize; STARTS]) -> Vec<PathLengths> {
+    // A cell that this many sweeps do not reach counts as disconnected.
     const SWEEPS: usize = 4;
     let (ends, steps) = steps(cells);
-    let mut walks = vec![[u16::MAX; STARTS]; cells.len()];
+    let mut paths = vec![[u16::MAX; STARTS]; cells.len()];
     for (start, &cell) in starts.iter().enumerate() {
-        walks[cell][start] = 0;
+        paths[cell][start] = 0;
     }
-    let shorten = |to: &mut Walks, from: &Walks, step: u16| {
+    let shorten = |to: &mut PathLengths, from: &PathLengths, step: u16| {
         for (to, from) in to.iter_mut().zip(from) {
             *to = (*to).min(from.saturating_add(step));
         }
     };
     for _ in 0..SWEEPS {
         for (cell, range) in ends.windows(2).enumerate() {
-            let own = walks[cell];
+            let own = paths[cell];
             for &(other, step) in &steps[range[0]..range[1]] {
-                shorten(&mut walks[usize::from(other)], &own, step);
+                shorten(&mut paths[usize::from(other)], &own, step);
             }
         }
         for (cell, range) in ends.windows(2).enumerate().rev() {
-            let mut own = walks[cell];
+            let mut own = paths[cell];
             for &(other, step) in &steps[range[0]..range[1]] {
-                shorten(&mut own, &walks[usize::from(other)], step);
+                shorten(&mut own, &paths[usize::from(other)], step);
             }
-            walks[cell] = own;
+            paths[cell] = own;
         }
     }
-    walks
+    paths
 }
 
-/// For each start: the share of the surface within each radius, then the mean and the deviation
-/// of the walks. Lengths are in square roots of the area.
+/// For each start: the share of the surface within each radius, then the mean and the standard
+/// deviation of the path lengths. Lengths are in square roots of the area.
 #[simd]
 fn measure<S: Simd>(_: S, cells: &[Cell]) -> [[f32; STARTS]; RADII + 2] {
     let starts = starts(cells);
@@ -167,7 +167,7 @@ fn measure<S: Simd>(_: S, cells: &[Cell]) -> [[f32; STARTS]; RADII + 2] {
     let inverse_radii: [f32; RADII] =
         std::array::from_fn(|ring| 20.0 / std::f32::consts::SQRT_2.powi(ring as i32));
     let mut measures = [[0.0; STARTS]; RADII + 2];
-    for (cell, walks) in cells.iter().zip(shortest_walks(cells, &starts)) {
+    for (cell, paths) in cells.iter().zip(shortest_paths(cells, &starts)) {
         let mut lengths = [0.0; STARTS];
         for (start, length) in lengths.iter_mut().enumerate() {
             let (x, y, z) = (
@@ -176,10 +176,10 @@ fn measure<S: Simd>(_: S, cells: &[Cell]) -> [[f32; STARTS]; RADII + 2] {
                 origins[2][start] - cell.centre.z,
             );
             let straight = DETOUR * (x * x + y * y + z * z).sqrt();
-            *length = if walks[start] == u16::MAX {
+            *length = if paths[start] == u16::MAX {
                 straight
             } else {
-                f32::from(walks[start]) * (1.0 / FINENESS)
+                f32::from(paths[start]) * (1.0 / STEPS_PER_CELL)
             } * (1.0 / CELLS);
         }
         let (within, [mean, square]) =

@@ -7,23 +7,23 @@ use akin3d_mesh::glam::{Affine3A, Mat3, Mat3A, Vec3, Vec3A, Vec3Swizzles};
 use akin3d_vector::cube_field::{self, FREQUENCIES, Lines};
 use akin3d_vector::{Calibration, Metric, Space};
 
+use crate::edge_images::stretched_frame;
 use crate::pooling::adapted_places;
 use crate::projection::{Projection, normalise};
-use crate::sketches::stretched_frame;
 use crate::{Context, cells};
 
 pub const SPACE: Space = Space { metric: Metric::CubeField, size: cube_field::NUMBERS };
 pub const CALIBRATION: Calibration = Calibration { weight: 0.33, typical: 2.6, noise: 0.05 };
 const GRID: usize = 5;
-/// The grid's box is the model's own, this share of the way from a cube.
+/// The grid's box is interpolated between a cube (0) and the model's bounding box (1).
 const STRETCH: f32 = 0.6;
 const ADAPTATION: f32 = 0.3;
 /// The bins along each axis in which the surface is counted, to adapt the grid to it.
 const BINS: usize = 32;
-/// The numbers of so long a unit vector are small, and would use little of their bytes.
+/// A long unit vector has small components. This gain makes better use of 8-bit quantisation.
 const GAIN: f32 = 2.0;
 
-/// For each axis: lines along it, and lines along the rising and the falling diagonal across it.
+/// A histogram of nine normal directions: each axis, and the two diagonals perpendicular to it.
 type Shares = [Vec3A; 3];
 
 static PROJECTION: LazyLock<Projection> = super::weights!("normals");
@@ -70,21 +70,21 @@ pub fn features(context: &Context) -> Vec<f32> {
     features
 }
 
-/// How much of the surface faces along each line, in each cell.
+/// The histogram of normal directions in each cell, weighted by area.
 fn counted(context: &Context) -> Vec<Shares> {
-    let (samples, turn) = (context.few_samples(), context.upright().transpose());
-    let bounds = context.facets().bounds(turn);
+    let (samples, rotation) = (context.few_samples(), context.upright().transpose());
+    let bounds = context.facets().bounds(rotation);
     let bins_per_unit = BINS as f32 / stretched_frame(bounds.size(), STRETCH);
     let middle = (BINS - 1) as f32 / 2.0;
     let to_bins = Affine3A::from_mat3_translation(
-        Mat3::from_diagonal(bins_per_unit) * turn,
+        Mat3::from_diagonal(bins_per_unit) * rotation,
         middle - bounds.centre() * bins_per_unit,
     );
-    let binned = |point: &Vec3| Between::new(to_bins.transform_point3a(point.to_vec3a()), BINS);
+    let binned = |point: &Vec3| Trilinear::new(to_bins.transform_point3a(point.to_vec3a()), BINS);
 
-    // The grid hardly depends on any one point, so a quarter of them set it.
+    // A quarter of the points is enough to adapt the grid.
     let mut contents = [[0.0; BINS]; 3];
-    for Between { before, share } in samples.points.iter().step_by(4).map(binned) {
+    for Trilinear { before, share } in samples.points.iter().step_by(4).map(binned) {
         for (axis, contents) in contents.iter_mut().enumerate() {
             contents[before[axis]] += 1.0 - share[axis];
             contents[before[axis] + 1] += share[axis];
@@ -92,16 +92,16 @@ fn counted(context: &Context) -> Vec<Shares> {
     }
     let [xs, ys, zs] = contents.map(|contents| adapted_places(contents, ADAPTATION));
 
-    let (mut cells, turn) = (vec![[Vec3A::ZERO; 3]; GRID.pow(3)], Mat3A::from(turn));
+    let (mut cells, rotation) = (vec![[Vec3A::ZERO; 3]; GRID.pow(3)], Mat3A::from(rotation));
     for (points, normal) in
         samples.by_triangle().zip(&context.posed.normals).filter(|(points, _)| !points.is_empty())
     {
-        let [along, rising, falling] = shares(turn * normal.to_vec3a());
-        for Between { before: [x, y, z], share } in points.iter().map(binned) {
+        let [along, rising, falling] = shares(rotation * normal.to_vec3a());
+        for Trilinear { before: [x, y, z], share } in points.iter().map(binned) {
             let (low, high) =
                 (Vec3A::new(xs[x], ys[y], zs[z]), Vec3A::new(xs[x + 1], ys[y + 1], zs[z + 1]));
-            let Between { before: [x, y, z], share } =
-                Between::new((low + (high - low) * share) * GRID as f32 - 0.5, GRID);
+            let Trilinear { before: [x, y, z], share } =
+                Trilinear::new((low + (high - low) * share) * GRID as f32 - 0.5, GRID);
             let corner = &mut cells[(x * GRID + y) * GRID + z..][..GRID * GRID + GRID + 2];
             for (x, u) in [(0, 1.0 - share.x), (GRID * GRID, share.x)] {
                 for (y, v) in [(0, 1.0 - share.y), (GRID, share.y)] {
@@ -120,14 +120,14 @@ fn counted(context: &Context) -> Vec<Shares> {
     cells
 }
 
-/// A place shared between neighbouring steps of a grid, so that nothing jumps at a border.
-struct Between {
+/// A position between grid nodes, for trilinear interpolation.
+struct Trilinear {
     before: [usize; 3],
-    /// The share of the step after, along each axis.
+    /// The weight of the next node, along each axis.
     share: Vec3A,
 }
 
-impl Between {
+impl Trilinear {
     #[inline(always)]
     fn new(place: Vec3A, steps: usize) -> Self {
         let place = place.max(Vec3A::ZERO).min(Vec3A::splat(steps as f32 - 1.001));
@@ -136,7 +136,7 @@ impl Between {
     }
 }
 
-/// Divides a normal among nine lines by the eighth power of its cosine with each.
+/// Soft-assigns a normal to nine directions by the eighth power of its cosine with each.
 fn shares(normal: Vec3A) -> Shares {
     let (next, last) = (normal.yzx() * FRAC_1_SQRT_2, normal.zxy() * FRAC_1_SQRT_2);
     let eighth_power = |cosines: Vec3A| (0..3).fold(cosines, |power, _| power * power);

@@ -1,5 +1,5 @@
-//! `patches`: which small pieces of edge the views hold, wherever they are. Each patch is turned to
-//! a standard pose, and all are pooled by VLAD (Jégou, Douze, Schmid and Pérez, 2010).
+//! `patches`: local edge features of the views, wherever they occur. Each patch is rotated to a
+//! canonical orientation, and all are pooled by VLAD (Jégou, Douze, Schmid and Pérez, 2010).
 
 use std::sync::LazyLock;
 
@@ -8,10 +8,10 @@ use fearless_simd::{dispatch, f32x8, prelude::*, u32x8};
 use fearless_simd_macros::simd;
 
 use crate::Context;
+use crate::edge_images::EdgeImage;
 use crate::edges::{CELLS, Directions};
 use crate::pooling::{Window, pool, square_symmetries};
 use crate::projection::{Projection, normalise};
-use crate::sketches::Sketch;
 
 pub const SPACE: Space = Space { metric: Metric::Compact, size: 512 };
 pub const CALIBRATION: Calibration = Calibration { weight: 0.45, typical: 5.6, noise: 0.03 };
@@ -25,19 +25,19 @@ const PATCH: usize = 3;
 pub const FEATURES: usize = PATCH * PATCH * 8;
 /// Patches with less than this share of the mean patch's edges are blank.
 const BLANK: f32 = 0.15;
-/// A patch is turned and flipped so that its directions match these best.
-const STANDARD_POSE: Directions = [1.0, 0.3, 0.1, 0.0, 0.0, 0.0, 0.0, 0.0];
-/// The numbers of so long a unit vector are small, and would use little of their bytes.
+/// A patch is rotated and mirrored so that its direction histogram matches this one best.
+const CANONICAL_POSE: Directions = [1.0, 0.3, 0.1, 0.0, 0.0, 0.0, 0.0, 0.0];
+/// A long unit vector has small components. This gain makes better use of 8-bit quantisation.
 const GAIN: f32 = 4.0;
 
-static SHRINK: LazyLock<Projection> = super::weights!("patch");
+static PATCH_PCA: LazyLock<Projection> = super::weights!("patch");
 static WORDS: LazyLock<Projection> = super::weights!("words");
 static COMPRESS: LazyLock<Projection> = super::weights!("patches");
 
 pub fn compute(context: &Context, _size: usize) -> Vec<f32> {
     static CODEBOOK: LazyLock<Codebook> = LazyLock::new(|| Codebook::new(&WORDS));
     COMPRESS
-        .directions(&CODEBOOK.residuals(&SHRINK.directions(&features(context))))
+        .directions(&CODEBOOK.residuals(&PATCH_PCA.directions(&features(context))))
         .iter()
         .map(|number| GAIN * number)
         .collect()
@@ -45,11 +45,11 @@ pub fn compute(context: &Context, _size: usize) -> Vec<f32> {
 
 /// A unit vector of [`FEATURES`] numbers for each patch that is not blank.
 pub fn features(context: &Context) -> Vec<f32> {
-    dispatch!(simd_level(), simd => cut_patches(simd, context.sketches().views()))
+    dispatch!(simd_level(), simd => cut_patches(simd, context.edge_images().views()))
 }
 
 #[simd]
-fn cut_patches<S: Simd>(simd: S, sketches: &[Sketch]) -> Vec<f32> {
+fn cut_patches<S: Simd>(simd: S, edge_images: &[EdgeImage]) -> Vec<f32> {
     static SYMMETRIES: LazyLock<[[u8; FEATURES]; 8]> = LazyLock::new(|| {
         square_symmetries(PATCH).map(|sources| std::array::from_fn(|place| sources[place] as u8))
     });
@@ -57,24 +57,24 @@ fn cut_patches<S: Simd>(simd: S, sketches: &[Sketch]) -> Vec<f32> {
     let windows: [_; GRID] = std::array::from_fn(|cell| {
         Window::new(&places, cell as f32 - (GRID - 1) as f32 / 2.0, 0.5)
     });
-    let mut grids = Vec::with_capacity(sketches.len() * GRID * GRID);
-    for sketch in sketches {
-        pool(simd, &sketch.depth, &windows, &windows, &mut grids);
+    let mut grids = Vec::with_capacity(edge_images.len() * GRID * GRID);
+    for edge_image in edge_images {
+        pool(simd, &edge_image.depth, &windows, &windows, &mut grids);
     }
-    let least = BLANK
+    let min = BLANK
         * (PATCH * PATCH) as f32
         * crate::dot::dot(grids.as_flattened(), grids.as_flattened())
         / grids.len() as f32;
 
     let (symmetries, mut features) = (&*SYMMETRIES, Vec::with_capacity(grids.len() * FEATURES / 2));
     // What each direction adds to the score of each symmetry, one a lane.
-    let leanings: [Directions; 8] = std::array::from_fn(|direction| {
+    let score_weights: [Directions; 8] = std::array::from_fn(|direction| {
         let lands_on = |sources: &[u8; FEATURES]| {
             sources.iter().position(|&source| usize::from(source) % 8 == direction)
         };
         symmetries
             .each_ref()
-            .map(|sources| lands_on(sources).map_or(0.0, |turned| STANDARD_POSE[turned]))
+            .map(|sources| lands_on(sources).map_or(0.0, |turned| CANONICAL_POSE[turned]))
     });
     for grid in grids.as_chunks::<GRID>().0.chunks_exact(GRID) {
         for (rows, left) in
@@ -88,10 +88,10 @@ fn cut_patches<S: Simd>(simd: S, sketches: &[Sketch]) -> Vec<f32> {
                 (sums, squares) = (sums + cell, cell.mul_add(cell, squares));
             }
             let energy = squares.reduce_sum();
-            if energy > least {
+            if energy > min {
                 let mut scores = f32x8::splat(simd, 0.0);
-                for (leaning, &sum) in leanings.iter().zip(sums.as_slice()) {
-                    scores = f32x8::load_array_ref(simd, leaning).mul_add(sum, scores);
+                for (weights, &sum) in score_weights.iter().zip(sums.as_slice()) {
+                    scores = f32x8::load_array_ref(simd, weights).mul_add(sum, scores);
                 }
                 let best =
                     scores.simd_ge(scores.reduce_max()).to_bitmask().trailing_zeros() as usize % 8;
@@ -107,8 +107,8 @@ fn cut_patches<S: Simd>(simd: S, sketches: &[Sketch]) -> Vec<f32> {
     features
 }
 
-/// Typical patches. Their projection gives `patch · word − |word|² / 2`, which is greatest for
-/// the nearest word.
+/// The visual words. Their projection gives `patch · word − |word|² / 2`, which is greatest for the
+/// nearest word.
 pub struct Codebook<'a> {
     scores: &'a Projection,
     words: Vec<Vec<f32>>,
@@ -126,7 +126,7 @@ impl<'a> Codebook<'a> {
         for patches in patches.chunks(32 * self.words[0].len()) {
             let scores = self.scores.apply(patches);
             dispatch!(simd_level(), simd => for scores in scores.chunks_exact(self.words.len()) {
-                nearest.push(place_of_greatest(simd, scores));
+                nearest.push(argmax(simd, scores));
             });
         }
         nearest
@@ -153,8 +153,8 @@ impl<'a> Codebook<'a> {
 }
 
 #[inline(always)]
-fn place_of_greatest<S: Simd>(simd: S, scores: &[f32]) -> usize {
-    // The place replaces the lowest bits of a score made positive, so one maximum finds both.
+fn argmax<S: Simd>(simd: S, scores: &[f32]) -> usize {
+    // The index replaces the low bits of a score made positive, so one maximum finds both.
     let mut places = u32x8::simd_from(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
     let mut best = places;
     for scores in scores.as_chunks().0 {

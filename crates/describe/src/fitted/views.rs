@@ -8,17 +8,17 @@ use fearless_simd::{dispatch, f32x8, prelude::*};
 use fearless_simd_macros::simd;
 
 use crate::Context;
+use crate::edge_images::EdgeImage;
 use crate::edges::{CELLS, Directions, EdgeMap};
 use crate::pooling::{Window, adapted_places, pool};
 use crate::projection::{Projection, normalise};
-use crate::sketches::Sketch;
 
 pub const SPACE: Space = Space { metric: Metric::ViewSet, size: VIEWS * NUMBERS };
 pub const CALIBRATION: Calibration = Calibration { weight: 1.0, typical: 1.2, noise: 0.03 };
 pub const GRID: usize = 5;
 /// Two images, each a grid of eight directions.
 pub const FEATURES: usize = 2 * GRID * GRID * 8;
-/// The deviation of a window, in steps of the grid.
+/// The standard deviation of a pooling window, in grid cells.
 const BLUR: f32 = 0.45;
 const ADAPTATION: f32 = 0.6;
 
@@ -31,8 +31,8 @@ pub fn compute(context: &Context, _size: usize) -> Vec<f32> {
 /// A unit vector of [`FEATURES`] numbers for each view.
 pub fn features(context: &Context) -> Vec<f32> {
     let mut pooled = Vec::new();
-    for sketch in context.sketches().views() {
-        dispatch!(simd_level(), simd => pool_view(simd, sketch, &mut pooled));
+    for edge_image in context.edge_images().views() {
+        dispatch!(simd_level(), simd => pool_view(simd, edge_image, &mut pooled));
     }
     let mut features = pooled.into_flattened();
     features.chunks_exact_mut(FEATURES).for_each(normalise);
@@ -40,13 +40,13 @@ pub fn features(context: &Context) -> Vec<f32> {
 }
 
 #[simd]
-fn pool_view<S: Simd>(simd: S, sketch: &Sketch, pooled: &mut Vec<Directions>) {
-    let [rows, columns] = marginals(simd, &sketch.depth).map(|marginal| {
+fn pool_view<S: Simd>(simd: S, edge_image: &EdgeImage, pooled: &mut Vec<Directions>) {
+    let [rows, columns] = marginals(simd, &edge_image.depth).map(|marginal| {
         let places = adapted_places(marginal, ADAPTATION).map(|place| place * GRID as f32);
         std::array::from_fn::<_, GRID, _>(|cell| Window::new(&places, cell as f32 + 0.5, BLUR))
     });
-    pool(simd, &sketch.depth, &rows, &columns, pooled);
-    pool(simd, &sketch.shade, &rows, &columns, pooled);
+    pool(simd, &edge_image.depth, &rows, &columns, pooled);
+    pool(simd, &edge_image.shade, &rows, &columns, pooled);
 }
 
 /// The strength of the edges in each row and in each column.

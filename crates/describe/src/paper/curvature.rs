@@ -11,13 +11,13 @@ use akin3d_mesh::{Bounds, principal_axes};
 use super::{histogram, smoothed};
 use crate::Context;
 
-/// Every ninth sample is fitted and every third of those centres a patch. Steps near a Fibonacci or
-/// Lucas number would leave the samples' lattice in stripes.
+/// Every ninth sample is used, and every third of those is the centre of a patch. A step near a
+/// Fibonacci or Lucas number would alias with the sample lattice.
 const POINT_STEP: usize = 9;
 const CENTRE_STEP: usize = 3;
-/// A patch's share of the surface, unless its radius would pass this share of the model's.
+/// A patch's share of the surface area. The next constant caps its radius.
 const PATCH_AREA: f32 = 0.03;
-const LARGEST_RADIUS: f32 = 0.3;
+const MAX_RADIUS: f32 = 0.3;
 /// A patch whose points lie this many radii to one side of its centre is at a border.
 const LOPSIDED: f32 = 0.3;
 /// A patch whose curvedness is below this, per radius, is flat.
@@ -34,7 +34,7 @@ enum Patch {
 pub fn compute(context: &Context, size: usize) -> Vec<f32> {
     let points: Vec<Vec3> = context.samples().points.iter().copied().step_by(POINT_STEP).collect();
     let area = context.posed.mesh.area() as f32;
-    let radius = (PATCH_AREA * area / PI).sqrt().clamp(1e-3, LARGEST_RADIUS);
+    let radius = (PATCH_AREA * area / PI).sqrt().clamp(1e-3, MAX_RADIUS);
     let centres = points.iter().step_by(CENTRE_STEP);
     let weight = (centres.len() as f32).recip();
     let grid = Grid::new(&points, radius);
@@ -145,7 +145,7 @@ impl Grid {
             let first = (cell + ivec3(-1, row % 3 - 1, row / 3 - 1).dot(Self::STRIDES)) as usize;
             for point in &self.points[self.starts[first] as usize..self.starts[first + 3] as usize]
             {
-                // Always written and only sometimes kept, since a branch here is mispredicted.
+                // Branchless: the offset is always written, and kept only if it is within the radius.
                 let offset = (point - centre.to_vec3a()) * per_unit;
                 buffer[count] = offset;
                 count += usize::from(offset.length_squared() < 1.0);

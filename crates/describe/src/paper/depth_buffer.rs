@@ -2,13 +2,13 @@
 
 use super::interleaved;
 use crate::context::{AXIS_IMAGE_SIDE as SIDE, Context};
-use crate::fourier::Waves;
+use crate::fourier::DftTable;
 use crate::raster::Pixel;
 
 pub fn compute(context: &Context, size: usize) -> Vec<f32> {
     let frequencies = lowest_frequencies(size.div_ceil(6));
     let highest = frequencies.iter().map(|&(u, v)| u.max(v.abs())).max().unwrap_or(0);
-    let waves = Waves::new(SIDE, highest as usize + 1);
+    let waves = DftTable::new(SIDE, highest as usize + 1);
     let spectrum = |pixels: &[Pixel], back: f32| {
         let grey = |pixel: &Pixel| {
             if pixel.is_covered() { ((pixel.depth() - back).abs() * 255.0 + 0.5) as u8 } else { 0 }

@@ -3,7 +3,7 @@
 use akin3d_mesh::glam::{IVec3, ivec3};
 
 use crate::Context;
-use crate::fourier::{Signal, Waves};
+use crate::fourier::{DftTable, Signal};
 
 const CELLS: usize = 32;
 /// The side of the grid, in mean radii.
@@ -23,7 +23,7 @@ pub fn compute(context: &Context, size: usize) -> Vec<f32> {
 
     let reach =
         (0..).find(|reach: &i32| (2 * reach + 1).pow(3) as usize + 1 >= 2 * size).unwrap_or(0);
-    let waves = Waves::new(CELLS, reach as usize + 1);
+    let waves = DftTable::new(CELLS, reach as usize + 1);
     let along = |(real, imaginary): &Signal, frequency: i32| -> Signal {
         let rows = real.chunks_exact(CELLS).zip(imaginary.chunks_exact(CELLS));
         rows.map(|(re, im)| <(f32, f32)>::from(waves.of_complex(re, im, frequency as isize)))

@@ -1,5 +1,5 @@
-//! The descriptors that the paper combines. Each takes its size, and orders its numbers from
-//! coarse to fine, so that any size can be cut from the next natural one.
+//! The paper's descriptors. Each takes its size as a parameter and orders its numbers from coarse
+//! to fine, so any size can be had by truncating a larger vector.
 
 pub mod complex;
 pub mod cords;

@@ -6,10 +6,10 @@ use crate::Context;
 const LANES: usize = 32;
 /// Order 13 holds the 512th moment.
 const POWERS: usize = 14;
-/// In mean radii. It keeps the highest power of a stray point finite.
-const FARTHEST: f32 = 100.0;
+/// Coordinates are clamped to this many mean radii, so that an outlier's powers stay finite.
+const MAX_COORDINATE: f32 = 100.0;
 
-/// Signs are dropped, since those of odd powers follow the pose's least certain choice, its flips.
+/// Signs are dropped, because odd moments depend on axis flips, the least stable part of a pose.
 pub fn compute(context: &Context, size: usize) -> Vec<f32> {
     let of_order = |order: usize| {
         (0..=order).flat_map(move |k| (0..=order - k).map(move |j| [order - j - k, j, k]))
@@ -22,8 +22,9 @@ pub fn compute(context: &Context, size: usize) -> Vec<f32> {
     let batches = samples.points.as_chunks::<LANES>().0;
     for batch in batches {
         for (axis, powers) in powers.iter_mut().enumerate() {
-            let coordinates =
-                batch.map(|point| (point[axis] / samples.mean_radius).clamp(-FARTHEST, FARTHEST));
+            let coordinates = batch.map(|point| {
+                (point[axis] / samples.mean_radius).clamp(-MAX_COORDINATE, MAX_COORDINATE)
+            });
             for power in 1..=highest {
                 powers[power] =
                     std::array::from_fn(|lane| powers[power - 1][lane] * coordinates[lane]);

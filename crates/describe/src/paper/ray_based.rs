@@ -14,7 +14,7 @@ static DIRECTIONS: LazyLock<Vec<Vec3>> = LazyLock::new(|| {
         .map(|(y, z)| vec3(0.0, y, z * golden).normalize());
     let mut directions = Vec::new();
     spread(&mut directions, rectangle.iter().flat_map(|&v| [v, v.yzx(), v.zxy()]).collect());
-    // Each is between the longest edge of a subdivision and its shortest diagonal.
+    // Each threshold lies between a subdivision's longest edge and its shortest diagonal.
     for edge in [1.3, 0.75, 0.38] {
         let pairs = (directions.iter().enumerate())
             .flat_map(|(index, &a)| directions[..index].iter().map(move |&b| (a, b)));
@@ -29,7 +29,7 @@ pub fn compute(context: &Context, size: usize) -> Vec<f32> {
     DIRECTIONS[..size].iter().map(|&direction| context.rays().hit(direction).distance).collect()
 }
 
-/// Appends `more`, each next the farthest from those before it, so that any prefix is even.
+/// Appends `more` in farthest-point order, so that any prefix covers the sphere evenly.
 fn spread(directions: &mut Vec<Vec3>, more: Vec<Vec3>) {
     let mut waiting: Vec<(Vec3, f32)> = more.into_iter().map(|vertex| (vertex, -1.0)).collect();
     while let Some(at) = (0..waiting.len()).min_by(|&a, &b| waiting[a].1.total_cmp(&waiting[b].1)) {

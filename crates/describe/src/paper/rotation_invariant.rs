@@ -10,7 +10,7 @@ use crate::Context;
 const SIDE: f32 = 4.0;
 
 pub fn compute(context: &Context, size: usize) -> Vec<f32> {
-    let cells = (1..).find(|&cells| set_count(cells) >= size).unwrap_or(1);
+    let cells = (1..).find(|&cells| orbit_count(cells) >= size).unwrap_or(1);
     let samples = context.samples();
     let grid = samples.shares_in_grid(Vec3::ZERO, SIDE * samples.mean_radius, cells);
     // Twice the offset from the middle, which is whole for an even number of cells too.
@@ -29,18 +29,18 @@ pub fn compute(context: &Context, size: usize) -> Vec<f32> {
     folded(&sets.map(|place| sums[index(place)]).collect::<Vec<_>>(), size)
 }
 
-/// By Burnside's lemma over the 24 turns of a cube.
-fn set_count(cells: i32) -> usize {
+/// The number of orbits, by Burnside's lemma over the 24 rotations of a cube.
+fn orbit_count(cells: i32) -> usize {
     (cells.pow(3) + if cells % 2 == 1 { 23 } else { 8 } * cells) as usize / 24
 }
 
-/// The turned place with |x| ≤ y ≤ z, whose x is negative only where no turn can undo that.
+/// The member of the orbit with |x| ≤ y ≤ z. Its x is negative only if no rotation avoids that.
 fn representative(place: IVec3) -> IVec3 {
     let IVec3 { x, y, z } = place.abs();
-    let (least, most) = (x.min(y).min(z), x.max(y).max(z));
-    // Each turn keeps the sign of this product, and each reflection reverses it.
+    let (min, max) = (x.min(y).min(z), x.max(y).max(z));
+    // Each rotation keeps the sign of this product, and each reflection reverses it.
     let handedness = place.element_product() * (y - x) * (z - y) * (z - x);
-    ivec3(if handedness < 0 { -least } else { least }, x + y + z - least - most, most)
+    ivec3(if handedness < 0 { -min } else { min }, x + y + z - min - max, max)
 }
 
 #[cfg(test)]

@@ -7,13 +7,13 @@ use akin3d_mesh::glam::Vec2;
 
 use super::interleaved;
 use crate::context::{AXIS_IMAGE_SIDE as SIDE, Context};
-use crate::fourier::Waves;
+use crate::fourier::DftTable;
 use crate::raster::Pixel;
 
 /// More than twice the highest frequency that the largest size asks for.
 const ANGLES: usize = 352;
 
-static WAVES: LazyLock<Waves> = LazyLock::new(|| Waves::new(ANGLES, ANGLES / 2));
+static WAVES: LazyLock<DftTable> = LazyLock::new(|| DftTable::new(ANGLES, ANGLES / 2));
 
 pub fn compute(context: &Context, size: usize) -> Vec<f32> {
     let spectrum = |pixels: &[Pixel]| {

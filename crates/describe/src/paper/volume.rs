@@ -21,7 +21,7 @@ pub fn compute(context: &Context, size: usize) -> Vec<f32> {
             volumes[(face * cells + row) * cells + column] += normal.dot(point).abs();
         }
     }
-    // The floor leaves a flat model with no volume, where it would have shares of rounding errors.
+    // The lower bound gives a flat model zeros, instead of amplified rounding errors.
     let total = volumes.iter().sum::<f32>().max(1e-3 * samples.points.len() as f32);
     square_roots(folded(&volumes, size).iter().map(|volume| volume / total).collect())
 }

@@ -3,7 +3,7 @@
 use super::exhibit::escaped;
 
 pub const WIDTH: f64 = 880.0;
-/// Okabe and Ito's, less the yellow; they stay apart for colour-blind readers.
+/// The Okabe-Ito palette without its yellow, which colour-blind readers can tell apart.
 const COLOURS: [&str; 7] =
     ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"];
 const DASHES: [&str; 3] = ["none", "7 3", "2 3"];

@@ -7,7 +7,7 @@ use super::exhibit::{Exhibit, row};
 use super::input::Report;
 use crate::{Contender, Measures, Outcome, Point, RECALL_LEVELS};
 
-/// A method, by name, with what it is and how it did.
+/// A method's name, definition and results.
 #[derive(Clone, Copy)]
 pub(super) struct Entry<'a> {
     pub name: &'a str,

@@ -8,11 +8,11 @@ pub struct Report<'a> {
     pub summary: String,
     /// What was searched.
     pub benchmark: Benchmark<'a>,
-    /// How.
+    /// The protocol that was followed.
     pub protocol: &'a Protocol,
-    /// What ran.
+    /// The methods that were compared.
     pub contenders: &'a Study<Contender<'a>>,
-    /// How it did.
+    /// Their results.
     pub outcomes: &'a Study<Outcome>,
     /// The name of each class.
     pub classes: Vec<String>,

@@ -1,4 +1,4 @@
-//! The exhibits that show rankings themselves, those of the protocol's first split.
+//! The exhibits that show actual rankings, from the protocol's first split.
 
 use std::collections::HashMap;
 
@@ -15,8 +15,8 @@ use crate::{Benchmark, Contender, distances_by_row};
 
 const SHOWN_RESULTS: usize = 8;
 /// The tier image has a pixel for each pair of at most this many items.
-const MOST_TIER_ITEMS: usize = 1000;
-/// The ground, the lines between classes, and the three tiers.
+const MAX_TIER_ITEMS: usize = 1000;
+/// The background, the lines between classes, and the three tiers.
 const PALETTE: [[u8; 3]; 5] = [[255; 3], [232, 235, 240], [0, 0, 0], [213, 60, 0], [86, 160, 233]];
 const TIERS: [&str; 3] = ["nearest neighbour", "first tier", "second tier"];
 
@@ -108,7 +108,7 @@ impl Report<'_> {
         self.in_first_round(&[best], |round, classes| {
             let members =
                 classes.iter().flat_map(|members| members.iter().map(|&it| (it, members.len())));
-            let step = members.clone().count().div_ceil(MOST_TIER_ITEMS).max(1);
+            let step = members.clone().count().div_ceil(MAX_TIER_ITEMS).max(1);
             let shown: Vec<(u32, usize)> = members.step_by(step).collect();
             let side = Some(shown.len()).filter(|&side| side > 0)?;
             let columns: HashMap<u32, usize> = shown.iter().map(|it| it.0).zip(0..).collect();

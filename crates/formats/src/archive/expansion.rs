@@ -7,20 +7,20 @@ use crate::{
     limits::{self, EXPANSION, EXPANSION_FREE_ARCHIVE, EXPANSION_FREE_MEMBER, Limit},
 };
 
-/// The most that a member of `packed` bytes may become.
-pub(super) fn largest_member(packed: u64) -> u64 {
+/// The largest size that a member of `packed` bytes may unpack to.
+pub(super) fn max_member_size(packed: u64) -> u64 {
     packed.saturating_mul(EXPANSION).clamp(EXPANSION_FREE_MEMBER, limits::FILE_BYTES)
 }
 
 pub(crate) fn check_member(size: u64, packed: u64) -> Result<(), Limit> {
     limits::check_bytes(size)?;
-    if size > largest_member(packed) { Err(Limit::Expansion) } else { Ok(()) }
+    if size > max_member_size(packed) { Err(Limit::Expansion) } else { Ok(()) }
 }
 
 /// How many more bytes one file may unpack to, with all the archives within it.
-pub(crate) struct Allowance(Cell<u64>);
+pub(crate) struct ExpansionBudget(Cell<u64>);
 
-impl Allowance {
+impl ExpansionBudget {
     pub fn new(packed: u64) -> Self {
         Self(packed.saturating_mul(EXPANSION).max(EXPANSION_FREE_ARCHIVE).into())
     }
@@ -31,10 +31,10 @@ impl Allowance {
     }
 }
 
-/// Reads up to one byte past `most`, which reaches the checksum and shows a false size.
-pub(super) fn unpack(reader: impl Read, expected: u64, most: u64) -> Result<Vec<u8>, Error> {
+/// Reads up to one byte past `max`, so that the checksum is verified and a false size shows.
+pub(super) fn unpack(reader: impl Read, expected: u64, max: u64) -> Result<Vec<u8>, Error> {
     let mut bytes = huge_pages::vec_for(expected as usize);
-    reader.take(most + 1).read_to_end(&mut bytes).map_err(Error::unpacking)?;
+    reader.take(max + 1).read_to_end(&mut bytes).map_err(Error::unpacking)?;
     Ok(bytes)
 }
 

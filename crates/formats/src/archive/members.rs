@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::{io, ops::ControlFlow};
 
-use super::expansion::Allowance;
+use super::expansion::ExpansionBudget;
 use crate::Error;
 
 /// Decompresses a member when called.
@@ -20,12 +20,12 @@ pub(super) struct Member<'a> {
 /// One pass over an archive, which calls `each` for the members that are `wanted`.
 pub(super) struct Pass<'a> {
     pub names: &'a mut Names,
-    pub allowance: &'a Allowance,
+    pub budget: &'a ExpansionBudget,
     pub wanted: Wanted<'a>,
     pub each: &'a mut dyn FnMut(Member) -> ControlFlow<()>,
 }
 
-/// Gives each member a relative name that no other has.
+/// Gives each member a unique relative name.
 #[derive(Default)]
 pub(super) struct Names {
     pub given: HashSet<String>,

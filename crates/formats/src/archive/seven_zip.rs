@@ -12,7 +12,7 @@ use crate::Error;
 const DECODER_KILOBYTES: usize = 2 << 20;
 
 pub(super) fn for_each(source: &Source, pass: Pass) -> Result<(), Error> {
-    let Pass { names, allowance, wanted, each } = pass;
+    let Pass { names, budget, wanted, each } = pass;
     let (mut input, password) = (source.open()?, Password::empty());
     let archive = Archive::read_with_memory_limit(&mut input, &password, DECODER_KILOBYTES)
         .map_err(|cause| reason(&cause))?;
@@ -34,7 +34,7 @@ pub(super) fn for_each(source: &Source, pass: Pass) -> Result<(), Error> {
             Err(Failure::Empty)
         } else if archive.is_file_encrypted(first) {
             Err(Failure::Library(sevenz_rust2::Error::PasswordRequired))
-        } else if let Err(limit) = allowance.spend(archive.blocks[block].get_unpack_size()) {
+        } else if let Err(limit) = budget.spend(archive.blocks[block].get_unpack_size()) {
             Err(Failure::Limit(limit))
         } else {
             let decoder = BlockDecoder::new_with_memory_limit(

@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::source::{Input, Source};
-use super::{expansion::Allowance, extract, members, zip::Zip};
+use super::{expansion::ExpansionBudget, extract, members, zip::Zip};
 use crate::{
     Error, SideFiles,
     side_files::{is_image, resolve, unavailable},
@@ -17,7 +17,7 @@ use crate::{
 /// How much of a streamed archive is kept for side files. Past it, the stream is read again.
 pub(super) const KEPT_BYTES: u64 = 128 << 20;
 
-/// Whether models often name a file like this.
+/// Whether the extension is one that side files usually have.
 pub(super) fn is_usual(name: &str) -> bool {
     let extension = name.rsplit('.').next().unwrap_or_default();
     ["mtl", "bin", "stp", "step"].iter().any(|usual| extension.eq_ignore_ascii_case(usual))
@@ -96,8 +96,8 @@ impl Siblings {
         let mut found = None;
         let wanted =
             |other: &str| other == name || is_usual(other) || is_image(name) && is_image(other);
-        let allowance = Allowance::new(self.source.size);
-        let names = extract::for_each(&self.source, &allowance, &wanted, &mut |member| {
+        let budget = ExpansionBudget::new(self.source.size);
+        let names = extract::for_each(&self.source, &budget, &wanted, &mut |member| {
             if member.name == name {
                 if !state.has_room(KEPT_BYTES / 2) {
                     (state.kept, state.kept_bytes) = Default::default();

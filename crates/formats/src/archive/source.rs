@@ -8,7 +8,7 @@ use std::{
 
 use bytes::Bytes;
 
-use crate::{Archive, Error, Kind, disk::size_of_file, kind_of, placeholder::refuse_stand_ins};
+use crate::{Archive, Error, Kind, disk::size_of_file, kind_of, placeholder::refuse_placeholders};
 
 pub(super) trait Input: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Input for T {}
@@ -45,7 +45,7 @@ impl Source {
             }
             (Archive::Tar, [0x1f, 0x8b, ..]) => Archive::TarGzip,
             _ if head.get(257..262) == Some(b"ustar") => Archive::Tar,
-            _ => refuse_stand_ins(&head).map(|()| kind)?,
+            _ => refuse_placeholders(&head).map(|()| kind)?,
         };
         Ok(Self { kind, ..source })
     }

@@ -15,10 +15,10 @@ use crate::{Archive, Error};
 const HEADERS: u64 = 1 << 20;
 
 pub(super) fn for_each(source: &Source, pass: Pass) -> Result<(), Error> {
-    let Pass { names, allowance, wanted, each } = pass;
+    let Pass { names, budget, wanted, each } = pass;
     let left = Cell::new(HEADERS);
     let mut visit = |stored: &[u8], kind: tar::EntryType, size: u64, reader: &mut dyn Read| {
-        allowance.spend(size.saturating_add(512))?;
+        budget.spend(size.saturating_add(512))?;
         left.set(size + HEADERS);
         let name = names.add(&String::from_utf8_lossy(stored));
         if kind.is_dir() || !wanted(&name) {
@@ -44,7 +44,7 @@ pub(super) fn for_each(source: &Source, pass: Pass) -> Result<(), Error> {
     Ok(())
 }
 
-/// Whether it reached the end.
+/// Visits the entries, and returns whether it reached the end.
 fn run(
     entries: tar::Entries<impl Read>,
     visit: &mut impl FnMut(&[u8], tar::EntryType, u64, &mut dyn Read) -> Result<bool, Error>,

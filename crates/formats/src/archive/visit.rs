@@ -8,7 +8,7 @@ use std::{
 
 use super::members::{Content, Member};
 use super::siblings::{self, Siblings};
-use super::{expansion::Allowance, extract, source::Source};
+use super::{expansion::ExpansionBudget, extract, source::Source};
 use crate::{
     Error, Format, Kind, ModelFile,
     error::catch_panic,
@@ -16,7 +16,7 @@ use crate::{
     limits::{self, Limit},
 };
 
-/// A member that is a model, or should have been one. It is decompressed only if it is loaded.
+/// A model in an archive, or a member that was refused. It is decompressed only if it is loaded.
 pub struct Entry<'a> {
     /// The archive's path, `!/`, and the member's name.
     pub path: PathBuf,
@@ -58,7 +58,7 @@ pub fn visit_archive(
             (Source::memory(path, bytes)?, depth + 1)
         }
     };
-    let mut walk = Walk { allowance: &Allowance::new(source.size), visit, stopped: false };
+    let mut walk = Walk { budget: &ExpansionBudget::new(source.size), visit, stopped: false };
     catch_panic(|| walk.archive(source, depth))
 }
 
@@ -66,7 +66,7 @@ pub fn visit_archive(
 type Waiting = (String, u64, Result<Vec<u8>, Error>);
 
 struct Walk<'a> {
-    allowance: &'a Allowance,
+    budget: &'a ExpansionBudget,
     visit: &'a mut dyn FnMut(Entry) -> ControlFlow<()>,
     stopped: bool,
 }
@@ -77,10 +77,10 @@ impl Walk<'_> {
         let streamed = source.is_streamed();
         let wanted =
             |name: &str| kind_of(Path::new(name)).is_some() || streamed && siblings::is_usual(name);
-        // In a stream, a model's side files may come after it, so such models wait.
+        // In a stream, a model's side files may come after it, so such models are deferred.
         let mut waiting = Vec::new();
         let mut waiting_bytes = 0;
-        let outcome = extract::for_each(&source, self.allowance, &wanted, &mut |member| {
+        let outcome = extract::for_each(&source, self.budget, &wanted, &mut |member| {
             let Member { name, size, content } = member;
             let path = member_path(&source.path, &name);
             match (kind_of(Path::new(&name)), content) {

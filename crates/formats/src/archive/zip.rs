@@ -12,7 +12,7 @@ use zip::{
 };
 
 use super::{
-    expansion::{self, Allowance},
+    expansion::{self, ExpansionBudget},
     members::{self, Content, Member, Names, Pass},
 };
 use crate::Error;
@@ -59,7 +59,7 @@ impl<R: Read + Seek> Zip<R> {
         files
     }
 
-    /// Whether some member is out of reach behind a later one of the very same name.
+    /// Whether some member is shadowed by a later one with the same name.
     pub(super) fn hides_members(&self) -> bool {
         self.archive.has_duplicate_names()
     }
@@ -87,24 +87,24 @@ impl<R: Read + Seek> Zip<R> {
     }
 
     /// A member as a stream.
-    pub fn open(&mut self, index: usize, allowance: &Allowance) -> Result<impl Read, Error> {
+    pub fn open(&mut self, index: usize, budget: &ExpansionBudget) -> Result<impl Read, Error> {
         let size = self.check(index)?;
-        allowance.spend(size)?;
+        budget.spend(size)?;
         Ok(self.archive.by_index(index).map_err(reason)?.take(size + 1))
     }
 
     pub(super) fn read(&mut self, name: &str) -> Result<Vec<u8>, Error> {
         let &index = self.files.get(name).ok_or_else(members::no_such_member)?;
         let size = self.check(index)?;
-        expansion::unpack_exactly(self.open(index, &Allowance::new(self.size))?, size)
+        expansion::unpack_exactly(self.open(index, &ExpansionBudget::new(self.size))?, size)
     }
 
     pub(super) fn for_each(mut self, pass: Pass) -> HashSet<String> {
-        let Pass { allowance, wanted, each, .. } = pass;
+        let Pass { budget, wanted, each, .. } = pass;
         for (name, index) in self.files().into_iter().filter(|(name, _)| wanted(name)) {
             let checked = self.check(index);
             let size = checked.as_ref().map_or(0, |&size| size);
-            let read = || expansion::unpack_exactly(self.open(index, allowance)?, size);
+            let read = || expansion::unpack_exactly(self.open(index, budget)?, size);
             let read: Content = Box::new(read);
             if each(Member { name, size, content: checked.and(Ok(read)) }).is_break() {
                 break;

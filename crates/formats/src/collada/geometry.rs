@@ -9,15 +9,15 @@ use crate::{
     Error,
     decimals::{self, Decimals},
     precision::Precision,
+    scene_graph::SceneGraph,
     surface::Faces,
-    tree::Tree,
 };
 
 /// The points of each `<source>` read so far, which geometries may share.
 pub(super) type Sources = HashMap<usize, (Vec<DVec3>, Precision)>;
 
 pub(super) fn fill(
-    tree: &mut Tree,
+    tree: &mut SceneGraph,
     node: usize,
     geometry: Element,
     sources: &mut Sources,

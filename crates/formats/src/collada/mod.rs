@@ -9,7 +9,7 @@ use akin3d_mesh::Scene;
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 
 use self::document::{Document, Element};
-use crate::{Error, decimals::array, side_files::unescape_uri, tree::Tree, units};
+use crate::{Error, decimals::array, scene_graph::SceneGraph, side_files::unescape_uri, units};
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     let document = Document::parse(bytes)?;
@@ -49,7 +49,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
 
 #[derive(Default)]
 struct Graph<'a> {
-    tree: Tree,
+    tree: SceneGraph,
     /// The node and own transform of each element that has been reached.
     nodes: HashMap<usize, (usize, DAffine3)>,
     pending: Vec<(usize, Element<'a>)>,
@@ -103,8 +103,8 @@ fn transform_step(step: Element) -> Result<DAffine3, Error> {
         "scale" => DAffine3::from_scale(array(text)?.into()),
         "rotate" => {
             let [x, y, z, degrees] = array(text)?;
-            let turn = |axis| DAffine3::from_axis_angle(axis, degrees.to_radians());
-            DVec3::new(x, y, z).try_normalize().map_or(DAffine3::IDENTITY, turn)
+            let rotation = |axis| DAffine3::from_axis_angle(axis, degrees.to_radians());
+            DVec3::new(x, y, z).try_normalize().map_or(DAffine3::IDENTITY, rotation)
         }
         "lookat" => {
             let DMat3 { x_axis: eye, y_axis: target, z_axis: up } =

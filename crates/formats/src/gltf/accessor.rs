@@ -11,7 +11,7 @@ impl Accessor {
         scalar_of(self.component_type)
     }
 
-    /// What a stored 1 stands for.
+    /// The scale from a stored number to its value: below 1 for normalised integers.
     pub fn step(&self) -> Result<f64, Error> {
         Ok(match (self.normalized, self.scalar()?) {
             (true, Scalar::I8) => 1.0 / f64::from(i8::MAX),
@@ -78,7 +78,7 @@ impl Buffers<'_> {
             Some(view) => {
                 self.array((view, accessor.byte_offset, accessor.count), scalar, convert)?
             }
-            // No bytes back this count, so it must be in proportion to the changes.
+            // No buffer bounds this count, so it is limited by the number of sparse values.
             None if accessor.count / 64 <= 16 + changes.size_hint().0 => {
                 vec![convert([0.0; N]); accessor.count]
             }
@@ -104,7 +104,7 @@ impl Buffers<'_> {
         let end = steps.saturating_mul(stride).saturating_add(size).saturating_add(offset);
         let bytes = bytes.get(offset..end);
         let bytes = bytes.ok_or_else(|| Error::damaged("an accessor is longer than its view"))?;
-        // Naming the usual types lets each have a loop of its own.
+        // The common types are listed so that each gets a specialised loop.
         macro_rules! records {
             ($scalar:expr) => {
                 bytes.chunks(stride).map(|mut record| {

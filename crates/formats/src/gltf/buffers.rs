@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     Error, SideFiles,
-    archive::Allowance,
-    placeholder::refuse_stand_ins,
+    archive::ExpansionBudget,
+    placeholder::refuse_placeholders,
     side_files::{resolve, unescape_uri},
 };
 
@@ -20,7 +20,7 @@ pub(super) struct Buffers<'a> {
     /// Each buffer, or the reason to give if the shape turns out to need it.
     buffers: Vec<Result<Rc<Cow<'a, [u8]>>, Failure>>,
     decoded: Vec<OnceCell<Vec<u8>>>,
-    allowance: Allowance,
+    budget: ExpansionBudget,
 }
 
 #[derive(Clone)]
@@ -51,7 +51,7 @@ impl<'a> Buffers<'a> {
         });
         let buffers = buffers.collect();
         let decoded = vec![OnceCell::new(); document.buffer_views.len()];
-        Self { document, buffers, decoded, allowance: Allowance::new(size) }
+        Self { document, buffers, decoded, budget: ExpansionBudget::new(size) }
     }
 
     fn range(&self, buffer: usize, offset: usize, length: usize) -> Result<&[u8], Error> {
@@ -73,7 +73,7 @@ impl<'a> Buffers<'a> {
             (Some(packing), None) => {
                 let packed =
                     self.range(packing.buffer, packing.byte_offset, packing.byte_length)?;
-                let bytes = meshopt::decode(packed, packing, &self.allowance)?;
+                let bytes = meshopt::decode(packed, packing, &self.budget)?;
                 self.decoded[index].get_or_init(|| bytes)
             }
         };
@@ -81,7 +81,7 @@ impl<'a> Buffers<'a> {
     }
 }
 
-/// The same for every spelling of one file's name, so that it is held in memory once.
+/// A key that all spellings of one file's name share, so that the file is loaded once.
 fn file_key(uri: &str) -> Result<PathBuf, &str> {
     if uri.starts_with("data:") {
         return Err(uri);
@@ -96,8 +96,8 @@ fn fetch(uri: &str, side_files: &mut dyn SideFiles) -> Result<Vec<u8>, Failure> 
         return bytes.ok_or(Failure::Damaged("a buffer's data is not base64"));
     }
     let name = unescape_uri(uri);
-    let bytes = side_files.read(&name).and_then(|bytes| match refuse_stand_ins(&bytes) {
-        Err(stand_in @ (Error::LfsPointer | Error::WebPage)) => Err(stand_in),
+    let bytes = side_files.read(&name).and_then(|bytes| match refuse_placeholders(&bytes) {
+        Err(placeholder @ (Error::LfsPointer | Error::WebPage)) => Err(placeholder),
         _ => Ok(bytes),
     });
     bytes.map_err(|cause| match cause {

@@ -7,8 +7,8 @@ use crate::{Error, limits};
 /// The coordinates in the attribute with the id `position`, three a point, and the triangles.
 pub(super) fn decode(packed: &[u8], position: u32) -> Result<(Vec<f32>, Vec<[u32; 3]>), Error> {
     // A regular grid takes well under a bit a triangle.
-    let most = (packed.len() as u64 * limits::EXPANSION).clamp(1 << 20, limits::TRIANGLES);
-    let bounds = DecodeLimits::default().with_max_faces(most).with_max_points(3 * most);
+    let max = (packed.len() as u64 * limits::EXPANSION).clamp(1 << 20, limits::TRIANGLES);
+    let bounds = DecodeLimits::default().with_max_faces(max).with_max_points(3 * max);
     let mut mesh = Mesh::new();
     MeshDecoder::new()
         .decode(&mut DecoderBuffer::new(packed).with_limits(bounds), &mut mesh)

@@ -5,18 +5,18 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use super::schema::Meshopt;
 use crate::{
     Error,
-    archive::{Allowance, check_member},
+    archive::{ExpansionBudget, check_member},
 };
 
 pub(super) fn decode(
     packed: &[u8],
     view: &Meshopt,
-    allowance: &Allowance,
+    budget: &ExpansionBudget,
 ) -> Result<Vec<u8>, Error> {
     let Meshopt { count, byte_stride: stride, .. } = *view;
     let size = count.saturating_mul(stride) as u64;
     check_member(size, packed.len() as u64)?;
-    allowance.spend(size)?;
+    budget.spend(size)?;
     // The library aborts the process on sizes that break its rules, so only sound ones reach it.
     let bytes = match (view.mode.as_str(), stride) {
         ("TRIANGLES", 2) if count % 3 == 0 => {

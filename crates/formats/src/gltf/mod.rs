@@ -1,4 +1,4 @@
-//! glTF 2 and GLB. The default scene is read, with skins as they were bound and no morphing.
+//! glTF 2 and GLB. The default scene is read, with skins in their bind pose and no morphing.
 
 mod accessor;
 mod buffers;
@@ -21,9 +21,9 @@ use self::{
 use crate::{
     Error, SideFiles,
     limits::{self, Limit},
+    scene_graph::SceneGraph,
     side_files::unescape_uri,
     text,
-    tree::Tree,
 };
 
 pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
@@ -32,7 +32,7 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
     let document = parse(text::decode(json).trim_end_matches('\0'))?;
     let buffers = Buffers::new(&document, embedded, side_files);
 
-    let mut tree = Tree::default();
+    let mut tree = SceneGraph::default();
     let top = tree.add();
     let mut nodes = vec![None; document.nodes.len()];
     let mut meshes = BTreeMap::new();
@@ -61,7 +61,8 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
         };
         instances.into_iter().for_each(|instance| tree.link(own, (part, instance)));
     }
-    // A skinned mesh follows its joints and not its node. In the bound pose, each joint places it alike.
+    // A skinned mesh follows its joints, not its node. In the bind pose all joints give it the same
+    // transform, so the first is used.
     let mut binds = BTreeMap::new();
     for (part, skin) in skinned {
         let bind = match binds.entry(skin.inverse_bind_matrices) {
@@ -188,12 +189,16 @@ fn transform(node: &Node) -> DAffine3 {
     }
 }
 
-fn compose(shift: Option<[f64; 3]>, turn: Option<[f64; 4]>, scale: Option<[f64; 3]>) -> DAffine3 {
-    let turn = turn.and_then(|turn| DVec4::from(turn).try_normalize());
+fn compose(
+    translation: Option<[f64; 3]>,
+    rotation: Option<[f64; 4]>,
+    scale: Option<[f64; 3]>,
+) -> DAffine3 {
+    let rotation = rotation.and_then(|rotation| DVec4::from(rotation).try_normalize());
     DAffine3::from_scale_rotation_translation(
         scale.map_or(DVec3::ONE, DVec3::from),
-        turn.map_or(DQuat::IDENTITY, DQuat::from_vec4),
-        shift.unwrap_or_default().into(),
+        rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),
+        translation.unwrap_or_default().into(),
     )
 }
 
@@ -205,14 +210,16 @@ fn instances(buffers: &Buffers, of: &Attributes, total: &mut u64) -> Result<Vec<
     ) -> Result<Vec<[f64; N]>, Error> {
         of.map_or(Ok(Vec::new()), |accessor| buffers.read(accessor, |value| value))
     }
-    let (shifts, turns) = (values(buffers, of.translation)?, values(buffers, of.rotation)?);
+    let (translations, rotations) =
+        (values(buffers, of.translation)?, values(buffers, of.rotation)?);
     let scales = values(buffers, of.scale)?;
-    let count = shifts.len().max(turns.len()).max(scales.len()).max(1);
+    let count = translations.len().max(rotations.len()).max(scales.len()).max(1);
     *total += count as u64;
     if *total > limits::PLACEMENTS {
         return Err(Limit::Placements.into());
     }
-    let instance =
-        |i| compose(shifts.get(i).copied(), turns.get(i).copied(), scales.get(i).copied());
+    let instance = |i| {
+        compose(translations.get(i).copied(), rotations.get(i).copied(), scales.get(i).copied())
+    };
     Ok((0..count).map(instance).collect())
 }

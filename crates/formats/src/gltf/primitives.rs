@@ -14,8 +14,8 @@ use crate::{
     Error, limits,
     precision::Precision,
     scalar::Scalar,
+    scene_graph::SceneGraph,
     surface::{Faces, Points},
-    tree::Tree,
 };
 
 const TRIANGLES: u32 = 4;
@@ -57,7 +57,7 @@ impl<'a> Primitives<'a> {
 
     pub fn fill(
         &mut self,
-        tree: &mut Tree,
+        tree: &mut SceneGraph,
         node: usize,
         primitive: &Primitive,
     ) -> Result<(), Error> {
@@ -100,7 +100,7 @@ impl<'a> Primitives<'a> {
 
     fn fill_from_draco(
         &self,
-        tree: &mut Tree,
+        tree: &mut SceneGraph,
         node: usize,
         packing: &Draco,
         accessor: &Accessor,

@@ -63,16 +63,16 @@ fn read_elements(mut values: impl Values, elements: &[Element]) -> Result<Scene,
         let count = elements.iter().find(|element| element.name == name).map_or(0, |e| e.count);
         count.min(values.bytes_left() as u64 / 6) as usize
     };
-    let (vertex_room, mut faces) = (room("vertex"), Faces::with_room(room("face")));
-    let (mut points, mut singles, mut corners) = (Vec::new(), None, Vec::new());
+    let (vertex_room, mut faces) = (room("vertex"), Faces::with_capacity(room("face")));
+    let (mut points, mut f32_points, mut corners) = (Vec::new(), None, Vec::new());
     // What follows the last vertex and face is not needed, so it may be missing or wrong.
     let needed = |element: &Element| element.properties.iter().any(|p| p.role != Role::Other);
     let last = elements.iter().rposition(needed).unwrap_or_default();
     for element in elements[..=last].iter().filter(|element| !element.properties.is_empty()) {
         let is_vertex = element.name == "vertex";
         if is_vertex {
-            singles = values.usual_vertices(element);
-            if singles.is_some() {
+            f32_points = values.usual_vertices(element);
+            if f32_points.is_some() {
                 continue;
             }
             points = vec_for(vertex_room);
@@ -109,6 +109,7 @@ fn read_elements(mut values: impl Values, elements: &[Element]) -> Result<Scene,
             }
         }
     }
-    let (mesh, partial) = faces.into_mesh(singles.map_or(Points::Shared(&points), Points::Own))?;
+    let (mesh, partial) =
+        faces.into_mesh(f32_points.map_or(Points::Shared(&points), Points::Own))?;
     Ok(Scene { rounding: values.precision().rounding(&mesh), partial, ..mesh.into() })
 }

@@ -12,7 +12,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// A place in a text whose lines end in LF, CRLF or CR and whose comments start with `#`.
+/// A position in a text whose lines end in LF, CRLF or CR and whose comments start with `#`.
 #[derive(Clone)]
 pub(crate) struct Cursor<'a> {
     bytes: &'a [u8],
@@ -53,9 +53,9 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Runs a rare step on a copy, which lets `self` stay in registers on the usual path.
+    /// Runs a slow path on a copy, which lets `self` stay in registers on the fast path.
     #[inline(always)]
-    fn rarely<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
+    fn slow_path<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
         let mut copy = self.clone();
         let outcome = step(&mut copy);
         (self.position, self.mantissa) = (copy.position, copy.mantissa);
@@ -79,7 +79,7 @@ impl<'a> Cursor<'a> {
             match self.peek() {
                 b' ' | b'\t' => self.position += 1,
                 b'\n' | b'\r' | b'#' => return false,
-                b'\\' if self.rarely(Self::continue_line) => {}
+                b'\\' if self.slow_path(Self::continue_line) => {}
                 ..b' ' => self.position += 1,
                 _ => return true,
             }

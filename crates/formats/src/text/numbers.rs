@@ -91,7 +91,7 @@ impl Cursor<'_> {
         {
             return Ok(value);
         }
-        self.rarely(Self::unusual_number)
+        self.slow_path(Self::unusual_number)
     }
 
     #[inline(always)]

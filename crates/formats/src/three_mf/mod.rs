@@ -14,9 +14,9 @@ use self::{
 };
 use crate::{
     Error,
-    archive::{Allowance, Zip},
+    archive::{ExpansionBudget, Zip},
+    scene_graph::SceneGraph,
     side_files::unescape_uri,
-    tree::Tree,
     xml::{self, Handler, Tag},
 };
 
@@ -37,7 +37,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
         models: HashMap::from([(start.0.clone(), root)]),
         nodes: HashMap::new(),
         pending: Vec::new(),
-        tree: Tree::default(),
+        tree: SceneGraph::default(),
         millimetres: scale,
     };
     let top = build.tree.add();
@@ -64,7 +64,7 @@ struct Build {
     models: HashMap<String, Model>,
     nodes: HashMap<(String, String), usize>,
     pending: Vec<(String, String, usize)>,
-    tree: Tree,
+    tree: SceneGraph,
     /// The root part's unit, in which the whole tree is.
     millimetres: f64,
 }
@@ -122,14 +122,14 @@ fn part_name(written: &str) -> String {
 struct Package<'a> {
     zip: Zip<Cursor<&'a [u8]>>,
     parts: HashMap<String, usize>,
-    allowance: Allowance,
+    budget: ExpansionBudget,
 }
 
 impl<'a> Package<'a> {
     fn new(bytes: &'a [u8]) -> Result<Self, Error> {
         let zip = Zip::new(Cursor::new(bytes))?;
         let parts = zip.files().into_iter().map(|(name, index)| (part_name(&name), index));
-        Ok(Self { parts: parts.collect(), zip, allowance: Allowance::new(bytes.len() as u64) })
+        Ok(Self { parts: parts.collect(), zip, budget: ExpansionBudget::new(bytes.len() as u64) })
     }
 
     fn has(&self, test: impl Fn(&String) -> bool) -> bool {
@@ -139,7 +139,7 @@ impl<'a> Package<'a> {
     /// Whether the part is there.
     fn parse(&mut self, name: &str, handler: &mut impl Handler) -> Result<bool, Error> {
         let Some(&index) = self.parts.get(name) else { return Ok(false) };
-        xml::parse(self.zip.open(index, &self.allowance)?, handler).map(|()| true)
+        xml::parse(self.zip.open(index, &self.budget)?, handler).map(|()| true)
     }
 
     fn model(&mut self, name: &str) -> Result<Model, Error> {

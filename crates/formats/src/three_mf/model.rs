@@ -13,11 +13,11 @@ use crate::{
     xml::{Handler, Tag},
 };
 
-/// Cura's names for the meshes that only steer slicing.
+/// Cura's names for modifier meshes, which change print settings and are not geometry.
 const CURA_HELPERS: [&str; 4] =
     ["anti_overhang_mesh", "cutting_mesh", "infill_mesh", "support_mesh"];
 
-/// The extensions that are read, have no bearing on shape, or mark the objects that they touch.
+/// The extensions that are read, do not affect shape, or are detected on each object that uses them.
 const KNOWN: [&str; 7] = [
     "production",
     "material",

@@ -1,4 +1,4 @@
-//! What slicers say of each volume: a piece of the object, or a helper that only steers printing.
+//! Slicers' settings for each volume: whether it is part of the object, or a modifier or support.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,7 +8,7 @@ use crate::{
     xml::{Handler, Tag},
 };
 
-/// Those of the PrusaSlicer family and of the Bambu Studio family.
+/// The settings files of the PrusaSlicer family and of the Bambu Studio family.
 pub(super) const FILES: [&str; 2] =
     ["metadata/slic3r_pe_model.config", "metadata/model_settings.config"];
 
@@ -50,7 +50,7 @@ impl Settings {
             object.name.clone_from(name);
         }
         let helpers = volumes.iter().filter(|volume| volume.is_helper());
-        // The print lacks what such a volume covers, and the mesh does not.
+        // A negative volume is subtracted from the print but not from this mesh, which is thus inexact.
         object.partial |=
             helpers.clone().any(|it| matches!(&*it.kind, "NegativeVolume" | "negative_part"));
 
@@ -63,7 +63,7 @@ impl Settings {
             ranges.peek().is_none_or(|&(first, _)| first >= index)
         });
 
-        // One mesh may serve as a piece and as a helper, so the order says more than the ids.
+        // One mesh may be both a part and a modifier, so volumes are matched by order where possible.
         let ids = object.components.iter().map(|component| Some(&component.id));
         if ids.eq(volumes.iter().map(|volume| volume.id.as_ref())) {
             let mut volumes = volumes.iter();

@@ -30,7 +30,7 @@ pub fn serve() -> ! {
         eprintln!("{cause}");
         process::exit(1);
     }
-    // The pipe closes when the parent ends, however it ends, and this thread is always listening.
+    // The pipe closes whenever the parent ends. This thread keeps reading, so it notices at once.
     let mut pipe = io::stdin().lock();
     loop {
         match wire::get(&mut pipe).and_then(|kind| Ok((kind, wire::get_all(&mut pipe)?))) {
@@ -47,7 +47,7 @@ pub fn serve() -> ! {
 fn answer(requests: Receiver<Request>) -> io::Result<()> {
     let replies = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let mut parent = Parent { requests, replies, watchdog: Watchdog::start()? };
-    parent.replies.write_all(wire::GREETING)?;
+    parent.replies.write_all(wire::HANDSHAKE)?;
     parent.replies.flush()?;
     while let Ok((format, bytes)) = parent.requests.recv() {
         let format = *wire::FORMATS.get(usize::from(format)).ok_or(io::ErrorKind::InvalidData)?;
@@ -58,7 +58,7 @@ fn answer(requests: Receiver<Request>) -> io::Result<()> {
             Ok(scene) => wire::send_scene(&mut parent.replies, &scene)?,
             Err(reason) => {
                 let kind =
-                    if reason.is_transient() { wire::REFUSED_FOR_NOW } else { wire::REFUSED };
+                    if reason.is_transient() { wire::REFUSED_TRANSIENT } else { wire::REFUSED };
                 wire::send(&mut parent.replies, kind, reason.to_string().as_bytes())?
             }
         }

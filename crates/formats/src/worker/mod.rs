@@ -1,4 +1,4 @@
-//! Runs the readers that rest on third-party code in a child process.
+//! Runs the readers that depend on third-party parsers in a child process.
 //!
 //! A thread cannot be stopped, nor a stack overflow caught. In a worker, a reader that crashes or
 //! passes its limit on time or memory costs one file, and the next file gets a fresh worker.

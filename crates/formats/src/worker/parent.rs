@@ -1,4 +1,4 @@
-//! One worker, as the process that started it sees it.
+//! The parent's handle to one worker process.
 
 use std::{
     ffi::OsString,
@@ -56,9 +56,9 @@ impl Worker {
             owner: process::id(),
             spent: false,
         };
-        let mut greeting = [0; wire::GREETING.len()];
-        match worker.replies.read_exact(&mut greeting) {
-            Ok(()) if greeting == wire::GREETING => Ok(worker),
+        let mut handshake = [0; wire::HANDSHAKE.len()];
+        match worker.replies.read_exact(&mut handshake) {
+            Ok(()) if handshake == wire::HANDSHAKE => Ok(worker),
             Ok(()) => Err(failed("it is another version; start this program again".into())),
             Err(_) => Err(failed(worker.end()?.1)),
         }
@@ -75,10 +75,10 @@ impl Worker {
         bytes: &[u8],
         side_files: &mut dyn SideFiles,
     ) -> Result<Scene, Error> {
-        self.converse(format, bytes, side_files).unwrap_or_else(|broken| {
-            let (status, last_words) = self.end()?;
+        self.request(format, bytes, side_files).unwrap_or_else(|broken| {
+            let (status, last_line) = self.end()?;
             Err(match status.code() {
-                Some(wire::OVER_LIMIT) => Error::InWorker { reason: last_words, transient: true },
+                Some(wire::OVER_LIMIT) => Error::InWorker { reason: last_line, transient: true },
                 _ if broken.kind() == io::ErrorKind::OutOfMemory => Error::Io(broken),
                 _ if broken.kind() == io::ErrorKind::InvalidData => {
                     Error::ReaderCrashed("its result made no sense".into())
@@ -87,18 +87,18 @@ impl Worker {
                 _ if was_killed(status) => Error::Io(io::Error::other(
                     "the reader process was killed, perhaps for want of memory; try again",
                 )),
-                _ if last_words.starts_with("memory allocation") => {
+                _ if last_line.starts_with("memory allocation") => {
                     Error::Io(io::Error::other(format!(
-                        "the reader ran out of memory ({last_words}); give it more and try again"
+                        "the reader ran out of memory ({last_line}); give it more and try again"
                     )))
                 }
-                _ => Error::ReaderCrashed(last_words),
+                _ => Error::ReaderCrashed(last_line),
             })
         })
     }
 
     /// The outer error is the pipe's, the inner one the file's.
-    fn converse(
+    fn request(
         &mut self,
         format: u8,
         bytes: &[u8],
@@ -110,7 +110,7 @@ impl Worker {
             self.spent = sent > LARGE_FILE;
             match wire::get(&mut self.replies)? {
                 wire::SCENE => return wire::get_scene(&mut self.replies).map(Ok),
-                kind @ (wire::REFUSED | wire::REFUSED_FOR_NOW) => {
+                kind @ (wire::REFUSED | wire::REFUSED_TRANSIENT) => {
                     let reason = wire::get_text(&mut self.replies)?;
                     return Ok(Err(Error::InWorker { reason, transient: kind != wire::REFUSED }));
                 }
@@ -129,7 +129,7 @@ impl Worker {
         }
     }
 
-    /// Ends the worker if it has not ended, and gives its status and the last thing that it said.
+    /// Kills the worker if it still runs, and returns its status and its last line of standard error.
     fn end(&mut self) -> io::Result<(ExitStatus, String)> {
         self.spent = true;
         self.process.kill()?;

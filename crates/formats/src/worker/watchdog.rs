@@ -43,7 +43,7 @@ impl Limit {
 struct Job {
     /// Its size with that of its side files so far.
     bytes: usize,
-    /// Processor time, which stands still while the machine sleeps or does other work.
+    /// CPU time, which does not advance while the machine sleeps or runs other work.
     started: Duration,
 }
 

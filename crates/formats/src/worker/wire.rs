@@ -1,4 +1,4 @@
-//! What passes through a worker's pipes. Both ends are the same build on the same machine.
+//! The protocol on a worker's pipes. Both ends are the same build on the same machine.
 
 use std::io::{self, Read, Write};
 
@@ -11,8 +11,8 @@ use crate::Format;
 /// The formats that a worker reads; a request gives the position in this list.
 pub const FORMATS: [Format; 3] = [Format::Step, Format::Fbx, Format::Gltf];
 
-/// What a worker says first. An upgrade may replace the program while the old one runs.
-pub const GREETING: &[u8] = concat!("akin3d reader ", env!("CARGO_PKG_VERSION"), "\n").as_bytes();
+/// A worker's handshake. It has the version, since an upgrade may replace a running program.
+pub const HANDSHAKE: &[u8] = concat!("akin3d reader ", env!("CARGO_PKG_VERSION"), "\n").as_bytes();
 /// The exit status of a worker that ended itself at a limit, with the reason on standard error.
 pub const OVER_LIMIT: i32 = 75;
 
@@ -23,7 +23,7 @@ pub const NO_SIDE_FILE: u8 = 255;
 /// From the worker, a reply starts with one of these.
 pub const WANTED: u8 = 0;
 pub const REFUSED: u8 = 1;
-pub const REFUSED_FOR_NOW: u8 = 2;
+pub const REFUSED_TRANSIENT: u8 = 2;
 pub const SCENE: u8 = 3;
 
 pub fn put<T: Pod>(pipe: &mut impl Write, value: T) -> io::Result<()> {
@@ -81,7 +81,7 @@ pub fn send_scene(pipe: &mut impl Write, scene: &Scene) -> io::Result<()> {
     pipe.flush()
 }
 
-/// The scene that follows [`SCENE`]. It is checked, because a reader may have spoilt its memory.
+/// The scene that follows [`SCENE`]. It is validated, since a reader may have corrupted its memory.
 pub fn get_scene(pipe: &mut impl Read) -> io::Result<Scene> {
     let require = |sound: bool| sound.then_some(()).ok_or(io::ErrorKind::InvalidData);
     let mut scene = Scene::default();

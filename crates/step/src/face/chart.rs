@@ -77,7 +77,7 @@ impl<'a> Chart<'a> {
     /// The chart of a rectangle of the parameters of `surface`.
     pub fn within(surface: &'a Surface, ranges: [[f64; 2]; 2]) -> Self {
         let mut chart = Self::with_axes(surface, ranges.map(Axis::open));
-        chart.find_seams_and_poles(chart.hairbreadth());
+        chart.find_seams_and_poles(chart.epsilon());
         chart
     }
 
@@ -85,8 +85,8 @@ impl<'a> Chart<'a> {
         Self { surface, axes, near: 0.0, doubled: false, seeds: OnceCell::new() }
     }
 
-    /// A length that is tiny beside the whole surface.
-    pub fn hairbreadth(&self) -> f64 {
+    /// A length that is negligible compared with the whole surface.
+    pub fn epsilon(&self) -> f64 {
         1e-5 * Fineness::around(SHARES.map(|share| self.sample(0, share, share))).size
     }
 

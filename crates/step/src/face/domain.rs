@@ -1,4 +1,4 @@
-//! The triangulated window of a face, and which of its triangles are inside.
+//! The constrained Delaunay triangulation of a face's window, and which triangles are inside.
 
 use glam::{DVec2, DVec3};
 use spade::PositionInTriangulation::{OnEdge, OnFace};
@@ -9,7 +9,7 @@ use super::chart::{Chart, on_axis};
 use super::outline::{Corner, Outline, Window};
 use super::spacing::Spacing;
 use crate::error::FaceFault;
-use crate::skin::Skin;
+use crate::mesh_builder::MeshBuilder;
 
 pub const TANGLED: FaceFault = "its boundary is tangled";
 
@@ -28,8 +28,8 @@ impl HasPosition for Node {
     }
 }
 
-/// Each edge counts how often the boundary runs along it, from its lower vertex to its higher,
-/// less the other way. Each triangle knows whether it is inside.
+/// Each edge holds a signed count of the boundary segments along it, positive from its lower vertex
+/// to its higher. Each triangle holds whether it is inside.
 pub type Triangles = ConstrainedDelaunayTriangulation<Node, (), i32, bool>;
 type Triangle<'a> = FaceHandle<'a, InnerTag, Node, (), CdtEdge<i32>, bool>;
 
@@ -38,11 +38,11 @@ pub struct Domain<'a> {
     pub window: Window,
     pub triangles: Triangles,
     pub stretch: DVec2,
-    /// The skin's point for the pole at each end of each axis.
+    /// The mesh point for the pole at each end of each axis.
     poles: [[Option<u32>; 2]; 2],
     /// A vertex beyond the boundary, unless the surface is closed all round.
     pub beyond: Option<FixedVertexHandle>,
-    skin: &'a mut Skin,
+    builder: &'a mut MeshBuilder,
 }
 
 impl<'a> Domain<'a> {
@@ -50,7 +50,7 @@ impl<'a> Domain<'a> {
         chart: &'a Chart<'a>,
         outline: &Outline,
         spacing: Option<&Spacing>,
-        skin: &'a mut Skin,
+        builder: &'a mut MeshBuilder,
     ) -> Result<Self, FaceFault> {
         let (mut window, mut open_corner) = (outline.window, None);
         let margin = (window.high - window.low) / 4.0;
@@ -74,7 +74,7 @@ impl<'a> Domain<'a> {
             stretch: spacing.map_or(DVec2::ONE, Spacing::density),
             poles: [[None; 2]; 2],
             beyond: None,
-            skin,
+            builder,
         };
         for corner in outline.segments.as_flattened() {
             if let Some((axis, end)) = domain.pole_at(corner.uv) {
@@ -123,9 +123,9 @@ impl<'a> Domain<'a> {
     pub fn corner_at(&mut self, uv: DVec2, foot: DVec3) -> Corner {
         let point = match self.pole_at(uv) {
             Some((axis, end)) => {
-                *self.poles[axis][end].get_or_insert_with(|| self.skin.add_point(foot))
+                *self.poles[axis][end].get_or_insert_with(|| self.builder.add_point(foot))
             }
-            None => self.skin.add_point(foot),
+            None => self.builder.add_point(foot),
         };
         Corner { point, uv, foot }
     }
@@ -167,7 +167,8 @@ impl<'a> Domain<'a> {
     /// Makes every segment an edge. Where two cross, as chords of curves that nearly touch do,
     /// both are divided.
     fn add_boundary(&mut self, segments: &[[Corner; 2]]) -> Result<(), FaceFault> {
-        // Taken in order, each point on an arc would undo the triangles of all those before it.
+        // Insertion goes from coarse to fine. In order, each point on an arc would flip all earlier
+        // edges.
         let mut order: Vec<usize> = (0..segments.len()).collect();
         order.sort_by_key(|at| std::cmp::Reverse(at.trailing_zeros()));
         let mut starts = vec![FixedVertexHandle::from_index(0); segments.len()];
@@ -225,10 +226,10 @@ impl<'a> Domain<'a> {
         let share = (c.uv - a.uv).perp_dot(d.uv - c.uv) / (b.uv - a.uv).perp_dot(d.uv - c.uv);
         let share = if share.is_finite() { share.clamp(0.0, 1.0) } else { 0.5 };
         let uv = a.uv.lerp(b.uv, share);
-        // A crossing a hair from an end would only cross again.
-        let hair = 1e-6 * ((b.uv - a.uv) * self.stretch).length();
+        // A crossing very near an end is snapped to it, or the halves would cross again.
+        let snap = 1e-6 * ((b.uv - a.uv) * self.stretch).length();
         let at_end =
-            [a, b, c, d].iter().position(|end| ((end.uv - uv) * self.stretch).length() < hair);
+            [a, b, c, d].iter().position(|end| ((end.uv - uv) * self.stretch).length() < snap);
         let crossing = match at_end {
             Some(end) => handles[end],
             None => {
@@ -250,11 +251,11 @@ impl<'a> Domain<'a> {
         inside.map(|face| face.vertices().map(|vertex| vertex.data().corner))
     }
 
-    /// Adds the triangles that are inside to the skin.
+    /// Adds the triangles that are inside to the mesh.
     pub fn emit(self, flipped: bool) {
         let triangles: Vec<_> = self.inside().map(|corners| corners.map(|it| it.point)).collect();
         for [a, b, c] in triangles {
-            self.skin.add_triangle(if flipped { [a, c, b] } else { [a, b, c] });
+            self.builder.add_triangle(if flipped { [a, c, b] } else { [a, b, c] });
         }
     }
 }

@@ -7,13 +7,13 @@ use glam::{DVec2, DVec3};
 use super::chart::Chart;
 use crate::error::FaceFault;
 use crate::fineness::Fineness;
-use crate::skin::Skin;
+use crate::mesh_builder::MeshBuilder;
 
 /// How often a chord is halved where its straight image in the parameters strays from it.
 const MAX_HALVINGS: u32 = 5;
-/// An edge further from its surface than this many tolerances is not just sloppy.
+/// An edge further from its surface than this many tolerances is an error, not an inaccuracy.
 const MAX_GAP: f64 = 20.0;
-/// More loose ends than this are not a few gaps between edges.
+/// The most unmatched edge ends that are bridged. More means that the boundary is broken.
 const MAX_LOOSE_ENDS: usize = 2048;
 
 /// A rectangle of parameters.
@@ -45,12 +45,12 @@ impl Window {
     }
 }
 
-/// A point of the skin with its parameters.
+/// A mesh point with its surface parameters.
 #[derive(Clone, Copy)]
 pub struct Corner {
     pub point: u32,
     pub uv: DVec2,
-    /// The surface's own point there. Edges lie a little off their surfaces.
+    /// The point's projection onto the surface. Edges lie a little off their surfaces.
     pub foot: DVec3,
 }
 
@@ -74,12 +74,12 @@ impl Piece {
     fn split(
         self,
         share: f64,
-        skin: &mut Skin,
-        place: impl Fn(u32, &Skin) -> [Corner; 2],
+        builder: &mut MeshBuilder,
+        place: impl Fn(u32, &MeshBuilder) -> [Corner; 2],
     ) -> [Self; 2] {
         let ([from, to], [start, end]) = (self.shares, self.ends);
         let share = from + (to - from) * share;
-        let [before, after] = place(skin.cut(self.chord, share), skin);
+        let [before, after] = place(builder.cut(self.chord, share), builder);
         [
             Self { shares: [from, share], ends: [start, before], ..self },
             Self { shares: [share, to], ends: [after, end], ..self },
@@ -92,51 +92,52 @@ impl Outline {
         chart: &Chart,
         chords: &[[u32; 2]],
         fineness: Fineness,
-        skin: &mut Skin,
+        builder: &mut MeshBuilder,
     ) -> Result<Self, FaceFault> {
-        let bridges = bridges(chords, skin)?;
+        let bridges = bridges(chords, builder)?;
         let mut corners = HashMap::with_capacity(chords.len());
         let mut pieces = Vec::with_capacity(chords.len());
         let mut neighbour = None;
         for &chord in chords.iter().chain(&bridges).filter(|[a, b]| a != b) {
             let ends = chord.map(|point| {
-                let corner =
-                    *corners.entry(point).or_insert_with(|| locate(chart, point, neighbour, skin));
+                let corner = *corners
+                    .entry(point)
+                    .or_insert_with(|| locate(chart, point, neighbour, builder));
                 neighbour = Some(corner);
                 corner
             });
-            let gap = ends[0].foot.distance(skin.point(ends[0].point));
+            let gap = ends[0].foot.distance(builder.point(ends[0].point));
             if gap.is_nan() || gap > MAX_GAP * fineness.tolerance() {
                 return Err("its edges do not lie on its surface");
             }
             let whole = Piece { chord, shares: [0.0, 1.0], ends };
-            follow(chart, whole, MAX_HALVINGS, fineness, skin, &mut pieces);
+            follow(chart, whole, MAX_HALVINGS, fineness, builder, &mut pieces);
         }
         let window = window(chart, &pieces)?;
         for axis in (0..2).filter(|&axis| chart.axes[axis].periodic) {
-            pieces = wrap(chart, pieces, axis, window, skin);
+            pieces = wrap(chart, pieces, axis, window, builder);
         }
         Ok(Self { segments: pieces.iter().map(|piece| piece.ends).collect(), window })
     }
 }
 
 /// Chords across the gaps where neighbouring edges do not share a vertex.
-fn bridges(chords: &[[u32; 2]], skin: &Skin) -> Result<Vec<[u32; 2]>, FaceFault> {
+fn bridges(chords: &[[u32; 2]], builder: &MeshBuilder) -> Result<Vec<[u32; 2]>, FaceFault> {
     let mut loose = with_parity(chords.as_flattened().to_vec(), 1);
     if loose.len() > MAX_LOOSE_ENDS {
         return Err("its edges do not join");
     }
     let mut bridges = Vec::new();
     while let Some(from) = loose.pop() {
-        let distance = |at: &usize| skin.point(loose[*at]).distance_squared(skin.point(from));
+        let distance = |at: &usize| builder.point(loose[*at]).distance_squared(builder.point(from));
         let nearest = (0..loose.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
         bridges.extend(nearest.map(|at| [from, loose.swap_remove(at)]));
     }
     Ok(bridges)
 }
 
-fn locate(chart: &Chart, point: u32, neighbour: Option<Corner>, skin: &Skin) -> Corner {
-    let (uv, foot) = chart.project(skin.point(point), neighbour.map(|it| (it.uv, it.foot)));
+fn locate(chart: &Chart, point: u32, neighbour: Option<Corner>, builder: &MeshBuilder) -> Corner {
+    let (uv, foot) = chart.project(builder.point(point), neighbour.map(|it| (it.uv, it.foot)));
     Corner { point, uv, foot }
 }
 
@@ -175,20 +176,21 @@ fn follow(
     piece: Piece,
     halvings: u32,
     fineness: Fineness,
-    skin: &mut Skin,
+    builder: &mut MeshBuilder,
     pieces: &mut Vec<Piece>,
 ) {
     let ends = meet_poles(chart, piece.ends);
     let [start, end] = ends;
     let length = start.foot.distance(end.foot);
-    if halvings > 0 && length > fineness.speck() {
+    if halvings > 0 && length > fineness.min_length() {
         let middle = chart.point(start.uv + stride(chart, ends) / 2.0) - start.foot;
         let direction = (end.foot - start.foot) / length;
         let stray = middle.distance(direction * middle.dot(direction).clamp(0.0, length));
         if stray > fineness.tolerance().min(0.1 * length) {
-            let place = |point, skin: &Skin| [locate(chart, point, Some(start), skin); 2];
-            for half in piece.split(0.5, skin, place) {
-                follow(chart, half, halvings - 1, fineness, skin, pieces);
+            let place =
+                |point, builder: &MeshBuilder| [locate(chart, point, Some(start), builder); 2];
+            for half in piece.split(0.5, builder, place) {
+                follow(chart, half, halvings - 1, fineness, builder, pieces);
             }
             return;
         }
@@ -231,7 +233,7 @@ fn wrap(
     pieces: Vec<Piece>,
     axis: usize,
     window: Window,
-    skin: &mut Skin,
+    builder: &mut MeshBuilder,
 ) -> Vec<Piece> {
     let [low, high] = window.range(axis);
     let mut wrapped = Vec::with_capacity(pieces.len() + 4);
@@ -253,7 +255,7 @@ fn wrap(
             uv
         });
         wrapped.extend(
-            piece.split(share, skin, |point, _| copies.map(|uv| Corner { point, uv, foot })),
+            piece.split(share, builder, |point, _| copies.map(|uv| Corner { point, uv, foot })),
         );
     }
     wrapped

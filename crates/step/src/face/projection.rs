@@ -10,7 +10,7 @@ const MAX_STEPS: usize = 30;
 const SEEDS_COMPARED: usize = 4;
 /// How many are followed while none leads close to the point.
 const SEEDS_FOLLOWED: usize = 32;
-const MAX_SEEDS_AN_AXIS: usize = 1024;
+const MAX_SEEDS_PER_AXIS: usize = 1024;
 
 impl Chart<'_> {
     /// The parameters and the place of the surface's point nearest to `point`. `neighbour` is
@@ -58,7 +58,8 @@ impl Chart<'_> {
             }
             (offset.length_squared(), uv)
         };
-        let mut starts: Vec<_> = self.seeds.get_or_init(|| self.sow()).iter().map(slide).collect();
+        let mut starts: Vec<_> =
+            self.seeds.get_or_init(|| self.make_seeds()).iter().map(slide).collect();
         let nearer = |a: &(f64, DVec2), b: &(f64, DVec2)| a.0.total_cmp(&b.0);
         if starts.len() > SEEDS_FOLLOWED {
             starts.select_nth_unstable_by(SEEDS_FOLLOWED, nearer);
@@ -68,17 +69,17 @@ impl Chart<'_> {
         starts.into_iter().map(|(_, uv)| uv).collect()
     }
 
-    fn sow(&self) -> Vec<Seed> {
-        // Seeds lie between the stations, because a search cannot leave a pole.
+    fn make_seeds(&self) -> Vec<Seed> {
+        // Seeds lie between the sample values, because a search that starts on a pole cannot leave it.
         let [us, vs] = [0, 1].map(|axis| match self.axes[axis] {
             // An endless direction is straight, so one seed stands for its whole line.
             endless if endless.length().is_infinite() => vec![(endless.at_share(0.5), f64::MAX)],
             bounded => {
-                let stations = self.stations(axis, bounded.range, 8);
-                let stride = stations.len().div_ceil(MAX_SEEDS_AN_AXIS);
+                let samples = self.samples(axis, bounded.range, 8);
+                let stride = samples.len().div_ceil(MAX_SEEDS_PER_AXIS);
                 let cell =
                     |run: &[f64]| (run[0].midpoint(run[stride]), (run[stride] - run[0]) / 2.0);
-                stations.windows(stride + 1).step_by(stride).map(cell).collect()
+                samples.windows(stride + 1).step_by(stride).map(cell).collect()
             }
         });
         let seed = |(&(u, across), &(v, up))| {
@@ -91,7 +92,7 @@ impl Chart<'_> {
 
     /// Ascending values from `low` to `high`, with at least `count` gaps and several in each
     /// span between knots, so that nothing of the shape falls between them.
-    pub fn stations(&self, axis: usize, [low, high]: [f64; 2], count: usize) -> Vec<f64> {
+    pub fn samples(&self, axis: usize, [low, high]: [f64; 2], count: usize) -> Vec<f64> {
         let this = self.axes[axis];
         let mut knots = std::mem::take(&mut self.surface.breaks()[axis]);
         if this.periodic && !knots.is_empty() {
@@ -101,13 +102,13 @@ impl Chart<'_> {
         }
         knots.retain(|knot| low < *knot && *knot < high);
         let least = degree(self.surface, axis).max(3) - 1;
-        let mut stations = vec![low];
+        let mut samples = vec![low];
         for end in knots.into_iter().chain([high]) {
-            let start = stations[stations.len() - 1];
+            let start = samples[samples.len() - 1];
             let gaps = ((count as f64 * (end - start) / (high - low)).ceil() as usize).max(least);
-            stations.extend((1..=gaps).map(|gap| start + (end - start) * gap as f64 / gaps as f64));
+            samples.extend((1..=gaps).map(|gap| start + (end - start) * gap as f64 / gaps as f64));
         }
-        stations
+        samples
     }
 
     fn limit(&self, axis: usize, value: f64) -> f64 {

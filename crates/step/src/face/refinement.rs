@@ -18,7 +18,7 @@ const TOO_INTRICATE: FaceFault = "its surface needs more than a million points";
 /// A grid point closer to the boundary than this share of a cell would make slivers.
 const CLEARANCE: f64 = 0.3;
 /// Edges shorter than this share of a cell lie at a crease, which no dividing smooths.
-const SHORTEST: f64 = 1.0 / 32.0;
+const MIN_EDGE: f64 = 1.0 / 32.0;
 
 /// Lays a grid over the inside, then halves each edge that still strays from the surface. Returns
 /// the tolerance that was kept.
@@ -39,7 +39,7 @@ pub fn refine(domain: &mut Domain, fineness: Fineness) -> Result<f64, FaceFault>
             continue;
         }
         let ends = edge.vertices().map(|vertex| vertex.data().corner);
-        if ((ends[0].uv - ends[1].uv) * density).length() < SHORTEST {
+        if ((ends[0].uv - ends[1].uv) * density).length() < MIN_EDGE {
             continue;
         }
         let Some((uv, foot)) = stray_middle(domain, ends, spacing.fineness) else { continue };
@@ -80,7 +80,8 @@ fn stray_middle(
     let too_high = height > (2.0 * fineness.sag()).min(length * MAX_TURN / 4.0);
     // Within the surface an edge may stray further, but not so far that triangles fold over.
     let too_bent = stray.length() > 0.15 * length;
-    ((too_high || too_bent) && length.max(offset.length()) > fineness.speck()).then_some((uv, foot))
+    ((too_high || too_bent) && length.max(offset.length()) > fineness.min_length())
+        .then_some((uv, foot))
 }
 
 /// Adds a point, on both sides of the window if it lies on a seam.
@@ -146,7 +147,7 @@ fn lay_grid(domain: &mut Domain, lines: &[Vec<f64>; 2]) -> Result<(), FaceFault>
     };
     let (columns, rows) = (numbers(0), numbers(1));
     let mut cells: Vec<_> = columns.flat_map(|i| rows.clone().map(move |j| (i, j))).collect();
-    // Coarse before fine, or each point would undo a fan of long triangles.
+    // Insertion goes from coarse to fine, or each point would flip a fan of long triangles.
     cells.sort_by_key(|&(i, j)| Reverse((i | j).trailing_zeros()));
     let mut nearby = FixedVertexHandle::from_index(0);
     for (i, j) in cells {

@@ -21,7 +21,7 @@ impl<'a> Chart<'a> {
             return whole;
         }
         let near = match landmarks {
-            [] => whole.hairbreadth(),
+            [] => whole.epsilon(),
             _ => fineness.sag().min(Fineness::around(landmarks.iter().copied()).tolerance()),
         };
         let Some(sheets) = whole.sheets() else {

@@ -1,9 +1,9 @@
 //! Decides on which side of its boundary a face lies.
 //!
-//! The boundary parts the window's triangles into two classes, odd and even. On an open surface
+//! The boundary splits the window's triangles into two classes, odd and even. On an open surface
 //! the face is the class that stays away from the open side. On a closed one either class could be
-//! the face, and the wrong choice turns a fillet into most of a torus. So the boundary's direction,
-//! which writers get wrong, is asked last.
+//! the face, and the wrong choice turns a fillet into most of a torus. Exporters often get the
+//! boundary's direction wrong, so it is the last resort.
 
 use glam::DVec3;
 use spade::Triangulation;

@@ -8,7 +8,7 @@ use crate::fineness::Fineness;
 
 /// Where across the window the curves lie that are measured.
 const PROBES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
-const MAX_CELLS_AN_AXIS: f64 = 8192.0;
+const MAX_CELLS_PER_AXIS: f64 = 8192.0;
 
 /// A grid whose cells are about as large as the surface's curvature allows.
 pub struct Spacing {
@@ -20,7 +20,7 @@ pub struct Spacing {
 
 impl Spacing {
     pub fn over(chart: &Chart, window: Window, fineness: Fineness) -> Self {
-        let stations = [0, 1].map(|axis| chart.stations(axis, window.range(axis), 8));
+        let samples = [0, 1].map(|axis| chart.samples(axis, window.range(axis), 8));
         let curves = [0, 1].map(|axis| {
             let [low, high] = window.range(1 - axis);
             PROBES.map(|share| -> Vec<(DVec3, [DVec3; 2])> {
@@ -36,7 +36,7 @@ impl Spacing {
                     let normal = if at_pole { DVec3::ZERO } else { tangents[0].cross(tangents[1]) };
                     (point, [tangents[axis], normal])
                 };
-                stations[axis].iter().map(sample).collect()
+                samples[axis].iter().map(sample).collect()
             })
         });
         let points = curves.iter().flatten().flatten().map(|&(point, _)| point);
@@ -50,8 +50,8 @@ impl Spacing {
                 });
                 chords.fold(0.0, f64::max)
             };
-            let chords: Vec<f64> = (0..stations[axis].len() - 1).map(chords_in).collect();
-            divide(&stations[axis], &chords)
+            let chords: Vec<f64> = (0..samples[axis].len() - 1).map(chords_in).collect();
+            divide(&samples[axis], &chords)
         });
         Self { lines, fineness }
     }
@@ -69,13 +69,13 @@ fn angle(a: DVec3, b: DVec3) -> f64 {
     if a == DVec3::ZERO || b == DVec3::ZERO { 0.0 } else { a.cross(b).length().atan2(a.dot(b)) }
 }
 
-/// Lines that share out equally the `chords` which the gaps between `stations` need.
-fn divide(stations: &[f64], chords: &[f64]) -> Vec<f64> {
+/// Grid lines that divide evenly the `chords` needed by the gaps between `samples`.
+fn divide(samples: &[f64], chords: &[f64]) -> Vec<f64> {
     let total: f64 = chords.iter().sum();
-    let cells = total.ceil().clamp(1.0, MAX_CELLS_AN_AXIS);
-    let mut lines = vec![stations[0]];
+    let cells = total.ceil().clamp(1.0, MAX_CELLS_PER_AXIS);
+    let mut lines = vec![samples[0]];
     let mut before = 0.0;
-    for (&[from, to], &here) in stations.array_windows().zip(chords) {
+    for (&[from, to], &here) in samples.array_windows().zip(chords) {
         while (lines.len() as f64) < cells {
             let wanted = total * lines.len() as f64 / cells - before;
             if wanted.is_nan() || wanted >= here {
@@ -85,6 +85,6 @@ fn divide(stations: &[f64], chords: &[f64]) -> Vec<f64> {
         }
         before += here;
     }
-    lines.push(stations[stations.len() - 1]);
+    lines.push(samples[samples.len() - 1]);
     lines
 }

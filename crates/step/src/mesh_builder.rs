@@ -1,22 +1,22 @@
-//! The points and triangles of a part, which its faces add to one by one.
+//! Builds a part's mesh, to which its faces add points and triangles one by one.
 
 use std::collections::HashMap;
 
 use akin3d_mesh::Mesh;
 use glam::DVec3;
 
-/// Cuts closer than this share of their chord are one.
+/// Cuts closer than this share of their chord are merged.
 const SAME_CUT: f64 = 1e-7;
 
 #[derive(Default)]
-pub struct Skin {
+pub struct MeshBuilder {
     pub points: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,
     /// The points that faces have put on a chord of an edge, by its ends in ascending order.
     cuts: HashMap<[u32; 2], Vec<(f64, u32)>>,
 }
 
-impl Skin {
+impl MeshBuilder {
     pub fn point(&self, index: u32) -> DVec3 {
         self.points[index as usize]
     }
@@ -47,7 +47,7 @@ impl Skin {
         point
     }
 
-    /// The mesh, with every triangle that passes a cut divided there, so that solids stay closed.
+    /// The mesh, with triangles split at the cuts on their edges, so that no T-junctions remain.
     pub fn into_mesh(mut self) -> Mesh {
         let mut passed = HashMap::new();
         let mut on_cut_chord = vec![false; self.points.len()];

@@ -1,4 +1,4 @@
-//! Drawing triangles that come one at a time, already on the screen.
+//! Batches and draws a stream of triangles that are already in screen space.
 
 use akin3d_mesh::glam::Vec3;
 use akin3d_vector::simd_level;

@@ -7,12 +7,12 @@ use glam::{DAffine3, DMat3, DVec3};
 use crate::{
     Error, limits,
     precision::Precision,
-    surface::{Faces, LARGEST, Points},
+    surface::{Faces, MAX_COORDINATE, Points},
 };
 
-/// Nodes that may have any number of parents.
+/// A directed acyclic graph of nodes, each of which may have several parents.
 #[derive(Default)]
-pub(crate) struct Tree {
+pub(crate) struct SceneGraph {
     nodes: Vec<Node>,
     triangles: u64,
     /// Whether some faces are left out.
@@ -27,7 +27,7 @@ struct Node {
     children: Vec<Child>,
 }
 
-impl Tree {
+impl SceneGraph {
     /// A new node with nothing in it.
     pub fn add(&mut self) -> usize {
         self.nodes.push(Node::default());
@@ -77,7 +77,7 @@ impl Tree {
 
         let mut scene = Scene { unit, partial: self.partial, ..Scene::default() };
         let mut parts = vec![None; self.nodes.len()];
-        let mut first_shift = None;
+        let mut first_translation = None;
         for (index, transform) in instances {
             let node = &mut self.nodes[index];
             if !node.mesh.triangles.is_empty() {
@@ -88,11 +88,11 @@ impl Tree {
             let Some((part, magnitude)) = parts[index] else { continue };
             let axes = transform.matrix3.to_cols_array_2d().map(|axis| DVec3::from(axis).length());
             let reach = axes.iter().sum::<f64>() * magnitude + transform.translation.length();
-            if reach < LARGEST {
+            if reach < MAX_COORDINATE {
                 let stretched = node.rounding * DVec3::from(axes).max_element();
-                // Rounding a shift that all parts share changes no shape.
-                let is_shared =
-                    *first_shift.get_or_insert(transform.translation) == transform.translation;
+                // Rounding a translation that all parts share does not change the shape.
+                let is_shared = *first_translation.get_or_insert(transform.translation)
+                    == transform.translation;
                 let moved = match (is_shared, transform.matrix3 == DMat3::IDENTITY) {
                     (true, true) => 0.0,
                     (true, false) => reach - transform.translation.length(),

@@ -1,4 +1,4 @@
-//! A model's edges as seen from 26 directions: the faces, corners and edges of a cube around it.
+//! Edge images of a model from 26 directions: the faces, corners and edges of a cube around it.
 
 use std::cell::RefCell;
 
@@ -35,26 +35,26 @@ const VIEW_STRETCH: f32 = 0.5;
 /// The share of an image that a model's longer side fills.
 const FILL: f32 = 0.94;
 /// The least value of a covered pixel, which keeps the outline where depth or shade is 0.
-const GROUND: f32 = 0.1;
+const MIN_INTENSITY: f32 = 0.1;
 const DEPTH_NOISE: f32 = 1e-3;
 const SHADE_NOISE: f32 = 1e-2;
 
 /// The edges of one view's depth image and of its shaded image.
 #[derive(Clone)]
 #[repr(align(32))]
-pub struct Sketch {
+pub struct EdgeImage {
     pub depth: EdgeMap,
     pub shade: EdgeMap,
 }
 
-/// Over a megabyte, which a thread keeps from one model to the next.
-pub struct Sketches(Vec<Sketch>);
+/// The edge images of all views. They take over a megabyte, so each thread reuses its buffer.
+pub struct EdgeImages(Vec<EdgeImage>);
 
 thread_local! {
-    static SPARE: RefCell<Vec<Sketch>> = const { RefCell::new(Vec::new()) };
+    static SPARE: RefCell<Vec<EdgeImage>> = const { RefCell::new(Vec::new()) };
 }
 
-impl Drop for Sketches {
+impl Drop for EdgeImages {
     fn drop(&mut self) {
         SPARE.set(std::mem::take(&mut self.0));
     }
@@ -66,10 +66,10 @@ pub fn stretched_frame(size: Vec3, share: f32) -> Vec3 {
     longest * (size / longest).max(Vec3::splat(0.05)).powf(share)
 }
 
-impl Sketches {
+impl EdgeImages {
     pub fn draw(facets: &Facets, upright: Mat3) -> Self {
-        let mut sketches = SPARE.take();
-        sketches.resize_with(VIEWS, || Sketch {
+        let mut edge_images = SPARE.take();
+        edge_images.resize_with(VIEWS, || EdgeImage {
             depth: bytemuck::Zeroable::zeroed(),
             shade: bytemuck::Zeroable::zeroed(),
         });
@@ -78,7 +78,7 @@ impl Sketches {
             Mat3::from_diagonal(stretched_frame(size, MODEL_STRETCH).recip()) * upright.transpose();
         let (mut canvas, mut images) = (Canvas::new(SIDE), Images::default());
         let mut image = vec![[0.0; PADDED]; PADDED];
-        for (axis, pair) in AXES.iter().zip(sketches.as_chunks_mut().0) {
+        for (axis, pair) in AXES.iter().zip(edge_images.as_chunks_mut().0) {
             let view = looking_along(*axis) * stretch;
             let bounds = facets.bounds(view);
             let size = bounds.size();
@@ -93,16 +93,16 @@ impl Sketches {
             let image = image.first_chunk_mut().expect("the image has its size");
             dispatch!(simd_level(), simd => trace(simd, &mut canvas, &mut images, image, pair));
         }
-        Self(sketches)
+        Self(edge_images)
     }
 
-    pub fn views(&self) -> &[Sketch] {
+    pub fn views(&self) -> &[EdgeImage] {
         &self.0
     }
 }
 
-/// Rows are right, up and towards the eye. Right is the first axis that is square to the line of
-/// sight, or else as near to the longest axis as it can be.
+/// The view matrix, whose rows are right, up and towards the eye. Right is the first axis that is
+/// perpendicular to the line of sight, or else as near to the longest axis as possible.
 fn looking_along(axis: [i8; 3]) -> Mat3 {
     let towards = Vec3::from(axis.map(f32::from)).normalize();
     let right = Vec3::AXES[axis.iter().position(|&part| part == 0).unwrap_or(0)];
@@ -116,14 +116,15 @@ fn trace<S: Simd>(
     canvas: &mut Canvas,
     images: &mut Images,
     image: &mut [[f32; PADDED]; PADDED],
-    [front, back]: &mut [Sketch; 2],
+    [front, back]: &mut [EdgeImage; 2],
 ) {
     canvas.move_into(images);
-    for (sketch, pixels, rear) in [(front, &images.nearest, 1.0), (back, &images.farthest, 2.0)] {
+    for (edge_image, pixels, rear) in [(front, &images.nearest, 1.0), (back, &images.farthest, 2.0)]
+    {
         paint(image, pixels, |pixel| (pixel.depth() - rear).abs());
-        edges::find(simd, image, DEPTH_NOISE, &mut sketch.depth);
+        edges::find(simd, image, DEPTH_NOISE, &mut edge_image.depth);
         paint(image, pixels, Pixel::shade);
-        edges::find(simd, image, SHADE_NOISE, &mut sketch.shade);
+        edges::find(simd, image, SHADE_NOISE, &mut edge_image.shade);
     }
 }
 
@@ -131,8 +132,11 @@ fn trace<S: Simd>(
 fn paint(image: &mut [[f32; PADDED]; PADDED], pixels: &[Pixel], value: impl Fn(Pixel) -> f32) {
     for (row, pixels) in image[1..].iter_mut().zip(pixels.as_chunks::<SIDE>().0) {
         for (painted, &pixel) in row[1..=SIDE].iter_mut().zip(pixels) {
-            *painted =
-                if pixel.is_covered() { GROUND + (1.0 - GROUND) * value(pixel) } else { 0.0 };
+            *painted = if pixel.is_covered() {
+                MIN_INTENSITY + (1.0 - MIN_INTENSITY) * value(pixel)
+            } else {
+                0.0
+            };
         }
     }
 }
