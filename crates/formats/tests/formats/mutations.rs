@@ -83,10 +83,18 @@ fn check(path: &Path, bytes: &[u8]) {
 
 #[test]
 fn a_damaged_file_gives_an_error_or_a_sound_mesh() {
+    damage_each_file_in(faults());
+}
+
+#[test]
+#[ignore = "needs AKIN3D_TEST_DATA"]
+fn a_damaged_sample_gives_an_error_or_a_sound_mesh() {
+    damage_each_file_in(outside_data("formats"));
+}
+
+fn damage_each_file_in(folder: std::path::PathBuf) {
     let mut random = Pcg64::seed_from_u64(0);
-    for path in
-        [Some(faults()), outside_data("formats")].into_iter().flatten().flat_map(files_under)
-    {
+    for path in files_under(folder) {
         // STEP and FBX have parsers of others, which a worker process guards.
         let format = Format::of(&path).ok().filter(|f| !matches!(f, Format::Step | Format::Fbx));
         let (Some(format), whole) = (format, fs::read(&path).unwrap()) else { continue };

@@ -23,12 +23,11 @@ pub fn faults() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/faults")
 }
 
-pub fn outside_data(folder: &str) -> Option<PathBuf> {
-    let root = env::var_os("AKIN3D_TEST_DATA");
-    if root.is_none() {
-        eprintln!("skipped: AKIN3D_TEST_DATA does not name the unpacked data");
-    }
-    Some(Path::new(&root?).join(folder))
+pub fn outside_data(folder: &str) -> PathBuf {
+    let root = env::var_os("AKIN3D_TEST_DATA").expect("AKIN3D_TEST_DATA names the unpacked data");
+    let path = Path::new(&root).join(folder);
+    assert!(path.is_dir(), "{path:?} is missing");
+    path
 }
 
 pub fn files_under(path: PathBuf) -> Vec<PathBuf> {
@@ -84,8 +83,9 @@ fn each_reported_fault_gives_its_figures_or_names_its_cause() {
 }
 
 #[test]
+#[ignore = "needs AKIN3D_TEST_DATA"]
 fn each_sample_gives_the_figures_in_its_manifest() {
-    let Some(folder) = outside_data("formats") else { return };
+    let folder = outside_data("formats");
     let mut failures = Vec::new();
     for mut row in table(&folder.join("MANIFEST.tsv")) {
         if let Some((_, figures)) = CORRECTIONS.iter().find(|(path, _)| *path == row["path"]) {
@@ -110,8 +110,9 @@ fn each_sample_gives_the_figures_in_its_manifest() {
 }
 
 #[test]
+#[ignore = "needs AKIN3D_TEST_DATA"]
 fn a_real_library_reads_but_for_its_empty_files() {
-    let Some(folder) = outside_data("parts/meshes") else { return };
+    let folder = outside_data("parts/meshes");
     let mut read = 0;
     for path in files_under(folder) {
         if let Err(error) = read_path(&path) {
@@ -124,8 +125,9 @@ fn a_real_library_reads_but_for_its_empty_files() {
 }
 
 #[test]
+#[ignore = "needs AKIN3D_TEST_DATA"]
 fn real_step_parts_are_within_half_a_percent_of_their_exact_area() {
-    let Some(folder) = outside_data("pairs") else { return };
+    let folder = outside_data("pairs");
     let mut rows = table(&folder.join("pairs.tsv"));
     rows.retain(|row| !row["step_area"].is_empty());
     assert_eq!(rows.len(), 149);
