@@ -1,4 +1,4 @@
-//! The exhibits that show rankings themselves, those of the protocol's first split.
+//! The exhibits that show actual rankings, from the protocol's first split.
 
 use std::collections::HashMap;
 
@@ -7,15 +7,16 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use rayon::prelude::*;
 
 use super::chart::{WIDTH, svg, text};
+use super::exhibit::{Exhibit, escaped, row};
 use super::figures::Entry;
-use super::{Exhibit, Report, escaped, row};
+use super::input::Report;
 use crate::benchmark::Round;
 use crate::{Benchmark, Contender, distances_by_row};
 
 const SHOWN_RESULTS: usize = 8;
 /// The tier image has a pixel for each pair of at most this many items.
-const MOST_TIER_ITEMS: usize = 1000;
-/// The ground, the lines between classes, and the three tiers.
+const MAX_TIER_ITEMS: usize = 1000;
+/// The background, the lines between classes, and the three tiers.
 const PALETTE: [[u8; 3]; 5] = [[255; 3], [232, 235, 240], [0, 0, 0], [213, 60, 0], [86, 160, 233]];
 const TIERS: [&str; 3] = ["nearest neighbour", "first tier", "second tier"];
 
@@ -42,7 +43,7 @@ impl Benchmark<'_> {
 impl Report<'_> {
     /// Runs `draw` with the first split's round of `entries`, and its queries class by class.
     fn in_first_round<T>(&self, entries: &[Entry], draw: impl FnOnce(&Round, &[&[u32]]) -> T) -> T {
-        let splits = self.protocol.splits(&self.benchmark);
+        let splits = self.protocol.splits(self.benchmark.items, self.benchmark.collection.rows());
         let contenders: Vec<_> = entries.iter().map(|entry| entry.contender.clone()).collect();
         let round = self.benchmark.rounds(&splits[..1], &contenders).remove(0);
         let class = |&item: &u32| Some(&self.classes[self.benchmark.class(item)? as usize]);
@@ -107,7 +108,7 @@ impl Report<'_> {
         self.in_first_round(&[best], |round, classes| {
             let members =
                 classes.iter().flat_map(|members| members.iter().map(|&it| (it, members.len())));
-            let step = members.clone().count().div_ceil(MOST_TIER_ITEMS).max(1);
+            let step = members.clone().count().div_ceil(MAX_TIER_ITEMS).max(1);
             let shown: Vec<(u32, usize)> = members.step_by(step).collect();
             let side = Some(shown.len()).filter(|&side| side > 0)?;
             let columns: HashMap<u32, usize> = shown.iter().map(|it| it.0).zip(0..).collect();

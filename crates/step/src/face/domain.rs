@@ -1,17 +1,17 @@
-//! The triangulated window of a face, and which of its triangles are inside.
+//! The constrained Delaunay triangulation of a face's window, and which triangles are inside.
 
 use glam::{DVec2, DVec3};
 use spade::PositionInTriangulation::{OnEdge, OnFace};
 use spade::handles::{FaceHandle, FixedDirectedEdgeHandle, FixedVertexHandle, InnerTag};
 use spade::{CdtEdge, ConstrainedDelaunayTriangulation, HasPosition, Point2, Triangulation};
 
-use super::Fault;
 use super::chart::{Chart, on_axis};
 use super::outline::{Corner, Outline, Window};
 use super::spacing::Spacing;
-use crate::skin::Skin;
+use crate::error::FaceFault;
+use crate::mesh_builder::MeshBuilder;
 
-pub const TANGLED: Fault = "its boundary is tangled";
+pub const TANGLED: FaceFault = "its boundary is tangled";
 
 #[derive(Clone, Copy)]
 pub struct Node {
@@ -28,8 +28,8 @@ impl HasPosition for Node {
     }
 }
 
-/// Each edge counts how often the boundary runs along it, from its lower vertex to its higher,
-/// less the other way. Each triangle knows whether it is inside.
+/// Each edge holds a signed count of the boundary segments along it, positive from its lower vertex
+/// to its higher. Each triangle holds whether it is inside.
 pub type Triangles = ConstrainedDelaunayTriangulation<Node, (), i32, bool>;
 type Triangle<'a> = FaceHandle<'a, InnerTag, Node, (), CdtEdge<i32>, bool>;
 
@@ -38,11 +38,11 @@ pub struct Domain<'a> {
     pub window: Window,
     pub triangles: Triangles,
     pub stretch: DVec2,
-    /// The skin's point for the pole at each end of each axis.
+    /// The mesh point for the pole at each end of each axis.
     poles: [[Option<u32>; 2]; 2],
     /// A vertex beyond the boundary, unless the surface is closed all round.
     pub beyond: Option<FixedVertexHandle>,
-    skin: &'a mut Skin,
+    builder: &'a mut MeshBuilder,
 }
 
 impl<'a> Domain<'a> {
@@ -50,8 +50,8 @@ impl<'a> Domain<'a> {
         chart: &'a Chart<'a>,
         outline: &Outline,
         spacing: Option<&Spacing>,
-        skin: &'a mut Skin,
-    ) -> Result<Self, Fault> {
+        builder: &'a mut MeshBuilder,
+    ) -> Result<Self, FaceFault> {
         let (mut window, mut open_corner) = (outline.window, None);
         let margin = (window.high - window.low) / 4.0;
         for (axis, along) in chart.axes.iter().enumerate() {
@@ -74,7 +74,7 @@ impl<'a> Domain<'a> {
             stretch: spacing.map_or(DVec2::ONE, Spacing::density),
             poles: [[None; 2]; 2],
             beyond: None,
-            skin,
+            builder,
         };
         for corner in outline.segments.as_flattened() {
             if let Some((axis, end)) = domain.pole_at(corner.uv) {
@@ -123,20 +123,23 @@ impl<'a> Domain<'a> {
     pub fn corner_at(&mut self, uv: DVec2, foot: DVec3) -> Corner {
         let point = match self.pole_at(uv) {
             Some((axis, end)) => {
-                *self.poles[axis][end].get_or_insert_with(|| self.skin.add_point(foot))
+                *self.poles[axis][end].get_or_insert_with(|| self.builder.add_point(foot))
             }
-            None => self.skin.add_point(foot),
+            None => self.builder.add_point(foot),
         };
         Corner { point, uv, foot }
     }
 
-    pub fn insert(&mut self, corner: Corner) -> Result<FixedVertexHandle, Fault> {
+    pub fn insert(&mut self, corner: Corner) -> Result<FixedVertexHandle, FaceFault> {
         let node = Node { position: self.position(corner.uv), corner };
         self.triangles.insert(node).map_err(|_| "its coordinates are out of range")
     }
 
     /// Adds the window's corners, and a copy of each pole for every line that runs into it.
-    fn add_frame(&mut self, spacing: Option<&Spacing>) -> Result<Vec<FixedVertexHandle>, Fault> {
+    fn add_frame(
+        &mut self,
+        spacing: Option<&Spacing>,
+    ) -> Result<Vec<FixedVertexHandle>, FaceFault> {
         let Window { low, high } = self.window;
         let mut corners: Vec<Corner> = Vec::new();
         for uv in [low, DVec2::new(high.x, low.y), DVec2::new(low.x, high.y), high] {
@@ -163,8 +166,9 @@ impl<'a> Domain<'a> {
 
     /// Makes every segment an edge. Where two cross, as chords of curves that nearly touch do,
     /// both are divided.
-    fn add_boundary(&mut self, segments: &[[Corner; 2]]) -> Result<(), Fault> {
-        // Taken in order, each point on an arc would undo the triangles of all those before it.
+    fn add_boundary(&mut self, segments: &[[Corner; 2]]) -> Result<(), FaceFault> {
+        // Insertion goes from coarse to fine. In order, each point on an arc would flip all earlier
+        // edges.
         let mut order: Vec<usize> = (0..segments.len()).collect();
         order.sort_by_key(|at| std::cmp::Reverse(at.trailing_zeros()));
         let mut starts = vec![FixedVertexHandle::from_index(0); segments.len()];
@@ -209,7 +213,7 @@ impl<'a> Domain<'a> {
         from: FixedVertexHandle,
         to: FixedVertexHandle,
         count: i32,
-    ) -> Result<[(FixedVertexHandle, FixedVertexHandle, i32); 4], Fault> {
+    ) -> Result<[(FixedVertexHandle, FixedVertexHandle, i32); 4], FaceFault> {
         let other = self.triangles.get_conflicting_edges_between_vertices(from, to).next();
         let other = other.ok_or(TANGLED)?;
         let (edge, [left, right]) = (other.fix(), other.vertices().map(|vertex| vertex.fix()));
@@ -222,10 +226,10 @@ impl<'a> Domain<'a> {
         let share = (c.uv - a.uv).perp_dot(d.uv - c.uv) / (b.uv - a.uv).perp_dot(d.uv - c.uv);
         let share = if share.is_finite() { share.clamp(0.0, 1.0) } else { 0.5 };
         let uv = a.uv.lerp(b.uv, share);
-        // A crossing a hair from an end would only cross again.
-        let hair = 1e-6 * ((b.uv - a.uv) * self.stretch).length();
+        // A crossing very near an end is snapped to it, or the halves would cross again.
+        let snap = 1e-6 * ((b.uv - a.uv) * self.stretch).length();
         let at_end =
-            [a, b, c, d].iter().position(|end| ((end.uv - uv) * self.stretch).length() < hair);
+            [a, b, c, d].iter().position(|end| ((end.uv - uv) * self.stretch).length() < snap);
         let crossing = match at_end {
             Some(end) => handles[end],
             None => {
@@ -247,11 +251,11 @@ impl<'a> Domain<'a> {
         inside.map(|face| face.vertices().map(|vertex| vertex.data().corner))
     }
 
-    /// Adds the triangles that are inside to the skin.
+    /// Adds the triangles that are inside to the mesh.
     pub fn emit(self, flipped: bool) {
         let triangles: Vec<_> = self.inside().map(|corners| corners.map(|it| it.point)).collect();
         for [a, b, c] in triangles {
-            self.skin.add_triangle(if flipped { [a, c, b] } else { [a, b, c] });
+            self.builder.add_triangle(if flipped { [a, c, b] } else { [a, b, c] });
         }
     }
 }
