@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::iter::successors;
 use std::path::{Path, PathBuf};
 
+use akin3d_model::{Error, Observer, Progress};
+use akin3d_store::Skipped;
+
 use crate::names::{name_of, originals};
 use crate::references::{MARKED, NEEDED, ONE_FILE, References, is_one_file, why_fixed};
 use crate::{Catalogue, Plan, PlanGroup, folders};
-use akin3d_model::{Error, Observer, Progress};
-use akin3d_store::Skipped;
 
 /// What a plan may move. By default that is only strays: identical files and whole folders whose
 /// name is a sibling's with a copy's mark.

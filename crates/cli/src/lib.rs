@@ -12,7 +12,6 @@ use std::ffi::OsString;
 use akin3d_formats::worker;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser};
-
 use commands::Command;
 use context::Context;
 pub use context::default_location;

@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::fmt::{self, Display};
 use std::io::{self, BufWriter, StdoutLock, Write};
-
 use std::sync::OnceLock;
 
 use serde::Serialize;

@@ -2,7 +2,8 @@
 
 use std::f32::consts::SQRT_2;
 
-use fearless_simd::{f32x8, i32x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i32x8};
 
 /// The side of an image, in pixels.
 pub const SIDE: usize = 112;

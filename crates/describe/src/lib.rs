@@ -42,15 +42,13 @@ mod simplify;
 mod triangle_stream;
 mod upright;
 
+use akin3d_mesh::{Mesh, Moments};
+use context::Context;
 pub use descriptor::{Descriptor, Error, parse_set};
 #[cfg(feature = "fit")]
 pub use fit::fit;
 pub use picture::{Picture, picture};
 pub use simplify::{Simplified, simplify};
-
-use akin3d_mesh::{Mesh, Moments};
-
-use context::Context;
 
 /// The stored vector of each descriptor in `set`.
 pub fn describe(mesh: &Mesh, set: &[Descriptor]) -> Result<Vec<Vec<u8>>, Error> {

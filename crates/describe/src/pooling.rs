@@ -1,6 +1,7 @@
 //! Spatial pooling with soft windows, so that a small translation changes the features little.
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
 
 use crate::edges::{CELLS, Directions, EdgeMap};
 

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use akin3d_vector::simd_level;
-use fearless_simd::{dispatch, f32x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8};
 use fearless_simd_macros::simd;
 
 /// Outputs come in multiples of this.

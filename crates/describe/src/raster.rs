@@ -4,7 +4,8 @@
 //! sheets thus stay visible, and the outline does not depend on the triangulation. Depth and shade
 //! are packed in one word, so the depth test is an integer maximum and drawing order is irrelevant.
 
-use fearless_simd::{f32x8, i32x8, prelude::*, u32x8};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i32x8, u32x8};
 
 /// How many triangles are prepared, and how many pixels are filled, at once.
 pub const LANES: usize = 8;

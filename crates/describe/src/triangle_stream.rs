@@ -2,7 +2,8 @@
 
 use akin3d_mesh::glam::Vec3;
 use akin3d_vector::simd_level;
-use fearless_simd::{dispatch, f32x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8};
 use fearless_simd_macros::simd;
 
 use crate::raster::{Canvas, LANES, Triangles};

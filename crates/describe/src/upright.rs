@@ -4,7 +4,8 @@
 
 use akin3d_mesh::glam::{Mat3, Vec2, Vec3};
 use akin3d_vector::simd_level;
-use fearless_simd::{dispatch, f32x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8};
 use fearless_simd_macros::simd;
 
 use crate::facets::{Facets, project};

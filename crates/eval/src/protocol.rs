@@ -2,7 +2,8 @@
 
 use akin3d_rank::{Class, Training};
 use akin3d_vector::Row;
-use rand::{SeedableRng, seq::SliceRandom};
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
 use rand_pcg::Pcg64;
 
 /// One object that can be found. Copies are separate items that share a row, so a query's copies

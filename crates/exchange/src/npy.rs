@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use npyz::{DType, Deserialize, NpyFile, Order, TypeChar, WriterBuilder, half::f16};
+use npyz::half::f16;
+use npyz::{DType, Deserialize, NpyFile, Order, TypeChar, WriterBuilder};
 
 use crate::Error;
 

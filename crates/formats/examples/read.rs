@@ -1,6 +1,9 @@
 //! Reads each named model, and prints its triangles, its area and the seconds that reading took.
 
-use std::{env, path::Path, process::ExitCode, time::Instant};
+use std::env;
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Instant;
 
 fn main() -> ExitCode {
     let mut status = ExitCode::SUCCESS;

@@ -1,22 +1,17 @@
 //! AMF, plain or zipped. Curved triangles are read as flat.
 
-use std::{
-    collections::{HashMap, HashSet},
-    io::Cursor,
-};
+use std::collections::{HashMap, HashSet};
+use std::io::Cursor;
 
 use akin3d_mesh::{Scene, Unit};
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
-use crate::{
-    Error, Format,
-    archive::{ExpansionBudget, Zip},
-    decimals::{self, Decimals},
-    scene_graph::SceneGraph,
-    surface::Faces,
-    units,
-    xml::{self, Handler, Tag},
-};
+use crate::archive::{ExpansionBudget, Zip};
+use crate::decimals::{self, Decimals};
+use crate::scene_graph::SceneGraph;
+use crate::surface::Faces;
+use crate::xml::{self, Handler, Tag};
+use crate::{Error, Format, units};
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     let mut amf = Amf::default();

@@ -1,6 +1,8 @@
 //! Numbers that stand in XML attributes and elements.
 
-use crate::{Error, huge_pages, precision::Precision, text::Cursor};
+use crate::precision::Precision;
+use crate::text::Cursor;
+use crate::{Error, huge_pages};
 
 /// Reads coordinates one at a time, and remembers how many digits they have.
 #[derive(Clone, Copy, Default)]

@@ -1,7 +1,8 @@
 //! Why a file could not be read.
 
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::{io, path::PathBuf};
+use std::path::PathBuf;
 
 use akin3d_mesh::instancing::Fault;
 

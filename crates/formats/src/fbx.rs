@@ -1,19 +1,17 @@
 //! FBX, binary and text, through ufbx. Skinned meshes are read in their bind pose.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use akin3d_mesh::Scene;
 use glam::{DAffine3, DVec3};
 use ufbx::{AllocatorOpts, ErrorType, IndexErrorHandling, LoadOpts};
 
-use crate::{
-    Error, huge_pages,
-    limits::{self, Limit},
-    precision::Precision,
-    scene_graph::SceneGraph,
-    surface::Faces,
-    units,
-};
+use crate::limits::{self, Limit};
+use crate::precision::Precision;
+use crate::scene_graph::SceneGraph;
+use crate::surface::Faces;
+use crate::{Error, huge_pages, units};
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     let file = load(bytes)?;

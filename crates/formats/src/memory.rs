@@ -2,7 +2,8 @@
 
 use std::io::Cursor;
 
-use crate::{Format, archive::Zip};
+use crate::Format;
+use crate::archive::Zip;
 
 /// Roughly the most bytes in use while `bytes` are read as `format`, those bytes included.
 pub fn memory_needed(format: Format, bytes: &[u8]) -> u64 {

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use akin3d_mesh::Scene;
 
-use crate::{
-    Error, Format, SideFiles, placeholder::refuse_placeholders, readers::read_here, worker,
-};
+use crate::placeholder::refuse_placeholders;
+use crate::readers::read_here;
+use crate::{Error, Format, SideFiles, worker};
 
 /// A model's bytes and the source of its side files, not yet parsed.
 pub struct ModelFile {

@@ -4,11 +4,9 @@ use std::collections::BTreeSet;
 
 use akin3d_mesh::Scene;
 
-use crate::{
-    Error, SideFiles, huge_pages, mtl,
-    surface::{self, Faces},
-    text::{self, Cursor},
-};
+use crate::surface::{self, Faces};
+use crate::text::{self, Cursor};
+use crate::{Error, SideFiles, huge_pages, mtl};
 
 pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
     let text = text::decode(bytes);

@@ -3,13 +3,11 @@
 use akin3d_mesh::Scene;
 use glam::DVec3;
 
-use crate::{
-    Error, huge_pages, limits,
-    precision::Precision,
-    scalar::Scalar,
-    surface::{self, Faces},
-    text::{self, Cursor},
-};
+use crate::precision::Precision;
+use crate::scalar::Scalar;
+use crate::surface::{self, Faces};
+use crate::text::{self, Cursor};
+use crate::{Error, huge_pages, limits};
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     if let Some(body) = bytes.strip_prefix(b"OFF BINARY") {

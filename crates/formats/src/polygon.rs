@@ -1,6 +1,7 @@
 //! Polygon triangulation: fans for convex polygons, and ear clipping for the rest.
 
-use earcut::{Earcut, utils3d::project3d_to_2d};
+use earcut::Earcut;
+use earcut::utils3d::project3d_to_2d;
 use glam::DVec3;
 
 /// Holds the buffers that one polygon after another reuses.

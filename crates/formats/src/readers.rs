@@ -2,8 +2,10 @@
 
 use akin3d_mesh::Scene;
 
-use crate::{Error, Format, SideFiles, error::catch_panic};
-use crate::{amf, collada, fbx, gltf, obj, off, ply, step, stl, three_mf};
+use crate::error::catch_panic;
+use crate::{
+    Error, Format, SideFiles, amf, collada, fbx, gltf, obj, off, ply, step, stl, three_mf,
+};
 
 /// Reads in this thread.
 pub(crate) fn read_here(

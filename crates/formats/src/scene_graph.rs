@@ -4,11 +4,9 @@ pub(crate) use akin3d_mesh::instancing::Child;
 use akin3d_mesh::{Mesh, Part, Placement, Scene, Unit, instancing};
 use glam::{DAffine3, DMat3, DVec3};
 
-use crate::{
-    Error, limits,
-    precision::Precision,
-    surface::{Faces, MAX_COORDINATE, Points},
-};
+use crate::precision::Precision;
+use crate::surface::{Faces, MAX_COORDINATE, Points};
+use crate::{Error, limits};
 
 /// A directed acyclic graph of nodes, each of which may have several parents.
 #[derive(Default)]

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Component, Path, PathBuf};
 
-use crate::{Error, disk::size_of_file, limits, read_bytes};
+use crate::disk::size_of_file;
+use crate::{Error, limits, read_bytes};
 
 /// Where a model's side files come from.
 pub trait SideFiles {

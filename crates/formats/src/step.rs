@@ -4,7 +4,8 @@ use std::io;
 
 use akin3d_mesh::Scene;
 
-use crate::{Error, SideFiles, side_files::unavailable};
+use crate::side_files::unavailable;
+use crate::{Error, SideFiles};
 
 pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
     let scene = akin3d_step::read(bytes, &mut |path| {

@@ -5,12 +5,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use akin3d_mesh::{Mesh, Part, Scene};
 use glam::{DVec3, Vec3};
 
-use crate::{
-    Error, huge_pages, limits,
-    precision::Precision,
-    surface::{self, Faces, MAX_COORDINATE, Points},
-    text::{self, Cursor},
-};
+use crate::precision::Precision;
+use crate::surface::{self, Faces, MAX_COORDINATE, Points};
+use crate::text::{self, Cursor};
+use crate::{Error, huge_pages, limits};
 
 const HEADER: usize = 84;
 /// Enough facets in a row to rule out chance.

@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use akin3d_mesh::{Mesh, Part, Placement, Scene};
 use glam::{DAffine3, DVec3, Vec3};
 
-use crate::{
-    Error, error::POINT_CLOUD, huge_pages, limits, polygon::Triangulator, precision::Precision,
-};
+use crate::error::POINT_CLOUD;
+use crate::polygon::Triangulator;
+use crate::precision::Precision;
+use crate::{Error, huge_pages, limits};
 
 /// Larger coordinates count as infinite: their squares would overflow an `f32`.
 pub(crate) const MAX_COORDINATE: f64 = 1e18;

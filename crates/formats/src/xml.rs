@@ -1,15 +1,12 @@
 //! XML as a stream of tags, so that a large mesh is never held as a document.
 
-use std::{
-    io::{self, BufReader, Read},
-    sync::Arc,
-};
+use std::io::{self, BufReader, Read};
+use std::sync::Arc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use quick_xml::{
-    Reader, XmlVersion,
-    events::{BytesStart, Event, attributes::Attribute},
-};
+use quick_xml::events::attributes::Attribute;
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion};
 
 use crate::Error;
 

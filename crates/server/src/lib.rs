@@ -17,7 +17,6 @@ use std::sync::Arc;
 use akin3d_library::{IndexReport, Library};
 use axum::middleware;
 use axum::serve::ListenerExt;
-
 use guard::Guard;
 pub use options::{Error, Options};
 pub use page::missing_page;

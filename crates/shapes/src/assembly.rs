@@ -4,8 +4,10 @@ use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::{DVec3, dvec3};
 
 use crate::kit::Kit;
-use crate::outline::{Outline, block, circle, loft, pierced, plate, polar, rectangle, rosette};
-use crate::outline::{smooth, steps, sweep, wing};
+use crate::outline::{
+    Outline, block, circle, loft, pierced, plate, polar, rectangle, rosette, smooth, steps, sweep,
+    wing,
+};
 use crate::solid::Solid;
 
 /// A member of the abstract family `design`, about 100 mm long.

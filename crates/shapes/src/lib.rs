@@ -10,7 +10,6 @@ mod outline;
 mod solid;
 
 use akin3d_mesh::glam::{DAffine3, DQuat, DVec3};
-
 pub use assembly::assembly;
 pub use families::{FAMILIES, Family};
 

@@ -9,7 +9,8 @@ use akin3d_mesh::{Part, Placement, Scene, Unit};
 use glam::DAffine3;
 
 use crate::product::{self, Component};
-use crate::{Error, exchange, part, tally::Tally};
+use crate::tally::Tally;
+use crate::{Error, exchange, part};
 
 /// A model that has lost more than this share of its faces would match the wrong things.
 const MAX_LOST_SHARE: f64 = 0.1;

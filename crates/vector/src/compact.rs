@@ -1,6 +1,7 @@
 //! Numbers from −1 to 1 stored as signed bytes, and the Euclidean distance between such vectors.
 
-use fearless_simd::{dispatch, i8x32, i16x16, i32x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, i8x32, i16x16, i32x8};
 
 use crate::simd_level;
 

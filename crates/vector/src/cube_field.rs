@@ -5,7 +5,8 @@
 
 use std::sync::LazyLock;
 
-use fearless_simd::{dispatch, i16x16, i32x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, i16x16, i32x8};
 use fearless_simd_macros::simd;
 
 use crate::compact::{self, BLOCK, ONE};

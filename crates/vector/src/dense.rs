@@ -1,6 +1,7 @@
 //! Distances between vectors of little-endian 32-bit floats.
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x16};
 
 use crate::simd_level;
 

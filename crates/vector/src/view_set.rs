@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use fearless_simd::{dispatch, f32x8, i16x16, i32x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8, i16x16, i32x8};
 use fearless_simd_macros::simd;
 
 use crate::compact::{self, ONE};

@@ -4,7 +4,8 @@
 use std::sync::LazyLock;
 
 use akin3d_vector::{Calibration, Metric, Space, simd_level};
-use fearless_simd::{dispatch, f32x8, prelude::*, u32x8};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8, u32x8};
 use fearless_simd_macros::simd;
 
 use crate::Context;

@@ -8,7 +8,6 @@ mod page;
 mod rankings;
 
 use akin3d_exchange::TableWriter;
-
 use exhibit::Exhibit;
 pub use input::Report;
 

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use akin3d_rank::{Class, Query};
-use base64::{Engine, prelude::BASE64_STANDARD};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use rayon::prelude::*;
 
 use super::chart::{WIDTH, svg, text};

@@ -1,11 +1,10 @@
 //! Refusing compression bombs before they are unpacked.
 
-use std::{cell::Cell, io::Read};
+use std::cell::Cell;
+use std::io::Read;
 
-use crate::{
-    Error, huge_pages,
-    limits::{self, EXPANSION, EXPANSION_FREE_ARCHIVE, EXPANSION_FREE_MEMBER, Limit},
-};
+use crate::limits::{self, EXPANSION, EXPANSION_FREE_ARCHIVE, EXPANSION_FREE_MEMBER, Limit};
+use crate::{Error, huge_pages};
 
 /// The largest size that a member of `packed` bytes may unpack to.
 pub(super) fn max_member_size(packed: u64) -> u64 {

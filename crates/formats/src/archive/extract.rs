@@ -8,7 +8,9 @@ use flate2::read::MultiGzDecoder;
 
 use super::expansion::{self, ExpansionBudget};
 use super::members::{Each, Member, Names, Pass, Wanted, no_such_member};
-use super::{seven_zip, source::Source, tar, zip::Zip};
+use super::source::Source;
+use super::zip::Zip;
+use super::{seven_zip, tar};
 use crate::{Archive, Error};
 
 /// Calls `each` for the members that are `wanted`, and returns the names of all that it passed.

@@ -1,7 +1,8 @@
 //! What the readers of all kinds of archive share: members, their names and their errors.
 
 use std::collections::{HashMap, HashSet};
-use std::{io, ops::ControlFlow};
+use std::io;
+use std::ops::ControlFlow;
 
 use super::expansion::ExpansionBudget;
 use crate::Error;

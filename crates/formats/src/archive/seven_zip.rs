@@ -4,8 +4,9 @@ use std::io::Read;
 
 use sevenz_rust2::{Archive, BlockDecoder, Password};
 
+use super::expansion;
 use super::members::{Content, Member, Pass};
-use super::{expansion, source::Source};
+use super::source::Source;
 use crate::Error;
 
 /// Above the largest dictionary that 7-Zip's presets use.

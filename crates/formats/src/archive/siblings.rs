@@ -1,18 +1,16 @@
 //! Side files from the archive that holds the model.
 
-use std::{
-    collections::{HashMap, HashSet},
-    ops::ControlFlow,
-    path::{Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
+use std::collections::{HashMap, HashSet};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::expansion::ExpansionBudget;
 use super::source::{Input, Source};
-use super::{expansion::ExpansionBudget, extract, members, zip::Zip};
-use crate::{
-    Error, SideFiles,
-    side_files::{is_image, resolve, unavailable},
-};
+use super::zip::Zip;
+use super::{extract, members};
+use crate::side_files::{is_image, resolve, unavailable};
+use crate::{Error, SideFiles};
 
 /// How much of a streamed archive is kept for side files. Past it, the stream is read again.
 pub(super) const KEPT_BYTES: u64 = 128 << 20;

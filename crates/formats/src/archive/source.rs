@@ -1,14 +1,14 @@
 //! The bytes of an archive, which can be opened any number of times.
 
-use std::{
-    fs::File,
-    io::{BufReader, Cursor, Read, Seek},
-    path::{Path, PathBuf},
-};
+use std::fs::File;
+use std::io::{BufReader, Cursor, Read, Seek};
+use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 
-use crate::{Archive, Error, Kind, disk::size_of_file, kind_of, placeholder::refuse_placeholders};
+use crate::disk::size_of_file;
+use crate::placeholder::refuse_placeholders;
+use crate::{Archive, Error, Kind, kind_of};
 
 pub(super) trait Input: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Input for T {}

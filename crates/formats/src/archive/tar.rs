@@ -1,14 +1,13 @@
 //! Tar, plain or inside gzip.
 
-use std::{
-    cell::Cell,
-    io::{self, Read},
-};
+use std::cell::Cell;
+use std::io::{self, Read};
 
 use flate2::read::MultiGzDecoder;
 
+use super::expansion;
 use super::members::{self, Content, Member, Pass};
-use super::{expansion, source::Source};
+use super::source::Source;
 use crate::{Archive, Error};
 
 /// Room for the headers and long name before a member, which the tar library holds in memory.

@@ -1,20 +1,17 @@
 //! Finds the models in an archive, and in the archives nested within it.
 
-use std::{
-    ops::ControlFlow,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::expansion::ExpansionBudget;
+use super::extract;
 use super::members::{Content, Member};
 use super::siblings::{self, Siblings};
-use super::{expansion::ExpansionBudget, extract, source::Source};
-use crate::{
-    Error, Format, Kind, ModelFile,
-    error::catch_panic,
-    kind_of,
-    limits::{self, Limit},
-};
+use super::source::Source;
+use crate::error::catch_panic;
+use crate::limits::{self, Limit};
+use crate::{Error, Format, Kind, ModelFile, kind_of};
 
 /// A model in an archive, or a member that was refused. It is decompressed only if it is loaded.
 pub struct Entry<'a> {

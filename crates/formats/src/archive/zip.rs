@@ -1,20 +1,14 @@
 //! Zip, as an archive and as the container of 3MF and AMF.
 
-use std::{
-    collections::{HashMap, HashSet},
-    io::{Read, Seek, SeekFrom},
-};
+use std::collections::{HashMap, HashSet};
+use std::io::{Read, Seek, SeekFrom};
 
-use zip::{
-    CompressionMethod::{Bzip2, Deflate64, Deflated, Lzma, Ppmd, Stored},
-    ZipArchive,
-    result::ZipError,
-};
+use zip::CompressionMethod::{Bzip2, Deflate64, Deflated, Lzma, Ppmd, Stored};
+use zip::ZipArchive;
+use zip::result::ZipError;
 
-use super::{
-    expansion::{self, ExpansionBudget},
-    members::{self, Content, Member, Names, Pass},
-};
+use super::expansion::{self, ExpansionBudget};
+use super::members::{self, Content, Member, Names, Pass};
 use crate::Error;
 
 pub(crate) struct Zip<R> {

@@ -2,10 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::{
-    Error,
-    xml::{self, Handler, Tag},
-};
+use crate::Error;
+use crate::xml::{self, Handler, Tag};
 
 #[derive(Default)]
 struct Stored {

@@ -1,17 +1,16 @@
 //! The faces of one COLLADA geometry.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use glam::DVec3;
 
 use super::document::Element;
-use crate::{
-    Error,
-    decimals::{self, Decimals},
-    precision::Precision,
-    scene_graph::SceneGraph,
-    surface::Faces,
-};
+use crate::Error;
+use crate::decimals::{self, Decimals};
+use crate::precision::Precision;
+use crate::scene_graph::SceneGraph;
+use crate::surface::Faces;
 
 /// The points of each `<source>` read so far, which geometries may share.
 pub(super) type Sources = HashMap<usize, (Vec<DVec3>, Precision)>;

@@ -9,7 +9,10 @@ use akin3d_mesh::Scene;
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 
 use self::document::{Document, Element};
-use crate::{Error, decimals::array, scene_graph::SceneGraph, side_files::unescape_uri, units};
+use crate::decimals::array;
+use crate::scene_graph::SceneGraph;
+use crate::side_files::unescape_uri;
+use crate::{Error, units};
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     let document = Document::parse(bytes)?;

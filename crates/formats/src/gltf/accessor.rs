@@ -1,10 +1,9 @@
 //! Typed arrays within glTF's buffer views.
 
-use super::{
-    buffers::Buffers,
-    schema::{Accessor, SparseList, item},
-};
-use crate::{Error, huge_pages, limits, scalar::Scalar};
+use super::buffers::Buffers;
+use super::schema::{Accessor, SparseList, item};
+use crate::scalar::Scalar;
+use crate::{Error, huge_pages, limits};
 
 impl Accessor {
     pub fn scalar(&self) -> Result<Scalar, Error> {

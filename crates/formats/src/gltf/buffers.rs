@@ -1,19 +1,20 @@
 //! The bytes behind glTF's buffer views.
 
-use std::{borrow::Cow, cell::OnceCell, collections::HashMap, path::PathBuf, rc::Rc};
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::rc::Rc;
 
-use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use super::{
-    meshopt,
-    schema::{Document, item},
-};
-use crate::{
-    Error, SideFiles,
-    archive::ExpansionBudget,
-    placeholder::refuse_placeholders,
-    side_files::{resolve, unescape_uri},
-};
+use super::meshopt;
+use super::schema::{Document, item};
+use crate::archive::ExpansionBudget;
+use crate::placeholder::refuse_placeholders;
+use crate::side_files::{resolve, unescape_uri};
+use crate::{Error, SideFiles};
 
 pub(super) struct Buffers<'a> {
     pub document: &'a Document,

@@ -3,10 +3,8 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::schema::Meshopt;
-use crate::{
-    Error,
-    archive::{ExpansionBudget, check_member},
-};
+use crate::Error;
+use crate::archive::{ExpansionBudget, check_member};
 
 pub(super) fn decode(
     packed: &[u8],

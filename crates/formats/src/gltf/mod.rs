@@ -7,24 +7,20 @@ mod meshopt;
 mod primitives;
 mod schema;
 
-use std::collections::{BTreeMap, btree_map::Entry};
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use akin3d_mesh::{Scene, Unit};
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 use serde_json::Value;
 
-use self::{
-    buffers::Buffers,
-    primitives::Primitives,
-    schema::{Attributes, Document, Node, Skin, Versioned, item},
-};
-use crate::{
-    Error, SideFiles,
-    limits::{self, Limit},
-    scene_graph::SceneGraph,
-    side_files::unescape_uri,
-    text,
-};
+use self::buffers::Buffers;
+use self::primitives::Primitives;
+use self::schema::{Attributes, Document, Node, Skin, Versioned, item};
+use crate::limits::{self, Limit};
+use crate::scene_graph::SceneGraph;
+use crate::side_files::unescape_uri;
+use crate::{Error, SideFiles, text};
 
 pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
     let (json, embedded) =

@@ -1,22 +1,19 @@
 //! The faces of glTF's meshes.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use akin3d_mesh::Bounds;
 use glam::{DVec3, Vec3};
 
-use super::{
-    buffers::Buffers,
-    draco,
-    schema::{Accessor, Draco, Primitive, item},
-};
-use crate::{
-    Error, limits,
-    precision::Precision,
-    scalar::Scalar,
-    scene_graph::SceneGraph,
-    surface::{Faces, Points},
-};
+use super::buffers::Buffers;
+use super::draco;
+use super::schema::{Accessor, Draco, Primitive, item};
+use crate::precision::Precision;
+use crate::scalar::Scalar;
+use crate::scene_graph::SceneGraph;
+use crate::surface::{Faces, Points};
+use crate::{Error, limits};
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;

@@ -4,7 +4,9 @@ use glam::Vec3;
 
 use super::header::{Element, Property, Role};
 use super::values::{Values, cut_off, to_index};
-use crate::{Error, huge_pages, precision::Precision, scalar::Scalar};
+use crate::precision::Precision;
+use crate::scalar::Scalar;
+use crate::{Error, huge_pages};
 
 pub(super) struct Binary<'a, const BIG_ENDIAN: bool>(pub &'a [u8]);
 

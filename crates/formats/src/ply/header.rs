@@ -1,6 +1,8 @@
 //! The text at the start of a PLY file, which lays out its records.
 
-use crate::{Error, limits, scalar::Scalar, text::Cursor};
+use crate::scalar::Scalar;
+use crate::text::Cursor;
+use crate::{Error, limits};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Encoding {

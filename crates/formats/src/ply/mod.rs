@@ -9,18 +9,14 @@ use std::borrow::Cow;
 use akin3d_mesh::Scene;
 use glam::DVec3;
 
-use self::{
-    binary::Binary,
-    header::{Element, Encoding, Role},
-    values::{RESTART, Values},
-};
-use crate::{
-    Error,
-    error::POINT_CLOUD,
-    huge_pages::vec_for,
-    surface::{Faces, Points},
-    text::{self, Cursor},
-};
+use self::binary::Binary;
+use self::header::{Element, Encoding, Role};
+use self::values::{RESTART, Values};
+use crate::Error;
+use crate::error::POINT_CLOUD;
+use crate::huge_pages::vec_for;
+use crate::surface::{Faces, Points};
+use crate::text::{self, Cursor};
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     // Binary records must not go through a text decoder.

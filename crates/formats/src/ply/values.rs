@@ -3,7 +3,10 @@
 use glam::Vec3;
 
 use super::header::Element;
-use crate::{Error, precision::Precision, scalar::Scalar, text::Cursor};
+use crate::Error;
+use crate::precision::Precision;
+use crate::scalar::Scalar;
+use crate::text::Cursor;
 
 /// What a negative or oversized index becomes. In a strip it starts the next strip.
 pub(super) const RESTART: u32 = u32::MAX;

@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use super::{Cursor, ONES};
-use crate::{Error, precision::Precision};
+use crate::Error;
+use crate::precision::Precision;
 
 const POWERS: [u64; 20] = {
     let mut powers = [1; 20];

@@ -3,22 +3,19 @@
 mod model;
 mod slicer;
 
-use std::{collections::HashMap, io::Cursor};
+use std::collections::HashMap;
+use std::io::Cursor;
 
 use akin3d_mesh::{Scene, Unit};
 use glam::{DAffine3, DVec3};
 
-use self::{
-    model::{Model, Reference},
-    slicer::Settings,
-};
-use crate::{
-    Error,
-    archive::{ExpansionBudget, Zip},
-    scene_graph::SceneGraph,
-    side_files::unescape_uri,
-    xml::{self, Handler, Tag},
-};
+use self::model::{Model, Reference};
+use self::slicer::Settings;
+use crate::Error;
+use crate::archive::{ExpansionBudget, Zip};
+use crate::scene_graph::SceneGraph;
+use crate::side_files::unescape_uri;
+use crate::xml::{self, Handler, Tag};
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     let mut package = Package::new(bytes)?;

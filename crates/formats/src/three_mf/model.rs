@@ -4,14 +4,10 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3};
 
-use crate::{
-    Error,
-    decimals::{self, Decimals},
-    limits,
-    surface::Faces,
-    units,
-    xml::{Handler, Tag},
-};
+use crate::decimals::{self, Decimals};
+use crate::surface::Faces;
+use crate::xml::{Handler, Tag};
+use crate::{Error, limits, units};
 
 /// Cura's names for modifier meshes, which change print settings and are not geometry.
 const CURA_HELPERS: [&str; 4] =

@@ -3,10 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::model::Object;
-use crate::{
-    Error,
-    xml::{Handler, Tag},
-};
+use crate::Error;
+use crate::xml::{Handler, Tag};
 
 /// The settings files of the PrusaSlicer family and of the Bambu Studio family.
 pub(super) const FILES: [&str; 2] =

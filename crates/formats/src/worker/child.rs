@@ -1,14 +1,14 @@
 //! The worker process itself.
 
-use std::{
-    io::{self, BufWriter, Write},
-    panic, process,
-    sync::mpsc::{self, Receiver},
-    thread,
-};
+use std::io::{self, BufWriter, Write};
+use std::sync::mpsc::{self, Receiver};
+use std::{panic, process, thread};
 
-use super::{watchdog::Watchdog, wire};
-use crate::{Error, SideFiles, readers::read_here, side_files::unavailable};
+use super::watchdog::Watchdog;
+use super::wire;
+use crate::readers::read_here;
+use crate::side_files::unavailable;
+use crate::{Error, SideFiles};
 
 /// Far more than scenes within the limit on depth need.
 const STACK_BYTES: usize = 16 << 20;

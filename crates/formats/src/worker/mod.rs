@@ -9,19 +9,17 @@ mod parent;
 mod watchdog;
 mod wire;
 
-use std::{
-    ffi::OsString,
-    path::PathBuf,
-    sync::{Mutex, MutexGuard, OnceLock, PoisonError},
-};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use akin3d_mesh::Scene;
-use memchr::memmem;
-
-use crate::{Error, Format, SideFiles};
 pub use child::serve;
+use memchr::memmem;
 pub use parent::ARGUMENT;
 use parent::{Launcher, Worker};
+
+use crate::{Error, Format, SideFiles};
 
 static LAUNCHER: OnceLock<Launcher> = OnceLock::new();
 /// There are never more workers than threads that have read at once.

@@ -1,11 +1,9 @@
 //! The parent's handle to one worker process.
 
-use std::{
-    ffi::OsString,
-    io::{self, BufReader, BufWriter, Read},
-    path::PathBuf,
-    process::{self, Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio},
-};
+use std::ffi::OsString;
+use std::io::{self, BufReader, BufWriter, Read};
+use std::path::PathBuf;
+use std::process::{self, Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 
 use akin3d_mesh::Scene;
 

@@ -1,11 +1,9 @@
 //! Ends the worker when one file takes too much processor time or memory.
 
-use std::{
-    env, io, process,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    thread::{self, Thread},
-    time::Duration,
-};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, Thread};
+use std::time::Duration;
+use std::{env, io, process};
 
 use super::wire;
 

@@ -1,16 +1,16 @@
 //! Archives, written here by the zip, tar and 7z libraries.
 
-use std::{
-    fs,
-    io::{Cursor, Write},
-    ops::ControlFlow,
-    path::Path,
-};
+use std::fs;
+use std::io::{Cursor, Write};
+use std::ops::ControlFlow;
+use std::path::Path;
 
 use akin3d_formats::{Error, ModelFile, Recording, read, read_path, visit_archive};
-use flate2::{Compression, write::GzEncoder};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use sevenz_rust2::{ArchiveEntry, ArchiveWriter, SourceReader};
-use zip::{ZipWriter, write::SimpleFileOptions};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
 use crate::samples::faults;
 

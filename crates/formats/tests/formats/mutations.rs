@@ -1,19 +1,16 @@
 //! Sample files with seeded damage. Deeper searches are in `fuzz/`.
 
-use std::{
-    fs,
-    io::{Cursor, Read},
-    path::Path,
-};
+use std::fs;
+use std::io::{Cursor, Read};
+use std::path::Path;
 
 use akin3d_formats::{Folder, Format, read};
-use rand::{RngExt, SeedableRng, seq::IndexedRandom};
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use crate::{
-    archives::zip,
-    samples::{faults, files_under, outside_data},
-};
+use crate::archives::zip;
+use crate::samples::{faults, files_under, outside_data};
 
 const ROUNDS: usize = 200;
 const NUMBERS: [&str; 12] = [

@@ -1,10 +1,8 @@
 //! Sample files against the figures that independent readers gave.
 
-use std::{
-    collections::HashMap,
-    env, fs,
-    path::{Path, PathBuf},
-};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use akin3d_formats::{Error, Kind, kind_of, read_path};
 use akin3d_mesh::Scene;

@@ -4,15 +4,14 @@ use std::fs;
 
 use akin3d_formats::read_path;
 use akin3d_mesh::{Scene, Unit};
-use base64::{Engine, engine::general_purpose::STANDARD};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use glam::DVec3;
 use serde_json::{Value, json};
 
-use crate::{
-    archives::zip,
-    meshes::{area, reason, scene},
-    samples::faults,
-};
+use crate::archives::zip;
+use crate::meshes::{area, reason, scene};
+use crate::samples::faults;
 
 /// Each format below holds this triangle, whose area is 3.
 const CORNERS: [f32; 9] = [0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 3.0, 0.0];

@@ -6,8 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use akin3d_eval::{Item, Outcome, Study};
-use akin3d_exchange::Problem;
-use akin3d_exchange::matrix;
+use akin3d_exchange::{Problem, matrix};
 use akin3d_index::Collection;
 use akin3d_model::{Error, Result, read_file};
 use akin3d_rank::{Class, Training};

@@ -5,8 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use akin3d_eval::distances_by_row;
-use akin3d_exchange::Problem;
-use akin3d_exchange::{TableWriter, Vectors, matrix};
+use akin3d_exchange::{Problem, TableWriter, Vectors, matrix};
 use akin3d_files::{Earlier, Outputs};
 use akin3d_index::Collection;
 use akin3d_model::{Error, Observer, Progress, Result, columns};

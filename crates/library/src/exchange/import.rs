@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use akin3d_describe::parse_set;
-use akin3d_exchange::Problem;
-use akin3d_exchange::{Vectors, read_ids};
+use akin3d_exchange::{Problem, Vectors, read_ids};
 use akin3d_model::{Error, Observer, Result, columns, read_file};
 use akin3d_rank::Method;
 use akin3d_store::{Content, Model, ModelPath, NewModel, Origin, ShapeId, Transaction};

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use akin3d_exchange::Names;
-use akin3d_exchange::{Labels, Problem};
+use akin3d_exchange::{Labels, Names, Problem};
 use akin3d_formats::{Kind, kind_of};
 use akin3d_model::{Error, Result, locate, read_file};
 use akin3d_store::{Model, ModelPath, Transaction};

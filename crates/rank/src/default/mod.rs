@@ -12,15 +12,14 @@ mod linking;
 mod neighbourhood;
 mod shortlist;
 
-pub use fusion::Fusion;
-pub use graph::{Graph, Node};
-
 use akin3d_vector::Row;
-
-use crate::{Contribution, Hit, Impurity, Query, Ranking, Training, top_k};
+pub use fusion::Fusion;
 use fusion::Scorer;
+pub use graph::{Graph, Node};
 use neighbourhood::{HUB_CORRECTION, Neighbourhood};
 use shortlist::{Effort, Scored};
+
+use crate::{Contribution, Hit, Impurity, Query, Ranking, Training, top_k};
 
 /// The weight of the fused log-distance beside the diffusion similarity, which is 0 for far rows.
 const FUSED_WEIGHT: f32 = 0.15;

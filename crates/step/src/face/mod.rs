@@ -16,17 +16,17 @@ mod spacing;
 
 use std::f64::consts::PI;
 
+use chart::Chart;
+use domain::Domain;
 use glam::DVec3;
+use outline::Outline;
+pub use outline::paired;
+use spacing::Spacing;
 use stepmesh::internals::Surface;
 
 use crate::error::FaceFault;
 use crate::fineness::Fineness;
 use crate::mesh_builder::MeshBuilder;
-use chart::Chart;
-use domain::Domain;
-use outline::Outline;
-pub use outline::paired;
-use spacing::Spacing;
 
 /// A part of a surface.
 pub struct Face {

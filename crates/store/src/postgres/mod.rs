@@ -6,11 +6,12 @@ mod session;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use address::Address;
+use session::Session;
+
 use crate::Fault;
 use crate::engine::{Access, Connection, EachRow, Engine, Scripts, Sharing, UpkeepLock};
 use crate::value::{Value, values};
-use address::Address;
-use session::Session;
 
 /// Advisory locks. Writers take turns, as in SQLite, so that generations are in the order of commits.
 const WRITING: i64 = i64::from_be_bytes(*b"akin3d:w");

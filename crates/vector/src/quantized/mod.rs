@@ -7,12 +7,12 @@ mod grid;
 mod packing;
 mod tables;
 
-use rayon::prelude::*;
-
-use crate::{Buffer, Space};
 use grid::Axis;
 use packing::{GROUP, Pair, pairs, word_and_shift};
+use rayon::prelude::*;
 use tables::LookupTables;
+
+use crate::{Buffer, Space};
 
 /// Shorter vectors gain nothing, and longer ones would need a wider margin for rounding.
 const SIZES: std::ops::RangeInclusive<usize> = 32..=1 << 16;

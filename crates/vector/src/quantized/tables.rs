@@ -1,7 +1,8 @@
 //! Asymmetric distance computation: a table for each axis holds the query's distance to each level,
 //! and one byte shuffle looks it up for a whole group of rows.
 
-use fearless_simd::{dispatch, f32x8, prelude::*, u8x32, u16x16};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8, u8x32, u16x16};
 
 use super::grid::{Axis, LEVELS};
 use super::packing::{GROUP, Pair, pairs};
