@@ -1,252 +1,221 @@
 //! The verdict on two surfaces.
 
-use akin3d_mesh::Bounds;
-use akin3d_mesh::glam::{DAffine3, DMat3};
-use serde::{Serialize, Serializer};
+use akin3d_mesh::glam::DAffine3;
 
-use crate::deviation::Demand;
-use crate::probes::{Maps, scale_of};
-use crate::search::{Fit, Goal, Search};
-use crate::signature::tolerance;
-use crate::verdict::{NEAR_DEVIATION, NEAR_SCALES, in_proportion};
-use crate::{Surface, Verdict, poses};
+use crate::aligner::{Accuracy, Aligner};
+use crate::changes;
+use crate::comparison::{CompareOptions, Comparison};
+use crate::difference::Difference;
+use crate::exact::Exact;
+use crate::minimax::Fit;
+use crate::near::Near;
+use crate::overlap::Overlap;
+use crate::pose::scale_of;
+use crate::surface::Surface;
+use crate::verdict::{NEAR_SCALES, Verdict};
 
-/// Cuts spent on the size of a deviation when one pair is looked at, and when thousands are.
-const THOROUGH: usize = 60_000;
-const BRISK: usize = 500;
-/// Rounding is never blamed for changing a wall's thickness by more than this share.
-const MAX_WALL_CHANGE: f64 = 0.02;
+/// A reflection is chosen only if it scores this much better.
+const MIRROR_MARGIN: f32 = 0.015;
+/// Two meshings of one design have areas within this ratio.
+const MAX_AREA_RATIO: f64 = 1.06;
 
-/// How surface B is related to surface A.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Comparison {
-    /// The first verdict that holds.
-    pub verdict: Verdict,
-    /// B's size over A's, after units are converted.
-    pub scale: f64,
-    /// The largest distance from either surface to the other, as a share of B's diameter.
-    pub deviation: f64,
-    /// From the coordinates of A's file to those of B's. In JSON, four rows of four.
-    #[serde(serialize_with = "rows")]
-    pub transform: DAffine3,
-}
-
-fn rows<S: Serializer>(transform: &DAffine3, serializer: S) -> Result<S::Ok, S::Error> {
-    akin3d_mesh::glam::DMat4::from(*transform).transpose().to_cols_array_2d().serialize(serializer)
-}
-
-impl Comparison {
-    /// Of two files with the same bytes.
-    pub const IDENTICAL: Self = Self {
-        verdict: Verdict::Identical,
-        scale: 1.0,
-        deviation: 0.0,
-        transform: DAffine3::IDENTITY,
-    };
-}
-
-/// The verdict, with the best alignment found even where it is `different`.
+/// The verdict with the list of changes, and the best alignment found even if it is `different`.
 pub fn compare(a: &Surface, b: &Surface) -> Comparison {
-    let mut pair = Pair::new(a, b, THOROUGH);
-    pair.related().unwrap_or_else(|| pair.unrelated())
+    compare_with(a, b, CompareOptions::default())
 }
 
-/// The verdict, or `None` for `different`, which mostly costs next to nothing.
-pub fn verify(a: &Surface, b: &Surface) -> Option<Comparison> {
-    a.signature().may_match(b.signature()).then(|| Pair::new(a, b, BRISK).related())?
-}
-
-/// How far the points of two exact copies may be apart before they are aligned more finely.
-pub(crate) fn window(a: &Surface, b: &Surface) -> f32 {
-    (a.signature().drift + b.signature().drift).min(0.01) * b.diameter as f32 / 2.0
-}
-
-pub(crate) fn exact_goal(tolerance: f64, reach: f32, may_scale: bool) -> Goal {
-    let bound = tolerance as f32;
-    Goal { demand: Demand { bound, ceiling: bound, floor: bound, fine_cuts: 0 }, reach, may_scale }
-}
-
-pub(crate) fn comparison(verdict: Verdict, a: &Surface, b: &Surface, fit: Fit) -> Comparison {
-    let scale = scale_of(fit.pose) * b.millimetres / a.millimetres;
-    Comparison {
-        verdict,
-        // Single precision holds no more digits.
-        scale: format!("{scale:.6e}").parse().unwrap_or(scale),
-        deviation: f64::from(fit.deviation) / b.diameter,
-        transform: b.from_file.inverse() * fit.pose * a.from_file,
+/// Like [`compare`], with options.
+pub fn compare_with(a: &Surface, b: &Surface, options: CompareOptions) -> Comparison {
+    let mut found = Pair { a, b, options }.judge(true);
+    if (Verdict::Near..Verdict::Different).contains(&found.verdict) {
+        found.changes =
+            changes::list(&Difference::new(a, b, found.pose(a, b), options.tolerance_at(b)));
+        let deepest = found.changes.iter().map(|change| change.depth);
+        found.deviation_mm = deepest.fold(found.deviation_mm, f64::max);
+        found.deviation = found.deviation_mm / (b.diameter * b.millimetres);
     }
+    found
+}
+
+/// The verdict of [`compare`] without the changes, or `None` for `different`. An exact copy takes
+/// under a millisecond, and any other pair several.
+pub fn verify(a: &Surface, b: &Surface) -> Option<Comparison> {
+    verify_with(a, b, CompareOptions::default())
+}
+
+/// Like [`verify`], with options.
+pub fn verify_with(a: &Surface, b: &Surface, options: CompareOptions) -> Option<Comparison> {
+    Some(Pair { a, b, options }.judge(false)).filter(|found| found.verdict != Verdict::Different)
+}
+
+/// Like [`verify_with`], but tries only `transforms`, which take A's file to B's. They must have
+/// about one scale, and are taken as the evidence for it.
+pub fn verify_transforms(
+    a: &Surface,
+    b: &Surface,
+    options: CompareOptions,
+    transforms: &[DAffine3],
+) -> Option<Comparison> {
+    let poses: Vec<_> =
+        transforms.iter().map(|&it| b.from_file * it * a.from_file.inverse()).collect();
+    let (pair, scale) = (Pair { a, b, options }, scale_of(*poses.first()?));
+    let mut aligner = pair.aligner(scale, (scale / pair.true_scale() - 1.0).abs() > 1e-3);
+    aligner.verify(&poses, Accuracy::Precise);
+    let found = pair.whole(&aligner, scale, true).unwrap_or_else(|| pair.partial(&aligner, false));
+    Some(found).filter(|found| found.verdict != Verdict::Different)
+}
+
+/// Like [`verify`], for `near` and closer verdicts only. Most other pairs cost next to nothing.
+pub(crate) fn verify_whole(a: &Surface, b: &Surface) -> Option<Comparison> {
+    a.signature()
+        .may_match(b.signature())
+        .then(|| verify(a, b))?
+        .filter(|it| it.verdict <= Verdict::Near)
 }
 
 struct Pair<'a> {
     a: &'a Surface,
     b: &'a Surface,
-    search: Search<'a>,
-    fine_cuts: usize,
-    /// What rounding explains.
-    tolerance: f64,
-    /// The scale of a pose that changes no true size.
-    true_size: f64,
+    options: CompareOptions,
 }
 
 impl<'a> Pair<'a> {
-    fn new(a: &'a Surface, b: &'a Surface, fine_cuts: usize) -> Self {
-        let tolerance = tolerance(a.rounding + b.rounding, b.diameter, b.area);
-        let true_size = a.millimetres / b.millimetres;
-        Self { a, b, search: Search::mutual(a, b), fine_cuts, tolerance, true_size }
-    }
-
-    fn related(&mut self) -> Option<Comparison> {
-        let (ours, theirs) = (self.a.signature(), self.b.signature());
-        let kinds = [
-            (Verdict::Same, ours.may_be_same(theirs)),
-            (Verdict::Scaled, ours.may_be_similar(theirs)),
-            (Verdict::Mirrored, ours.may_be_similar(theirs)),
-        ];
-        for (verdict, _) in kinds.into_iter().filter(|&(_, possible)| possible) {
-            let fit = self.exact(verdict).or_else(|| self.exact_but_for_meshing(verdict));
-            if let Some(fit) = fit.filter(|&fit| self.details_agree(fit)) {
-                return Some(self.exactly(verdict, fit));
-            }
+    /// Only with `measure_all` does a `different` pair get its deviation.
+    fn judge(&self, measure_all: bool) -> Comparison {
+        if let Some(found) = Exact::new(self.a, self.b).search() {
+            return found;
         }
-        let scale = NEAR_SCALES
-            .into_iter()
-            .map(|scale| scale * self.true_size)
-            .find(|scale| in_proportion(self.a.area * scale * scale, self.b.area))?;
-        let fit = self.loose(scale, self.share(NEAR_DEVIATION), self.share(0.08))?;
-        self.proved(fit).or_else(|| {
-            self.extents_agree(fit.pose).then(|| comparison(Verdict::Near, self.a, self.b, fit))
-        })
-    }
-
-    fn unrelated(&mut self) -> Comparison {
-        // Two lengths of one screw are best shown at their true sizes.
-        let at_true_size = (0.5..2.0).contains(&self.true_size).then_some(self.true_size);
-        let unaligned = Fit { pose: DAffine3::IDENTITY, deviation: self.share(1.0) };
-        let fits = at_true_size.into_iter().chain([1.0]).filter_map(|scale| {
-            let fit = self.loose(scale, f32::INFINITY, f32::INFINITY)?;
-            Some((fit.deviation * if scale == 1.0 { 1.5 } else { 1.0 }, fit))
-        });
-        let fit = fits.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(unaligned, |(_, fit)| fit);
-        let fit = Fit { deviation: fit.deviation.min(f32::MAX), ..fit };
-        self.proved(fit).unwrap_or_else(|| comparison(Verdict::Different, self.a, self.b, fit))
-    }
-
-    fn share(&self, of_diameter: f64) -> f32 {
-        (of_diameter * self.b.diameter) as f32
-    }
-
-    /// The starting scale and the handedness of the poses that can earn `verdict`.
-    fn manner(&self, verdict: Verdict) -> (f64, f64) {
-        let scale = if verdict == Verdict::Same { self.true_size } else { 1.0 };
-        (scale, if verdict == Verdict::Mirrored { -1.0 } else { 1.0 })
-    }
-
-    fn exact(&mut self, verdict: Verdict) -> Option<Fit> {
-        let ((scale, handedness), window) = (self.manner(verdict), window(self.a, self.b));
-        let turns = poses::exact(self.a, self.b, window, handedness);
-        let goal = exact_goal(self.tolerance, 3.0 * window, verdict != Verdict::Same);
-        self.search.run(scaled(turns, scale), goal)
-    }
-
-    /// Two meshings of one CAD model share no vertices that anchors could rely on.
-    fn exact_but_for_meshing(&mut self, verdict: Verdict) -> Option<Fit> {
-        if self.a.meshing == 0.0 || self.b.meshing == 0.0 {
-            return None;
-        }
-        let (scale, handedness) = self.manner(verdict);
-        let allowance = self.tolerance + self.a.meshing + self.b.meshing;
-        let mut goal = exact_goal(allowance, self.share(0.03), verdict != Verdict::Same);
-        goal.demand.floor /= 4.0;
-        let turns = poses::rough(self.a, self.b, handedness);
-        let fit = self.search.run(scaled(turns, scale), goal)?;
-        (!self.has_offset_faces(fit.pose, allowance as f32)).then_some(fit)
-    }
-
-    /// Whether facets lie parallel but apart, as the walls of two tubes do. Meshing moves no plane,
-    /// and the facets that it lays on a curved face cross those of another meshing.
-    fn has_offset_faces(&self, pose: DAffine3, allowance: f32) -> bool {
-        let (map, target, mut hint) = (Maps::new(pose).to_other[0], self.b.tree(), 0);
-        // Curved faces pull the alignment a little, and the planes with it.
-        let slack = self.tolerance as f32 + allowance / 25.0;
-        let offset = self.a.tree().triangles().filter_map(|triangle| {
-            let [a, b, c] = triangle.map(|corner| map.transform_point3a(corner));
-            let (middle, normal) = ((a + b + c) / 3.0, (b - a).cross(c - a));
-            let is_apart = target.distance(middle, slack, &mut hint) > slack;
-            let theirs = target.packets[hint].normal(target.packets[hint].nearest(middle));
-            let is_parallel = normal.dot(theirs).abs() > 500.0 * normal.cross(theirs).length();
-            (is_apart && is_parallel).then(|| f64::from(normal.length()) / 2.0)
-        });
-        offset.sum::<f64>() > 0.15 * self.b.area
-    }
-
-    fn loose(&mut self, scale: f64, ceiling: f32, reach: f32) -> Option<Fit> {
-        let (bound, floor) = (self.share(NEAR_DEVIATION), self.share(2e-4));
-        let demand = Demand { bound, ceiling, floor, fine_cuts: self.fine_cuts };
-        let turns = poses::rough(self.a, self.b, 1.0);
-        self.search.run(scaled(turns, scale), Goal { demand, reach, may_scale: false })
-    }
-
-    /// An exact verdict for a loose fit that deserves one. Doubled faces change a surface's
-    /// integrals but not its points, so anchors miss such a copy.
-    fn proved(&mut self, fit: Fit) -> Option<Comparison> {
-        let reach = self.share(5e-4);
-        if fit.deviation > reach {
-            return None;
-        }
-        let is_true_size = scale_of(fit.pose) / self.true_size - 1.0;
-        let verdicts = [(Verdict::Same, is_true_size.abs() < 1e-9), (Verdict::Scaled, true)];
-        verdicts.into_iter().filter(|&(_, possible)| possible).find_map(|(verdict, _)| {
-            let goal = exact_goal(self.tolerance, reach, verdict != Verdict::Same);
-            let fit = self.search.run([fit.pose].into_iter(), goal)?;
-            self.details_agree(fit).then(|| self.exactly(verdict, fit))
-        })
-    }
-
-    /// Whether the two agree in what a deviation within rounding leaves open: the thickness of a
-    /// thin sheet, and the strays.
-    fn details_agree(&self, fit: Fit) -> bool {
-        let (a, b, scale) = (self.a, self.b, scale_of(fit.pose));
-        let (thinner, change) = ((a.wall * scale).min(b.wall), (a.wall * scale - b.wall).abs());
-        // A larger change than the deviation allows comes from flipped or doubled faces.
-        let is_real = thinner > self.tolerance / 4.0 && change <= 4.0 * f64::from(fit.deviation);
-        let rounding = 2.0 * (a.rounding * scale + b.rounding) + self.tolerance;
-        let is_alike = |(ours, theirs): (&f64, &f64)| {
-            (ours * scale - theirs).abs() <= rounding + 1e-6 * theirs
+        let search = |scale: f64, may_scale: bool| {
+            let mut aligner = self.aligner(scale, may_scale);
+            aligner.search();
+            aligner
         };
-        !(is_real && change > MAX_WALL_CHANGE * thinner)
-            && a.strays.len() == b.strays.len()
-            && a.strays.iter().zip(&b.strays).all(is_alike)
+        // A scale other than 1 needs a match of the whole shape as evidence.
+        let at_other_scale = |scale: f64, may_scale: bool| {
+            let aligner = self.areas_agree(scale).then(|| search(scale, may_scale))?;
+            self.whole(&aligner, scale, self.options.any_scale)
+        };
+        let true_scale = self.true_scale();
+        if let Some(found) =
+            NEAR_SCALES[1..].iter().find_map(|unit| at_other_scale(unit * true_scale, false))
+        {
+            return found;
+        }
+        let aligner = search(true_scale, false);
+        // Both surfaces have a radius of gyration of 1.
+        let rescaled = || self.options.any_scale.then(|| at_other_scale(1.0, true))?;
+        (self.whole(&aligner, true_scale, true).or_else(rescaled))
+            .unwrap_or_else(|| self.partial(&aligner, measure_all))
     }
 
-    /// A fitted scale that moves no point beyond rounding is no scale.
-    fn exactly(&self, verdict: Verdict, fit: Fit) -> Comparison {
-        let found = comparison(verdict, self.a, self.b, fit);
-        let is_unscaled = (found.scale - 1.0).abs() * self.b.diameter <= self.tolerance;
-        match verdict {
-            Verdict::Scaled if is_unscaled => {
-                Comparison { verdict: Verdict::Same, scale: 1.0, ..found }
+    /// The scale of a pose that changes no true size.
+    fn true_scale(&self) -> f64 {
+        self.a.millimetres / self.b.millimetres
+    }
+
+    fn tolerance(&self) -> f64 {
+        self.options.tolerance_at(self.b)
+    }
+
+    fn aligner(&self, scale: f64, may_scale: bool) -> Aligner<'a> {
+        Aligner::new(self.a, self.b, scale, may_scale, self.tolerance())
+    }
+
+    fn areas_agree(&self, scale: f64) -> bool {
+        (self.a.area * scale * scale / self.b.area).ln().abs() < MAX_AREA_RATIO.ln()
+    }
+
+    /// A verdict that holds the two to be one shape: `near` or closer.
+    fn whole(&self, aligner: &Aligner, scale: f64, may_be_remeshed: bool) -> Option<Comparison> {
+        if !self.areas_agree(scale) && self.options.tolerance.is_none() {
+            return None;
+        }
+        let near = Near::new(self.a, self.b);
+        let remeshed = |pose: DAffine3, verdict: Verdict| {
+            let is_remeshed =
+                Difference::new(self.a, self.b, pose, self.tolerance()).is_only_meshing();
+            let fit = is_remeshed.then(|| near.measure(pose))?;
+            let exact = Exact::new(self.a, self.b);
+            let strays_agree = exact.strays_agree(pose);
+            exact.prove(fit).or_else(|| strays_agree.then(|| self.report(verdict, fit)))
+        };
+        let mut best = None;
+        for (mirrored, verdict) in [(false, Verdict::Remeshed), (true, Verdict::Mirrored)] {
+            for candidate in aligner.best(mirrored) {
+                let pose = aligner.polish(candidate.pose);
+                best = best.or((!mirrored).then_some(pose));
+                if let Some(found) =
+                    (may_be_remeshed || mirrored).then(|| remeshed(pose, verdict)).flatten()
+                {
+                    return Some(found);
+                }
             }
-            _ if is_unscaled => Comparison { scale: 1.0, ..found },
-            _ => found,
+        }
+        let fit = near.search(best.map_or(scale, scale_of), best)?;
+        let pose = aligner.polish(fit.pose);
+        let found = may_be_remeshed.then(|| remeshed(pose, Verdict::Remeshed)).flatten();
+        Some(found.unwrap_or_else(|| {
+            // The fit that proves `near` spreads an edit over the whole surface.
+            let fit = best.filter(|&best| best != fit.pose).map_or(fit, |best| {
+                let is_better = self.shares(best)[0] >= self.shares(fit.pose)[0];
+                if is_better { near.measure(best) } else { fit }
+            });
+            self.report(Verdict::Near, fit)
+        }))
+    }
+
+    /// A verdict by the shares of surface: `within`, `contains`, `revised` or `different`.
+    fn partial(&self, aligner: &Aligner, measure_all: bool) -> Comparison {
+        let [proper, mirrored] = [false, true].map(|hand| aligner.best(hand).first().copied());
+        let least = proper.map_or(0.0, |it| it.score) + MIRROR_MARGIN;
+        let judge = |pose: DAffine3| {
+            let (pose, shared) = {
+                let pose = aligner.polish(pose);
+                (pose, self.shares(pose))
+            };
+            let verdict = Verdict::of_shares(shared);
+            let side = usize::from(shared[1] > shared[0]);
+            let (overlap, onto) = self.overlaps(pose)[side];
+            (
+                pose,
+                shared,
+                if verdict != Verdict::Different && overlap.fixes(onto) {
+                    verdict
+                } else {
+                    Verdict::Different
+                },
+            )
+        };
+        // Unrelated models are shown without a reflection.
+        let reflected = mirrored.filter(|it| it.score > least.max(0.3)).map(|it| judge(it.pose));
+        let (pose, shared, verdict) =
+            reflected.filter(|it| it.2 != Verdict::Different).unwrap_or_else(|| {
+                let centred = DAffine3::from_scale([self.true_scale(); 3].into());
+                judge(proper.map_or(centred, |it| it.pose))
+            });
+        let is_measured = measure_all || verdict != Verdict::Different;
+        let deviation =
+            if is_measured { Near::new(self.a, self.b).measure(pose).deviation } else { 0.0 };
+        Comparison { shared, ..Comparison::new(verdict, self.a, self.b, pose, deviation) }
+    }
+
+    /// Each surface on the other, with the pose that lays it there.
+    fn overlaps(&self, pose: DAffine3) -> [(Overlap<'a>, DAffine3); 2] {
+        let (scale, tolerance) = (scale_of(pose), self.tolerance());
+        [
+            (Overlap::new(self.a, self.b, scale, tolerance), pose),
+            (Overlap::new(self.b, self.a, scale.recip(), tolerance / scale), pose.inverse()),
+        ]
+    }
+
+    fn shares(&self, pose: DAffine3) -> [f64; 2] {
+        self.overlaps(pose).map(|(overlap, pose)| overlap.share(pose))
+    }
+
+    fn report(&self, verdict: Verdict, Fit { pose, deviation }: Fit) -> Comparison {
+        Comparison {
+            shared: self.shares(pose),
+            ..Comparison::new(verdict, self.a, self.b, pose, deviation)
         }
     }
-
-    /// Whether the aligned extents agree along the principal axes of both surfaces.
-    fn extents_agree(&self, pose: DAffine3) -> bool {
-        let (maps, surfaces) = (Maps::new(pose), [self.a, self.b]);
-        (0..2).all(|side| {
-            let moved =
-                surfaces[side].vertices.iter().map(|&v| maps.to_other[side].transform_point3(v));
-            let ours = Bounds::around(&moved.collect::<Vec<_>>()).size().as_dvec3().to_array();
-            let theirs = Bounds::around(&surfaces[1 - side].vertices).size().as_dvec3().to_array();
-            // A flat model's thickness is all rounding.
-            let agree =
-                |(a, b): (f64, f64)| in_proportion(a, b) || (a - b).abs() <= 2.0 * self.tolerance;
-            ours.into_iter().zip(theirs).all(agree)
-        })
-    }
-}
-
-fn scaled(turns: impl IntoIterator<Item = DMat3>, scale: f64) -> impl Iterator<Item = DAffine3> {
-    turns.into_iter().map(move |turn| DAffine3::from_mat3(turn * scale))
 }

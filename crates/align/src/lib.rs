@@ -1,35 +1,76 @@
-//! Aligns two surfaces and proves how far apart they are.
+//! Says how two surfaces are related, and what changed between them.
 //!
-//! A [`Signature`] rules most pairs out, and [`link`] uses it to choose a few pairs for each shape
-//! of a collection. For one pair, [`compare`] proposes poses from features that no triangulation
-//! changes, tries them on a few probe points, refines the best, and then bounds the distance over
-//! the whole of both surfaces.
+//! ```
+//! use akin3d_align::{Precision, Surface, Verdict, compare};
+//! use akin3d_mesh::Mesh;
+//! use akin3d_mesh::glam::{DAffine3, DVec3};
+//!
+//! let corners = [DVec3::ZERO, 10.0 * DVec3::X, 20.0 * DVec3::Y, 30.0 * DVec3::Z];
+//! let left = Mesh::from_points(&corners, vec![[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]);
+//! let right = left.transformed(DAffine3::from_scale(DVec3::new(-1.0, 1.0, 1.0)));
+//!
+//! let left = Surface::new(&left, Precision::default())?;
+//! let right = Surface::new(&right, Precision::default())?;
+//! assert_eq!(compare(&left, &right).verdict, Verdict::Mirrored);
+//! # Ok::<(), akin3d_align::Error>(())
+//! ```
+//!
+//! A [`Surface`] is a mesh prepared for any number of comparisons. [`compare`] works in three steps:
+//!
+//! 1. **Exact copies** (`exact`). If the [`Signature`]s allow it, poses from `anchors` are tried,
+//!    and `hausdorff` proves the distance to be within rounding.
+//! 2. **Shared surface** (`aligner`). Planes and cylinders (`datums`), principal axes and
+//!    `point_pairs` propose poses. `overlap` scores them on samples and refines them by robust ICP.
+//! 3. **What differs** (`difference`). Distances that meshing explains make a pair `remeshed`. The
+//!    others are grouped into `changes`, which [`picture`] draws.
+//!
+//! [`verify`] gives the verdict alone, and [`hand`] only tells left from right. [`link`] chooses
+//! which pairs of a collection to verify, and [`Wanted`] finds a part in a scene.
 
+mod aligner;
+mod anchors;
+mod bvh;
+mod canvas;
+mod changes;
 mod compare;
-mod deviation;
+mod comparison;
+mod datums;
+mod difference;
+mod exact;
+mod facets;
+mod hand;
+mod hausdorff;
 mod higher_moments;
+mod kd_tree;
 mod links;
-mod neighbours;
+mod minimax;
+mod near;
+mod overlap;
 mod packet;
+mod picture;
 mod pieces;
-mod poses;
+mod point_pairs;
+mod pose;
 mod probes;
-mod search;
-mod sets;
+mod raster;
+mod samples;
 mod signature;
 mod sphere;
 mod strays;
 mod surface;
-mod tree;
+mod triangle;
 mod verdict;
 mod weld;
 
-pub use compare::{Comparison, compare, verify};
-pub use links::{Judge, Link, link, link_across};
+pub use compare::{compare, compare_with, verify, verify_transforms, verify_with};
+pub use comparison::{Change, ChangeKind, CompareOptions, Comparison};
+pub use hand::{Hand, hand};
+pub use links::{Judge, Link, link, link_across, link_candidates};
+pub use picture::picture;
 pub use pieces::{Occurrence, Piece, Wanted, split};
 pub use signature::{Precision, Signature};
 pub use surface::{Error, Surface};
 pub use verdict::Verdict;
 
 /// Grows whenever stored signatures or verdicts would come out differently.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;

@@ -3,13 +3,12 @@
 //! Each shape is checked against its nearest earlier shapes until one matches, so that n copies
 //! cost n checks, and a family of n variants ends up with n - 1 links.
 
+use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
-use crate::neighbours::{Nearest, Neighbours};
-use crate::sets::Sets;
-use crate::signature::Place;
-use crate::verdict::NEAR_SCALES;
-use crate::{Signature, Verdict};
+use crate::kd_tree::{KdTree, Nearest};
+use crate::signature::{Place, Signature};
+use crate::verdict::{NEAR_SCALES, Verdict};
 
 /// How many shapes each is checked against at most, in each round.
 const EXACT_CANDIDATES: usize = 12;
@@ -22,6 +21,11 @@ pub trait Judge {
 
     /// One verdict for each pair of an earlier and a later shape. A pair may be asked for again.
     fn judge(&mut self, pairs: &[(usize, usize)]) -> Result<Vec<Verdict>, Self::Error>;
+
+    /// Whether it gives `near` and `remeshed` to rescaled copies, so that those are worth asking for.
+    fn any_scale(&self) -> bool {
+        false
+    }
 }
 
 /// Two shapes that are related.
@@ -36,7 +40,7 @@ pub struct Link {
 }
 
 /// Links that join each group of duplicates and each family of variants, without a cycle. Verdicts
-/// beyond `loosest` are not looked for.
+/// beyond `loosest` are not looked for, and those beyond `near` are left to [`link_candidates`].
 pub fn link<J: Judge>(
     signatures: &[Signature],
     loosest: Verdict,
@@ -47,8 +51,8 @@ pub fn link<J: Judge>(
     if loosest > Verdict::Same {
         linker.collapse(Relation::Similar, leaders.clone())?;
     }
-    if loosest > Verdict::Mirrored {
-        let shortlists = Relation::Near.shortlists(signatures, &leaders, &leaders);
+    for relation in linker.near_relations(loosest) {
+        let shortlists = relation.shortlists(signatures, &leaders, &leaders);
         linker.work_through(shortlists, Until::End)?;
     }
     Ok(linker.links)
@@ -65,7 +69,7 @@ pub fn link_across<J: Judge>(
     let sides = [Vec::from_iter(0..boundary), Vec::from_iter(boundary..signatures.len())];
     let with_counterpart = |side: usize| {
         let places = sides[1 - side].iter().map(|&shape| (shape, signatures[shape].place()));
-        let tree = Neighbours::new(places);
+        let tree = KdTree::new(places);
         let has_counterpart = |&&shape: &&usize| {
             let mut nearest = Nearest::new(EXACT_CANDIDATES, usize::MAX);
             tree.search(&signatures[shape].place(), &mut nearest);
@@ -77,8 +81,8 @@ pub fn link_across<J: Judge>(
     linker.collapse(Relation::Same, [with_counterpart(0), with_counterpart(1)].concat())?;
     let mut unmatched = sides[1].clone();
     unmatched.retain(|&shape| linker.families.first(shape) == shape);
-    let wanted = [(Relation::Similar, Verdict::Same), (Relation::Near, Verdict::Mirrored)];
-    for (relation, _) in wanted.into_iter().filter(|&(_, beyond)| loosest > beyond) {
+    let similar = (loosest > Verdict::Same).then_some(Relation::Similar);
+    for relation in similar.into_iter().chain(linker.near_relations(loosest)) {
         linker.work_through(
             relation.shortlists(signatures, &unmatched, &sides[0]),
             Until::FirstMatch,
@@ -88,12 +92,80 @@ pub fn link_across<J: Judge>(
     Ok(linker.links)
 }
 
+/// Further links among `count` shapes, from pairs that the caller thinks likely, such as each
+/// shape's nearest in a ranking. They find what signatures cannot: revisions and contained parts.
+///
+/// Pairs that the `known` links have in one family are not judged, and a shape with duplicates
+/// stands for them all. The closest verdicts join families first, so no cycle forms. `within` and
+/// `contains` join none, since one small part may lie in many unrelated models.
+pub fn link_candidates<J: Judge>(
+    count: usize,
+    known: &[Link],
+    candidates: impl IntoIterator<Item = (usize, usize)>,
+    loosest: Verdict,
+    judge: &mut J,
+) -> Result<Vec<Link>, J::Error> {
+    let (mut groups, mut families) = (Families::new(count), Families::new(count));
+    for link in known.iter().filter(|link| !is_containment(link.verdict)) {
+        families.join(link.earlier, link.later);
+        if link.verdict.is_duplicate() {
+            groups.join(link.earlier, link.later);
+        }
+    }
+    let leaders = candidates.into_iter().map(|(a, b)| (groups.first(a), groups.first(b)));
+    let mut pairs: Vec<_> = leaders.map(|(a, b)| (a.min(b), a.max(b))).collect();
+    pairs.retain(|&(a, b)| families.first(a) != families.first(b));
+    pairs.sort_unstable();
+    pairs.dedup();
+
+    let judged = judge.judge(&pairs)?.into_iter().zip(pairs);
+    let mut links: Vec<_> =
+        judged.map(|(verdict, (earlier, later))| Link { earlier, later, verdict }).collect();
+    links.retain(|link| link.verdict <= loosest.max(loosest.reversed()).min(Verdict::Revised));
+    links.sort_by_key(|link| link.verdict);
+    links.retain(|link| match is_containment(link.verdict) {
+        true => families.first(link.earlier) != families.first(link.later),
+        false => families.join(link.earlier, link.later),
+    });
+    Ok(links)
+}
+
+fn is_containment(verdict: Verdict) -> bool {
+    matches!(verdict, Verdict::Within | Verdict::Contains)
+}
+
+/// A union-find that knows the lowest shape of each set.
+struct Families {
+    sets: UnionFind<usize>,
+    /// By the set's representative.
+    firsts: Vec<usize>,
+}
+
+impl Families {
+    fn new(count: usize) -> Self {
+        Self { sets: UnionFind::new(count), firsts: (0..count).collect() }
+    }
+
+    fn first(&mut self, shape: usize) -> usize {
+        self.firsts[self.sets.find_mut(shape)]
+    }
+
+    /// False if the two were in one set already.
+    fn join(&mut self, a: usize, b: usize) -> bool {
+        let first = self.first(a).min(self.first(b));
+        let were_apart = self.sets.union(a, b);
+        self.firsts[self.sets.find_mut(a)] = first;
+        were_apart
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Relation {
     Same,
     /// The same but for scale or handedness.
     Similar,
     Near,
+    NearAtAnyScale,
 }
 
 /// A shape, and the earlier shapes that it is still to be checked against, likeliest last.
@@ -104,7 +176,7 @@ impl Relation {
         match self {
             Self::Same => Verdict::Same,
             Self::Similar => Verdict::Mirrored,
-            Self::Near => Verdict::Near,
+            Self::Near | Self::NearAtAnyScale => Verdict::Near,
         }
     }
 
@@ -113,6 +185,7 @@ impl Relation {
             Self::Same => signature.place(),
             Self::Similar => signature.scale_free_place(),
             Self::Near => signature.near_place(scale),
+            Self::NearAtAnyScale => signature.without_size().near_place(scale),
         }
     }
 
@@ -121,6 +194,7 @@ impl Relation {
             Self::Same => a.may_be_same(b),
             Self::Similar => a.may_be_similar(b),
             Self::Near => a.may_be_near(b),
+            Self::NearAtAnyScale => a.without_size().may_be_near(&b.without_size()),
         }
     }
 
@@ -130,14 +204,14 @@ impl Relation {
         shapes: &[usize],
         among: &[usize],
     ) -> (Self, Vec<Shortlist>) {
-        let tree =
-            Neighbours::new(among.iter().map(|&shape| (shape, self.place(&all[shape], 1.0))));
-        let (scales, most) = match self {
+        let tree = KdTree::new(among.iter().map(|&shape| (shape, self.place(&all[shape], 1.0))));
+        let (scales, max) = match self {
             Self::Near => (&NEAR_SCALES[..], NEAR_CANDIDATES),
+            Self::NearAtAnyScale => (&[1.0][..], NEAR_CANDIDATES),
             _ => (&[1.0][..], EXACT_CANDIDATES),
         };
         let shortlist = |&shape: &usize| {
-            let mut nearest = Nearest::new(most, shape);
+            let mut nearest = Nearest::new(max, shape);
             for &scale in scales {
                 tree.search(&self.place(&all[shape], scale), &mut nearest);
             }
@@ -153,13 +227,20 @@ impl Relation {
 struct Linker<'a, J> {
     signatures: &'a [Signature],
     judge: &'a mut J,
-    families: Sets,
+    families: Families,
     links: Vec<Link>,
 }
 
 impl<'a, J: Judge> Linker<'a, J> {
     fn new(signatures: &'a [Signature], judge: &'a mut J) -> Self {
-        Self { signatures, judge, families: Sets::new(signatures.len()), links: Vec::new() }
+        Self { signatures, judge, families: Families::new(signatures.len()), links: Vec::new() }
+    }
+
+    /// The relations beyond exact copies that can give a verdict up to `loosest`.
+    fn near_relations(&self, loosest: Verdict) -> Vec<Relation> {
+        let count =
+            if loosest < Verdict::Remeshed { 0 } else { 1 + usize::from(self.judge.any_scale()) };
+        [Relation::Near, Relation::NearAtAnyScale][..count].into()
     }
 
     /// Links the `shapes` that a transitive relation joins, and returns the first of each set.

@@ -5,19 +5,22 @@ use std::sync::OnceLock;
 
 use akin3d_mesh::glam::{DAffine3, DVec3};
 use akin3d_mesh::{Mesh, Scene};
+use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::compare::{comparison, exact_goal, window};
-use crate::probes::scale_of;
-use crate::search::Search;
-use crate::sets::Sets;
-use crate::signature::tolerance;
+use crate::compare::verify_whole;
+use crate::comparison::Comparison;
+use crate::minimax::Minimax;
+use crate::pose::scale_of;
+use crate::signature::{Precision, Signature, tolerance};
+use crate::surface::{Error, Surface};
+use crate::verdict::Verdict;
 use crate::weld::weld;
-use crate::{Comparison, Error, Precision, Signature, Surface, Verdict, poses, verify};
+use crate::{anchors, exact};
 
 /// Fewer triangles enclose nothing: they are litter, not a part.
-const FEWEST_TRIANGLES: usize = 4;
+const MIN_TRIANGLES: usize = 4;
 
 /// A part of a scene, or one separate shell of a part.
 pub struct Piece {
@@ -68,11 +71,11 @@ pub fn split(scene: &Scene) -> Vec<Piece> {
 /// The sets of triangles that share no point with each other; none if there is only one.
 fn shells(mesh: &Mesh) -> Vec<Mesh> {
     let mesh = weld(mesh);
-    let mut sets = Sets::new(mesh.vertices.len());
+    let mut sets = UnionFind::<u32>::new(mesh.vertices.len());
     let mut count = mesh.vertices.len();
     for &[a, b, c] in &mesh.triangles {
         for other in [b, c] {
-            count -= usize::from(sets.join(a as usize, other as usize));
+            count -= usize::from(sets.union(a, other));
         }
     }
     if count == 1 {
@@ -81,8 +84,9 @@ fn shells(mesh: &Mesh) -> Vec<Mesh> {
     let mut shells: Vec<Mesh> = Vec::with_capacity(count);
     // The shell of each vertex, and its number there.
     let mut homes: Vec<(usize, u32)> = Vec::with_capacity(mesh.vertices.len());
+    let mut shell_of_set = vec![None; mesh.vertices.len()];
     for (index, &vertex) in mesh.vertices.iter().enumerate() {
-        let shell = homes.get(sets.first(index)).map_or(shells.len(), |home| home.0);
+        let shell = *shell_of_set[sets.find_mut(index as u32) as usize].get_or_insert(shells.len());
         if shell == shells.len() {
             shells.push(Mesh { origin: mesh.origin, ..Mesh::default() });
         }
@@ -93,7 +97,7 @@ fn shells(mesh: &Mesh) -> Vec<Mesh> {
         let shell = &mut shells[homes[triangle[0] as usize].0];
         shell.triangles.push(triangle.map(|index| homes[index as usize].1));
     }
-    shells.retain(|shell| shell.triangles.len() >= FEWEST_TRIANGLES);
+    shells.retain(|shell| shell.triangles.len() >= MIN_TRIANGLES);
     shells
 }
 
@@ -137,13 +141,20 @@ impl Wanted {
         let everything = || everything.get_or_init(|| Surface::new(&scene.to_mesh(), precision));
         let in_piece = |piece: &Piece| {
             let surface = Surface::new(&piece.mesh, precision).ok()?;
-            let direct = verify(&self.whole, &surface);
-            let lead = || verify(self.largest_shell.as_ref()?, &surface);
+            let direct = verify_whole(&self.whole, &surface);
+            let lead = || verify_whole(self.largest_shell.as_ref()?, &surface);
             let lead = direct.is_none().then(lead).flatten();
             let at = |&placement: &DAffine3| {
-                let comparison = match direct {
-                    Some(found) => Comparison { transform: placement * found.transform, ..found },
-                    None => self.around(lead?, &surface, placement, everything().as_ref().ok()?)?,
+                let comparison = match &direct {
+                    Some(found) => {
+                        Comparison { transform: placement * found.transform, ..found.clone() }
+                    }
+                    None => self.around(
+                        lead.as_ref()?,
+                        &surface,
+                        placement,
+                        everything().as_ref().ok()?,
+                    )?,
                 };
                 Some(Occurrence { name: piece.name.clone(), comparison })
             };
@@ -162,12 +173,15 @@ impl Wanted {
     /// The whole part in `everything`, given that its largest shell matches `shell` as in `lead`.
     fn around(
         &self,
-        lead: Comparison,
+        lead: &Comparison,
         shell: &Surface,
         placement: DAffine3,
         everything: &Surface,
     ) -> Option<Comparison> {
-        let ours = self.largest_shell.as_ref().filter(|_| lead.verdict < Verdict::Near)?;
+        let ours = self
+            .largest_shell
+            .as_ref()
+            .filter(|_| lead.verdict < Verdict::Near && lead.verdict != Verdict::Remeshed)?;
         let into_scene = everything.from_file * placement * shell.from_file.inverse();
         let into_shell = ours.from_file * self.whole.from_file.inverse();
         let scale = scale_of(shell.from_file * lead.transform * ours.from_file.inverse());
@@ -175,17 +189,20 @@ impl Wanted {
         let rounding = self.whole.rounding + everything.rounding / size;
         let tolerance = tolerance(rounding, self.whole.diameter, self.whole.area) * size;
         let reach = (0.01 * self.whole.diameter * size) as f32;
-        let mut search = Search::within(&self.whole, everything);
+        let mut search = Minimax::within(&self.whole, everything);
         // A symmetric shell fits in several ways, and the other shells tell which is meant.
         [(lead.verdict, 1.0), (Verdict::Mirrored, -1.0)].into_iter().find_map(
             |(verdict, handedness)| {
-                let turns = poses::exact(ours, shell, window(ours, shell), handedness);
+                let turns = anchors::exact(ours, shell, exact::window(ours, shell), handedness);
                 let poses =
                     turns.map(|turn| into_scene * DAffine3::from_mat3(turn * scale) * into_shell);
                 let fit =
-                    search.run(poses, exact_goal(tolerance, reach, verdict != Verdict::Same))?;
+                    search.run(poses, exact::goal(tolerance, reach, verdict != Verdict::Same))?;
                 let deviation = f64::from(fit.deviation) / (self.whole.diameter * size);
-                Some(Comparison { deviation, ..comparison(verdict, &self.whole, everything, fit) })
+                Some(Comparison {
+                    deviation,
+                    ..Comparison::new(verdict, &self.whole, everything, fit.pose, fit.deviation)
+                })
             },
         )
     }

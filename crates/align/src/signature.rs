@@ -1,4 +1,4 @@
-//! A few numbers that no turn, shift, reflection or change of triangulation alters.
+//! A few numbers that no rigid transform, reflection or change of triangulation alters.
 
 use akin3d_mesh::glam::DVec3;
 use akin3d_mesh::{Mesh, Moments, Scene, principal_axes};
@@ -7,14 +7,15 @@ use bytemuck::{Pod, Zeroable};
 use crate::higher_moments::HigherMoments;
 use crate::strays;
 use crate::verdict::NEAR_SCALES;
+use crate::weld::without_doubled_faces;
 
 /// Files have often been through a coarser format than their own, so this much of the diameter is
 /// always put down to rounding.
-const LEAST_TOLERANCE: f64 = 5e-6;
+const MIN_TOLERANCE: f64 = 5e-6;
 /// No more of the diameter than this is ever put down to rounding.
-const MOST_TOLERANCE: f64 = 1e-4;
+const MAX_TOLERANCE: f64 = 1e-4;
 /// The most that the proportions of exact copies may differ.
-const MOST_DRIFT: f32 = 0.02;
+const MAX_DRIFT: f32 = 0.02;
 
 /// What a file's numbers mean, and how far they can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,7 +47,7 @@ pub(crate) fn tolerance(rounding: f64, diameter: f64, area: f64) -> f64 {
     // A speck or a whisker adds to the diameter, but makes the body no less exact.
     let diameter = diameter.min(3.0 * area.sqrt());
     // The alignment is fitted to rounded points, so it has an error of its own.
-    (1.5 * rounding).clamp(LEAST_TOLERANCE * diameter, MOST_TOLERANCE * diameter)
+    (1.5 * rounding).clamp(MIN_TOLERANCE * diameter, MAX_TOLERANCE * diameter)
 }
 
 /// Integrals over a surface. Lengths are in radii of gyration, so only `size` changes with scale.
@@ -80,13 +81,18 @@ impl Signature {
 
     /// Like [`Signature::of`], for a caller that has the mesh's moments already.
     pub fn with_moments(mesh: &Mesh, moments: &Moments, precision: Precision) -> Option<Self> {
+        let distinct = without_doubled_faces(mesh);
+        let (mesh, moments) = match &distinct {
+            Some(mesh) => (mesh, &Moments::of(mesh)?),
+            None => (mesh, moments),
+        };
         match strays::split_off(mesh, moments.area) {
             Some((body, _)) => Self::of_body(&body, &Moments::of(&body)?, precision),
             None => Self::of_body(mesh, moments, precision),
         }
     }
 
-    /// For a mesh with no strays.
+    /// For a mesh with no strays and no doubled faces.
     pub(crate) fn of_body(mesh: &Mesh, moments: &Moments, precision: Precision) -> Option<Self> {
         let variances = principal_axes(moments.covariance).0.max(DVec3::ZERO);
         let radius = variances.element_sum().sqrt();
@@ -120,7 +126,7 @@ impl Signature {
         Some(bytemuck::cast(numbers.map(f32::from_le_bytes)))
     }
 
-    /// Whether the two could have any verdict but `different`.
+    /// Whether the two could be `near` or closer.
     pub fn may_match(&self, other: &Self) -> bool {
         self.may_be_similar(other) || self.may_be_near(other)
     }
@@ -140,22 +146,27 @@ impl Signature {
         NEAR_SCALES.iter().any(|&scale| apart(&self.near_place(scale), &there) <= 1.0)
     }
 
+    /// This signature for a copy with a radius of gyration of 1 mm.
+    pub(crate) fn without_size(&self) -> Self {
+        Self { size: 0.0, ..*self }
+    }
+
     fn leeway(&self, other: &Self) -> f32 {
         let both_cad = self.meshing_drift > 0.0 && other.meshing_drift > 0.0;
         let meshing = if both_cad { self.meshing_drift + other.meshing_drift } else { 0.0 };
-        ((self.drift + other.drift + meshing) / MOST_DRIFT).min(1.0)
+        ((self.drift + other.drift + meshing) / MAX_DRIFT).min(1.0)
     }
 
     /// A point that lies within 1 of that of every copy of the same size.
     pub(crate) fn place(&self) -> Place {
         let [second, third] = self.spreads;
         [self.size, self.area / 2.0, second, third, self.reach.ln(), self.lopsidedness / 2.0]
-            .map(|number| number / MOST_DRIFT)
+            .map(|number| number / MAX_DRIFT)
     }
 
     /// A point that lies within 1 of that of every copy of any size.
     pub(crate) fn scale_free_place(&self) -> Place {
-        Self { size: 0.0, ..*self }.place()
+        self.without_size().place()
     }
 
     /// A point that lies within 1 of that of a near shape `scale` times as large.

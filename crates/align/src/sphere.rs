@@ -2,13 +2,13 @@
 
 use akin3d_mesh::glam::{DMat3, DVec3, Vec3};
 
-const MOST_PIVOTS: usize = 100;
+const MAX_PIVOTS: usize = 100;
 
 /// The diameter of the smallest sphere around `points`, of which there is at least one.
 pub fn enclosing_diameter(points: &[Vec3]) -> f64 {
     let mut support = vec![points[0].as_dvec3()];
     let (mut centre, mut radius) = (support[0], 0.0);
-    for _ in 0..MOST_PIVOTS {
+    for _ in 0..MAX_PIVOTS {
         let from = centre.as_vec3();
         let farthest = greatest(points, |point| point.distance_squared(from)).as_dvec3();
         if farthest.distance(centre) <= radius * (1.0 + 1e-6) {

@@ -6,13 +6,21 @@ use akin3d_mesh::glam::{DAffine3, DMat3, DVec3, Vec3, Vec3A};
 use akin3d_mesh::{Mesh, Moments, Scene, principal_axes};
 use rayon::prelude::*;
 
+use crate::bvh::{Bvh, span};
+use crate::datums::{self, Frame};
+use crate::facets::Facets;
+use crate::pose::scale_of;
+use crate::samples::{self, Samples};
+use crate::signature::{Precision, Signature, tolerance};
 use crate::sphere::{enclosing_diameter, greatest};
-use crate::tree::Tree;
-use crate::weld::weld;
-use crate::{Precision, Signature, strays};
+use crate::strays;
+use crate::triangle::has_area;
+use crate::weld::{weld, without_doubled_faces};
 
-const AREA_SAMPLES: usize = 48;
-const VERTEX_SAMPLES: usize = 24;
+const AREA_LANDMARKS: usize = 48;
+const VERTEX_LANDMARKS: usize = 24;
+/// With less of its area flat and square, a model has no axes of its own.
+const MIN_FLAT_SHARE: f32 = 0.1;
 
 /// Why a model cannot be compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -39,18 +47,26 @@ pub struct Surface {
     pub(crate) variances: Vec3,
     /// The length of 1 in millimetres.
     pub(crate) millimetres: f64,
+    /// The length of the file's unit in millimetres.
+    pub(crate) unit: f64,
     pub(crate) rounding: f64,
     pub(crate) meshing: f64,
     /// Twice the volume over the area, which is a sheet's thickness; 0 if the surface is open.
     pub(crate) wall: f64,
+    /// -1 if the triangles are wound inside out, and otherwise 1.
+    pub(crate) outward: f32,
     /// The [`strays::lengths`] of the triangles that are left out for lying very far off.
     pub(crate) strays: Vec<f64>,
     /// From the file's coordinates to these.
     pub(crate) from_file: DAffine3,
     mesh: Mesh,
     signature: Signature,
-    tree: OnceLock<Tree>,
-    samples: OnceLock<Vec<Vec3A>>,
+    bvh: OnceLock<Bvh>,
+    facets: OnceLock<Facets>,
+    frames: OnceLock<Vec<Frame>>,
+    diagonal: OnceLock<f64>,
+    samples: OnceLock<Samples>,
+    landmarks: OnceLock<Vec<Vec3A>>,
 }
 
 impl Surface {
@@ -65,6 +81,8 @@ impl Surface {
 
     /// One mesh, whose numbers `precision` describes.
     pub fn new(mesh: &Mesh, precision: Precision) -> Result<Self, Error> {
+        let distinct = without_doubled_faces(mesh);
+        let mesh = distinct.as_ref().unwrap_or(mesh);
         let moments = Moments::of(mesh).ok_or(Error::NoArea)?;
         let split = strays::split_off(mesh, moments.area);
         let (mesh, strays, moments) = match &split {
@@ -95,6 +113,7 @@ impl Surface {
         if vertices.is_empty() {
             return Err(Error::NoArea);
         }
+        let (wall, is_closed) = mean_wall(&mesh);
         Ok(Self {
             area: moments.area / (radius * radius),
             diameter: enclosing_diameter(&vertices),
@@ -102,13 +121,19 @@ impl Surface {
             millimetres: radius * precision.unit,
             rounding: precision.rounding / radius,
             meshing: precision.meshing / radius,
-            wall: mean_wall(&mesh),
+            wall: if is_closed { wall.abs() } else { 0.0 },
+            outward: if wall < 0.0 { -1.0 } else { 1.0 },
+            unit: precision.unit,
             strays: strays::lengths(strays, moments.centroid).map(|it| it / radius).collect(),
             from_file,
             vertices,
             mesh,
             signature,
-            tree: OnceLock::new(),
+            bvh: OnceLock::new(),
+            facets: OnceLock::new(),
+            frames: OnceLock::new(),
+            diagonal: OnceLock::new(),
+            landmarks: OnceLock::new(),
             samples: OnceLock::new(),
         })
     }
@@ -127,43 +152,80 @@ impl Surface {
     ///
     /// `transform` takes the mesh into the coordinates of this surface's file.
     pub fn distances(&self, mesh: &Mesh, transform: DAffine3) -> Vec<f32> {
-        let (tree, map) = (self.tree(), self.from_file * transform);
+        let (bvh, map) = (self.bvh(), self.from_file * transform);
         let distance = |hint: &mut usize, vertex: &Vec3| {
             let point = map.transform_point3(mesh.origin + vertex.as_dvec3()).as_vec3a();
-            tree.distance(point, 1e-6, hint) / self.diameter as f32
+            bvh.distance(point, 1e-6, hint) / self.diameter as f32
         };
         mesh.vertices.par_iter().with_min_len(4096).map_init(|| 0, distance).collect()
     }
 
-    pub(crate) fn tree(&self) -> &Tree {
-        self.tree.get_or_init(|| Tree::new(&self.mesh))
+    pub(crate) fn bvh(&self) -> &Bvh {
+        self.bvh.get_or_init(|| Bvh::new(&self.mesh.vertices, &self.mesh.triangles))
+    }
+
+    pub(crate) fn facets(&self) -> &Facets {
+        self.facets.get_or_init(|| {
+            let flatness = tolerance(self.rounding, self.diameter, self.area) as f32;
+            Facets::new(self.bvh(), self.mesh.vertices.len(), flatness)
+        })
+    }
+
+    /// The edges at which flat facets end.
+    pub(crate) fn outlines(&self) -> &Bvh {
+        self.facets().outlines(&self.mesh.vertices)
+    }
+
+    pub(crate) fn samples(&self) -> &Samples {
+        self.samples.get_or_init(|| Samples::new(self.bvh()))
+    }
+
+    pub(crate) fn frames(&self) -> &[Frame] {
+        self.frames.get_or_init(|| datums::frames(self.facets(), self.outward))
+    }
+
+    /// The axes of the part's flat faces that are closest to the file's x, y and z, as columns. A
+    /// model with few flat faces has the file's own.
+    pub(crate) fn part_axes(&self) -> DMat3 {
+        let (file, frame) = (self.from_file.matrix3 / scale_of(self.from_file), &self.frames()[0]);
+        if frame.flat_share < MIN_FLAT_SHARE {
+            return file;
+        }
+        let mut axes = vec![frame.axes.x_axis, frame.axes.y_axis, frame.axes.z_axis];
+        let [z, x] = [file.z_axis, file.x_axis].map(|wanted| {
+            axes.sort_by(|a, b| a.dot(wanted).abs().total_cmp(&b.dot(wanted).abs()));
+            axes.pop().map_or(wanted, |axis| axis * axis.dot(wanted).signum())
+        });
+        DMat3::from_cols(x, z.cross(x), z)
+    }
+
+    /// The diagonal of the box along the flat faces, or else along the principal axes.
+    pub(crate) fn diagonal(&self) -> f64 {
+        *self.diagonal.get_or_init(|| {
+            let frame = Some(&self.frames()[0]).filter(|it| it.flat_share >= MIN_FLAT_SHARE);
+            let turn = frame.map_or(DMat3::IDENTITY, |frame| frame.axes.transpose()).as_mat3();
+            let (low, high) = span(self.vertices.iter().map(|vertex| turn * vertex.to_vec3a()));
+            low.distance(high).into()
+        })
     }
 
     /// A few points that stand for the surface: its extremes, then a spread of vertices, which
     /// crowd where the detail is, then points spread by area.
-    pub(crate) fn samples(&self) -> &[Vec3A] {
-        self.samples.get_or_init(|| {
+    pub(crate) fn landmarks(&self) -> &[Vec3A] {
+        self.landmarks.get_or_init(|| {
             let directions = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
             let extremes = directions.map(|way| greatest(&self.vertices, |vertex| vertex.dot(way)));
-            let count = self.vertices.len();
-            let spread = (0..VERTEX_SAMPLES.min(count))
-                .map(|index| self.vertices[(golden(index) * count as f32) as usize % count]);
-            let mut samples: Vec<Vec3A> = extremes.chain(spread).map(Vec3A::from).collect();
-            let (mut taken, mut due) = (0, 0.5);
-            for [a, b, c] in self.tree().triangles() {
-                due += f64::from((b - a).cross(c - a).length()) / 2.0 / self.area
-                    * AREA_SAMPLES as f64;
-                while taken < due as usize {
-                    taken += 1;
-                    samples.push(a.lerp(b.lerp(c, golden(taken * taken)), golden(taken).sqrt()));
-                }
-            }
-            samples
+            let step = self.vertices.len().div_ceil(VERTEX_LANDMARKS);
+            let vertices = extremes.chain(self.vertices.iter().copied().step_by(step));
+            let by_area =
+                samples::by_area(self.bvh(), AREA_LANDMARKS).into_iter().map(|it| it.point);
+            vertices.map(Vec3A::from).chain(by_area).collect()
         })
     }
 }
 
-fn mean_wall(mesh: &Mesh) -> f64 {
+/// Twice the signed volume over the area, and whether the surface is closed.
+fn mean_wall(mesh: &Mesh) -> (f64, bool) {
     let (mut volume, mut area, mut opening) = (0.0, 0.0, DVec3::ZERO);
     for corners in mesh.corners() {
         let [a, b, c] = corners.map(DVec3::from);
@@ -172,17 +234,5 @@ fn mean_wall(mesh: &Mesh) -> f64 {
         area += normal.length();
         opening += normal;
     }
-    if opening.length() < 1e-3 * area { 2.0 * volume.abs() / area } else { 0.0 }
-}
-
-/// A sequence that fills 0 to 1 evenly.
-fn golden(index: usize) -> f32 {
-    (index as f32 * 0.618_034).fract()
-}
-
-/// Exporters drop triangles with no area at will, so those need no counterpart.
-pub(crate) fn has_area([a, b, c]: [Vec3A; 3]) -> bool {
-    const LEAST_HEIGHT: f32 = 2e-6;
-    let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
-    (b - a).cross(c - a).length_squared() > LEAST_HEIGHT * LEAST_HEIGHT * longest
+    (2.0 * volume / area, opening.length() < 1e-3 * area)
 }

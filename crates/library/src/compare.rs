@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use akin3d_align::{Comparison, Precision, Surface};
+use akin3d_align::{CompareOptions, Comparison, Precision, Surface, compare_with, picture};
 use akin3d_mesh::{Mesh, Scene};
 
 use crate::{Error, ModelPath, ReadModel, Result, read_model};
@@ -19,24 +19,47 @@ pub struct Overlay {
 }
 
 /// How the model at `b` is related to the one at `a`.
-pub fn compare(a: &Path, b: &Path) -> Result<Comparison> {
+pub fn compare(a: &Path, b: &Path, options: CompareOptions) -> Result<Comparison> {
     let (a, b) = rayon::join(|| read_model(a), || read_model(b));
-    compare_models(a?, b?)
+    compare_models(a?, b?, options)
 }
 
 /// Like [`compare`], for models that have been read.
-pub fn compare_models(a: ReadModel, b: ReadModel) -> Result<Comparison> {
+pub fn compare_models(a: ReadModel, b: ReadModel, options: CompareOptions) -> Result<Comparison> {
     if a.content == b.content {
         return Ok(Comparison::IDENTICAL);
     }
-    compare_scenes((a.path, a.scene), (b.path, b.scene))
+    compare_scenes((a.path, a.scene), (b.path, b.scene), options)
 }
 
 /// Like [`compare`], for scenes, each with what to call it. Without bytes, none are identical.
-pub fn compare_scenes(a: (ModelPath, Scene), b: (ModelPath, Scene)) -> Result<Comparison> {
+pub fn compare_scenes(
+    a: (ModelPath, Scene),
+    b: (ModelPath, Scene),
+    options: CompareOptions,
+) -> Result<Comparison> {
+    let (a, b) = surfaces(a, b)?;
+    Ok(compare_with(&a, &b, options))
+}
+
+/// Like [`compare_models`], with a PNG picture of the two and their changes.
+pub fn compare_and_draw(
+    a: ReadModel,
+    b: ReadModel,
+    options: CompareOptions,
+) -> Result<(Comparison, Vec<u8>)> {
+    let is_identical = a.content == b.content;
+    let (a, b) = surfaces((a.path, a.scene), (b.path, b.scene))?;
+    let comparison =
+        if is_identical { Comparison::IDENTICAL } else { compare_with(&a, &b, options) };
+    let png = picture(&a, &b, &comparison, options);
+    Ok((comparison, png))
+}
+
+fn surfaces(a: (ModelPath, Scene), b: (ModelPath, Scene)) -> Result<(Surface, Surface)> {
     let prepare = |(name, scene)| Surface::of(scene).map_err(incomparable(name));
     let (a, b) = rayon::join(|| prepare(a), || prepare(b));
-    Ok(akin3d_align::compare(&a?, &b?))
+    Ok((a?, b?))
 }
 
 /// Compares two models, and measures the deviation at each of their vertices.
@@ -44,7 +67,7 @@ pub fn overlay(a: ReadModel, b: ReadModel) -> Result<Overlay> {
     let precisions = [&a, &b].map(|model| Precision::of(&model.scene));
     let paths = [a.path.clone(), b.path.clone()];
     let meshes = [&a.scene, &b.scene].map(Scene::to_mesh);
-    let comparison = compare_models(a, b)?;
+    let comparison = compare_models(a, b, CompareOptions::default())?;
     let onto_other = [comparison.transform, comparison.transform.inverse()];
     let deviations = |side: usize| {
         let other = Surface::new(&meshes[1 - side], precisions[1 - side]);

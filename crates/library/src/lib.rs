@@ -34,7 +34,7 @@ mod thumbnail;
 mod upkeep;
 mod where_used;
 
-pub use akin3d_align::{Comparison, Occurrence, Verdict};
+pub use akin3d_align::{Change, ChangeKind, CompareOptions, Comparison, Occurrence, Verdict};
 pub use akin3d_describe::{Descriptor, parse_set};
 pub use akin3d_store::{
     Content, Fault, IfMissing, Measures, Model, ModelId, ModelPath, ShapeId, Skipped, is_address,
@@ -43,7 +43,7 @@ pub use browse::{Browser, ClassFilter, Order, Page, Selection};
 pub use check::CheckReport;
 pub use cleanup::{CleanupRun, Moved, Moves, Plan, PlanGroup, PlanOptions};
 pub use collection::Collection;
-pub use compare::{Overlay, compare, compare_models, compare_scenes, overlay};
+pub use compare::{Overlay, compare, compare_and_draw, compare_models, compare_scenes, overlay};
 pub use descriptors::describe;
 pub use display::{DisplayMesh, DisplayOverlay};
 pub use duplicates::{DuplicateOptions, Duplicates, Group, Member, Variant};

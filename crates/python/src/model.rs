@@ -134,8 +134,8 @@ pub fn distances<'py>(
 #[pyfunction]
 pub fn compare(py: Python<'_>, a: Model, b: Model) -> PyResult<Bound<'_, PyAny>> {
     document(py, None, move |_| match (a, b) {
-        (Model::File(a), Model::File(b)) => akin3d_library::compare(&a, &b),
-        (a, b) => akin3d_library::compare_scenes(a.scene()?, b.scene()?),
+        (Model::File(a), Model::File(b)) => akin3d_library::compare(&a, &b, Default::default()),
+        (a, b) => akin3d_library::compare_scenes(a.scene()?, b.scene()?, Default::default()),
     })
 }
 

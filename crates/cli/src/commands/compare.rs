@@ -1,41 +1,127 @@
-use std::io;
 use std::path::PathBuf;
+use std::{fs, io};
 
-use akin3d_library::{Comparison, Verdict};
+use akin3d_library::{
+    Change, CompareOptions, Comparison, Verdict, compare, compare_and_draw, read_model,
+};
 
 use crate::context::Context;
-use crate::failure::Outcome;
-use crate::output::Text;
+use crate::failure::{Failure, Outcome};
+use crate::output::{Text, counted};
 
-/// Align two models and say whether they are the same; needs no library
+/// The rest are left to JSON.
+const MAX_SHOWN_CHANGES: usize = 12;
+
+/// Say how two models are related and what changed; needs no library
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The first model
+    /// The first model, such as the older version
     a: PathBuf,
     /// The second model, onto which the first is moved
     b: PathBuf,
+    /// Overlook differences of up to this many millimetres
+    #[arg(long, value_name = "MM", value_parser = tolerance, allow_negative_numbers = true)]
+    tolerance: Option<f64>,
+    /// Also recognise a remeshed or slightly edited copy at another size
+    #[arg(long)]
+    any_scale: bool,
+    /// Draw the two models, with added material in blue and removed material in orange
+    #[arg(long, value_name = "FILE.png", value_parser = png_path)]
+    picture: Option<PathBuf>,
+}
+
+/// Reads the value of `--tolerance`.
+pub fn tolerance(text: &str) -> Result<f64, &'static str> {
+    let length = text.parse().ok().filter(|length: &f64| length.is_finite() && *length >= 0.0);
+    length.ok_or("give a number of millimetres that is 0 or more, such as 0.1")
+}
+
+fn png_path(text: &str) -> Result<PathBuf, &'static str> {
+    let is_png = |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png"));
+    Some(text.into())
+        .filter(is_png)
+        .ok_or("the picture is a PNG file, so its name must end in .png")
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Outcome {
-    context.print(&akin3d_library::compare(&arguments.a, &arguments.b)?, show)
+    let Arguments { a, b, tolerance, any_scale, picture } = arguments;
+    let options = CompareOptions { tolerance, any_scale };
+    let Some(path) = picture else {
+        return context.print(&compare(&a, &b, options)?, show);
+    };
+    let (found, png) = compare_and_draw(read_model(&a)?, read_model(&b)?, options)?;
+    fs::write(&path, png)
+        .map_err(|cause| Failure::Failed(format!("{}: {cause}", path.display())))?;
+    context.print(&found, show)
 }
 
 fn show(out: &mut Text, found: &Comparison) -> io::Result<()> {
-    let meaning = match found.verdict {
-        Verdict::Identical => return out.line("identical: the same bytes"),
-        Verdict::Same => "one surface, turned or shifted",
-        Verdict::Scaled => "one surface at two sizes",
-        Verdict::Mirrored => "mirror images, which no turn brings together",
-        Verdict::Near => "a remeshed copy or a small edit",
-        Verdict::Different => "no copy and no variant",
-    };
-    out.line(format_args!("{}: {meaning}", found.verdict))?;
-    out.line(format_args!("scale      {}", found.scale))?;
-    out.line(format_args!("deviation  {:.4}% of the diameter", 100.0 * found.deviation))?;
-    let columns = found.transform.to_cols_array_2d();
-    for (row, title) in ["transform", "", ""].into_iter().enumerate() {
-        let [x, y, z, shift] = columns.map(|column| column[row]);
-        out.line(format_args!("{title:9} {x:12.6} {y:12.6} {z:12.6} {shift:14.6}"))?;
+    out.line(format_args!("{}: {}", found.verdict, sentence(found)))?;
+    if found.verdict >= Verdict::Near {
+        // Rounding down keeps 100% for a surface that is all shared.
+        let [a, b] = found.shared.map(|share| (100.0 * share).floor());
+        out.line(format_args!(
+            "{a}% of A's surface lies on B, and {b}% of B's on A. They are up to {} mm apart.",
+            short(found.deviation_mm)
+        ))?;
+    }
+    if found.changes.is_empty() {
+        return Ok(());
+    }
+    out.line("")?;
+    out.line(format_args!("{} from A to B:", counted(found.changes.len() as u64, "change")))?;
+    let (shown, rest) = found.changes.split_at(found.changes.len().min(MAX_SHOWN_CHANGES));
+    shown.iter().try_for_each(|change| out.line(describe(change)))?;
+    if !rest.is_empty() {
+        out.line(format_args!("  and {} smaller, which --json lists", rest.len()))?;
     }
     Ok(())
+}
+
+fn sentence(found: &Comparison) -> String {
+    let a = if found.mirrored { "the mirror image of A" } else { "A" };
+    let size = match found.scale {
+        1.0 => String::new(),
+        scale => format!(", at {} times the size", format!("{scale:.3e}").parse().unwrap_or(scale)),
+    };
+    match found.verdict {
+        Verdict::Identical => "A and B have the same bytes.".into(),
+        Verdict::Same => "B has exactly the shape and size of A.".into(),
+        Verdict::Scaled => format!("B has exactly the shape of A{size}."),
+        Verdict::Remeshed => format!(
+            "B is the same design as A in other triangles{size}. They are up to {} mm apart.",
+            short(found.deviation_mm)
+        ),
+        Verdict::Mirrored => format!("B is {a}{size}. No turn makes one fit the other."),
+        Verdict::Near => format!("B is nearly the same as {a}{size}."),
+        Verdict::Within => format!("most of {a} is a part of B."),
+        Verdict::Contains => format!("most of B is a part of {a}."),
+        Verdict::Revised => format!("B is a changed version of {a}."),
+        Verdict::Different => "B is no copy or version of A.".into(),
+    }
+}
+
+fn describe(change: &Change) -> String {
+    let place = |point: [f64; 3]| format!("({})", point.map(|it| trimmed(it, 2)).join(", "));
+    let from = change.moved_from.map_or("at".into(), |old| format!("from {} to", place(old)));
+    format!(
+        "  {:8} {} mm {from} {}, {} mm deep, {} mm² of surface",
+        change.kind,
+        change.extents.map(short).join(" x "),
+        place(change.centre),
+        short(change.depth),
+        short(change.area),
+    )
+}
+
+/// With at least two significant digits, and at least one decimal below 100.
+fn short(number: f64) -> String {
+    let least = if number < 100.0 { 1.0 } else { 0.0 };
+    trimmed(number, (1.0 - number.log10().floor()).clamp(least, 4.0) as i32)
+}
+
+fn trimmed(number: f64, decimals: i32) -> String {
+    let factor = 10f64.powi(decimals);
+    // Adding zero turns -0 into 0.
+    ((number * factor).round() / factor + 0.0).to_string()
 }

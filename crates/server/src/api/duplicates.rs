@@ -90,10 +90,10 @@ pub async fn duplicates(
     Query(Wanted { kind }): Query<Wanted>,
     Query(paging): Query<Paging>,
 ) -> Answer<Json<Duplicates>> {
-    use library::Verdict::{Identical, Mirrored, Near, Same, Scaled};
+    use library::Verdict::{Identical, Mirrored, Near, Remeshed, Same, Scaled};
     let verdicts: &[_] = match kind.unwrap_or(Kind::Copies) {
         Kind::Copies => &[Identical, Same],
-        Kind::Variants => &[Scaled, Mirrored, Near],
+        Kind::Variants => &[Scaled, Remeshed, Mirrored, Near],
     };
     app.run_observed(Queue::Surveys, move |shared, observer| {
         let found =

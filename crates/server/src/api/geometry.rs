@@ -104,8 +104,12 @@ pub enum Verdict {
     Identical,
     Same,
     Scaled,
+    Remeshed,
     Mirrored,
     Near,
+    Within,
+    Contains,
+    Revised,
     Different,
 }
 
@@ -115,8 +119,12 @@ impl From<library::Verdict> for Verdict {
             library::Verdict::Identical => Self::Identical,
             library::Verdict::Same => Self::Same,
             library::Verdict::Scaled => Self::Scaled,
+            library::Verdict::Remeshed => Self::Remeshed,
             library::Verdict::Mirrored => Self::Mirrored,
             library::Verdict::Near => Self::Near,
+            library::Verdict::Within => Self::Within,
+            library::Verdict::Contains => Self::Contains,
+            library::Verdict::Revised => Self::Revised,
             library::Verdict::Different => Self::Different,
         }
     }
@@ -138,7 +146,7 @@ pub struct Comparison {
 pub async fn compare(app: App, Path(Two { a, b }): Path<Two>) -> Answer<Json<Comparison>> {
     app.run(Queue::Meshes, move |shared| {
         let library::Comparison { verdict, scale, deviation, .. } =
-            compare_models(a.read(shared)?, b.read(shared)?)?;
+            compare_models(a.read(shared)?, b.read(shared)?, Default::default())?;
         Ok(Json(Comparison { verdict: verdict.into(), scale, deviation }))
     })
     .await

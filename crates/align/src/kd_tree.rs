@@ -14,19 +14,19 @@ struct Entry {
 }
 
 /// Each range has its median in the middle, and is laid out in the same way on either side.
-pub struct Neighbours(Vec<Entry>);
+pub struct KdTree(Vec<Entry>);
 
 /// The nearest shapes found so far.
 pub struct Nearest {
     /// Only shapes with a lower number count.
     before: usize,
-    most: usize,
+    max: usize,
     found: Vec<(f32, usize)>,
 }
 
 impl Nearest {
-    pub fn new(most: usize, before: usize) -> Self {
-        Self { before, most, found: Vec::new() }
+    pub fn new(max: usize, before: usize) -> Self {
+        Self { before, max, found: Vec::new() }
     }
 
     /// Nearest first.
@@ -35,7 +35,7 @@ impl Nearest {
     }
 
     fn reach(&self) -> f32 {
-        self.found.get(self.most - 1).map_or(1.0, |farthest| farthest.0)
+        self.found.get(self.max - 1).map_or(1.0, |farthest| farthest.0)
     }
 
     fn consider(&mut self, entry: &Entry, place: &Place) {
@@ -43,12 +43,12 @@ impl Nearest {
         if distance < self.reach() && entry.shape < self.before {
             let rank = self.found.partition_point(|&other| other < (distance, entry.shape));
             self.found.insert(rank, (distance, entry.shape));
-            self.found.truncate(self.most);
+            self.found.truncate(self.max);
         }
     }
 }
 
-impl Neighbours {
+impl KdTree {
     pub fn new(shapes: impl Iterator<Item = (usize, Place)>) -> Self {
         let entry = |(shape, place)| Entry { place, shape, axis: 0, earliest: shape };
         let mut entries: Vec<Entry> = shapes.map(entry).collect();
@@ -109,7 +109,7 @@ mod tests {
         let mut random = rand_pcg::Pcg64::seed_from_u64(1);
         let places: Vec<Place> =
             (0..2000).map(|_| std::array::from_fn(|_| random.random_range(0.0..4.0))).collect();
-        let tree = Neighbours::new(places.iter().copied().enumerate());
+        let tree = KdTree::new(places.iter().copied().enumerate());
         for (shape, place) in places.iter().enumerate().step_by(7) {
             let distance = |other: &usize| apart(&places[*other], place);
             let mut expected: Vec<usize> =

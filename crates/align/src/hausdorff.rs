@@ -1,22 +1,25 @@
-//! The largest distance from any point of one surface to another, by branch and bound.
+//! The directed Hausdorff distance from one surface to another, by branch and bound.
 //!
 //! Vertices alone miss a hole through a plate, whose rims lie on the plate's faces. But distance to
 //! a triangle is convex, so a polygon is no farther from it than its farthest corner. Each source
 //! triangle is cut up until every piece lies close enough to a single target triangle.
+//! Where two fans of slivers cross, that would take a piece for each crossing, so a piece may also
+//! lie on a flat facet, clear of its outline.
 
 use akin3d_mesh::glam::{Affine3A, Vec3A, Vec4};
 
-use crate::Surface;
 use crate::packet::{Packet, Wide};
-use crate::surface::has_area;
-use crate::tree::Tree;
+use crate::surface::Surface;
+use crate::triangle::{self, has_area};
 
 /// Distances below this are lost in single precision.
 const NOISE: f32 = 4e-7;
+/// Up to this many cuts cost less than finding the facets would.
+const FEW_CUTS: usize = 5000;
 
 /// What a measurement has to settle, in the target's lengths.
 #[derive(Clone, Copy)]
-pub struct Demand {
+pub struct Limits {
     /// The deviation that is to be proved.
     pub bound: f32,
     /// Once the deviation is seen to exceed this, its size no longer matters.
@@ -36,11 +39,11 @@ pub struct Gap {
 }
 
 /// The farthest vertex of `source`, under `map`.
-pub fn of_vertices(source: &Surface, map: Affine3A, target: &Tree) -> Gap {
+pub fn of_vertices(source: &Surface, map: Affine3A, target: &Surface) -> Gap {
     let (mut gap, mut hint) = (Gap::default(), 0);
     for vertex in &source.vertices {
         let at = map.transform_point3a(vertex.to_vec3a());
-        let distance = target.distance(at, gap.distance.max(NOISE), &mut hint);
+        let distance = target.bvh().distance(at, gap.distance.max(NOISE), &mut hint);
         if distance > gap.distance {
             gap = Gap { distance, at };
         }
@@ -50,22 +53,36 @@ pub fn of_vertices(source: &Surface, map: Affine3A, target: &Tree) -> Gap {
 
 /// The farthest point of `source`, given its farthest vertex. It is infinitely far if the proof
 /// would take work out of all proportion to the meshes.
-pub fn of_faces(source: &Surface, map: Affine3A, target: &Tree, demand: Demand, gap: Gap) -> Gap {
-    let most_cuts = 4_000_000 + 200 * (source.triangle_count() + 4 * target.packets.len());
-    let mut cover =
-        Cover { target, demand, gap, hint: 0, cuts: 0, corners: Vec::new(), starts: Vec::new() };
+pub fn of_faces(
+    source: &Surface,
+    map: Affine3A,
+    target: &Surface,
+    limits: Limits,
+    gap: Gap,
+) -> Gap {
+    let max_cuts = 4_000_000 + 200 * (source.triangle_count() + target.triangle_count());
+    let mut cover = Cover {
+        target,
+        limits,
+        gap,
+        hint: 0,
+        outline_hint: 0,
+        cuts: 0,
+        corners: Vec::new(),
+        starts: Vec::new(),
+    };
     let mut polygon = Vec::new();
-    for triangle in source.tree().triangles().filter(|&triangle| has_area(triangle)) {
+    for triangle in source.bvh().triangles().filter(|&triangle| has_area(triangle)) {
         cover.starts.push(0);
         cover.corners.extend(triangle.map(|corner| map.transform_point3a(corner)));
         while let Some(start) = cover.starts.pop() {
             polygon.clear();
             polygon.extend(cover.corners.drain(start..));
             cover.examine(&polygon);
-            if cover.gap.distance > demand.ceiling {
+            if cover.gap.distance > limits.ceiling {
                 return cover.gap;
             }
-            if cover.cuts > most_cuts {
+            if cover.cuts > max_cuts {
                 return Gap { distance: f32::INFINITY, ..cover.gap };
             }
         }
@@ -74,10 +91,11 @@ pub fn of_faces(source: &Surface, map: Affine3A, target: &Tree, demand: Demand, 
 }
 
 struct Cover<'a> {
-    target: &'a Tree,
-    demand: Demand,
+    target: &'a Surface,
+    limits: Limits,
     gap: Gap,
     hint: usize,
+    outline_hint: usize,
     cuts: usize,
     /// The convex polygons that are still to be examined, end to end.
     corners: Vec<Vec3A>,
@@ -87,7 +105,7 @@ struct Cover<'a> {
 impl Cover<'_> {
     /// A piece that is within this distance cannot change the result.
     fn limit(&self) -> f32 {
-        let (found, Demand { bound, floor, fine_cuts, .. }) = (self.gap.distance, self.demand);
+        let (found, Limits { bound, floor, fine_cuts, .. }) = (self.gap.distance, self.limits);
         match (found <= bound, self.cuts < fine_cuts) {
             (true, true) => (1.05 * found).max(floor).min(bound),
             (true, false) => bound,
@@ -97,7 +115,7 @@ impl Cover<'_> {
     }
 
     fn measure(&mut self, at: Vec3A, enough: f32) -> f32 {
-        let distance = self.target.distance(at, enough, &mut self.hint);
+        let distance = self.target.bvh().distance(at, enough, &mut self.hint);
         if distance > self.gap.distance {
             self.gap = Gap { distance, at };
         }
@@ -105,9 +123,28 @@ impl Cover<'_> {
     }
 
     fn is_covered(&self, polygon: &[Vec3A]) -> bool {
-        let packet = &self.target.packets[self.hint];
+        let packet = &self.target.bvh().packets[self.hint];
         let distances = polygon.iter().map(|&corner| packet.distances_squared(Wide::splat(corner)));
         distances.fold(Vec4::ZERO, Vec4::max).min_element() <= self.limit().powi(2)
+    }
+
+    /// Whether `polygon` lies in the plane of the nearest facet, across many of its slivers.
+    fn is_on_fan(&self, polygon: &[Vec3A], middle: Vec3A) -> bool {
+        if self.cuts < FEW_CUTS {
+            return false;
+        }
+        let nearest = self.target.bvh().nearest_in(self.hint, middle);
+        let corners @ [a, b, _] =
+            triangle::longest_first(self.target.bvh().triangle(nearest.triangle));
+        let across = nearest.normal.cross(b - a);
+        let width =
+            polygon.iter().map(|&corner| across.dot(corner - middle).abs()).fold(0.0, f32::max);
+        width > 8.0 * triangle::area(corners) && {
+            let facet = self.target.facets().of(nearest.triangle);
+            let height = |&corner: &Vec3A| facet.normal.dot(corner - facet.centroid).abs();
+            nearest.normal != Vec3A::ZERO
+                && polygon.iter().all(|corner| height(corner) + facet.flatness <= self.limit())
+        }
     }
 
     fn examine(&mut self, polygon: &[Vec3A]) {
@@ -122,13 +159,18 @@ impl Cover<'_> {
         if distance + radius <= limit || radius < 0.03 * limit {
             return;
         }
-        let packet = &self.target.packets[self.hint];
-        let (normal, offset) = edge_plane(packet, packet.nearest(middle), polygon, radius, limit)
-            .unwrap_or_else(|| {
-                // Finding the peak early raises the limit, which saves cuts.
-                self.measure(middle + spoke, self.gap.distance.max(NOISE));
-                (spoke, spoke.dot(middle))
-            });
+        let is_on_fan = self.is_on_fan(polygon, middle);
+        let clearance = radius + distance;
+        if is_on_fan && !self.target.outlines().reaches(middle, clearance, &mut self.outline_hint) {
+            return;
+        }
+        let packet = &self.target.bvh().packets[self.hint];
+        let along_edge = || edge_plane(packet, packet.nearest(middle), polygon, radius, limit);
+        let (normal, offset) = (!is_on_fan).then(along_edge).flatten().unwrap_or_else(|| {
+            // Finding the peak early raises the limit, which saves cuts.
+            self.measure(middle + spoke, self.gap.distance.max(NOISE));
+            (spoke, spoke.dot(middle))
+        });
         self.cuts += 1;
         self.keep_below(polygon, normal, offset);
         self.keep_below(polygon, -normal, -offset);
@@ -167,13 +209,13 @@ fn edge_plane(
     if radius > 4.0 * (a.distance(b) + a.distance(c)) {
         return None;
     }
-    let (mut best, mut most) = (None, 0.3 * limit);
+    let (mut best, mut overhang) = (None, 0.3 * limit);
     for (start, end) in [(a, b), (b, c), (c, a)] {
         let outward = (end - start).cross(packet.normal(lane)).normalize_or_zero();
         let heights = polygon.iter().map(|&corner| outward.dot(corner - start));
         let (low, high) = heights.fold((0f32, 0f32), |(low, high), h| (low.min(h), high.max(h)));
-        if high > most && low < -0.1 * limit {
-            (best, most) = (Some((outward, outward.dot(start))), high);
+        if high > overhang && low < -0.1 * limit {
+            (best, overhang) = (Some((outward, outward.dot(start))), high);
         }
     }
     best

@@ -1,14 +1,15 @@
-//! Finds, among many poses, the one under which two surfaces deviate least.
+//! Finds, among many poses, the one with the least Hausdorff distance.
 
 use akin3d_mesh::glam::DAffine3;
 
-use crate::Surface;
-use crate::deviation::{self, Demand, Gap};
-use crate::probes::{Maps, Probes};
+use crate::hausdorff::{self, Gap, Limits};
+use crate::pose::Maps;
+use crate::probes::Probes;
+use crate::surface::Surface;
 
 /// How many poses are ranked at a time. A sphere proposes far more, and an early one will do.
 const BATCH: usize = 1024;
-const MOST_ATTEMPTS: usize = 24;
+const MAX_ATTEMPTS: usize = 24;
 /// After this many, a pose is refined only if it promises to beat the best so far.
 const FREE_ATTEMPTS: usize = 3;
 /// Above this many triangles the two directions are worth a thread each.
@@ -17,31 +18,31 @@ const LARGE: usize = 30_000;
 /// What a search is after, in the lengths of the second surface.
 #[derive(Clone, Copy)]
 pub struct Goal {
-    pub demand: Demand,
+    pub limits: Limits,
     /// The largest deviation that refinement can be expected to mend.
     pub reach: f32,
     pub may_scale: bool,
 }
 
-/// A pose, from the first surface to the second, with its deviation.
+/// A pose, from the first surface to the second, with its Hausdorff distance.
 #[derive(Clone, Copy)]
 pub struct Fit {
     pub pose: DAffine3,
     pub deviation: f32,
 }
 
-pub struct Search<'a> {
+pub struct Minimax<'a> {
     surfaces: [&'a Surface; 2],
     /// With one side, the first surface need only lie on the second.
     sides: usize,
     probes: Probes<'a>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Minimax<'a> {
     /// For poses under which each surface lies on the other.
     pub fn mutual(a: &'a Surface, b: &'a Surface) -> Self {
         let search = Self::with_sides([a, b], 0);
-        search.on_both(|side| search.surfaces[side].samples());
+        search.on_both(|side| search.surfaces[side].landmarks());
         Self::with_sides([a, b], 2)
     }
 
@@ -56,7 +57,7 @@ impl<'a> Search<'a> {
 
     /// The best fit that stays below the goal's ceiling.
     pub fn run(&mut self, mut poses: impl Iterator<Item = DAffine3>, goal: Goal) -> Option<Fit> {
-        let Demand { floor, ceiling, bound, .. } = goal.demand;
+        let Limits { floor, ceiling, bound, .. } = goal.limits;
         let (mut best, mut least_seen, mut attempts) = (None::<Fit>, f32::INFINITY, 0);
         loop {
             let mut batch: Vec<_> = poses.by_ref().take(BATCH).map(|pose| (0.0, pose)).collect();
@@ -74,7 +75,7 @@ impl<'a> Search<'a> {
                 }
                 let ceiling = best.map_or(ceiling, |best| best.deviation.max(bound));
                 let probes = self.probes.count();
-                let deviation = self.measure(pose, Demand { ceiling, ..goal.demand });
+                let deviation = self.measure(pose, Limits { ceiling, ..goal.limits });
                 if deviation <= best.map_or(ceiling, |best| best.deviation) {
                     best = Some(Fit { pose, deviation });
                 }
@@ -83,7 +84,7 @@ impl<'a> Search<'a> {
                 least_seen =
                     least_seen.min(if is_stuck { deviation.min(score) } else { deviation });
                 attempts += 1;
-                if deviation <= floor || attempts == MOST_ATTEMPTS {
+                if deviation <= floor || attempts == MAX_ATTEMPTS {
                     return best;
                 }
             }
@@ -95,18 +96,18 @@ impl<'a> Search<'a> {
         &mut self,
         poses: &mut Vec<(f32, DAffine3)>,
         good_enough: f32,
-        mut most: f32,
+        mut max: f32,
     ) -> Option<(f32, DAffine3)> {
         let mut chosen = None;
         for (index, (at_least, pose)) in poses.iter_mut().enumerate() {
-            if *at_least >= most {
+            if *at_least >= max {
                 continue;
             }
-            let score = self.probes.score(*pose, good_enough, most);
-            *at_least = score.unwrap_or(most);
+            let score = self.probes.score(*pose, good_enough, max);
+            *at_least = score.unwrap_or(max);
             if let Some(score) = score {
-                (chosen, most) = (Some(index), 0.85 * score);
-                if most <= good_enough {
+                (chosen, max) = (Some(index), 0.85 * score);
+                if max <= good_enough {
                     break;
                 }
             }
@@ -114,28 +115,28 @@ impl<'a> Search<'a> {
         chosen.map(|index| poses.remove(index))
     }
 
-    /// The deviation under `pose`; once that is above the ceiling, only a lower bound on it.
-    fn measure(&mut self, pose: DAffine3, demand: Demand) -> f32 {
-        let probed = self.probes.score(pose, demand.ceiling, f32::INFINITY).unwrap_or_default();
-        if probed > demand.ceiling {
+    /// The Hausdorff distance under `pose`; once that is above the ceiling, only a lower bound on it.
+    pub fn measure(&mut self, pose: DAffine3, limits: Limits) -> f32 {
+        let probed = self.probes.score(pose, limits.ceiling, f32::INFINITY).unwrap_or_default();
+        if probed > limits.ceiling {
             return probed;
         }
         let (maps, surfaces) = (Maps::new(pose), self.surfaces);
         let largest = |gaps: [Gap; 2]| gaps[0].distance.max(gaps[1].distance * maps.units[1]);
         let mut gaps = self.on_both(|side| {
-            deviation::of_vertices(surfaces[side], maps.to_other[side], surfaces[1 - side].tree())
+            hausdorff::of_vertices(surfaces[side], maps.to_other[side], surfaces[1 - side])
         });
-        if largest(gaps) <= demand.ceiling {
-            let floor = demand.floor.max(largest(gaps));
+        if largest(gaps) <= limits.ceiling {
+            let floor = limits.floor.max(largest(gaps));
             gaps = self.on_both(|side| {
                 let [bound, ceiling, floor] =
-                    [demand.bound, demand.ceiling, floor].map(|length| length / maps.units[side]);
-                let demand = Demand { bound, ceiling, floor, ..demand };
-                let target = surfaces[1 - side].tree();
-                deviation::of_faces(surfaces[side], maps.to_other[side], target, demand, gaps[side])
+                    [limits.bound, limits.ceiling, floor].map(|length| length / maps.units[side]);
+                let limits = Limits { bound, ceiling, floor, ..limits };
+                let target = surfaces[1 - side];
+                hausdorff::of_faces(surfaces[side], maps.to_other[side], target, limits, gaps[side])
             });
         }
-        for (side, gap) in gaps.iter().enumerate().filter(|(_, gap)| gap.distance > demand.floor) {
+        for (side, gap) in gaps.iter().enumerate().filter(|(_, gap)| gap.distance > limits.floor) {
             self.probes.add_witness(side, maps.to_other[1 - side].transform_point3a(gap.at));
         }
         largest(gaps)

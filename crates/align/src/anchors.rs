@@ -1,4 +1,4 @@
-//! Turns that might take one surface onto another.
+//! Rotations about the centroid that might take one surface onto another.
 //!
 //! Principal axes say nothing about a cube and little about a gear. Two anchors do: the point
 //! farthest from the centroid, and the point farthest from the line through that one. Each is the
@@ -8,16 +8,16 @@ use std::f32::consts::TAU;
 
 use akin3d_mesh::glam::{DMat3, DVec3, Vec3};
 
-use crate::Surface;
 use crate::sphere::greatest;
+use crate::surface::Surface;
 
 /// Bounds the vertices that are looked at for one window, which only fine spheres come close to.
-const MOST_VISITS: usize = 100_000_000;
+const MAX_VISITS: usize = 100_000_000;
 /// Principal axes whose variances are in a ratio above this may swap or spin in a remeshed copy.
 const UNSTEADY: f32 = 0.75;
 /// Refinement bridges about 3°, so rough turns need be no closer.
 const ROUGH_STEPS: usize = 120;
-const MOST_ROUGH_POLES: usize = 40;
+const MAX_ROUGH_POLES: usize = 40;
 
 /// A line through the centroid, and a vertex that fixes the spin about it.
 struct Spindle {
@@ -109,7 +109,7 @@ pub fn exact<'a>(
     // in thousands of wrong vertices.
     [window / 50.0, window / 7.0, window].into_iter().flat_map(move |window| {
         let (spindle, poles) = poles(a, b, window);
-        poles.into_iter().take(MOST_VISITS / b.vertices.len()).flat_map(move |axis| {
+        poles.into_iter().take(MAX_VISITS / b.vertices.len()).flat_map(move |axis| {
             let anchors = spindle.matches(&b.vertices, axis, 2.0 * window);
             anchors.map(|(_, anchor)| spindle.turn(axis, anchor, handedness)).collect::<Vec<_>>()
         })
@@ -144,7 +144,7 @@ pub fn rough(a: &Surface, b: &Surface, handedness: f64) -> Vec<DMat3> {
         let (spindle, poles) = poles(a, b, 0.025 * b.diameter as f32);
         let mut tried: Vec<Vec3> = Vec::new();
         for axis in poles {
-            if tried.len() < MOST_ROUGH_POLES && tried.iter().all(|old| old.distance(axis) > 0.05) {
+            if tried.len() < MAX_ROUGH_POLES && tried.iter().all(|old| old.distance(axis) > 0.05) {
                 tried.push(axis);
                 let anchors = spindle.rough_matches(b, axis);
                 turns.extend(anchors.iter().map(|&(_, p)| spindle.turn(axis, p, handedness)));

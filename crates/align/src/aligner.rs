@@ -1,0 +1,182 @@
+//! Finds the poses under which two surfaces share most, with and without a reflection.
+//!
+//! Proposing and verifying are apart. [`Aligner::verify`] takes poses from any source, thins them
+//! out on ever more samples, and refines the few that are left.
+
+use akin3d_mesh::glam::DAffine3;
+
+use crate::overlap::Overlap;
+use crate::pose::reflects;
+use crate::surface::Surface;
+use crate::{anchors, datums, point_pairs};
+
+/// Above this score, the costlier sources of poses are not asked.
+const CONVINCING: f32 = 0.7;
+/// How many proposals of each hand and source are tried.
+const MAX_PROPOSALS: usize = 96;
+/// Poses whose scores are this close may differ only in a detail.
+const TIE: f32 = 0.03;
+/// How far off a rough pose may be, as a share of the smaller model's diagonal.
+const ROUGH: f32 = 0.05;
+
+/// How close proposed poses are to the right one, if it is among them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Accuracy {
+    /// Within about the tolerance of shared surface.
+    Precise,
+    /// Within about 10°.
+    Rough,
+}
+
+/// A refined pose.
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    /// From the first surface to the second.
+    pub pose: DAffine3,
+    /// About the share of the smaller surface that lies on the other.
+    pub score: f32,
+}
+
+pub struct Aligner<'a> {
+    /// From the surface with less area to the other.
+    overlap: Overlap<'a>,
+    is_swapped: bool,
+    /// The scale of the overlap's poses.
+    scale: f64,
+    may_scale: bool,
+    /// With the overlap's poses, best first.
+    found: Vec<Candidate>,
+}
+
+impl<'a> Aligner<'a> {
+    /// For poses from `a` to `b` with this `scale`, which refinement changes if it `may_scale`.
+    /// `min_tolerance` is in the lengths of `b`.
+    pub fn new(
+        a: &'a Surface,
+        b: &'a Surface,
+        scale: f64,
+        may_scale: bool,
+        min_tolerance: f64,
+    ) -> Self {
+        let is_swapped = a.area * scale * scale > b.area;
+        let (overlap, scale) = match is_swapped {
+            false => (Overlap::new(a, b, scale, min_tolerance), scale),
+            true => (Overlap::new(b, a, scale.recip(), min_tolerance / scale), scale.recip()),
+        };
+        Self { overlap, is_swapped, scale, may_scale, found: Vec::new() }
+    }
+
+    /// Asks each source of poses in turn, cheapest first, until a pose is convincing.
+    pub fn search(&mut self) {
+        self.search_quickly();
+        if self.best_score() < CONVINCING {
+            let Overlap { source, target, .. } = self.overlap;
+            let [model, scene] = [source, target].map(|it| (&it.samples().area[..], it.outward));
+            let reach = source.diameter.min(target.diameter / self.scale) as f32;
+            let poses = point_pairs::poses(model, scene, self.scale, reach, self.area_ratio());
+            self.verify_voted(poses, Accuracy::Rough);
+        }
+    }
+
+    /// Tries the poses that planes, cylinders and principal axes suggest.
+    pub fn search_quickly(&mut self) {
+        let Overlap { source, target, tolerance, .. } = self.overlap;
+        let mut poses = datums::poses(source.frames(), target.frames(), self.scale, tolerance);
+        // Two versions of a part are often saved in the same place.
+        let mut unmoved = target.from_file * source.from_file.inverse();
+        unmoved.matrix3 *= self.scale / crate::pose::scale_of(unmoved);
+        poses.push((f32::INFINITY, unmoved));
+        self.verify_voted(poses, Accuracy::Precise);
+        if self.best_score() < CONVINCING && self.area_ratio() < 1.3 {
+            let turns = [1.0, -1.0].map(|hand| anchors::rough(source, target, hand));
+            let poses =
+                turns.iter().flatten().map(|&turn| (0.0, DAffine3::from_mat3(turn * self.scale)));
+            self.verify_voted(poses.collect(), Accuracy::Rough);
+        }
+    }
+
+    /// Tries `poses`, which take the first surface to the second.
+    pub fn verify(&mut self, poses: &[DAffine3], accuracy: Accuracy) {
+        self.verify_voted(poses.iter().map(|&pose| (0.0, self.swapped(pose))).collect(), accuracy);
+    }
+
+    /// The best pose of one hand, and then those that are nearly as good.
+    pub fn best(&self, mirrored: bool) -> Vec<Candidate> {
+        let mut found: Vec<_> =
+            self.found.iter().filter(|it| reflects(it.pose) == mirrored).copied().collect();
+        let least = found.first().map_or(0.0, |best| best.score - TIE);
+        found.retain(|candidate| candidate.score >= least);
+        found.iter_mut().for_each(|candidate| candidate.pose = self.swapped(candidate.pose));
+        found
+    }
+
+    /// `pose`, refined on many samples.
+    pub fn polish(&self, pose: DAffine3) -> DAffine3 {
+        let radius = self.overlap.tolerance / 2.0;
+        self.swapped(self.overlap.refine(self.swapped(pose), 768, radius, self.may_scale))
+    }
+
+    fn swapped(&self, pose: DAffine3) -> DAffine3 {
+        if self.is_swapped { pose.inverse() } else { pose }
+    }
+
+    fn best_score(&self) -> f32 {
+        self.found.first().map_or(0.0, |best| best.score)
+    }
+
+    fn area_ratio(&self) -> f64 {
+        self.overlap.target.area / (self.overlap.source.area * self.scale * self.scale)
+    }
+
+    fn verify_voted(&mut self, mut poses: Vec<(f32, DAffine3)>, accuracy: Accuracy) {
+        poses.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let (overlap, tolerance) = (self.overlap, self.overlap.tolerance);
+        let (radius, max_refined) = match accuracy {
+            Accuracy::Precise => (2.0 * tolerance, 4),
+            Accuracy::Rough => ((ROUGH * overlap.size).max(2.0 * tolerance), 3),
+        };
+        for mirrored in [false, true] {
+            let of_hand = poses.iter().map(|it| it.1).filter(|&pose| reflects(pose) == mirrored);
+            let mut poses: Vec<_> = of_hand.take(MAX_PROPOSALS).collect();
+            for (samples, margin, count) in [(24, 0.25, 16), (144, 0.1, max_refined)] {
+                poses = self.shortlist(&poses, samples, radius, margin, count);
+            }
+            for pose in poses {
+                let pose = overlap.refine(pose, 144, 1.5 * radius, self.may_scale);
+                if !self.found.iter().any(|it| overlap.are_alike(it.pose, pose, tolerance / 8.0)) {
+                    let score = overlap.score(pose, 768, tolerance, 0.0);
+                    self.found.push(Candidate { pose, score });
+                }
+            }
+        }
+        self.found.sort_by(|a, b| b.score.total_cmp(&a.score));
+    }
+
+    /// The best `count` distinct poses that score within `margin` of the best.
+    fn shortlist(
+        &self,
+        poses: &[DAffine3],
+        samples: usize,
+        radius: f32,
+        margin: f32,
+        count: usize,
+    ) -> Vec<DAffine3> {
+        let mut best = 0f32;
+        let score = |&pose: &DAffine3| {
+            let score = self.overlap.score(pose, samples, radius, best - margin / 2.0);
+            best = best.max(score);
+            (score, pose)
+        };
+        let mut scored: Vec<_> = poses.iter().map(score).collect();
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut kept: Vec<DAffine3> = Vec::new();
+        for (score, pose) in scored {
+            let is_new =
+                !kept.iter().any(|&other| self.overlap.are_alike(other, pose, radius / 4.0));
+            if score >= best - margin && kept.len() < count && is_new {
+                kept.push(pose);
+            }
+        }
+        kept
+    }
+}

@@ -1,0 +1,144 @@
+//! Tells, point by point, a change of design from a change of meshing.
+
+use akin3d_mesh::glam::{DAffine3, Vec3A};
+
+use crate::pose::Maps;
+use crate::signature::tolerance;
+use crate::surface::Surface;
+use crate::triangle;
+
+/// The estimate of a facet's sag is exact for a cylinder, and rougher elsewhere.
+const SAG_MARGIN: f32 = 1.5;
+/// No more of the diameter than this is ever put down to meshing.
+const MAX_SAG: f64 = 0.02;
+/// Flat faces coincide within this share of the diameter, which covers the alignment's error.
+const FLAT_TOLERANCE: f64 = 1e-4;
+/// A larger mesh has only a spread of its triangles looked at.
+const MAX_PROBED_TRIANGLES: usize = 100_000;
+
+/// Two aligned surfaces. Side 0 is the first, and all lengths that come out are the second's.
+pub struct Difference<'a> {
+    pub surfaces: [&'a Surface; 2],
+    pub maps: Maps,
+    /// The distance that is no change anywhere.
+    pub slack: f32,
+    max_sag: f32,
+}
+
+/// How far a point is from the other surface, where that is more than meshing explains.
+#[derive(Clone, Copy)]
+pub struct Excess {
+    pub distance: f32,
+    /// Whether it is too far to be an error in the estimate of the meshing.
+    pub is_certain: bool,
+}
+
+impl<'a> Difference<'a> {
+    /// Distances up to `min_slack` are no change either.
+    pub fn new(a: &'a Surface, b: &'a Surface, pose: DAffine3, min_slack: f64) -> Self {
+        let maps = Maps::new(pose);
+        let scale = f64::from(maps.units[1]);
+        let diameter = b.diameter.min(a.diameter * scale);
+        let rounding = tolerance(a.rounding * scale + b.rounding, b.diameter, b.area);
+        let wall = if b.wall > 0.0 { 0.02 * b.wall } else { f64::INFINITY };
+        let slack = (FLAT_TOLERANCE * diameter).max(rounding).min(wall).max(2e-6).max(min_slack);
+        Self { surfaces: [a, b], maps, slack: slack as f32, max_sag: (MAX_SAG * diameter) as f32 }
+    }
+
+    /// From lengths of one side to those of the second.
+    pub fn unit(&self, side: usize) -> f32 {
+        self.maps.units[1 - side]
+    }
+
+    /// Where a point of one side lies in the second's coordinates.
+    pub fn place(&self, side: usize, point: Vec3A) -> Vec3A {
+        if side == 0 { self.maps.to_other[0].transform_point3a(point) } else { point }
+    }
+
+    /// The excess at `point`, which lies on one `triangle` of one `side`.
+    pub fn at(
+        &self,
+        side: usize,
+        triangle: usize,
+        point: Vec3A,
+        hint: &mut usize,
+    ) -> Option<Excess> {
+        let (own, other) = (self.surfaces[side], self.surfaces[1 - side]);
+        let (map, [unit, its_unit]) =
+            (self.maps.to_other[side], [side, 1 - side].map(|it| self.unit(it)));
+        let at = map.transform_point3a(point);
+        let distance = its_unit * other.bvh().distance(at, self.slack / its_unit, hint);
+        if distance <= self.slack * 1.0001 {
+            return None;
+        }
+        let nearest = other.bvh().nearest_in(*hint, at);
+        let (ours, theirs) = (own.facets().of(triangle), other.facets().of(nearest.triangle));
+        let normal = map.transform_vector3a(ours.normal).normalize_or_zero();
+        let tilt = normal.cross(theirs.normal).length();
+        let is_above = nearest.offset.dot(theirs.normal).abs() * its_unit > 0.95 * distance;
+        let [area, its_area] = [ours.area * unit * unit, theirs.area * its_unit * its_unit];
+        let sag = if is_above && tilt < 1e-3 && (area - its_area).abs() < 0.1 * area {
+            // The facets of two meshings cross. Equal ones that lie parallel have been moved.
+            0.0
+        } else if is_above && tilt < 1e-3 {
+            (ours.sag * unit).max(theirs.sag * its_unit)
+        } else {
+            let around =
+                |it: &Surface, triangle: usize| it.facets().sag_around(it.bvh().indices[triangle]);
+            (around(own, triangle) * unit).max(around(other, nearest.triangle) * its_unit)
+        };
+        let allowed = self.slack.max(self.slack.min(1e-4) + (SAG_MARGIN * sag).min(self.max_sag));
+        let is_certain = distance > allowed + (SAG_MARGIN * sag).min(self.max_sag);
+        (distance > allowed).then_some(Excess { distance, is_certain })
+    }
+
+    /// The triangles of one side on which a probe finds an excess, perhaps more than once. Every
+    /// feature has triangles of its own, so none is too small to be found.
+    pub fn probe(&self, side: usize) -> impl Iterator<Item = (usize, Excess)> + '_ {
+        let (bvh, mut hint) = (self.surfaces[side].bvh(), 0);
+        let samples = self.surfaces[side].samples().area.iter().map(|it| (it.triangle, it.point));
+        let triangles =
+            bvh.triangles().enumerate().step_by(bvh.indices.len().div_ceil(MAX_PROBED_TRIANGLES));
+        let centroids = triangles
+            .filter(|it| triangle::has_area(it.1))
+            .map(|(index, it)| (index, triangle::centroid(it)));
+        samples.chain(centroids).filter_map(move |(triangle, point)| {
+            Some((triangle, self.at(side, triangle, point, &mut hint)?))
+        })
+    }
+
+    /// Whether the two are one design in other triangles.
+    pub fn is_only_meshing(&self) -> bool {
+        // A face that has moved a little is beyond the estimate all over, and not just at a spot.
+        const MAX_DOUBTFUL: f32 = 0.01;
+        (0..2).all(|side| {
+            let probes = self.surfaces[side].triangle_count().min(MAX_PROBED_TRIANGLES)
+                + crate::samples::AREA_SAMPLES;
+            let mut excesses = self.probe(side).zip(1..);
+            excesses.all(|((_, excess), count)| {
+                !excess.is_certain && count as f32 <= MAX_DOUBTFUL * probes as f32
+            })
+        })
+    }
+
+    /// From 1 if material was added at a point that is `distance` from the other surface, to -1 if
+    /// it was removed.
+    pub fn gain(
+        &self,
+        side: usize,
+        triangle: usize,
+        point: Vec3A,
+        distance: f32,
+        hint: &mut usize,
+    ) -> f32 {
+        let other = self.surfaces[1 - side];
+        // A point in the plane of the other's face is neither above nor below it, so look beside it.
+        let nudge = self.surfaces[side].bvh().normal(triangle) * 0.3 * distance / self.unit(side);
+        let outside = [point + nudge, point - nudge].map(|point| {
+            let nearest =
+                other.bvh().nearest(self.maps.to_other[side].transform_point3a(point), hint);
+            nearest.offset.normalize_or_zero().dot(nearest.normal) * other.outward
+        });
+        (outside[0] + outside[1]).clamp(-1.0, 1.0) * if side == 0 { -1.0 } else { 1.0 }
+    }
+}

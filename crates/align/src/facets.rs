@@ -1,0 +1,184 @@
+//! Groups triangles into flat facets, and estimates how far meshing has moved each from the design.
+
+use std::sync::OnceLock;
+
+use akin3d_mesh::glam::{DVec3, Vec3, Vec3A};
+
+use crate::bvh::Bvh;
+use crate::triangle;
+
+const NONE: u32 = u32::MAX;
+/// The cosine of 40°. Facets that meet at a sharper angle, as at a chamfer, form a designed edge.
+const SMOOTH: f32 = 0.766;
+/// A facet this many times as large as its neighbour is a flat face beside a fillet.
+const FLAT_RATIO: f32 = 8.0;
+
+/// Connected triangles in one plane.
+pub struct Facet {
+    pub normal: Vec3A,
+    pub centroid: Vec3A,
+    pub area: f32,
+    /// How far its vertices are from the plane at most.
+    pub flatness: f32,
+    /// How far a smooth surface through its corners would bulge from it; 0 for a flat face.
+    pub sag: f32,
+}
+
+pub struct Facets {
+    pub all: Vec<Facet>,
+    /// Pairs of facets that meet at a shallow angle, as on a curved face.
+    pub bends: Vec<[u32; 2]>,
+    facet_of: Vec<u32>,
+    /// For each vertex, the largest sag of the facets around it.
+    vertex_sags: Vec<f32>,
+    /// The sides of triangles that are not inside a facet, as triangles with no area.
+    outline_edges: Vec<[u32; 3]>,
+    outlines: OnceLock<Bvh>,
+}
+
+impl Facets {
+    /// A vertex within `tolerance` of a facet's plane lies in it.
+    pub fn new(bvh: &Bvh, vertex_count: usize, tolerance: f32) -> Self {
+        let neighbours = neighbours(&bvh.indices, vertex_count);
+        let areas: Vec<f32> = bvh.triangles().map(triangle::area).collect();
+        let (all, facet_of) = grow(bvh, &neighbours, &areas, tolerance);
+        let mut facets = Self {
+            all,
+            bends: Vec::new(),
+            facet_of,
+            vertex_sags: vec![0.0; vertex_count],
+            outline_edges: Vec::new(),
+            outlines: OnceLock::new(),
+        };
+        for (own, others) in neighbours.iter().enumerate() {
+            let (corners, indices, mut sag) = (bvh.triangle(own), bvh.indices[own], 0.0);
+            for (side, &other) in others.iter().enumerate() {
+                let (next, other) = ((side + 1) % 3, other as usize);
+                let pair = [facets.facet_of[own], *facets.facet_of.get(other).unwrap_or(&NONE)];
+                let is_inside = pair[0] == pair[1] && unfolded(bvh, own, side, other) > 0.0;
+                if !is_inside && own < other {
+                    facets.outline_edges.push([indices[side], indices[next], indices[next]]);
+                }
+                if is_inside || pair[1] == NONE {
+                    continue;
+                }
+                let cosine = unfolded(bvh, own, side, other);
+                let [ours, theirs] = pair.map(|facet| facets.all[facet as usize].area);
+                if cosine > SMOOTH && ours < FLAT_RATIO * theirs {
+                    // An arc that turns by an angle along a chord bulges by chord × angle / 8.
+                    let angle = bvh.normal(own).cross(bvh.normal(other)).length().asin();
+                    let area = areas[own].min(3.0 * areas[other]);
+                    sag += 2.0 * area / corners[side].distance(corners[next]) * angle / 8.0;
+                    facets.bends.extend((own < other).then_some(pair));
+                }
+            }
+            let facet = &mut facets.all[facets.facet_of[own] as usize];
+            facet.sag = facet.sag.max(sag);
+        }
+        for (indices, &facet) in bvh.indices.iter().zip(&facets.facet_of) {
+            for &vertex in indices {
+                let sag = &mut facets.vertex_sags[vertex as usize];
+                *sag = sag.max(facets.all[facet as usize].sag);
+            }
+        }
+        facets
+    }
+
+    pub fn of(&self, triangle: usize) -> &Facet {
+        &self.all[self.facet_of[triangle] as usize]
+    }
+
+    /// The largest sag at a triangle's corners, which is how far its outline may be off.
+    pub fn sag_around(&self, indices: [u32; 3]) -> f32 {
+        indices.iter().map(|&vertex| self.vertex_sags[vertex as usize]).fold(0.0, f32::max)
+    }
+
+    /// The edges at which facets end.
+    pub fn outlines(&self, vertices: &[Vec3]) -> &Bvh {
+        self.outlines.get_or_init(|| Bvh::new(vertices, &self.outline_edges))
+    }
+}
+
+/// For each side of each triangle, the one other triangle that has it.
+fn neighbours(triangles: &[[u32; 3]], vertex_count: usize) -> Vec<[u32; 3]> {
+    let ends = |side: usize| {
+        let (a, b) = (triangles[side / 3][side % 3], triangles[side / 3][(side + 1) % 3]);
+        (a.min(b) as usize, a.max(b))
+    };
+    // A counting sort by the lower end leaves only a few sides to compare at each vertex.
+    let mut starts = vec![0; vertex_count + 1];
+    (0..3 * triangles.len()).for_each(|side| starts[ends(side).0] += 1);
+    (1..starts.len()).for_each(|vertex| starts[vertex] += starts[vertex - 1]);
+    let mut sides = vec![(0, 0); 3 * triangles.len()];
+    for side in 0..sides.len() {
+        let (low, high) = ends(side);
+        starts[low] -= 1;
+        sides[starts[low]] = (high, side as u32);
+    }
+    let mut neighbours = vec![[NONE; 3]; triangles.len()];
+    for range in starts.windows(2) {
+        let sides = &mut sides[range[0]..range[1]];
+        sides.sort_unstable();
+        for shared in sides.chunk_by(|a, b| a.0 == b.0) {
+            if let [(_, a), (_, b)] = *shared {
+                neighbours.as_flattened_mut()[a as usize] = b / 3;
+                neighbours.as_flattened_mut()[b as usize] = a / 3;
+            }
+        }
+    }
+    neighbours
+}
+
+/// The cosine of the bend at a shared side, however the two are wound: 1 if flat, -1 if folded.
+fn unfolded(bvh: &Bvh, own: usize, side: usize, other: usize) -> f32 {
+    let (start, end) = (bvh.indices[own][side], bvh.indices[own][(side + 1) % 3]);
+    let [a, b, c] = bvh.indices[other];
+    let is_consistent = [(a, b), (b, c), (c, a)].contains(&(end, start));
+    bvh.normal(own).dot(bvh.normal(other)) * if is_consistent { 1.0 } else { -1.0 }
+}
+
+/// Grows each facet from its largest triangle. Returns the facets, and that of each triangle.
+fn grow(
+    bvh: &Bvh,
+    neighbours: &[[u32; 3]],
+    areas: &[f32],
+    tolerance: f32,
+) -> (Vec<Facet>, Vec<u32>) {
+    let mut seeds: Vec<_> = areas.iter().map(|area| !area.to_bits()).zip(0u32..).collect();
+    seeds.sort_unstable();
+    let (mut facets, mut facet_of, mut members) = (Vec::new(), vec![NONE; areas.len()], Vec::new());
+    for (_, seed) in seeds {
+        if facet_of[seed as usize] != NONE {
+            continue;
+        }
+        facet_of[seed as usize] = facets.len() as u32;
+        members.clear();
+        members.push(seed as usize);
+        let (mut normal, mut centroid) = (bvh.normal(seed as usize), Vec3A::ZERO);
+        let (mut normals, mut moment, mut area, mut done) = (DVec3::ZERO, DVec3::ZERO, 0.0, 0);
+        let height = |triangle: usize, normal: Vec3A, centroid: Vec3A| {
+            let heights = bvh.triangle(triangle).map(|corner| normal.dot(corner - centroid).abs());
+            heights.into_iter().fold(0.0, f32::max)
+        };
+        while let Some(&member) = members.get(done) {
+            done += 1;
+            // The plane is fitted afresh at each step, as one sliver's normal is too uncertain.
+            let (own, weight) = (bvh.normal(member), f64::from(areas[member]).max(1e-30));
+            normals += (own * own.dot(normal).signum()).as_dvec3() * weight;
+            moment += triangle::centroid(bvh.triangle(member)).as_dvec3() * weight;
+            area += weight;
+            (normal, centroid) =
+                (normals.normalize_or_zero().as_vec3a(), (moment / area).as_vec3a());
+            for other in neighbours[member].map(|other| other as usize) {
+                let is_free = facet_of.get(other) == Some(&NONE) && normal != Vec3A::ZERO;
+                if is_free && height(other, normal, centroid) <= tolerance {
+                    facet_of[other] = facets.len() as u32;
+                    members.push(other);
+                }
+            }
+        }
+        let flatness = members.iter().map(|&it| height(it, normal, centroid)).fold(0.0, f32::max);
+        facets.push(Facet { normal, centroid, area: area as f32, flatness, sag: 0.0 });
+    }
+    (facets, facet_of)
+}
