@@ -6,7 +6,7 @@
 use akin3d_mesh::glam::DAffine3;
 
 use crate::overlap::Overlap;
-use crate::pose::reflects;
+use crate::pose::{reflects, scale_of};
 use crate::surface::Surface;
 use crate::{anchors, datums, point_pairs};
 
@@ -30,11 +30,9 @@ pub enum Accuracy {
 
 /// A refined pose.
 #[derive(Clone, Copy)]
-pub struct Candidate {
-    /// From the first surface to the second.
-    pub pose: DAffine3,
-    /// About the share of the smaller surface that lies on the other.
-    pub score: f32,
+struct Candidate {
+ pose: DAffine3,
+ score: f32,
 }
 
 pub struct Aligner<'a> {
@@ -84,7 +82,7 @@ impl<'a> Aligner<'a> {
         let mut poses = datums::poses(source.frames(), target.frames(), self.scale, tolerance);
         // Two versions of a part are often saved in the same place.
         let mut unmoved = target.from_file * source.from_file.inverse();
-        unmoved.matrix3 *= self.scale / crate::pose::scale_of(unmoved);
+        unmoved.matrix3 *= self.scale / scale_of(unmoved);
         poses.push((f32::INFINITY, unmoved));
         self.verify_voted(poses, Accuracy::Precise);
         if self.best_score() < CONVINCING && self.area_ratio() < 1.3 {
@@ -101,13 +99,15 @@ impl<'a> Aligner<'a> {
     }
 
     /// The best pose of one hand, and then those that are nearly as good.
-    pub fn best(&self, mirrored: bool) -> Vec<Candidate> {
-        let mut found: Vec<_> =
-            self.found.iter().filter(|it| reflects(it.pose) == mirrored).copied().collect();
-        let least = found.first().map_or(0.0, |best| best.score - TIE);
-        found.retain(|candidate| candidate.score >= least);
-        found.iter_mut().for_each(|candidate| candidate.pose = self.swapped(candidate.pose));
-        found
+    pub fn best(&self, mirrored: bool) -> Vec<DAffine3> {
+        let least = self.score(mirrored) - TIE;
+        let found = self.found.iter().filter(|it| reflects(it.pose) == mirrored && it.score >= least);
+        found.map(|candidate| self.swapped(candidate.pose)).collect()
+    }
+
+    /// About the share of the smaller surface that the best pose of one hand lays on the other.
+    pub fn score(&self, mirrored: bool) -> f32 {
+        self.found.iter().find(|it| reflects(it.pose) == mirrored).map_or(0.0, |it| it.score)
     }
 
     /// `pose`, refined on many samples.
@@ -120,7 +120,7 @@ impl<'a> Aligner<'a> {
         if self.is_swapped { pose.inverse() } else { pose }
     }
 
-    fn best_score(&self) -> f32 {
+    pub fn best_score(&self) -> f32 {
         self.found.first().map_or(0.0, |best| best.score)
     }
 

@@ -46,7 +46,11 @@ pub fn list(difference: &Difference) -> Vec<Change> {
     let patches: Vec<Patch> =
         (0..2).flat_map(|side| patches(difference, side, &suspects[side], resolution)).collect();
     let mut groups = touching(difference, patches, resolution);
-    groups.retain(|group| group.iter().any(|patch| patch.is_certain));
+    // Doubtful places matter only if they are all that there is.
+    let is_certain = |group: &Vec<Patch>| group.iter().any(|patch| patch.is_certain);
+    if groups.iter().any(is_certain) {
+        groups.retain(is_certain);
+    }
     groups.sort_by_cached_key(|group| !group.iter().map(|patch| patch.area).sum::<f32>().to_bits());
     groups.truncate(MAX_CHANGES);
     let axes = difference.surfaces[1].part_axes();

@@ -10,7 +10,7 @@ use crate::exact::Exact;
 use crate::minimax::Fit;
 use crate::near::Near;
 use crate::overlap::Overlap;
-use crate::pose::scale_of;
+use crate::pose::{reflects, scale_of};
 use crate::surface::Surface;
 use crate::verdict::{NEAR_SCALES, Verdict};
 
@@ -127,72 +127,59 @@ impl<'a> Pair<'a> {
 
     /// A verdict that holds the two to be one shape: `near` or closer.
     fn whole(&self, aligner: &Aligner, scale: f64, may_be_remeshed: bool) -> Option<Comparison> {
-        if !self.areas_agree(scale) && self.options.tolerance.is_none() {
+        if !self.areas_agree(scale) && aligner.best_score() < 0.9 {
             return None;
         }
-        let near = Near::new(self.a, self.b);
-        let remeshed = |pose: DAffine3, verdict: Verdict| {
-            let is_remeshed =
-                Difference::new(self.a, self.b, pose, self.tolerance()).is_only_meshing();
-            let fit = is_remeshed.then(|| near.measure(pose))?;
-            let exact = Exact::new(self.a, self.b);
-            let strays_agree = exact.strays_agree(pose);
-            exact.prove(fit).or_else(|| strays_agree.then(|| self.report(verdict, fit)))
+        let (near, exact) = (Near::new(self.a, self.b), Exact::new(self.a, self.b));
+        let is_one_design = |&pose: &DAffine3| {
+            exact.strays_agree(pose) && Difference::new(self.a, self.b, pose, self.tolerance()).is_only_meshing()
         };
-        let mut best = None;
-        for (mirrored, verdict) in [(false, Verdict::Remeshed), (true, Verdict::Mirrored)] {
-            for candidate in aligner.best(mirrored) {
-                let pose = aligner.polish(candidate.pose);
-                best = best.or((!mirrored).then_some(pose));
-                if let Some(found) =
-                    (may_be_remeshed || mirrored).then(|| remeshed(pose, verdict)).flatten()
-                {
-                    return Some(found);
-                }
+        let remeshed = |fit: Fit| {
+            let verdict = if reflects(fit.pose) { Verdict::Mirrored } else { Verdict::Remeshed };
+            exact.prove(fit).unwrap_or_else(|| self.report(verdict, fit))
+        };
+        let polished = |mirrored| aligner.best(mirrored).into_iter().map(|it| aligner.polish(it));
+        let mut proper = polished(false).peekable();
+        let best = proper.peek().copied();
+        if may_be_remeshed && let Some(pose) = proper.find(is_one_design) {
+            return Some(remeshed(near.measure(pose)));
+        }
+        let is_plausible = aligner.score(true) > aligner.score(false) - 4.0 * MIRROR_MARGIN;
+        if is_plausible && let Some(pose) = polished(true).find(is_one_design) {
+            // A symmetric part is no mirror image just because its triangles are.
+            let fit = near.measure(pose);
+            match best.map(|pose| near.measure(pose)).filter(|it| it.deviation < 1.5 * fit.deviation) {
+                Some(proper) if may_be_remeshed => return Some(remeshed(proper)),
+                Some(_) => {}
+                None => return Some(remeshed(fit)),
             }
         }
         let fit = near.search(best.map_or(scale, scale_of), best)?;
-        let pose = aligner.polish(fit.pose);
-        let found = may_be_remeshed.then(|| remeshed(pose, Verdict::Remeshed)).flatten();
-        Some(found.unwrap_or_else(|| {
-            // The fit that proves `near` spreads an edit over the whole surface.
-            let fit = best.filter(|&best| best != fit.pose).map_or(fit, |best| {
-                let is_better = self.shares(best)[0] >= self.shares(fit.pose)[0];
-                if is_better { near.measure(best) } else { fit }
-            });
-            self.report(Verdict::Near, fit)
-        }))
+        let Some(best) = best.filter(|&best| best != fit.pose) else {
+            return Some(self.report(Verdict::Near, fit));
+        };
+        if may_be_remeshed && is_one_design(&fit.pose) {
+            return Some(remeshed(fit));
+        }
+        // The fit that proves `near` may spread an edit over the whole surface.
+        let is_better = self.shares(best)[0] >= self.shares(fit.pose)[0];
+        Some(self.report(Verdict::Near, if is_better { near.measure(best) } else { fit }))
     }
 
     /// A verdict by the shares of surface: `within`, `contains`, `revised` or `different`.
     fn partial(&self, aligner: &Aligner, measure_all: bool) -> Comparison {
-        let [proper, mirrored] = [false, true].map(|hand| aligner.best(hand).first().copied());
-        let least = proper.map_or(0.0, |it| it.score) + MIRROR_MARGIN;
-        let judge = |pose: DAffine3| {
-            let (pose, shared) = {
-                let pose = aligner.polish(pose);
-                (pose, self.shares(pose))
-            };
-            let verdict = Verdict::of_shares(shared);
-            let side = usize::from(shared[1] > shared[0]);
-            let (overlap, onto) = self.overlaps(pose)[side];
-            (
-                pose,
-                shared,
-                if verdict != Verdict::Different && overlap.fixes(onto) {
-                    verdict
-                } else {
-                    Verdict::Different
-                },
-            )
+        let judge = |mirrored: bool| {
+            let centred = DAffine3::from_scale([self.true_scale(); 3].into());
+            let pose = aligner.best(mirrored).first().map_or(centred, |&it| aligner.polish(it));
+            let shared = self.shares(pose);
+            let (overlap, onto) = self.overlaps(pose)[usize::from(shared[1] > shared[0])];
+            let verdict = Some(Verdict::of_shares(shared)).filter(|&it| it != Verdict::Different && overlap.fixes(onto));
+            (pose, shared, verdict.unwrap_or(Verdict::Different))
         };
         // Unrelated models are shown without a reflection.
-        let reflected = mirrored.filter(|it| it.score > least.max(0.3)).map(|it| judge(it.pose));
-        let (pose, shared, verdict) =
-            reflected.filter(|it| it.2 != Verdict::Different).unwrap_or_else(|| {
-                let centred = DAffine3::from_scale([self.true_scale(); 3].into());
-                judge(proper.map_or(centred, |it| it.pose))
-            });
+        let fits_mirrored = aligner.score(true) > aligner.score(false).max(0.3) + MIRROR_MARGIN;
+        let reflected = fits_mirrored.then(|| judge(true)).filter(|it| it.2 != Verdict::Different);
+        let (pose, shared, verdict) = reflected.unwrap_or_else(|| judge(false));
         let is_measured = measure_all || verdict != Verdict::Different;
         let deviation =
             if is_measured { Near::new(self.a, self.b).measure(pose).deviation } else { 0.0 };

@@ -3,12 +3,16 @@
 use akin3d_mesh::glam::{DAffine3, Vec3A};
 
 use crate::pose::Maps;
+use crate::samples::AREA_SAMPLES;
 use crate::signature::tolerance;
 use crate::surface::Surface;
 use crate::triangle;
 
 /// The estimate of a facet's sag is exact for a cylinder, and rougher elsewhere.
 const SAG_MARGIN: f32 = 1.5;
+/// Meshers skip curves that are this slight, as a share of the diameter or in millimetres.
+const MIN_SAG: f64 = 4e-4;
+const MIN_SAG_MM: f64 = 0.015;
 /// No more of the diameter than this is ever put down to meshing.
 const MAX_SAG: f64 = 0.02;
 /// Flat faces coincide within this share of the diameter, which covers the alignment's error.
@@ -22,6 +26,7 @@ pub struct Difference<'a> {
     pub maps: Maps,
     /// The distance that is no change anywhere.
     pub slack: f32,
+    min_sag: f32,
     max_sag: f32,
 }
 
@@ -42,7 +47,8 @@ impl<'a> Difference<'a> {
         let rounding = tolerance(a.rounding * scale + b.rounding, b.diameter, b.area);
         let wall = if b.wall > 0.0 { 0.02 * b.wall } else { f64::INFINITY };
         let slack = (FLAT_TOLERANCE * diameter).max(rounding).min(wall).max(2e-6).max(min_slack);
-        Self { surfaces: [a, b], maps, slack: slack as f32, max_sag: (MAX_SAG * diameter) as f32 }
+        let min_sag = (MIN_SAG * diameter).min(MIN_SAG_MM / b.millimetres) as f32;
+        Self { surfaces: [a, b], maps, slack: slack as f32, min_sag, max_sag: (MAX_SAG * diameter) as f32 }
     }
 
     /// From lengths of one side to those of the second.
@@ -74,22 +80,27 @@ impl<'a> Difference<'a> {
         let nearest = other.bvh().nearest_in(*hint, at);
         let (ours, theirs) = (own.facets().of(triangle), other.facets().of(nearest.triangle));
         let normal = map.transform_vector3a(ours.normal).normalize_or_zero();
-        let tilt = normal.cross(theirs.normal).length();
-        let is_above = nearest.offset.dot(theirs.normal).abs() * its_unit > 0.95 * distance;
+        let way = nearest.offset * its_unit / distance;
+        let is_above = [normal, theirs.normal].map(|normal| normal.dot(way).abs() > 0.95);
+        let is_parallel = is_above[1] && normal.cross(theirs.normal).length() < 1e-3;
         let [area, its_area] = [ours.area * unit * unit, theirs.area * its_unit * its_unit];
-        let sag = if is_above && tilt < 1e-3 && (area - its_area).abs() < 0.1 * area {
-            // The facets of two meshings cross. Equal ones that lie parallel have been moved.
-            0.0
-        } else if is_above && tilt < 1e-3 {
-            (ours.sag * unit).max(theirs.sag * its_unit)
-        } else {
-            let around =
-                |it: &Surface, triangle: usize| it.facets().sag_around(it.bvh().indices[triangle]);
-            (around(own, triangle) * unit).max(around(other, nearest.triangle) * its_unit)
+        // Meshing moves a flat face's outline, but not its plane.
+        let sag = |surface: &Surface, triangle: usize, is_above: bool| {
+            let own = surface.facets().of(triangle).sag;
+            if is_parallel || is_above && own == 0.0 {
+                own
+            } else {
+                surface.facets().sag_around(surface.bvh().indices[triangle])
+            }
         };
-        let allowed = self.slack.max(self.slack.min(1e-4) + (SAG_MARGIN * sag).min(self.max_sag));
-        let is_certain = distance > allowed + (SAG_MARGIN * sag).min(self.max_sag);
-        (distance > allowed).then_some(Excess { distance, is_certain })
+        // The facets of two meshings cross. Equal ones that lie parallel have been moved.
+        let sag = if is_parallel && (area - its_area).abs() < 0.1 * area {
+            0.0
+        } else {
+            (sag(own, triangle, is_above[0]) * unit).max(sag(other, nearest.triangle, is_above[1]) * its_unit)
+        };
+        let meshing = if sag > 0.0 { (SAG_MARGIN * sag).clamp(self.min_sag, self.max_sag) } else { 0.0 };
+        (distance > meshing).then_some(Excess { distance, is_certain: distance > 2.0 * meshing })
     }
 
     /// The triangles of one side on which a probe finds an excess, perhaps more than once. Every
@@ -113,7 +124,7 @@ impl<'a> Difference<'a> {
         const MAX_DOUBTFUL: f32 = 0.01;
         (0..2).all(|side| {
             let probes = self.surfaces[side].triangle_count().min(MAX_PROBED_TRIANGLES)
-                + crate::samples::AREA_SAMPLES;
+                + AREA_SAMPLES;
             let mut excesses = self.probe(side).zip(1..);
             excesses.all(|((_, excess), count)| {
                 !excess.is_certain && count as f32 <= MAX_DOUBTFUL * probes as f32

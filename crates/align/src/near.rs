@@ -38,7 +38,12 @@ impl<'a> Near<'a> {
 
     /// A fit with this `scale` that makes the two `near`. It is `likely`, if that will do.
     pub fn search(&self, scale: f64, likely: Option<DAffine3>) -> Option<Fit> {
-        if !in_proportion(self.a.area * scale * scale, self.b.area) {
+        // Where two bodies touch, one mesher gives both the same triangles and another does not.
+        let areas_agree = |doubled: f64| {
+            let [ours, theirs] = [self.a, self.b].map(|it| it.area + doubled * it.doubled_area);
+            in_proportion(ours * scale * scale, theirs)
+        };
+        if !areas_agree(0.0) && !areas_agree(1.0) {
             return None;
         }
         let (mut minimax, limits) = (Minimax::mutual(self.a, self.b), self.limits(NEAR_DEVIATION));

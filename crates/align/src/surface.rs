@@ -42,6 +42,8 @@ pub struct Surface {
     /// Welded, and without the vertices that only triangles with no area use.
     pub(crate) vertices: Vec<Vec3>,
     pub(crate) area: f64,
+    /// The area of the faces that are left out for being listed twice.
+    pub(crate) doubled_area: f64,
     pub(crate) diameter: f64,
     /// The variances along the axes, which sum to 1.
     pub(crate) variances: Vec3,
@@ -81,6 +83,7 @@ impl Surface {
 
     /// One mesh, whose numbers `precision` describes.
     pub fn new(mesh: &Mesh, precision: Precision) -> Result<Self, Error> {
+        let listed = mesh;
         let distinct = without_doubled_faces(mesh);
         let mesh = distinct.as_ref().unwrap_or(mesh);
         let moments = Moments::of(mesh).ok_or(Error::NoArea)?;
@@ -116,6 +119,7 @@ impl Surface {
         let (wall, is_closed) = mean_wall(&mesh);
         Ok(Self {
             area: moments.area / (radius * radius),
+            doubled_area: distinct.as_ref().map_or(0.0, |it| listed.area() - it.area()) / (radius * radius),
             diameter: enclosing_diameter(&vertices),
             variances: (variances / (radius * radius)).as_vec3(),
             millimetres: radius * precision.unit,
