@@ -40,7 +40,7 @@ mod status;
 mod thumbnail;
 mod where_used;
 
-pub use akin3d_align::{Comparison, Occurrence, Verdict};
+pub use akin3d_align::{Change, ChangeKind, CompareOptions, Comparison, Occurrence, Verdict};
 pub use akin3d_cleanup::{
     Moves, Plan, PlanGroup, PlanOptions, Run as CleanupRun, is_unedited_plan,
 };
@@ -60,7 +60,7 @@ pub use akin3d_store::{Content, IfMissing, ModelId, ModelPath, Skipped, is_addre
 pub use akin3d_vector::Metric;
 pub use browse::{Browser, ClassFilter, Order, Page, Selection};
 pub use check::CheckReport;
-pub use compare::{Overlay, compare, compare_models, compare_scenes, overlay};
+pub use compare::{Overlay, compare, compare_and_draw, compare_models, compare_scenes, overlay};
 pub use display::{DisplayMesh, DisplayOverlay};
 pub use duplicates::find::DuplicateOptions;
 pub use duplicates::report::{Duplicates, Group, Member, Variant};
