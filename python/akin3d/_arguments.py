@@ -1,7 +1,7 @@
 """From what users pass to what the native module takes."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -31,6 +31,8 @@ Model: TypeAlias = Path | HasFaces | BecomesMesh | tuple[ArrayLike, ArrayLike]
 """A file, also as `kit.zip!/arm.stl`; a trimesh object; or `(vertices, faces)` in millimetres."""
 Labels: TypeAlias = Path | Mapping[Any, Any]
 """The word "folders", a .cla or CSV file, or a mapping from paths or ids to classes."""
+Progress: TypeAlias = Callable[[str, int, int | None], object]
+"""Hears the stage, the steps done and their total, if known. What it raises stops the call."""
 Floats: TypeAlias = NDArray[np.float32]
 
 
@@ -40,6 +42,14 @@ def path(given: Path) -> str:
 
 def paths(given: Path | Iterable[Path]) -> list[str]:
     return [path(it) for it in ([given] if isinstance(given, str | os.PathLike) else given)]
+
+
+def optional_path(given: Path | None) -> str | None:
+    return None if given is None else path(given)
+
+
+def files(csv: Path | None, report: Path | None, force: bool) -> tuple[str | None, str | None, bool]:
+    return optional_path(csv), optional_path(report), force
 
 
 def shown(given: Path | Iterable[Path]) -> list[str]:

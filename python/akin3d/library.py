@@ -1,7 +1,8 @@
 """A library of indexed models."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+import sys
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, Literal, Self, TypeAlias
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from akin3d import _arguments, _native, results
-from akin3d._arguments import Labels, Model, Path
+from akin3d._arguments import Labels, Model, Path, Progress
 from akin3d.errors import ArgumentError
 from akin3d.results import Found, build
 
@@ -17,8 +18,6 @@ __all__ = ["Example", "Labels", "Library", "Progress"]
 
 Example: TypeAlias = Model | Found | Mapping[str, ArrayLike]
 """A model, an earlier result, or one vector for each descriptor to search by."""
-Progress: TypeAlias = Callable[[str, int, int | None], object]
-"""Hears the stage, the steps done and their total, if known. What it raises stops the call."""
 
 
 class Library:
@@ -86,8 +85,8 @@ class Library:
 
     def search(
         self,
-        example: Example,
-        n: int = 10,
+        example: Example | None = None,
+        n: int | None = None,
         *,
         like: Example | Iterable[Example] = (),
         unlike: Example | Iterable[Example] = (),
@@ -102,14 +101,23 @@ class Library:
         folder: Path | Iterable[Path] = (),
         format: str | Iterable[str] = (),
         name: str | Iterable[str] = (),
+        csv: Path | None = None,
+        report: Path | None = None,
+        force: bool = False,
     ) -> results.SearchResults:
-        """The `n` models most like `example` and `like`, and least like `unlike`.
+        """The `n` models, or ten, most like `example` and `like`, and least like `unlike`.
 
         `method` is "default", "entropy-selection", "entropy-combination", "equal-weights" or a
         descriptor's name. Impurity is taken over the `k` nearest labelled models, and `norm` is the
         p of a Minkowski distance. The other arguments are the filters of `akin3d search`, with sizes
         in millimetres. An example that is a member is no result, though its copies are.
+
+        With filters and no example, it lists all that passes, and the scores are NaN. `csv` and `report`
+        are files for a table and a web page; with `force` they may replace a file of another kind.
         """
+        examples = ([] if example is None else [_example(example)]) + _examples(like)
+        if n is None:
+            n = 10 if examples else sys.maxsize
         if n < 0:
             raise ArgumentError("n must be 0 or more")
         query = {
@@ -126,8 +134,8 @@ class Library:
                 "names": _arguments.words(name),
             },
         }
-        examples = [_example(example), *_examples(like)]
-        document = self._open().search(examples, _examples(unlike), query)
+        files = _arguments.files(csv, report, force)
+        document = self._open().search(examples, _examples(unlike), query, files)
         found = build(results.SearchResults, document)
         found._draw = partial(_draw, self)
         return found
@@ -186,7 +194,7 @@ class Library:
             "seed": seed,
             "train": None if train is None else _arguments.labels(train),
             "level": level,
-            "report": None if report is None else _arguments.path(report),
+            "report": _arguments.optional_path(report),
             "force": force,
         }
         return build(results.Evaluation, self._open().evaluate(options, progress))
@@ -197,20 +205,31 @@ class Library:
         *,
         folder: Path | Iterable[Path] = (),
         against: "Library | None" = None,
+        any_scale: bool = False,
+        csv: Path | None = None,
+        report: Path | None = None,
+        force: bool = False,
         progress: Progress | None = None,
     ) -> results.Duplicates:
         """Copies and variants, each checked on the geometry; with `against`, only those shared.
 
         With `folder`, only this library's models in those folders or archives are looked at.
+        `any_scale` extends "near" and "remeshed" to rescaled copies. The files are as in `search`.
         """
         other = against._open() if against else None
         folders = _arguments.paths(folder)
-        found = self._open().duplicates(_arguments.words(verdicts), folders, other, progress)
+        names, files = _arguments.words(verdicts), _arguments.files(csv, report, force)
+        found = self._open().duplicates(names, folders, other, any_scale, files, progress)
         return build(results.Duplicates, found)
 
-    def where_used(self, part: Path, *, progress: Progress | None = None) -> results.WhereUsed:
+    def where_used(self, part: Path, *,
+        csv: Path | None = None,
+        report: Path | None = None,
+        force: bool = False,
+ progress: Progress | None = None) -> results.WhereUsed:
         """The plates, assemblies and files of several shells that hold a part."""
-        return build(results.WhereUsed, self._open().where_used(_arguments.path(part), progress))
+        files = _arguments.files(csv, report, force)
+        return build(results.WhereUsed, self._open().where_used(_arguments.path(part), files, progress))
 
     def import_vectors(
         self,

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from akin3d import _arguments, _native
-from akin3d._arguments import Floats, Model, Path
-from akin3d.results import Comparison, Picture, build
+from akin3d._arguments import Floats, Model, Path, Progress
+from akin3d.results import Comparison, Diff, Picture, build
 
-__all__ = ["Model", "compare", "describe", "describe_all", "distances", "picture", "read"]
+__all__ = ["Model", "compare", "describe", "describe_all", "diff", "distances", "picture", "read"]
 
 
 def describe(model: Model, descriptors: str | Iterable[str] = "default") -> dict[str, Floats]:
@@ -43,9 +43,24 @@ def distances(descriptor: str, query: ArrayLike, vectors: ArrayLike) -> Floats:
     return np.frombuffer(_native.distances(descriptor, one, rows), np.float32)
 
 
-def compare(a: Model, b: Model) -> Comparison:
-    """Aligns two models, and says whether they are copies or variants."""
-    return build(Comparison, _native.compare(_arguments.model(a), _arguments.model(b)))
+def compare(a: Model, b: Model, *, tolerance: float | None = None, any_scale: bool = False, picture: Path | None = None, force: bool = False) -> Comparison:
+    """Aligns two models, and says how they are related and what changed from `a` to `b`.
+
+    Differences of up to `tolerance` millimetres are overlooked. `any_scale` extends "near" and
+    "remeshed" to rescaled copies. `picture` is a PNG file to draw the changes in; with `force` it may
+    replace a file that is no earlier picture.
+    """
+    models, file = (_arguments.model(a), _arguments.model(b)), _arguments.optional_path(picture)
+    return build(Comparison, _native.compare(models, tolerance, any_scale, file, force))
+
+
+def diff(old: Path, new: Path, *, tolerance: float | None = None, any_scale: bool = False, csv: Path | None = None, report: Path | None = None, force: bool = False, progress: Progress | None = None) -> Diff:
+    """Pairs the models of two folders or archives by their geometry, and lists what changed.
+
+    `csv` and `report` are files for a table and for a web page with a picture of each change.
+    """
+    sides, files = (_arguments.path(old), _arguments.path(new)), _arguments.files(csv, report, force)
+    return build(Diff, _native.diff(*sides, tolerance, any_scale, files, progress))
 
 
 def picture(model: Model) -> Picture:

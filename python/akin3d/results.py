@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from akin3d import _notebook
 
 __all__ = [
+    "Change",
     "Classification",
     "Comparison",
     "DescriptorUse",
+    "Diff",
     "Duplicates",
     "Evaluation",
     "Found",
@@ -29,6 +31,7 @@ __all__ = [
     "SearchResults",
     "Skipped",
     "Status",
+    "Succession",
     "Usage",
     "Variant",
     "Vectors",
@@ -36,7 +39,7 @@ __all__ = [
     "WhereUsed",
 ]
 
-Verdict: TypeAlias = Literal["identical", "same", "scaled", "mirrored", "near", "different"]
+Verdict: TypeAlias = Literal["identical", "same", "scaled", "remeshed", "mirrored", "near", "within", "contains", "revised", "different"]
 Result = TypeVar("Result")
 
 
@@ -96,6 +99,7 @@ class Found:
     """A model that a search found, which can be the example of another search.
 
     `distance` is what the method ranks by. `similarity`, from 0 to 1, depends on the two models alone.
+    The closest results are aligned with the query, which gives their `verdict`, `shared` and `mirrored`.
     """
 
     id: int
@@ -105,6 +109,9 @@ class Found:
     label: str | None
     format: str
     extents: tuple[float, float, float] | None
+    verdict: Verdict | None
+    shared: tuple[float, float] | None
+    mirrored: bool
 
 
 @dataclass
@@ -153,13 +160,55 @@ class Classification:
 
 
 @dataclass
+class Change:
+    """One place where B differs from A, in millimetres and in the coordinates of B's file."""
+
+    kind: Literal["added", "removed", "moved"]
+    area: float
+    depth: float
+    centre: tuple[float, float, float]
+    extents: tuple[float, float, float]
+
+
+@dataclass
 class Comparison:
-    """B is about `transform` times A, `scale` times as large, and off by `deviation` diameters."""
+    """B is about `transform` times A, `scale` times as large, and off by `deviation` diameters.
+
+    `shared` is the share of A's area that lies on B, and then of B's on A.
+    """
 
     verdict: Verdict
     scale: float
     deviation: float
     transform: NDArray[np.float64]
+    mirrored: bool
+    shared: tuple[float, float]
+    deviation_mm: float
+    changes: list[Change]
+
+
+@dataclass
+class Succession:
+    """An old model and its successor."""
+
+    old: str
+    new: str
+    status: Literal["unchanged", "re-exported", "changed", "mirrored"]
+    verdict: Verdict
+    mirrored: bool
+    shared: tuple[float, float]
+    scale: float
+    changes: list[Change]
+
+
+@dataclass
+class Diff:
+    """What changed between two folders. Every model of either is in just one of these lists."""
+
+    pairs: list[Succession]
+    added: list[str]
+    removed: list[str]
+    skipped: list[Skipped]
 
 
 @dataclass
@@ -183,13 +232,15 @@ class Group:
 
 @dataclass
 class Variant:
-    """Two models that are scaled, mirrored or near, and often different parts."""
+    """Two models that are related but are no duplicates, and often different parts."""
 
     a: str
     b: str
     verdict: Verdict
     scale: float
     deviation: float
+    mirrored: bool
+    shared: tuple[float, float]
 
 
 @dataclass

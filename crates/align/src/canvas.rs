@@ -51,7 +51,8 @@ impl Canvas {
         let mut encoder = png::Encoder::new(&mut bytes, self.size().width, self.size().height);
         encoder.set_color(png::ColorType::Rgb);
         encoder
-            .write_header()
+            .add_text_chunk("Software".into(), "akin3d".into())
+            .and_then(|()| encoder.write_header())
             .and_then(|mut writer| writer.write_image_data(self.pixels.as_flattened()))
             .expect("a canvas has all its pixels, and writing to memory cannot fail");
         bytes

@@ -26,7 +26,7 @@ impl CompareOptions {
 }
 
 /// How surface B is related to surface A.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct Comparison {
     /// The first verdict that holds.
     pub verdict: Verdict,
@@ -42,6 +42,7 @@ pub struct Comparison {
     pub deviation_mm: f64,
     /// From the coordinates of A's file to those of B's. In JSON, four rows of four.
     #[serde(serialize_with = "rows")]
+    #[schema(value_type = Vec<Vec<f64>>)]
     pub transform: DAffine3,
     /// What makes B from A, largest first. Copies and `different` pairs have none.
     pub changes: Vec<Change>,
@@ -92,7 +93,7 @@ impl Comparison {
 }
 
 /// One place where B differs from A. Lengths are millimetres, in the coordinates of B's file.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct Change {
     /// What happened to the material there.
     pub kind: ChangeKind,
@@ -110,7 +111,7 @@ pub struct Change {
 }
 
 /// What happened to the material at a change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ChangeKind {
     /// B has material that A lacks, such as a boss.

@@ -17,7 +17,19 @@ pub(crate) fn in_proportion(a: f64, b: f64) -> bool {
 }
 
 /// The relations, closest first. A pair gets the first that holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    utoipa::ToSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     /// The same bytes. Only a caller that has the files can tell.

@@ -16,5 +16,5 @@ pub use measures::{Measures, RECALL_LEVELS};
 pub use outcome::Outcome;
 pub use preference::{best_first, descriptor_r_precisions};
 pub use protocol::{Item, Protocol};
-pub use report::{PAGE, Report};
+pub use report::{PAGE, Report, escaped};
 pub use study::{Point, Study, as_map};

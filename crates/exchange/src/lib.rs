@@ -16,5 +16,5 @@ mod vectors;
 pub use error::Error;
 pub use labels::{Label, Labels};
 pub use matching::{Matches, Names, Problem};
-pub use table::TableWriter;
+pub use table::{TableWriter, guard_formula};
 pub use vectors::{Vectors, read_ids};

@@ -100,6 +100,11 @@ fn needs_guard(cell: &str) -> bool {
     cell.trim_start_matches('\'').starts_with(FORMULA_STARTS) && cell.parse::<f64>().is_err()
 }
 
+/// `cell`, with an apostrophe in front if a spreadsheet would run it as a formula.
+pub fn guard_formula(cell: String) -> String {
+    if needs_guard(&cell) { format!("'{cell}") } else { cell }
+}
+
 /// Writes CSV in which no cell runs as a formula.
 pub struct TableWriter<W: Write>(csv::Writer<W>);
 
@@ -111,8 +116,7 @@ impl<W: Write> TableWriter<W> {
 
     /// Adds a row, as long as those before it.
     pub fn row(&mut self, cells: impl IntoIterator<Item: ToString>) -> io::Result<()> {
-        let guarded = |cell: String| if needs_guard(&cell) { format!("'{cell}") } else { cell };
-        Ok(self.0.write_record(cells.into_iter().map(|cell| guarded(cell.to_string())))?)
+        Ok(self.0.write_record(cells.into_iter().map(|cell| guard_formula(cell.to_string())))?)
     }
 
     /// Writes out what is buffered.

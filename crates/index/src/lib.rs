@@ -22,6 +22,7 @@ mod collection;
 mod graph;
 mod index;
 mod mapped;
+mod pairs;
 mod pgvector;
 mod rows;
 mod snapshot;
@@ -29,6 +30,7 @@ mod state;
 
 pub use collection::Collection;
 pub use index::{Candidates, Index, Probe, ShapeFilter};
+pub use pairs::each_similar_pair;
 pub use state::forget_progress;
 
 /// The index that suits `store`.

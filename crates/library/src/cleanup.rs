@@ -11,15 +11,15 @@ use akin3d_scan::IndexOptions;
 use akin3d_store::{Content, ModelPath};
 
 use crate::duplicates::find::DuplicateOptions;
+use crate::duplicates::found::Member;
 use crate::duplicates::marks::Marks;
-use crate::duplicates::report::Member;
 use crate::library::Library;
 
 impl Library {
     /// Proposes which duplicates to move to quarantine. It changes no file.
     pub fn plan_cleanup(&self, mut options: PlanOptions, observer: Observer) -> Result<Plan> {
         let verdicts = &[Verdict::Identical, Verdict::Same];
-        let wanted = DuplicateOptions { verdicts, folders: &options.folders, against: None };
+        let wanted = DuplicateOptions { verdicts, folders: &options.folders, ..Default::default() };
         let found = self.duplicates(wanted, observer)?;
         for folders in [&mut options.folders, &mut options.protect, &mut options.prefer] {
             *folders = self.indexed_folders(folders)?;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use akin3d_align::{CompareOptions, Comparison, Precision, Surface, compare_with, picture};
+use akin3d_files::{Earlier, Outputs};
 use akin3d_mesh::{Mesh, Scene};
 use akin3d_model::{Error, ReadModel, Result, read_model};
 use akin3d_store::ModelPath;
@@ -26,6 +27,7 @@ pub fn compare(a: &Path, b: &Path, options: CompareOptions) -> Result<Comparison
 
 /// Like [`compare`], for models that have been read.
 pub fn compare_models(a: ReadModel, b: ReadModel, options: CompareOptions) -> Result<Comparison> {
+    check_options(options)?;
     if a.content == b.content {
         return Ok(Comparison::IDENTICAL);
     }
@@ -38,6 +40,7 @@ pub fn compare_scenes(
     b: (ModelPath, Scene),
     options: CompareOptions,
 ) -> Result<Comparison> {
+    check_options(options)?;
     let (a, b) = surfaces(a, b)?;
     Ok(compare_with(&a, &b, options))
 }
@@ -48,8 +51,18 @@ pub fn compare_and_draw(
     b: ReadModel,
     options: CompareOptions,
 ) -> Result<(Comparison, Vec<u8>)> {
-    let is_identical = a.content == b.content;
-    let (a, b) = surfaces((a.path, a.scene), (b.path, b.scene))?;
+    draw_scenes((a.path, a.scene), (b.path, b.scene), a.content == b.content, options)
+}
+
+/// Like [`compare_and_draw`], for scenes whose files may be known to be identical.
+pub fn draw_scenes(
+    a: (ModelPath, Scene),
+    b: (ModelPath, Scene),
+    is_identical: bool,
+    options: CompareOptions,
+) -> Result<(Comparison, Vec<u8>)> {
+    check_options(options)?;
+    let (a, b) = surfaces(a, b)?;
     let comparison =
         if is_identical { Comparison::IDENTICAL } else { compare_with(&a, &b, options) };
     let png = picture(&a, &b, &comparison, options);
@@ -76,4 +89,18 @@ pub fn overlay(a: ReadModel, b: ReadModel) -> Result<Overlay> {
     };
     let (of_a, of_b) = rayon::join(|| deviations(0), || deviations(1));
     Ok(Overlay { comparison, deviations: [of_a?, of_b?], meshes })
+}
+
+pub(crate) fn check_options(options: CompareOptions) -> Result<()> {
+    let is_sound = options.tolerance.is_none_or(|length| length.is_finite() && length >= 0.0);
+    is_sound.then_some(()).ok_or(Error::BadOption("a tolerance must be 0 mm or more".into()))
+}
+
+/// Writes a picture from [`compare_and_draw`]. Without `force` it replaces only an earlier one.
+pub fn write_picture(path: &Path, png: &[u8], force: bool) -> Result<()> {
+    let is_ours =
+        |file: &Path| Ok(akin3d_files::head(file, 56)?.ends_with(b"tEXtSoftware\0akin3d"));
+    Outputs::new(Earlier::Passes(is_ours), force)
+        .write(path, |out| out.write_all(png))
+        .map_err(Error::Output)
 }

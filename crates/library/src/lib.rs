@@ -24,6 +24,7 @@ mod check;
 mod cleanup;
 mod compare;
 mod copy;
+mod diff;
 mod display;
 mod duplicates;
 mod evaluate;
@@ -34,13 +35,17 @@ mod labels;
 mod library;
 mod models;
 mod relocate;
+mod reports;
 mod scans;
 mod searches;
 mod status;
 mod thumbnail;
 mod where_used;
+pub mod wording;
 
-pub use akin3d_align::{Change, ChangeKind, CompareOptions, Comparison, Occurrence, Verdict};
+pub use akin3d_align::{
+    Change, ChangeKind, CompareOptions, Comparison, Occurrence, Relation, Verdict,
+};
 pub use akin3d_cleanup::{
     Moves, Plan, PlanGroup, PlanOptions, Run as CleanupRun, is_unedited_plan,
 };
@@ -52,6 +57,7 @@ pub use akin3d_model::{
     unobserved,
 };
 pub use akin3d_rank::Method;
+pub use akin3d_report::Exports;
 pub use akin3d_scan::{IndexOptions, IndexReport, STACK_BYTES};
 pub use akin3d_search::{
     Classification, Found, FoundPart, Query, RankOptions, Score, SearchResults, Target, Votes,
@@ -60,10 +66,15 @@ pub use akin3d_store::{Content, IfMissing, ModelId, ModelPath, Skipped, is_addre
 pub use akin3d_vector::Metric;
 pub use browse::{Browser, ClassFilter, Order, Page, Selection};
 pub use check::CheckReport;
-pub use compare::{Overlay, compare, compare_and_draw, compare_models, compare_scenes, overlay};
+pub use compare::{
+    Overlay, compare, compare_and_draw, compare_models, compare_scenes, draw_scenes, overlay,
+    write_picture,
+};
+pub use diff::found::{Diff, PairStatus, Succession};
+pub use diff::pairing::{DiffOptions, diff};
 pub use display::{DisplayMesh, DisplayOverlay};
 pub use duplicates::find::DuplicateOptions;
-pub use duplicates::report::{Duplicates, Group, Member, Variant};
+pub use duplicates::found::{Duplicates, Group, Member, Variant};
 pub use evaluate::options::{EvalOptions, Protocol, Sweep};
 pub use evaluate::run::evaluate_matrices;
 pub use evaluate::subjects::Evaluation;
@@ -75,6 +86,7 @@ pub use labels::source::LabelSource;
 pub use labels::training_set::{ClassCount, LabelOptions, LabelReport};
 pub use library::Library;
 pub use relocate::RelocateReport;
+pub use reports::{Reportable, with_exports};
 pub use status::{RootStatus, Status};
 pub use thumbnail::thumbnail_of;
 pub use where_used::{Usage, WhereUsed};

@@ -16,7 +16,7 @@ impl Library {
     /// The first search of parts describes those of every model, and later ones only what is new.
     pub fn search(&self, query: &Query, observer: Observer) -> Result<SearchResults> {
         let mut skipped = Vec::new();
-        if query.parts {
+        if query.parts && !query.like.is_empty() {
             let parts = self.with_searcher(|searcher| searcher.parts_extractor(query))?;
             skipped = backfill(&self.store, &parts, ("Splitting into parts", observer))?;
         }

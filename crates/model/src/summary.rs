@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use akin3d_store::{Content, Measures, Model, ModelId, ModelPath, Shape, ShapeId, Transaction};
+use akin3d_store::{
+    Content, Measures, Model, ModelId, ModelPath, Scope, Shape, ShapeId, Transaction,
+};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::error::{Error, Result};
@@ -26,6 +28,20 @@ impl Summary {
         let Shape { content, measures, .. } =
             tx.shape(model.shape)?.ok_or_else(|| no_such_model(model.id))?;
         Ok(Self { class: tx.label(model.shape)?, model, content, measures })
+    }
+
+    /// Like [`Summary::of`], in two queries for any number of models.
+    pub fn of_all(tx: &Transaction, models: Vec<Model>) -> Result<Vec<Self>> {
+        let ids = Vec::from_iter(models.iter().map(|model| model.shape));
+        let shapes = tx.shapes(Scope::These(&ids))?.into_iter().map(|shape| (shape.id, shape));
+        let shapes: HashMap<ShapeId, Shape> = shapes.collect();
+        let labels: HashMap<ShapeId, String> = tx.labels_of(&ids)?.into_iter().collect();
+        let summary = |model: Model| {
+            let &Shape { content, measures, .. } =
+                shapes.get(&model.shape).ok_or_else(|| no_such_model(model.id))?;
+            Ok(Self { class: labels.get(&model.shape).cloned(), model, content, measures })
+        };
+        models.into_iter().map(summary).collect()
     }
 
     /// Where to read it. An imported row's id may look like a path, but must never be opened.
@@ -70,10 +86,19 @@ pub struct Copies {
 impl Copies {
     /// Every shape that has a file, in the order of their first paths.
     pub fn all(tx: &Transaction) -> Result<Vec<Self>> {
-        let shapes = tx.shapes()?.into_iter().map(|shape| (shape.id, shape));
+        Ok(Self::gather(tx.shapes(Scope::All)?, tx.models()?))
+    }
+
+    /// Those of `shapes` that have a file, in the order of their first paths.
+    pub fn of(tx: &Transaction, shapes: Vec<ShapeId>) -> Result<Vec<Self>> {
+        Ok(Self::gather(tx.shapes(Scope::These(&shapes))?, tx.models_of(&shapes)?))
+    }
+
+    fn gather(shapes: Vec<Shape>, models: Vec<Model>) -> Vec<Self> {
+        let shapes = shapes.into_iter().map(|shape| (shape.id, shape));
         let mut unseen: HashMap<ShapeId, Shape> = shapes.collect();
         let (mut all, mut places) = (Vec::<Self>::new(), HashMap::new());
-        for model in tx.models()?.into_iter().filter(|model| model.file.is_some()) {
+        for model in models.into_iter().filter(|model| model.file.is_some()) {
             if let Some(shape) = unseen.remove(&model.shape) {
                 places.insert(shape.id, all.len());
                 all.push(Self { shape, models: vec![model] });
@@ -81,20 +106,7 @@ impl Copies {
                 all[place].models.push(model);
             }
         }
-        Ok(all)
-    }
-
-    /// Those of `shapes` that have a file, in the order of their first paths.
-    pub fn of(tx: &Transaction, shapes: Vec<ShapeId>) -> Result<Vec<Self>> {
-        let mut all = Vec::new();
-        for id in shapes {
-            let mut models = tx.models_of_shape(id)?;
-            models.retain(|model| model.file.is_some());
-            let shape = tx.shape(id)?.filter(|_| !models.is_empty());
-            all.extend(shape.map(|shape| Self { shape, models }));
-        }
-        all.sort_by(|a, b| a.path().cmp(b.path()));
-        Ok(all)
+        all
     }
 
     /// The first path.

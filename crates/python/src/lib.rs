@@ -42,6 +42,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(model::describe, module)?)?;
     module.add_function(wrap_pyfunction!(model::distances, module)?)?;
     module.add_function(wrap_pyfunction!(model::compare, module)?)?;
+    module.add_function(wrap_pyfunction!(model::diff, module)?)?;
     module.add_function(wrap_pyfunction!(model::picture, module)?)?;
     module.add_function(wrap_pyfunction!(model::read, module)?)
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use akin3d_library::{
     DuplicateOptions, IfMissing, LabelOptions, ModelId, NewColumn, Observer, Query, Result, Table,
-    Target, Vectors, Verdict,
+    Target, Vectors, Verdict, with_exports,
 };
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
@@ -17,7 +17,7 @@ use serde::Serialize;
 use crate::call::{Listener, document, run};
 use crate::failure::bad_argument;
 use crate::model::{Example, array};
-use crate::options::{Eval, Scan, Source, request};
+use crate::options::{Eval, Files, Scan, Source, exports, request};
 
 type Document<'py> = PyResult<Bound<'py, PyAny>>;
 /// Ids, classes, and each column's name, size and numbers.
@@ -109,9 +109,12 @@ impl Library {
         like: Vec<Example>,
         unlike: Vec<Example>,
         query: &Bound<PyAny>,
+        files: Files,
     ) -> Document<'py> {
         let query = Query { like: targets(like), unlike: targets(unlike), ..request(query)? };
-        self.ask((py, None), move |library, observer| library.search(&query, observer))
+        self.ask((py, None), move |library, observer| {
+            with_exports(exports(files), || library.search(&query, observer))
+        })
     }
 
     fn classify<'py>(
@@ -140,34 +143,40 @@ impl Library {
         self.ask((py, progress), move |library, observer| library.evaluate(&options, observer))
     }
 
+    #[expect(clippy::too_many_arguments, reason = "they are the Python method's")]
     fn duplicates<'py>(
         &self,
         py: Python<'py>,
         verdicts: Vec<String>,
         folders: Vec<PathBuf>,
         against: Option<&Self>,
+        any_scale: bool,
+        files: Files,
         progress: Listener,
     ) -> Document<'py> {
         let listed = |name: &String| Verdict::named(name).filter(|&it| it != Verdict::Different);
         let verdicts: Option<Vec<_>> = verdicts.iter().map(listed).collect();
         let verdicts = verdicts.ok_or_else(|| {
-            bad_argument("verdicts are identical, same, scaled, mirrored and near")
+            bad_argument("verdicts are identical, same, scaled, remeshed, mirrored, near, within, contains and revised")
         })?;
         let against = against.map(|other| other.0.clone());
         self.ask((py, progress), move |library, observer| {
-            library.duplicates(
-                DuplicateOptions {
-                    verdicts: &verdicts,
-                    folders: &folders,
-                    against: against.as_deref(),
-                },
-                observer,
-            )
+            let (verdicts, folders, against) = (&verdicts, &folders, against.as_deref());
+            let options = DuplicateOptions { verdicts, folders, against, any_scale };
+            with_exports(exports(files), || library.duplicates(options, observer))
         })
     }
 
-    fn where_used<'py>(&self, py: Python<'py>, part: PathBuf, progress: Listener) -> Document<'py> {
-        self.ask((py, progress), move |library, observer| library.where_used(&part, observer))
+    fn where_used<'py>(
+        &self,
+        py: Python<'py>,
+        part: PathBuf,
+        files: Files,
+        progress: Listener,
+    ) -> Document<'py> {
+        self.ask((py, progress), move |library, observer| {
+            with_exports(exports(files), || library.where_used(&part, observer))
+        })
     }
 
     fn import_vectors<'py>(

@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use akin3d_library::{ReadModel, Result, Target, parse_set, read_model};
+use akin3d_library::{
+    CompareOptions, DiffOptions, ReadModel, Result, Target, compare_and_draw, draw_scenes,
+    parse_set, read_model, with_exports, write_picture,
+};
 use akin3d_mesh::glam::DVec3;
 use akin3d_mesh::{Mesh, Scene};
 use bytemuck::{Pod, cast_slice};
@@ -11,8 +14,9 @@ use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
-use crate::call::{document, run};
+use crate::call::{Listener, document, run};
 use crate::failure::{bad_argument, errors};
+use crate::options::{Files, exports};
 
 /// What stands for a path in messages about arrays.
 const UNNAMED: &str = "the mesh";
@@ -132,10 +136,46 @@ pub fn distances<'py>(
 }
 
 #[pyfunction]
-pub fn compare(py: Python<'_>, a: Model, b: Model) -> PyResult<Bound<'_, PyAny>> {
-    document(py, None, move |_| match (a, b) {
-        (Model::File(a), Model::File(b)) => akin3d_library::compare(&a, &b, Default::default()),
-        (a, b) => akin3d_library::compare_scenes(a.scene()?, b.scene()?, Default::default()),
+pub fn compare(
+    py: Python<'_>,
+    models: (Model, Model),
+    tolerance: Option<f64>,
+    any_scale: bool,
+    picture: Option<PathBuf>,
+    force: bool,
+) -> PyResult<Bound<'_, PyAny>> {
+    let options = CompareOptions { tolerance, any_scale };
+    document(py, None, move |_| {
+        let Some(path) = picture else {
+            return match models {
+                (Model::File(a), Model::File(b)) => akin3d_library::compare(&a, &b, options),
+                (a, b) => akin3d_library::compare_scenes(a.scene()?, b.scene()?, options),
+            };
+        };
+        let (found, png) = match models {
+            (Model::File(a), Model::File(b)) => {
+                compare_and_draw(read_model(&a)?, read_model(&b)?, options)
+            }
+            (a, b) => draw_scenes(a.scene()?, b.scene()?, false, options),
+        }?;
+        write_picture(&path, &png, force).map(|()| found)
+    })
+}
+
+#[pyfunction]
+pub fn diff(
+    py: Python<'_>,
+    old: PathBuf,
+    new: PathBuf,
+    tolerance: Option<f64>,
+    any_scale: bool,
+    files: Files,
+    progress: Listener,
+) -> PyResult<Bound<'_, PyAny>> {
+    let (exports, comparing) = (exports(files), CompareOptions { tolerance, any_scale });
+    let options = DiffOptions { comparing, pictures: exports.report.is_some() };
+    document(py, progress, move |observer| {
+        with_exports(exports, || akin3d_library::diff(&old, &new, options, observer))
     })
 }
 

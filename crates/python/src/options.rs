@@ -4,7 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use akin3d_library::{
-    EvalOptions, IndexOptions, Label, LabelSource, Labels, Protocol, RankOptions, parse_set,
+    EvalOptions, Exports, IndexOptions, Label, LabelSource, Labels, Protocol, RankOptions,
+    parse_set,
 };
 use pyo3::prelude::*;
 use serde::de::DeserializeOwned;
@@ -94,4 +95,11 @@ impl Eval {
             ..EvalOptions::new(self.labels.into())
         })
     }
+}
+
+/// The table's file, the page's file, and whether they may replace others.
+pub type Files = (Option<PathBuf>, Option<PathBuf>, bool);
+
+pub fn exports((csv, report, force): Files) -> Exports {
+    Exports { csv, report, force }
 }

@@ -18,10 +18,7 @@ pub fn similarity(example: &Example, row: Row, columns: &[usize]) -> f32 {
         let distances = columns.iter().zip(chosen).map(|(&index, column)| {
             column.space.distance(example.vector(index), column.vector(row))
         });
-        let fused = fusion.log_distance(distances).exp() - fusion.min_log_distance().exp();
-        // The steep term separates classes. The linear one keeps all but equal shapes below 1.
-        let away = fused / HALF_SIMILAR_FUSED;
-        return 1.0 / (1.0 + 0.9 * away.powi(6) + 0.1 * away);
+        return fusion.similarity(fusion.log_distance(distances));
     }
     let relative = |&index: &usize| {
         let column = &example.collection.columns[index];
@@ -29,6 +26,15 @@ pub fn similarity(example: &Example, row: Row, columns: &[usize]) -> f32 {
     };
     let mean = columns.iter().map(relative).sum::<f32>() / columns.len() as f32;
     1.0 / (1.0 + (mean / HALF_SIMILAR).powi(4))
+}
+
+impl Fusion {
+    /// The similarity of two objects at this fused log-distance.
+    pub fn similarity(&self, log_distance: f32) -> f32 {
+        let away = (log_distance.exp() - self.min_log_distance().exp()) / HALF_SIMILAR_FUSED;
+        // The steep term separates classes. The linear one keeps all but equal shapes below 1.
+        1.0 / (1.0 + 0.9 * away.powi(6) + 0.1 * away)
+    }
 }
 
 /// The distance divided by the sum of the two norms, which makes it independent of scale.

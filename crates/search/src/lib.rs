@@ -1,5 +1,5 @@
-//! Searches, in stages: a [`Query`] is planned, candidates are retrieved and scored, and the best are
-//! hydrated into results. A [`Searcher`] runs them all on one state of the library.
+//! Searches, in stages: a [`Query`] is planned, candidates are retrieved and scored, the closest are
+//! verified on their geometry, and the best are hydrated into results. A [`Searcher`] runs them all on one state of the library.
 //!
 //! ```
 //! # use akin3d_search::{Query, Searcher, Target};
@@ -24,6 +24,7 @@ mod results;
 mod searcher;
 mod similar;
 mod target;
+mod verify;
 
 pub use choice::{Choice, RankOptions};
 pub use classify::{Classification, Votes};

@@ -22,7 +22,7 @@ pub(crate) struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(tx: &Transaction, query: &'a Query) -> Result<Self> {
         if query.like.is_empty() {
-            return Err(Error::BadOption("give a model to search with".into()));
+            return Err(Error::BadOption("give a model to search with, or a filter".into()));
         }
         let matcher = query.filter.matcher()?;
         let examples = query.like.iter().chain(&query.unlike).map(|target| target.locate(tx));

@@ -11,7 +11,7 @@ use crate::target::Target;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
 pub struct Query {
-    /// What the results should be like.
+    /// What the results should be like. With no example, the models that pass the filter are listed.
     #[serde(skip)]
     pub like: Vec<Target>,
     /// What they should not be like.

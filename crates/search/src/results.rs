@@ -1,12 +1,13 @@
 //! What a search answers.
 
+use akin3d_align::Verdict;
 use akin3d_model::Summary;
 use akin3d_store::{ShapeId, Skipped};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 /// What a search found, and why.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct SearchResults {
     /// Nearest first; those at one distance in the order of their paths.
     pub results: Vec<Found>,
@@ -31,16 +32,33 @@ pub struct Found {
     pub score: Score,
 }
 
-/// How well a shape answers a query.
+/// How well a shape answers a query. Without an example, its two numbers are NaN, or null in JSON.
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
 pub struct Score {
     /// What the method ranks by.
     pub distance: f32,
     /// From 0 to 1, by this model and the example alone; the best of several examples.
     pub similarity: f32,
+    /// The query's verdict against this model, if the two were aligned.
+    pub verdict: Option<Verdict>,
+    /// If they were, the share of the query's area that lies on this model, and then the reverse.
+    pub shared: Option<[f64; 2]>,
+    /// Whether this model was found to be of the other hand.
+    pub mirrored: bool,
     /// In a search of parts, the one that ranked better than the whole.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub part: Option<FoundPart>,
+}
+
+impl Score {
+    /// How the model is related to the query, in a word or two; nothing if it is only similar.
+    pub fn remark(&self) -> Option<String> {
+        Some(match self.verdict.filter(|&verdict| verdict != Verdict::Different)? {
+            Verdict::Mirrored => "mirror image".into(),
+            verdict if self.mirrored => format!("{verdict}, mirror image"),
+            verdict => verdict.to_string(),
+        })
+    }
 }
 
 /// What each retriever gives: a shape and its score.

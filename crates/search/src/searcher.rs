@@ -1,7 +1,7 @@
 //! The stages of a search, in order.
 
 use akin3d_index::{Candidates, Index, Probe, ShapeFilter};
-use akin3d_model::Result;
+use akin3d_model::{Filter, Result, Summary};
 use akin3d_rank::Method;
 use akin3d_store::{Scope, Store, Transaction};
 
@@ -10,9 +10,10 @@ use crate::parts;
 use crate::parts::Parts;
 use crate::plan::Plan;
 use crate::query::Query;
-use crate::results::SearchResults;
+use crate::results::{Found, Score, SearchResults};
 use crate::similar::Similar;
 use crate::target::Located;
+use crate::verify;
 
 /// Answers queries on the one state of a library that `tx` sees.
 pub struct Searcher<'a> {
@@ -27,6 +28,9 @@ pub struct Searcher<'a> {
 impl Searcher<'_> {
     /// The models that best answer `query`.
     pub fn search(&self, query: &Query) -> Result<SearchResults> {
+        if query.like.is_empty() && query.unlike.is_empty() && query.filter != Filter::default() {
+            return self.list(query);
+        }
         let plan = Plan::new(self.tx, query)?;
         let filter = |scope: Scope| plan.matcher.shapes(self.tx, scope);
         let filter = (!plan.matcher.allows_all()).then_some(&filter as ShapeFilter);
@@ -37,11 +41,26 @@ impl Searcher<'_> {
         if query.parts {
             hits = parts::merge(self.tx, &plan, hits)?;
         }
+        if verify::applies(&plan) {
+            verify::verify(self.store, self.tx, &plan, &mut hits)?;
+        }
         log::debug!("scored {} of {} rows", hits.len(), candidates.collection.rows());
 
         let results = hydrate(self.tx, &plan, hits, query.count)?;
         let left_out = candidates.collection.left_out;
         Ok(SearchResults { results, descriptors, left_out, skipped: Vec::new() })
+    }
+
+    /// The models that pass the filter, in the order of their paths.
+    fn list(&self, query: &Query) -> Result<SearchResults> {
+        let matcher = query.filter.matcher()?;
+        let mut models = self.tx.models_of(&matcher.shapes(self.tx, Scope::All)?)?;
+        models.retain(|model| matcher.allows_name(&model.path, &model.format));
+        models.truncate(query.count);
+        let score = Score { distance: f32::NAN, similarity: f32::NAN, ..Score::default() };
+        let found = |summary| Found { summary, score: score.clone() };
+        let results = Summary::of_all(self.tx, models)?.into_iter().map(found).collect();
+        Ok(SearchResults { results, ..SearchResults::default() })
     }
 
     /// The extractor whose data a search of parts needs.

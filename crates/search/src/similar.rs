@@ -15,6 +15,7 @@ use crate::plan::Plan;
 use crate::query::Query;
 use crate::results::{DescriptorUse, Hit, Score};
 use crate::target::Located;
+use crate::verify::MAX_VERIFIED;
 
 /// As many rows as the default ranking finds with no more effort than ten.
 const SHORTLIST: usize = 500;
@@ -67,7 +68,8 @@ impl<'a> Similar<'a> {
         let (query, collection, examples) =
             (self.plan.query, &self.candidates.collection, self.examples());
         // Parts go by similarity, which puts the wholes in another order than their distance does.
-        let wanted = if query.parts { query.count.max(SHORTLIST) } else { query.count };
+        // Verifying may change the order too, which must not depend on how many are wanted.
+        let wanted = query.count.max(if query.parts { SHORTLIST } else { MAX_VERIFIED });
         let shortlist = self.filter_shortlist(&examples, wanted)?;
         let mask = if shortlist.is_some() { None } else { self.mask()? };
         let Ranking { hits, descriptors: mut contributions } =

@@ -5,9 +5,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use akin3d_formats::{Format, ModelFile};
-use akin3d_mesh::Mesh;
+use akin3d_mesh::{Mesh, Scene};
 use akin3d_model::{
-    Error, ReadError, ReadModel, Result, columns, locate, model_by_id, own_content,
+    Error, ReadError, ReadModel, Result, Subject, columns, locate, model_by_id, own_content,
 };
 use akin3d_store::{Model, ModelId, ShapeId, StoredColumn, Transaction};
 
@@ -45,8 +45,7 @@ pub(crate) struct Located<'a> {
 
 enum Source<'a> {
     Stored(ShapeId),
-    /// With the length of its unit in millimetres.
-    Read(Mesh, f64),
+    Read(Scene),
     Given(&'a Mesh),
     Vectors(&'a BTreeMap<String, Vec<f32>>),
 }
@@ -95,9 +94,8 @@ fn source_of(tx: &Transaction, typed: &Path, member: Option<&Model>) -> Result<S
         return Ok(source);
     }
     let ReadModel { content, scene, .. } = ReadModel::of(file).map_err(unreadable)?;
-    let millimetres = scene.unit.in_millimetres();
     let known = if member.is_some() { stored(content)? } else { None };
-    Ok(known.unwrap_or_else(|| Source::Read(scene.into_mesh(), millimetres)))
+    Ok(known.unwrap_or(Source::Read(scene)))
 }
 
 impl Located<'_> {
@@ -116,11 +114,22 @@ impl Located<'_> {
     pub fn size(&self, tx: &Transaction) -> Result<f64> {
         let size = match &self.source {
             Source::Stored(shape) => tx.shape(*shape)?.map_or(0.0, |it| it.measures.area.sqrt()),
-            Source::Read(mesh, millimetres) => mesh.area().sqrt() * millimetres,
+            Source::Read(scene) => {
+                Subject::new(scene, &[]).mesh().area().sqrt() * scene.unit.in_millimetres()
+            }
             Source::Given(mesh) => mesh.area().sqrt(),
             Source::Vectors(_) => 0.0,
         };
         if size > 0.0 { Ok(size) } else { Err(Error::NoSize(self.target.to_string())) }
+    }
+
+    /// Its scene, if it came as a file or a mesh that the library does not hold.
+    pub fn scene(&self) -> Option<Scene> {
+        match &self.source {
+            Source::Read(scene) => Some(scene.clone()),
+            Source::Given(mesh) => Some((*mesh).clone().into()),
+            Source::Stored(_) | Source::Vectors(_) => None,
+        }
     }
 
     /// The shape that stands for it, unless its vectors are its own.
@@ -146,7 +155,7 @@ impl Located<'_> {
                     |it: &StoredColumn| tx.vector(*shape, it.id)?.ok_or_else(|| self.lacks(it));
                 stored.iter().map(vector).collect()
             }
-            Source::Read(mesh, _) => describe(mesh),
+            Source::Read(scene) => describe(Subject::new(scene, &[]).mesh()),
             Source::Given(mesh) => describe(mesh),
             Source::Vectors(vectors) => stored.iter().map(|it| self.encode(vectors, it)).collect(),
         }

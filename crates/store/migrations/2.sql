@@ -43,3 +43,14 @@ CREATE TABLE extracts (
 );
 DROP TABLE signatures;
 DROP TABLE pieces;
+
+-- How a shape is related to another content, which may be of another library.
+DROP TABLE verdicts;
+CREATE TABLE verdicts (
+    shape BIGINT NOT NULL REFERENCES shapes ON DELETE CASCADE,
+    other BYTES NOT NULL,
+    any_scale BIGINT NOT NULL,
+    version BIGINT NOT NULL,
+    relation BYTES NOT NULL,
+    PRIMARY KEY (shape, other, any_scale)
+);

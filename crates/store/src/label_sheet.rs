@@ -123,6 +123,11 @@ impl Transaction<'_> {
         Ok(sheet)
     }
 
+    /// The class of each labelled shape among `shapes`.
+    pub fn labels_of(&self, shapes: &[ShapeId]) -> Result<Vec<(ShapeId, String)>> {
+        self.labels_where(&self.among(Scope::These(shapes), "id"))
+    }
+
     fn labels_where(&self, condition: &str) -> Result<Vec<(ShapeId, String)>> {
         let sql = format!(
             "SELECT id, class FROM shapes CROSS JOIN labels

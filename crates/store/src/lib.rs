@@ -68,4 +68,4 @@ pub use skipped::Skipped;
 pub use store::Store;
 pub use transaction::Transaction;
 pub use vectors::{ColumnId, Origin, StoredColumn};
-pub use verdicts::StoredVerdict;
+pub use verdicts::Judging;

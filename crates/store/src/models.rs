@@ -1,7 +1,7 @@
 //! Models: a path that points at a shape.
 
 use crate::value::{Fields, key, values};
-use crate::{Content, Fault, FileId, ModelPath, Result, ShapeId, Transaction};
+use crate::{Content, Fault, FileId, ModelPath, Result, Scope, ShapeId, Transaction};
 
 key! {
     /// A model. It lasts as long as the model's path does.
@@ -70,6 +70,12 @@ impl Transaction<'_> {
     /// The model with exactly this path.
     pub fn model_at(&self, path: &ModelPath) -> Result<Option<Model>> {
         self.optional(&format!("{SELECT_MODELS} WHERE path = $1"), values![path], model)
+    }
+
+    /// The models of some shapes, in the order of their paths.
+    pub fn models_of(&self, shapes: &[ShapeId]) -> Result<Vec<Model>> {
+        let among = self.among(Scope::These(shapes), "shape");
+        self.all(&format!("{SELECT_MODELS} WHERE {among} ORDER BY path"), &[], model)
     }
 
     /// The copies of one shape, in the order of their paths.

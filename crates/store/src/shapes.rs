@@ -60,8 +60,13 @@ impl Transaction<'_> {
     }
 
     /// The shapes in use, in the order of their contents, which no scan's timing affects.
-    pub fn shapes(&self) -> Result<Vec<Shape>> {
-        self.all(&format!("{SELECT_SHAPES} WHERE {IN_USE} ORDER BY content"), &[], shape)
+    pub fn shapes(&self, scope: Scope) -> Result<Vec<Shape>> {
+        let among = self.among(scope, "id");
+        self.all(
+            &format!("{SELECT_SHAPES} WHERE {among} AND {IN_USE} ORDER BY content"),
+            &[],
+            shape,
+        )
     }
 
     /// A key that no shape's is above, and about the number of shapes.

@@ -1,48 +1,48 @@
 //! The verdicts on pairs of shapes, kept because aligning a pair is slow.
 
 use crate::value::values;
-use crate::{Content, Result, ShapeId, Transaction};
+use crate::{Content, Result, Scope, ShapeId, Transaction};
 
-/// How a shape is related to another, which may be of another library.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct StoredVerdict<'a> {
-    /// The shape.
-    pub shape: ShapeId,
-    /// The shape that it was compared with.
-    pub other: Content,
-    /// The verdict's name.
-    pub verdict: &'a str,
-    /// The shape's size over the other's.
-    pub scale: f64,
-    /// The largest distance between them, as a share of the shape's diameter.
-    pub deviation: f64,
+/// How verdicts were reached.
+#[derive(Clone, Copy, Debug)]
+pub struct Judging {
+    /// The aligner's version.
+    pub version: u32,
+    /// Whether rescaled copies counted.
+    pub any_scale: bool,
 }
 
 impl Transaction<'_> {
-    /// Remembers a verdict, unless its shape has gone meanwhile.
-    pub fn put_verdict(&self, version: u32, stored: StoredVerdict) -> Result<()> {
-        let StoredVerdict { shape, other, verdict, scale, deviation } = stored;
+    /// Remembers how `shape` is related to `other`, unless it has gone meanwhile.
+    pub fn put_verdict(
+        &self,
+        judging: Judging,
+        shape: ShapeId,
+        other: Content,
+        relation: &[u8],
+    ) -> Result<()> {
         self.execute(
-            "INSERT INTO verdicts (shape, other, version, verdict, scale, deviation)
-             SELECT id, $2, $3, $4, $5, $6 FROM shapes WHERE id = $1
-             ON CONFLICT (shape, other)
-             DO UPDATE SET version = $3, verdict = $4, scale = $5, deviation = $6",
-            values![shape, other, version, verdict, scale, deviation],
+            "INSERT INTO verdicts (shape, other, any_scale, version, relation)
+             SELECT id, $2, $3, $4, $5 FROM shapes WHERE id = $1
+             ON CONFLICT (shape, other, any_scale) DO UPDATE SET version = $4, relation = $5",
+            values![shape, other, judging.any_scale, judging.version, relation],
         )
         .map(drop)
     }
 
-    /// Visits every verdict of this version.
-    pub fn each_verdict(&self, version: u32, mut visit: impl FnMut(StoredVerdict)) -> Result<()> {
-        let sql = "SELECT shape, other, verdict, scale, deviation FROM verdicts WHERE version = $1";
-        self.each(sql, values![version], |mut row| {
-            visit(StoredVerdict {
-                shape: row.next()?,
-                other: row.next()?,
-                verdict: row.next()?,
-                scale: row.next()?,
-                deviation: row.next()?,
-            });
+    /// Visits the verdicts of some shapes that were reached in this way.
+    pub fn each_verdict(
+        &self,
+        judging: Judging,
+        scope: Scope,
+        mut visit: impl FnMut(ShapeId, Content, &[u8]),
+    ) -> Result<()> {
+        let sql = format!(
+            "SELECT shape, other, relation FROM verdicts WHERE {} AND any_scale = $1 AND version = $2",
+            self.among(scope, "shape")
+        );
+        self.each(&sql, values![judging.any_scale, judging.version], |mut row| {
+            visit(row.next()?, row.next()?, row.next()?);
             Ok(())
         })
     }

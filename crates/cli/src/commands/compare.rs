@@ -1,12 +1,13 @@
+use std::io;
 use std::path::PathBuf;
-use std::{fs, io};
 
+use akin3d_library::wording::{describe_change, short};
 use akin3d_library::{
-    Change, CompareOptions, Comparison, Verdict, compare, compare_and_draw, read_model,
+    CompareOptions, Comparison, Verdict, compare, compare_and_draw, read_model, write_picture,
 };
 
-use crate::context::Context;
-use crate::failure::{Failure, Outcome};
+use crate::context::{Context, Replacing};
+use crate::failure::Outcome;
 use crate::output::{Text, counted};
 
 /// The rest are left to JSON.
@@ -19,19 +20,32 @@ pub struct Arguments {
     a: PathBuf,
     /// The second model, onto which the first is moved
     b: PathBuf,
+    #[command(flatten)]
+    leniency: Leniency,
+    /// Draw the two models, with added material in blue and removed material in orange
+    #[arg(long, value_name = "FILE.png", value_parser = png_path)]
+    picture: Option<PathBuf>,
+    #[command(flatten)]
+    replacing: Replacing,
+}
+
+#[derive(clap::Args)]
+pub struct Leniency {
     /// Overlook differences of up to this many millimetres
     #[arg(long, value_name = "MM", value_parser = tolerance, allow_negative_numbers = true)]
     tolerance: Option<f64>,
     /// Also recognise a remeshed or slightly edited copy at another size
     #[arg(long)]
     any_scale: bool,
-    /// Draw the two models, with added material in blue and removed material in orange
-    #[arg(long, value_name = "FILE.png", value_parser = png_path)]
-    picture: Option<PathBuf>,
 }
 
-/// Reads the value of `--tolerance`.
-pub fn tolerance(text: &str) -> Result<f64, &'static str> {
+impl From<Leniency> for CompareOptions {
+    fn from(Leniency { tolerance, any_scale }: Leniency) -> Self {
+        Self { tolerance, any_scale }
+    }
+}
+
+fn tolerance(text: &str) -> Result<f64, &'static str> {
     let length = text.parse().ok().filter(|length: &f64| length.is_finite() && *length >= 0.0);
     length.ok_or("give a number of millimetres that is 0 or more, such as 0.1")
 }
@@ -44,14 +58,13 @@ fn png_path(text: &str) -> Result<PathBuf, &'static str> {
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Outcome {
-    let Arguments { a, b, tolerance, any_scale, picture } = arguments;
-    let options = CompareOptions { tolerance, any_scale };
+    let Arguments { a, b, leniency, picture, replacing } = arguments;
+    let options = leniency.into();
     let Some(path) = picture else {
         return context.print(&compare(&a, &b, options)?, show);
     };
     let (found, png) = compare_and_draw(read_model(&a)?, read_model(&b)?, options)?;
-    fs::write(&path, png)
-        .map_err(|cause| Failure::Failed(format!("{}: {cause}", path.display())))?;
+    write_picture(&path, &png, replacing.force)?;
     context.print(&found, show)
 }
 
@@ -71,7 +84,7 @@ fn show(out: &mut Text, found: &Comparison) -> io::Result<()> {
     out.line("")?;
     out.line(format_args!("{} from A to B:", counted(found.changes.len() as u64, "change")))?;
     let (shown, rest) = found.changes.split_at(found.changes.len().min(MAX_SHOWN_CHANGES));
-    shown.iter().try_for_each(|change| out.line(describe(change)))?;
+    shown.iter().try_for_each(|change| out.line(format_args!("  {}", describe_change(change))))?;
     if !rest.is_empty() {
         out.line(format_args!("  and {} smaller, which --json lists", rest.len()))?;
     }
@@ -99,29 +112,4 @@ fn sentence(found: &Comparison) -> String {
         Verdict::Revised => format!("B is a changed version of {a}."),
         Verdict::Different => "B is no copy or version of A.".into(),
     }
-}
-
-fn describe(change: &Change) -> String {
-    let place = |point: [f64; 3]| format!("({})", point.map(|it| trimmed(it, 2)).join(", "));
-    let from = change.moved_from.map_or("at".into(), |old| format!("from {} to", place(old)));
-    format!(
-        "  {:8} {} mm {from} {}, {} mm deep, {} mm² of surface",
-        change.kind,
-        change.extents.map(short).join(" x "),
-        place(change.centre),
-        short(change.depth),
-        short(change.area),
-    )
-}
-
-/// With at least two significant digits, and at least one decimal below 100.
-fn short(number: f64) -> String {
-    let least = if number < 100.0 { 1.0 } else { 0.0 };
-    trimmed(number, (1.0 - number.log10().floor()).clamp(least, 4.0) as i32)
-}
-
-fn trimmed(number: f64, decimals: i32) -> String {
-    let factor = 10f64.powi(decimals);
-    // Adding zero turns -0 into 0.
-    ((number * factor).round() / factor + 0.0).to_string()
 }

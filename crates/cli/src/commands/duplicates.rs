@@ -1,13 +1,14 @@
 use std::io;
 use std::path::PathBuf;
 
+use akin3d_library::wording::describe_relation;
 use akin3d_library::{DuplicateOptions, Duplicates, IfMissing, Library, Variant, Verdict};
 use indicatif::HumanBytes;
 
-use crate::context::{Context, Replacing};
+use super::exports::Files;
+use crate::context::Context;
 use crate::failure::Outcome;
 use crate::output::{self, Text, counted};
-use crate::progress::with_progress;
 
 /// List duplicates and variants, each checked on the geometry
 #[derive(clap::Args)]
@@ -15,22 +16,22 @@ pub struct Arguments {
     /// List only what this library shares with another
     #[arg(long, value_name = "OTHER_DB")]
     against: Option<PathBuf>,
-    /// List only these: identical, same, scaled, mirrored, near
+    /// List only these: identical, same, scaled, remeshed, mirrored, near, within, contains, revised
     #[arg(long, value_delimiter = ',', value_parser = verdict, value_name = "VERDICT,...")]
     verdict: Vec<Verdict>,
     /// Look only at the models in this folder or archive; may be repeated
     #[arg(long, value_name = "PATH")]
     folder: Vec<PathBuf>,
-    /// Also write the list to this file, for a spreadsheet
-    #[arg(long, value_name = "FILE")]
-    csv: Option<PathBuf>,
+    /// Also link remeshed and slightly edited copies at other sizes
+    #[arg(long)]
+    any_scale: bool,
     #[command(flatten)]
-    replacing: Replacing,
+    files: Files,
 }
 
 fn verdict(name: &str) -> Result<Verdict, &'static str> {
     let listed = Verdict::named(name).filter(|&verdict| verdict != Verdict::Different);
-    listed.ok_or("choose from identical, same, scaled, mirrored and near")
+    listed.ok_or("choose from identical, same, scaled, remeshed, mirrored, near, within, contains and revised")
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Outcome {
@@ -41,11 +42,9 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
         verdicts: &arguments.verdict,
         folders: &arguments.folder,
         against: other.as_ref(),
+        any_scale: arguments.any_scale,
     };
-    let found = with_progress(|observer| library.duplicates(options, observer))?;
-    if let Some(path) = arguments.csv {
-        found.write_csv(&path, arguments.replacing.force)?;
-    }
+    let found = arguments.files.of(|observer| library.duplicates(options, observer))?;
     if !context.json {
         output::note_skipped(&found.skipped);
     }
@@ -65,8 +64,12 @@ fn show(out: &mut Text, found: &Duplicates) -> io::Result<()> {
         }
         out.line("")?;
     }
-    for Variant { a, b, verdict, scale, deviation } in &found.variants {
-        out.line(format_args!("{verdict}, scale {scale}, deviation {:.2}%", 100.0 * deviation))?;
+    if !found.variants.is_empty() {
+        out.line("Variants, which are no duplicates:")?;
+        out.line("")?;
+    }
+    for Variant { a, b, relation } in &found.variants {
+        out.line(describe_relation(relation))?;
         out.line(format_args!("  {a}"))?;
         out.line(format_args!("  {b}"))?;
         out.line("")?;

@@ -10,9 +10,11 @@ mod compare;
 mod completions;
 mod copy;
 mod demo;
+mod diff;
 mod duplicates;
 mod eval;
 mod export;
+mod exports;
 mod forget;
 mod import;
 mod index;
@@ -40,6 +42,7 @@ pub enum Command {
     Import(import::Arguments),
     Export(export::Arguments),
     Compare(compare::Arguments),
+    Diff(diff::Arguments),
     Duplicates(duplicates::Arguments),
     NotDuplicate(not_duplicate::Arguments),
     Cleanup(cleanup::Arguments),
@@ -68,6 +71,7 @@ impl Command {
             Self::Export(arguments) => export::run(arguments, context),
             Self::Info(arguments) => info::run(arguments, context),
             Self::Compare(arguments) => compare::run(arguments, context),
+            Self::Diff(arguments) => diff::run(arguments, context),
             Self::Duplicates(arguments) => duplicates::run(arguments, context),
             Self::NotDuplicate(arguments) => not_duplicate::run(arguments, context),
             Self::Cleanup(arguments) => cleanup::run(arguments, context),

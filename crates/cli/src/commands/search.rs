@@ -1,22 +1,22 @@
 use std::io;
 use std::path::PathBuf;
 
+use akin3d_library::wording::sides;
 use akin3d_library::{Filter, Found, FoundPart, Method, Query, Score, SearchResults, Target};
 
+use super::exports::Files;
 use super::ranking_options::{METHOD_HELP, Settings, note_left_out};
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::output::{Text, note, note_skipped};
-use crate::progress::with_progress;
 
 /// How many of each descriptor's nearest models `--explain` shows.
 const EXPLAINED: usize = 3;
 
-/// Find the models that are most like a model
+/// Find the models that are most like a model; with filters alone, list those that pass
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A model file, in the library or not, or the id of an imported row
-    #[arg(required_unless_present = "like")]
     file: Option<PathBuf>,
     /// Another example that the results should be like
     #[arg(long, value_name = "FILE")]
@@ -24,9 +24,9 @@ pub struct Arguments {
     /// An example that the results should not be like
     #[arg(long, value_name = "FILE")]
     unlike: Vec<PathBuf>,
-    /// How many results
-    #[arg(short = 'n', long, default_value_t = 10, value_name = "N")]
-    count: usize,
+    /// How many results [default: 10, or all of a list]
+    #[arg(short = 'n', long, value_name = "N")]
+    count: Option<usize>,
     #[arg(long, default_value_t, help = METHOD_HELP)]
     method: Method,
     #[command(flatten)]
@@ -40,6 +40,8 @@ pub struct Arguments {
     /// Show each descriptor's weight, impurity and nearest models
     #[arg(long)]
     explain: bool,
+    #[command(flatten)]
+    files: Files,
     /// Only models whose longest side is at least this
     #[arg(long, value_name = "MM", help_heading = "Filters")]
     min_size: Option<f64>,
@@ -69,6 +71,7 @@ fn parse_box(text: &str) -> Result<[f64; 3], &'static str> {
 pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let Arguments { file, like, unlike, count, method, same_size, explain, .. } = arguments;
     let Arguments { min_size, max_size, fits, folder, format, name, .. } = arguments;
+    let count = count.unwrap_or(if file.is_none() && like.is_empty() { usize::MAX } else { 10 });
     let query = Query {
         like: file.into_iter().chain(like).map(Target::Path).collect(),
         unlike: unlike.into_iter().map(Target::Path).collect(),
@@ -80,8 +83,11 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
         parts: arguments.parts,
         nearest_by_descriptor: if explain { EXPLAINED } else { 0 },
     };
+    if query.like.is_empty() && query.filter == Filter::default() {
+        return Err(Failure::Usage("give a model to search with, or a filter to list by".into()));
+    }
     let library = context.library()?;
-    let found = with_progress(|observer| library.search(&query, observer))?;
+    let found = arguments.files.of(|observer| library.search(&query, observer))?;
     note_skipped(&found.skipped);
     note_left_out(found.left_out);
     if found.results.is_empty() && count > 0 {
@@ -96,15 +102,23 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
 }
 
 pub fn show_models(out: &mut Text, models: &[Found]) -> io::Result<()> {
-    if !models.is_empty() {
-        out.line("     similarity  distance  model")?;
-    }
+    let size = |Found { summary, .. }: &Found| {
+        summary.file().map_or(String::new(), |_| sides(summary.measures.extents))
+    };
+    let width = models.iter().map(|model| size(model).len()).fold("size (mm)".len(), usize::max);
+    let Some(first) = models.first() else { return Ok(()) };
+    let is_ranked = first.score.distance.is_finite();
+    let headings = if is_ranked { "     similarity  distance  " } else { "" };
+    out.line(format_args!("{headings}{:width$}  model", "size (mm)"))?;
     for (rank, model) in (1..).zip(models) {
         let Score { similarity, distance, .. } = model.score;
-        out.line(format_args!(
-            "{rank:>3}  {similarity:>10.3}  {distance:>8.4}  {}",
-            titled(model)
-        ))?;
+        let scores = if is_ranked {
+            format!("{rank:>3}  {similarity:>10.3}  {distance:>8.4}  ")
+        } else {
+            String::new()
+        };
+        let remark = model.score.remark().map_or(String::new(), |remark| format!("  ({remark})"));
+        out.line(format_args!("{scores}{:width$}  {}{remark}", size(model), titled(model)))?;
     }
     Ok(())
 }

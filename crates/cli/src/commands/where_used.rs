@@ -3,21 +3,23 @@ use std::path::PathBuf;
 
 use akin3d_library::{Usage, WhereUsed};
 
+use super::exports::Files;
 use crate::context::Context;
 use crate::failure::Outcome;
 use crate::output::{self, Text};
-use crate::progress::with_progress;
 
 /// Find a part inside plates, assemblies and files of several shells
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The part
     file: PathBuf,
+    #[command(flatten)]
+    files: Files,
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let library = context.library()?;
-    let found = with_progress(|observer| library.where_used(&arguments.file, observer))?;
+    let found = arguments.files.of(|observer| library.where_used(&arguments.file, observer))?;
     if !context.json {
         output::note_skipped(&found.skipped);
     }

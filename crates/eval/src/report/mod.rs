@@ -9,6 +9,7 @@ mod rankings;
 
 use akin3d_exchange::TableWriter;
 use exhibit::Exhibit;
+pub use exhibit::escaped;
 pub use input::Report;
 
 /// The name of the page among a report's files.

@@ -4,7 +4,7 @@ use akin3d_align::{Precision, Signature, VERSION};
 use akin3d_model::{Copies, Extractor, ReadError, Result, Subject};
 
 /// A shape of one of the libraries that are searched.
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub copies: Copies,
     /// `None` where the shape can only be identical to another.
     pub signature: Option<Signature>,

@@ -3,16 +3,19 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use akin3d_align::{Signature, VERSION, Verdict, link, link_across};
+use akin3d_align::{
+    CompareOptions, Signature, VERSION, Verdict, link, link_across, link_candidates,
+};
 use akin3d_model::{Copies, Extractor, Filter, Observer, Result};
 use akin3d_scan::backfill;
 use akin3d_store::{ShapeId, Skipped, Transaction};
 
+use crate::duplicates::candidates::likely_pairs;
 use crate::duplicates::entry::{Entry, Signatures};
+use crate::duplicates::found::{Duplicates, Group, Variant};
 use crate::duplicates::groups;
 use crate::duplicates::judge::Checker;
 use crate::duplicates::marks::Marks;
-use crate::duplicates::report::{Duplicates, Group, Variant};
 use crate::library::Library;
 
 /// What to report.
@@ -24,13 +27,15 @@ pub struct DuplicateOptions<'a> {
     pub folders: &'a [PathBuf],
     /// Only what the library shares with this other one.
     pub against: Option<&'a Library>,
+    /// Whether rescaled copies can be `near` and `remeshed` too.
+    pub any_scale: bool,
 }
 
 impl Library {
     /// Finds duplicates and variants. Verdicts are remembered, also when the call is cancelled.
     pub fn duplicates(&self, options: DuplicateOptions, observer: Observer) -> Result<Duplicates> {
         let wants = |verdict| options.verdicts.is_empty() || options.verdicts.contains(&verdict);
-        let loosest = options.verdicts.iter().copied().max().unwrap_or(Verdict::Near);
+        let loosest = options.verdicts.iter().copied().max().unwrap_or(Verdict::Revised);
         let (mut entries, mut skipped) = (Vec::new(), Vec::new());
         for (library, is_other) in
             options.against.map(|it| (it, true)).into_iter().chain([(self, false)])
@@ -47,14 +52,24 @@ impl Library {
             entries.iter().map_while(|entry| entry.signature).collect();
         let marks = self.store.read(Marks::load)?;
 
-        let mut checker = Checker::new(self, &entries, &marks, observer)?;
-        let links = match options.against {
+        let comparing = CompareOptions { any_scale: options.any_scale, tolerance: None };
+        let mut checker = Checker::new(self, &entries, &marks, comparing, observer)?;
+        let mut links = match options.against {
             None => link(&signatures, loosest, &mut checker)?,
             Some(_) => {
                 let boundary = entries[..signatures.len()].partition_point(|entry| entry.is_other);
                 link_across(&signatures, boundary, loosest, &mut checker)?
             }
         };
+        if loosest > Verdict::Same {
+            let likely = likely_pairs(
+                self,
+                options.against,
+                &entries[..signatures.len()],
+                checker.observer,
+            )?;
+            links.extend(link_candidates(signatures.len(), &links, likely, loosest, &mut checker)?);
+        }
         let mut groups = groups::gather(&entries, &links, &marks, wants);
         if options.against.is_some() {
             let has_side =
@@ -65,13 +80,16 @@ impl Library {
             links.iter().filter(|link| !link.verdict.is_duplicate() && wants(link.verdict));
         let mut variants: Vec<Variant> =
             variants.filter_map(|link| checker.variant(link)).collect();
-        variants.sort_by(|x, y| (x.verdict, &x.a, &x.b).cmp(&(y.verdict, &y.a, &y.b)));
+        variants.sort_by(|x, y| {
+            (x.relation.verdict, &x.a, &x.b).cmp(&(y.relation.verdict, &y.a, &y.b))
+        });
         skipped.append(&mut checker.skipped);
         let wasted_bytes = groups.iter().map(|group| group.wasted_bytes).sum();
         Ok(Duplicates { groups, variants, wasted_bytes, checked: checker.checked, skipped })
     }
 
-    fn entries(
+    /// The shapes that have a model in `folders`, or anywhere if there are none.
+    pub(crate) fn entries(
         &self,
         is_other: bool,
         folders: &[PathBuf],

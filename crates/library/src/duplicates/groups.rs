@@ -7,8 +7,8 @@ use akin3d_align::{Link, Verdict};
 use akin3d_store::{Content, Model, ModelPath};
 
 use crate::duplicates::entry::Entry;
+use crate::duplicates::found::{Group, Member};
 use crate::duplicates::marks::Marks;
-use crate::duplicates::report::{Group, Member};
 
 /// The groups that hold a wanted verdict, the most wasteful first.
 pub(super) fn gather(

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use akin3d_align::{Comparison, Judge, Link, Surface, VERSION, Verdict, verify};
+use akin3d_align::{CompareOptions, Judge, Link, Relation, Surface, VERSION, Verdict, verify_with};
 use akin3d_model::{Copies, Error, Observer, Progress, Result, unobserved};
 use akin3d_scan::with_scenes;
-use akin3d_store::{Content, ShapeId, Skipped, StoredVerdict};
+use akin3d_store::{Content, Judging, Scope, ShapeId, Skipped};
 use rayon::prelude::*;
 
 use crate::duplicates::entry::Entry;
+use crate::duplicates::found::Variant;
 use crate::duplicates::marks::Marks;
-use crate::duplicates::report::Variant;
 use crate::library::Library;
 
 /// Prepared surfaces are kept up to this many triangles, of about 90 bytes each.
@@ -20,24 +20,16 @@ const BATCH_TRIANGLES: u64 = 1_000_000;
 const BATCH_ITEMS: usize = 512;
 
 /// An earlier and a later entry.
-type Pair = (usize, usize);
+pub(crate) type Pair = (usize, usize);
 
-#[derive(Clone, Copy)]
-struct Outcome {
-    verdict: Verdict,
-    scale: f64,
-    deviation: f64,
-}
-
-const DIFFERENT: Outcome = Outcome { verdict: Verdict::Different, scale: 0.0, deviation: 0.0 };
-
-pub(super) struct Checker<'a> {
+pub(crate) struct Checker<'a> {
     library: &'a Library,
     entries: &'a [Entry],
     marks: &'a Marks,
-    observer: Observer<'a>,
+    options: CompareOptions,
+    pub observer: Observer<'a>,
     /// By whether the later shape is of the other library, its key, and the earlier's content.
-    known: HashMap<(bool, ShapeId, Content), Outcome>,
+    known: HashMap<(bool, ShapeId, Content), Relation>,
     /// `None` for an entry that could not be read.
     surfaces: HashMap<usize, Option<Surface>>,
     pub checked: u64,
@@ -49,24 +41,35 @@ impl<'a> Checker<'a> {
         library: &'a Library,
         entries: &'a [Entry],
         marks: &'a Marks,
+        options: CompareOptions,
         observer: Observer<'a>,
     ) -> Result<Self> {
         let mut known = HashMap::new();
-        library.store.read(|tx| {
-            tx.each_verdict(VERSION, |StoredVerdict { shape, other, verdict, scale, deviation }| {
-                let outcome =
-                    Verdict::named(verdict).map(|verdict| Outcome { verdict, scale, deviation });
-                known.extend(outcome.map(|outcome| ((false, shape, other), outcome)));
-            })
-        })?;
+        if let Some(judging) = judging(options) {
+            library.store.read(|tx| {
+                tx.each_verdict(judging, Scope::All, |shape, other, bytes| {
+                    known.extend(Relation::from_bytes(bytes).map(|it| ((false, shape, other), it)));
+                })
+            })?;
+        }
         let (surfaces, skipped) = (HashMap::new(), Vec::new());
-        Ok(Self { library, entries, marks, observer, known, surfaces, checked: 0, skipped })
+        Ok(Self {
+            library,
+            entries,
+            marks,
+            options,
+            observer,
+            known,
+            surfaces,
+            checked: 0,
+            skipped,
+        })
     }
 
     pub fn variant(&self, link: &Link) -> Option<Variant> {
-        let Outcome { verdict, scale, deviation } = self.recall((link.earlier, link.later))?;
+        let relation = self.recall((link.earlier, link.later))?;
         let [a, b] = [link.earlier, link.later].map(|it| self.entries[it].copies.path().clone());
-        Some(Variant { a, b, verdict, scale, deviation })
+        Some(Variant { a, b, relation })
     }
 
     fn key(&self, (earlier, later): Pair) -> (bool, ShapeId, Content) {
@@ -74,12 +77,13 @@ impl<'a> Checker<'a> {
         (later.is_other, later.copies.shape.id, self.entries[earlier].copies.shape.content)
     }
 
-    fn recall(&self, pair: Pair) -> Option<Outcome> {
+    /// The relation of a pair, if it has been judged.
+    pub fn recall(&self, pair: Pair) -> Option<Relation> {
         let [a, b] = [pair.0, pair.1].map(|entry| self.entries[entry].copies.shape.content);
         if a == b {
-            Some(Outcome { verdict: Verdict::Identical, scale: 1.0, deviation: 0.0 })
+            Some(Relation::IDENTICAL)
         } else if self.marks.separate_contents(a, b) {
-            Some(DIFFERENT)
+            Some(Relation::DIFFERENT)
         } else {
             self.known.get(&self.key(pair)).copied()
         }
@@ -105,34 +109,47 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn check(&mut self, pairs: &[Pair]) -> Result<()> {
-        self.prepare(pairs)?;
-        let surfaces = &self.surfaces;
-        let check = |&(a, b): &Pair| {
-            let found = verify(surfaces[&a].as_ref()?, surfaces[&b].as_ref()?);
-            let outcome = |Comparison { verdict, scale, deviation, .. }| Outcome {
-                verdict,
-                scale,
-                deviation,
+    /// Runs `work` on the surfaces of each pair that can be read, and hands each batch to `keep`.
+    pub fn with_surfaces<T: Send>(
+        &mut self,
+        pairs: &[Pair],
+        (stage, mut done): (&'static str, u64),
+        work: impl Fn(&Surface, &Surface) -> T + Sync,
+        mut keep: impl FnMut(&mut Self, Vec<(Pair, T)>) -> Result<()>,
+    ) -> Result<()> {
+        let (entries, total) = (self.entries, Some(done + pairs.len() as u64));
+        let triangles = |entry: usize| entries[entry].copies.shape.measures.triangles;
+        for batch in batches(pairs, |&(a, b)| triangles(a) + triangles(b)) {
+            Progress { stage, done, total }.report(self.observer)?;
+            self.prepare(batch)?;
+            let surfaces = &self.surfaces;
+            let run = |&(a, b): &Pair| {
+                Some(((a, b), work(surfaces[&a].as_ref()?, surfaces[&b].as_ref()?)))
             };
-            Some(((a, b), found.map_or(DIFFERENT, outcome)))
-        };
-        let outcomes: Vec<_> = pairs.par_iter().with_max_len(1).filter_map(check).collect();
-        self.checked += outcomes.len() as u64;
-        self.library.store.write(|tx| {
-            for (pair, outcome) in outcomes {
-                let key @ (is_other, shape, other) = self.key(pair);
-                self.known.insert(key, outcome);
-                if !is_other {
-                    let Outcome { verdict, scale, deviation } = outcome;
-                    let stored =
-                        StoredVerdict { shape, other, verdict: verdict.name(), scale, deviation };
-                    tx.put_verdict(VERSION, stored)?;
-                }
-            }
-            Ok(())
-        })
+            let results = batch.par_iter().with_max_len(1).filter_map(run).collect();
+            keep(self, results)?;
+            done += batch.len() as u64;
+        }
+        Ok(())
     }
+
+    fn remember(&mut self, found: Vec<(Pair, Relation)>) -> Result<()> {
+        self.checked += found.len() as u64;
+        let found = Vec::from_iter(found.into_iter().map(|(pair, it)| (self.key(pair), it)));
+        self.known.extend(found.iter().copied());
+        let Some(judging) = judging(self.options) else { return Ok(()) };
+        let mut own = found.iter().filter(|((is_other, ..), _)| !is_other);
+        Ok(self.library.store.write(|tx| {
+            own.try_for_each(|&((_, shape, other), it)| {
+                tx.put_verdict(judging, shape, other, &it.to_bytes())
+            })
+        })?)
+    }
+}
+
+/// Verdicts under a tolerance of the user's own are not kept.
+fn judging(CompareOptions { tolerance, any_scale }: CompareOptions) -> Option<Judging> {
+    tolerance.is_none().then_some(Judging { version: VERSION, any_scale })
 }
 
 impl Judge for Checker<'_> {
@@ -140,15 +157,20 @@ impl Judge for Checker<'_> {
 
     fn judge(&mut self, pairs: &[Pair]) -> Result<Vec<Verdict>> {
         let unknown = Vec::from_iter(pairs.iter().copied().filter(|&it| self.recall(it).is_none()));
-        let triangles = |entry: usize| self.entries[entry].copies.shape.measures.triangles;
+        let options = self.options;
+        let verify = |a: &Surface, b: &Surface| {
+            verify_with(a, b, options).as_ref().map_or(Relation::DIFFERENT, Relation::from)
+        };
         // Each round shows how many more pairs there are, so the total grows.
-        let total = Some(self.checked + unknown.len() as u64);
-        for batch in batches(&unknown, |&(a, b)| triangles(a) + triangles(b)) {
-            Progress { stage: "Checking pairs", done: self.checked, total }
-                .report(self.observer)?;
-            self.check(batch)?;
-        }
-        Ok(pairs.iter().map(|&pair| self.recall(pair).unwrap_or(DIFFERENT).verdict).collect())
+        self.with_surfaces(&unknown, ("Checking pairs", self.checked), verify, Self::remember)?;
+        Ok(pairs
+            .iter()
+            .map(|&pair| self.recall(pair).unwrap_or(Relation::DIFFERENT).verdict)
+            .collect())
+    }
+
+    fn any_scale(&self) -> bool {
+        self.options.any_scale
     }
 }
 

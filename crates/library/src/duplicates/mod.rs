@@ -1,8 +1,9 @@
 //! Groups of duplicates, and relations between variants.
 
+pub mod candidates;
 pub mod entry;
 pub mod find;
+pub mod found;
 mod groups;
-mod judge;
+pub mod judge;
 pub mod marks;
-pub mod report;

@@ -2,21 +2,22 @@
 
 use std::path::PathBuf;
 
-use akin3d_library::{self as library, DuplicateOptions, ModelPath, Skipped};
+use akin3d_library::{self as library, DuplicateOptions, ModelPath, Relation, Skipped, Verdict};
 use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::browse::Paging;
-use super::geometry::Verdict;
+use super::download::Download;
 use super::model::{Model, Models, Two};
 use super::schemas::Failures;
 use crate::problem::Answer;
 use crate::state::{App, Queue};
 
-/// Copies are `identical` or the `same`; variants are `scaled`, `mirrored` or `near`.
+/// Copies are `identical` or the `same`; variants have any other verdict but `different`.
 #[derive(Clone, Copy, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -29,6 +30,8 @@ pub enum Kind {
 pub struct Wanted {
     /// Without it, copies.
     kind: Option<Kind>,
+    /// Also link remeshed and slightly edited copies at other sizes.
+    any_scale: Option<bool>,
 }
 
 /// A whole query, for the parameters that may come more than once.
@@ -73,16 +76,13 @@ pub struct Member {
     verdict: Option<Verdict>,
 }
 
-/// Two groups or lone models that are scaled, mirrored or near.
+/// Two groups or lone models that are related, but are no duplicates.
 #[derive(Serialize, ToSchema)]
 pub struct Variant {
     a: Model,
     b: Model,
-    verdict: Verdict,
-    /// B's size over A's.
-    scale: f64,
-    /// The largest distance between them, as a share of B's diameter.
-    deviation: f64,
+    #[serde(flatten)]
+    relation: Relation,
 }
 
 /// Two models that are marked as no duplicates.
@@ -95,25 +95,29 @@ pub struct Pair {
 /// List duplicates or variants
 ///
 /// Pairs are checked on their geometry and remembered, with the progress shown in the status.
-#[utoipa::path(get, path = "/api/duplicates", params(Wanted, Paging,
+#[utoipa::path(get, path = "/api/duplicates", params(Wanted, Paging, Download,
     ("folder" = Option<Vec<String>>, Query, description = "Look only at the models in these folders")),
-    responses((status = 200, description = "A page of them", body = Duplicates), Failures))]
+    responses((status = 200, description = "A page of them",
+        content((Duplicates = "application/json"), (String = "text/csv"), (String = "text/html"))), Failures))]
 pub async fn duplicates(
     app: App,
-    Query(Wanted { kind }): Query<Wanted>,
+    Query(Wanted { kind, any_scale }): Query<Wanted>,
     Query(paging): Query<Paging>,
     Query(repeated): Query<Repeated>,
-) -> Answer<Json<Duplicates>> {
-    use library::Verdict::{Identical, Mirrored, Near, Remeshed, Same, Scaled};
+    Query(file): Query<Download>,
+) -> Answer<Response> {
     let verdicts: &[_] = match kind.unwrap_or(Kind::Copies) {
-        Kind::Copies => &[Identical, Same],
-        Kind::Variants => &[Scaled, Remeshed, Mirrored, Near],
+        Kind::Copies => &Verdict::ALL[..2],
+        Kind::Variants => &Verdict::ALL[2..Verdict::ALL.len() - 1],
     };
     app.run_observed(Queue::Surveys, move |shared, observer| {
         let folders = &repeated.paths("folder");
-        let found = shared
-            .library
-            .duplicates(DuplicateOptions { verdicts, folders, against: None }, observer)?;
+        let any_scale = any_scale.unwrap_or(false);
+        let options = DuplicateOptions { verdicts, folders, any_scale, against: None };
+        let found = shared.library.duplicates(options, observer)?;
+        if let Some(file) = file.of("duplicates", &found) {
+            return file;
+        }
         let (groups, variants) = (paging.of(&found.groups)?, paging.of(&found.variants)?);
         let members = groups.iter().flat_map(|group| &group.members).map(|member| &member.path);
         let models =
@@ -124,7 +128,8 @@ pub async fn duplicates(
             groups: groups.iter().map(|it| group(it, &models)).collect(),
             variants: variants.iter().filter_map(|it| variant(it, &models)).collect(),
             skipped: found.skipped,
-        }))
+        })
+        .into_response())
     })
     .await
 }
@@ -134,20 +139,14 @@ fn group(group: &library::Group, models: &Models) -> Group {
         Some(Member {
             model: models.get(&member.path)?,
             copy_of: member.copy_of.as_ref().and_then(|path| Some(models.get(path)?.id)),
-            verdict: member.verdict.map(Verdict::from),
+            verdict: member.verdict,
         })
     });
     Group { wasted_bytes: group.wasted_bytes, members: members.collect() }
 }
 
 fn variant(link: &library::Variant, models: &Models) -> Option<Variant> {
-    Some(Variant {
-        a: models.get(&link.a)?,
-        b: models.get(&link.b)?,
-        verdict: link.verdict.into(),
-        scale: link.scale,
-        deviation: link.deviation,
-    })
+    Some(Variant { a: models.get(&link.a)?, b: models.get(&link.b)?, relation: link.relation })
 }
 
 /// List the pairs that are marked as no duplicates

@@ -1,14 +1,15 @@
 //! Pictures and meshes of models, alone and one over another.
 
 use akin3d_library::{
-    self as library, DisplayMesh, DisplayOverlay, Summary, compare_models, thumbnail_of,
+    CompareOptions, Comparison, DisplayMesh, DisplayOverlay, Summary, compare_and_draw,
+    compare_models, thumbnail_of,
 };
 use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use serde::Deserialize;
+use utoipa::IntoParams;
 
 use super::model::{Id, One, Two, version_of};
 use super::schemas::{Binary, Failures};
@@ -97,57 +98,47 @@ pub async fn overlay(app: App, Path(Two { a, b }): Path<Two>) -> Answer<Vec<u8>>
     .await
 }
 
-/// How two models are related. Only `identical` and `same` are duplicates.
-#[derive(Clone, Copy, Serialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Identical,
-    Same,
-    Scaled,
-    Remeshed,
-    Mirrored,
-    Near,
-    Within,
-    Contains,
-    Revised,
-    Different,
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Leniency {
+    /// Overlook differences of up to this many millimetres.
+    #[param(minimum = 0)]
+    tolerance: Option<f64>,
+    /// Also recognise a remeshed or slightly edited copy at another size.
+    any_scale: Option<bool>,
 }
 
-impl From<library::Verdict> for Verdict {
-    fn from(verdict: library::Verdict) -> Self {
-        match verdict {
-            library::Verdict::Identical => Self::Identical,
-            library::Verdict::Same => Self::Same,
-            library::Verdict::Scaled => Self::Scaled,
-            library::Verdict::Remeshed => Self::Remeshed,
-            library::Verdict::Mirrored => Self::Mirrored,
-            library::Verdict::Near => Self::Near,
-            library::Verdict::Within => Self::Within,
-            library::Verdict::Contains => Self::Contains,
-            library::Verdict::Revised => Self::Revised,
-            library::Verdict::Different => Self::Different,
-        }
+impl From<Leniency> for CompareOptions {
+    fn from(Leniency { tolerance, any_scale }: Leniency) -> Self {
+        Self { tolerance, any_scale: any_scale.unwrap_or(false) }
     }
 }
 
-/// How model B is related to model A.
-#[derive(Serialize, ToSchema)]
-pub struct Comparison {
-    verdict: Verdict,
-    /// B's size over A's.
-    scale: f64,
-    /// The largest distance between the aligned surfaces, as a share of B's diameter.
-    deviation: f64,
+/// Compare two models
+#[utoipa::path(get, path = "/api/compare/{a}/{b}", params(Two, Leniency),
+    responses((status = 200, description = "The verdict and the changes", body = Comparison), Failures))]
+pub async fn compare(
+    app: App,
+    Path(Two { a, b }): Path<Two>,
+    Query(leniency): Query<Leniency>,
+) -> Answer<Json<Comparison>> {
+    app.run(Queue::Meshes, move |shared| {
+        Ok(Json(compare_models(a.read(shared)?, b.read(shared)?, leniency.into())?))
+    })
+    .await
 }
 
-/// Compare two models
-#[utoipa::path(get, path = "/api/compare/{a}/{b}", params(Two),
-    responses((status = 200, description = "The verdict", body = Comparison), Failures))]
-pub async fn compare(app: App, Path(Two { a, b }): Path<Two>) -> Answer<Json<Comparison>> {
+/// Draw two models side by side, with added material in blue and removed material in orange
+#[utoipa::path(get, path = "/api/compare/{a}/{b}/picture", params(Two, Leniency), responses(
+    (status = 200, description = "The picture", body = Binary, content_type = "image/png"), Failures))]
+pub async fn picture(
+    app: App,
+    Path(Two { a, b }): Path<Two>,
+    Query(leniency): Query<Leniency>,
+) -> Answer<Response> {
     app.run(Queue::Meshes, move |shared| {
-        let library::Comparison { verdict, scale, deviation, .. } =
-            compare_models(a.read(shared)?, b.read(shared)?, Default::default())?;
-        Ok(Json(Comparison { verdict: verdict.into(), scale, deviation }))
+        let (_, png) = compare_and_draw(a.read(shared)?, b.read(shared)?, leniency.into())?;
+        Ok(([(header::CONTENT_TYPE, "image/png")], png).into_response())
     })
     .await
 }

@@ -2,6 +2,8 @@
 
 mod browse;
 mod cleanup;
+mod diff;
+mod download;
 mod duplicates;
 mod geometry;
 mod labels;
@@ -27,7 +29,7 @@ use crate::state::Shared;
 #[derive(OpenApi)]
 #[openapi(
     info(title = "akin3d", description = "Search a library of 3D models by shape."),
-    components(schemas(Problem, akin3d_library::Order, duplicates::Kind)),
+    components(schemas(Problem, akin3d_library::Order, duplicates::Kind, download::FileKind)),
     security((), ("token" = []))
 )]
 struct Document;
@@ -42,6 +44,8 @@ pub fn router() -> Router<Arc<Shared>> {
         .routes(routes!(geometry::mesh))
         .routes(routes!(geometry::compare))
         .routes(routes!(geometry::overlay))
+        .routes(routes!(geometry::picture))
+        .routes(routes!(diff::diff))
         .routes(routes!(upload::upload))
         .routes(routes!(search::search))
         .routes(routes!(uses::where_used))

@@ -10,10 +10,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::browse::{Conditions, at_most};
+use super::download::Download;
 use super::model::{Id, Model};
 use super::schemas::Failures;
 use crate::problem::{Answer, Problem};
-use crate::state::App;
+use crate::state::{App, Queue};
 
 const MAX_EXAMPLES: u32 = 16;
 
@@ -81,14 +82,16 @@ fn ids(list: &str) -> Answer<Vec<Id>> {
 }
 
 /// Find the models most like some examples
-#[utoipa::path(get, path = "/api/search", params(Request, Conditions), responses(
-    (status = 200, description = "The ranking", body = Findings,
+#[utoipa::path(get, path = "/api/search", params(Request, Conditions, Download), responses(
+    (status = 200, description = "The ranking",
+        content((Findings = "application/json"), (String = "text/csv"), (String = "text/html")),
         headers(("Server-Timing" = String, description = "How long the search itself took"))),
     Failures))]
 pub async fn search(
     app: App,
     Query(request): Query<Request>,
     Query(conditions): Query<Conditions>,
+    Query(file): Query<Download>,
 ) -> Answer<impl IntoResponse> {
     let (like, unlike) = (ids(&request.like)?, ids(&request.unlike.unwrap_or_default())?);
     let Ok(method) = request.method.as_deref().unwrap_or("default").parse();
@@ -104,7 +107,8 @@ pub async fn search(
         nearest_by_descriptor: at_most("explain", request.explain.unwrap_or(0), 50)? as usize,
         ..library::Query::default()
     };
-    let queue = Id::queue(like.iter().chain(&unlike));
+    let queue =
+        if file.download.is_some() { Queue::Meshes } else { Id::queue(like.iter().chain(&unlike)) };
     app.run(queue, move |shared| {
         let targets =
             |ids: &[Id]| ids.iter().map(|id| id.target(shared)).collect::<Answer<Vec<_>>>();
@@ -112,7 +116,9 @@ pub async fn search(
         let start = Instant::now();
         let found = shared.library.search(&query, &mut unobserved)?;
         let timing = format!("search;dur={:.3}", start.elapsed().as_secs_f64() * 1e3);
-        Ok(([("server-timing", timing)], Json(findings(found))))
+        let body =
+            file.of("search", &found).unwrap_or_else(|| Ok(Json(findings(found)).into_response()));
+        Ok(([("server-timing", timing)], body?))
     })
     .await
 }

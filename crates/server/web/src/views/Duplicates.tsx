@@ -51,10 +51,13 @@ function Group({ group: { members, wasted_bytes } }: { group: Schemas["Group"] }
   );
 }
 
-function Variant({ link: { a, b, verdict, scale, deviation } }: { link: Schemas["Variant"] }): VNode {
+function Variant({ link }: { link: Schemas["Variant"] }): VNode {
+  const { a, b, verdict, mirrored, shared, scale, deviation } = link;
   const facts = [
     Math.abs(scale - 1) > 5e-4 && `${rounded(scale)} × the size`,
     verdict === "near" && `${percent(deviation)} apart`,
+    mirrored && verdict !== "mirrored" && "mirror image",
+    ["within", "contains", "revised"].includes(verdict) && `${shared.map(percent).join(" and ")} shared`,
   ];
   return (
     <section class="card">

@@ -1,0 +1,5 @@
+//! What changed between two folders of models.
+
+mod assignment;
+pub mod found;
+pub mod pairing;

@@ -1,0 +1,125 @@
+//! The stage that aligns the query with its closest hits, and puts its own hand before the other.
+//!
+//! Descriptors are blind to mirroring, so only geometry can tell a left part from a right one.
+
+use std::collections::HashMap;
+
+use akin3d_align::{Relation, Surface, VERSION, Verdict};
+use akin3d_model::{Copies, MIN_SIMILARITY, Result, may_be_related, unobserved};
+use akin3d_rank::Method;
+use akin3d_scan::with_scenes;
+use akin3d_store::{Judging, Scope, ShapeId, Store, Transaction};
+
+use crate::plan::Plan;
+use crate::results::Hit;
+
+/// At most this many hits are aligned: two hands in three versions.
+pub(crate) const MAX_VERIFIED: usize = 6;
+/// Past this many triangles in all, further hits would keep the user waiting for seconds.
+const MAX_TRIANGLES: u64 = 3_000_000;
+const JUDGING: Judging = Judging { version: VERSION, any_scale: false };
+
+/// Only a plain search by the default method is verified. The paper's methods stay as it defines them.
+pub(crate) fn applies(plan: &Plan) -> bool {
+    plan.examples.len() == 1 && plan.query.method == Method::Default && !plan.query.parts
+}
+
+/// Gives a verdict to the hits that may be versions of the query. A file that is away gets none.
+pub(crate) fn verify(store: &Store, tx: &Transaction, plan: &Plan, hits: &mut [Hit]) -> Result<()> {
+    hits.sort_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance));
+    let own = plan.examples[0].stored_shape();
+    let close = hits
+        .iter()
+        .filter(|(shape, score)| score.similarity >= MIN_SIMILARITY && Some(*shape) != own);
+    let close: HashMap<ShapeId, f32> =
+        close.take(MAX_VERIFIED).map(|(it, score)| (*it, score.similarity)).collect();
+    let mut relations =
+        if close.is_empty() { HashMap::new() } else { relate(store, tx, plan, &close)? };
+    relations.extend(own.map(|own| (own, Relation::IDENTICAL)));
+
+    let mut last_of_own_hand = 0f32;
+    for (shape, score) in hits.iter_mut() {
+        let Some(&Relation { verdict, mirrored, shared, .. }) = relations.get(shape) else {
+            continue;
+        };
+        let is_related = verdict != Verdict::Different;
+        (score.verdict, score.mirrored) = (Some(verdict), mirrored);
+        score.shared = is_related.then_some(shared);
+        if is_related && !mirrored {
+            last_of_own_hand = score.distance;
+        }
+    }
+    // Mirror images keep their order among themselves.
+    for (_, score) in hits.iter_mut().filter(|(_, score)| score.mirrored) {
+        score.distance = score.distance.max(last_of_own_hand.next_up());
+        last_of_own_hand = score.distance;
+    }
+    Ok(())
+}
+
+/// The query's relation to each of the `close` shapes that it may be related to, by their similarity.
+fn relate(
+    store: &Store,
+    tx: &Transaction,
+    plan: &Plan,
+    close: &HashMap<ShapeId, f32>,
+) -> Result<HashMap<ShapeId, Relation>> {
+    let example = &plan.examples[0];
+    // Only vectors have no size.
+    let Ok(area) = example.size(tx).map(|size| size * size) else { return Ok(HashMap::new()) };
+    let own = Copies::of(tx, Vec::from_iter(example.stored_shape()))?.pop();
+    let (ids, mut relations) = (Vec::from_iter(close.keys().copied()), HashMap::new());
+    if let Some(own) = &own {
+        tx.each_verdict(JUDGING, Scope::These(&ids), |shape, other, bytes| {
+            let relation = Relation::from_bytes(bytes).filter(|_| other == own.shape.content);
+            relations.extend(relation.map(|relation| (shape, relation)));
+        })?;
+    }
+    let mut shapes = Copies::of(tx, ids)?;
+    shapes.retain(|Copies { shape, .. }| {
+        !shape.measures.partial && may_be_related(close[&shape.id], [area, shape.measures.area])
+    });
+    shapes.sort_by(|a, b| close[&b.shape.id].total_cmp(&close[&a.shape.id]));
+    let mut triangles = 0;
+    shapes.retain(|it| {
+        triangles += it.shape.measures.triangles;
+        triangles <= MAX_TRIANGLES
+    });
+    relations.retain(|shape, _| shapes.iter().any(|it| it.shape.id == *shape));
+    shapes.retain(|it| !relations.contains_key(&it.shape.id));
+    let surface = if shapes.is_empty() { None } else { surface_of(plan, own.as_ref())? };
+    let Some(surface) = surface else { return Ok(relations) };
+
+    let align = |_: &Copies, scene| {
+        let found = Surface::of(scene).ok().map(|other| akin3d_align::verify(&surface, &other));
+        Ok(found.map(|found| found.as_ref().map_or(Relation::DIFFERENT, Relation::from)))
+    };
+    let mut found = Vec::new();
+    with_scenes(&Vec::from_iter(&shapes), ("Aligning", &mut unobserved), align, |batch| {
+        found.extend(
+            batch.into_iter().filter_map(|(place, it)| Some((shapes[place].shape.id, it?))),
+        );
+        Ok(())
+    })?;
+    log::debug!("aligned the query with {} hits", found.len());
+    if let Some(own) = own {
+        store.write_if_free(|tx| {
+            let content = own.shape.content;
+            found.iter().try_for_each(|(shape, it)| {
+                tx.put_verdict(JUDGING, *shape, content, &it.to_bytes())
+            })
+        });
+    }
+    relations.extend(found);
+    Ok(relations)
+}
+
+fn surface_of(plan: &Plan, own: Option<&Copies>) -> Result<Option<Surface>> {
+    let mut surface = plan.examples[0].scene().and_then(|scene| Surface::of(scene).ok());
+    let prepare = |_: &Copies, scene| Ok(Surface::of(scene).ok());
+    with_scenes(own.as_slice(), ("Reading", &mut unobserved), prepare, |mut batch| {
+        surface = batch.pop().and_then(|(_, surface)| surface);
+        Ok(())
+    })?;
+    Ok(surface)
+}

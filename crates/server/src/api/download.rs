@@ -1,0 +1,44 @@
+//! A result as a file to save, in place of JSON.
+
+use akin3d_library::{Error, Reportable};
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::problem::Answer;
+
+/// A table for a spreadsheet, or one page with pictures.
+#[derive(Clone, Copy, PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum FileKind {
+    Csv,
+    Html,
+}
+
+#[derive(Clone, Copy, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Download {
+    /// Gives the whole result as a file of this kind.
+    pub download: Option<FileKind>,
+}
+
+impl Download {
+    /// The file called `name`, if one is asked for.
+    pub fn of(self, name: &str, result: &impl Reportable) -> Option<Answer<Response>> {
+        let (kind, report, mut bytes) = (self.download?, result.report(), Vec::new());
+        let (written, extension) = match kind {
+            FileKind::Csv => (report.write_csv(&mut bytes), "csv"),
+            FileKind::Html => (report.write_html(&mut bytes), "html"),
+        };
+        let headers = [
+            (header::CONTENT_TYPE, format!("text/{extension}; charset=utf-8")),
+            (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}.{extension}\"")),
+        ];
+        Some(
+            written
+                .map(|()| (headers, bytes).into_response())
+                .map_err(|it| Error::Output(it).into()),
+        )
+    }
+}
