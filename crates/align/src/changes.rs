@@ -36,15 +36,16 @@ struct Patch {
 
 /// The changes from the first surface to the second, largest first.
 pub fn list(difference: &Difference) -> Vec<Change> {
-    let suspects = [0, 1].map(|side| {
+    let suspects = |side| {
         let mut triangles: Vec<usize> = difference.probe(side).map(|it| it.0).collect();
         triangles.sort_unstable();
         triangles.dedup();
         triangles
-    });
+    };
+    let suspects: [_; 2] = rayon::join(|| suspects(0), || suspects(1)).into();
     let resolution = resolution(difference, &suspects);
-    let patches: Vec<Patch> =
-        (0..2).flat_map(|side| patches(difference, side, &suspects[side], resolution)).collect();
+    let patches = |side: usize| patches(difference, side, &suspects[side], resolution);
+    let patches = <[_; 2]>::from(rayon::join(|| patches(0), || patches(1))).concat();
     let mut groups = touching(difference, patches, resolution);
     // Doubtful places matter only if they are all that there is.
     let is_certain = |group: &Vec<Patch>| group.iter().any(|patch| patch.is_certain);

@@ -16,6 +16,8 @@ use crate::verdict::{NEAR_SCALES, Verdict};
 
 /// A reflection is chosen only if it scores this much better.
 const MIRROR_MARGIN: f32 = 0.015;
+/// The score of a pose that leaves only details unshared.
+const ALMOST_ALL: f32 = 0.9;
 /// Two meshings of one design have areas within this ratio.
 const MAX_AREA_RATIO: f64 = 1.06;
 
@@ -61,7 +63,7 @@ pub fn verify_transforms(
     let (pair, scale) = (Pair { a, b, options }, scale_of(*poses.first()?));
     let mut aligner = pair.aligner(scale, (scale / pair.true_scale() - 1.0).abs() > 1e-3);
     aligner.verify(&poses, Accuracy::Precise);
-    let found = pair.whole(&aligner, scale, true).unwrap_or_else(|| pair.partial(&aligner, false));
+    let found = pair.whole(&aligner, scale, Verdict::Remeshed).unwrap_or_else(|| pair.partial(&aligner, false));
     Some(found).filter(|found| found.verdict != Verdict::Different)
 }
 
@@ -85,6 +87,7 @@ impl<'a> Pair<'a> {
         if let Some(found) = Exact::new(self.a, self.b).search() {
             return found;
         }
+        rayon::join(|| self.a.prepare(), || self.b.prepare());
         let search = |scale: f64, may_scale: bool| {
             let mut aligner = self.aligner(scale, may_scale);
             aligner.search();
@@ -93,7 +96,7 @@ impl<'a> Pair<'a> {
         // A scale other than 1 needs a match of the whole shape as evidence.
         let at_other_scale = |scale: f64, may_scale: bool| {
             let aligner = self.areas_agree(scale).then(|| search(scale, may_scale))?;
-            self.whole(&aligner, scale, self.options.any_scale)
+            self.whole(&aligner, scale, if self.options.any_scale { Verdict::Remeshed } else { Verdict::Near })
         };
         let true_scale = self.true_scale();
         if let Some(found) =
@@ -104,7 +107,7 @@ impl<'a> Pair<'a> {
         let aligner = search(true_scale, false);
         // Both surfaces have a radius of gyration of 1.
         let rescaled = || self.options.any_scale.then(|| at_other_scale(1.0, true))?;
-        (self.whole(&aligner, true_scale, true).or_else(rescaled))
+        (self.whole(&aligner, true_scale, Verdict::Remeshed).or_else(rescaled))
             .unwrap_or_else(|| self.partial(&aligner, measure_all))
     }
 
@@ -125,45 +128,63 @@ impl<'a> Pair<'a> {
         (self.a.area * scale * scale / self.b.area).ln().abs() < MAX_AREA_RATIO.ln()
     }
 
-    /// A verdict that holds the two to be one shape: `near` or closer.
-    fn whole(&self, aligner: &Aligner, scale: f64, may_be_remeshed: bool) -> Option<Comparison> {
-        if !self.areas_agree(scale) && aligner.best_score() < 0.9 {
+    /// A verdict that holds the two to be one shape: `near` or closer. One design in other triangles
+    /// gets the verdict that `remeshed` names.
+    fn whole(&self, aligner: &Aligner, scale: f64, remeshed: Verdict) -> Option<Comparison> {
+        if !self.areas_agree(scale) && aligner.best_score() < ALMOST_ALL {
             return None;
         }
-        let (near, exact) = (Near::new(self.a, self.b), Exact::new(self.a, self.b));
-        let is_one_design = |&pose: &DAffine3| {
-            exact.strays_agree(pose) && Difference::new(self.a, self.b, pose, self.tolerance()).is_only_meshing()
-        };
-        let remeshed = |fit: Fit| {
-            let verdict = if reflects(fit.pose) { Verdict::Mirrored } else { Verdict::Remeshed };
-            exact.prove(fit).unwrap_or_else(|| self.report(verdict, fit))
+        let report_copy = |fit: Fit| {
+            let verdict = if reflects(fit.pose) { Verdict::Mirrored } else { remeshed };
+            Exact::new(self.a, self.b).prove(fit).unwrap_or_else(|| self.report(verdict, fit))
         };
         let polished = |mirrored| aligner.best(mirrored).into_iter().map(|it| aligner.polish(it));
         let mut proper = polished(false).peekable();
         let best = proper.peek().copied();
-        if may_be_remeshed && let Some(pose) = proper.find(is_one_design) {
-            return Some(remeshed(near.measure(pose)));
+        if let Some(fit) = proper.find_map(|pose| self.one_design(pose)) {
+            return Some(report_copy(fit));
         }
-        let is_plausible = aligner.score(true) > aligner.score(false) - 4.0 * MIRROR_MARGIN;
-        if is_plausible && let Some(pose) = polished(true).find(is_one_design) {
+
+        // A part that is almost symmetric may have been aligned the wrong way round.
+        let (near, scale) = (Near::new(self.a, self.b), best.map_or(scale, scale_of));
+        let almost = best.filter(|_| aligner.score(false) > ALMOST_ALL);
+        let apart = almost.map(|pose| near.estimate(pose));
+        let closer = |mirrored| {
+            let fit = near.closer_than(apart? / 2.0, scale, mirrored)?;
+            self.one_design(aligner.polish(fit.pose))
+        };
+        let mirror_image = || {
+            let is_plausible = aligner.score(true) > aligner.score(false) - 4.0 * MIRROR_MARGIN;
+            let mut poses = is_plausible.then(|| polished(true))?;
+            let fit = poses.find_map(|pose| self.one_design(pose)).or_else(|| closer(true))?;
             // A symmetric part is no mirror image just because its triangles are.
-            let fit = near.measure(pose);
-            match best.map(|pose| near.measure(pose)).filter(|it| it.deviation < 1.5 * fit.deviation) {
-                Some(proper) if may_be_remeshed => return Some(remeshed(proper)),
-                Some(_) => {}
-                None => return Some(remeshed(fit)),
-            }
+            let unreflected = almost.map(|pose| near.measure(pose).0);
+            Some(unreflected.filter(|it| it.deviation < 1.5 * fit.deviation).unwrap_or(fit))
+        };
+        if let Some(fit) = closer(false).or_else(mirror_image) {
+            return Some(report_copy(fit));
         }
-        let fit = near.search(best.map_or(scale, scale_of), best)?;
+
+        let fit = near.search(scale, best)?;
         let Some(best) = best.filter(|&best| best != fit.pose) else {
             return Some(self.report(Verdict::Near, fit));
         };
-        if may_be_remeshed && is_one_design(&fit.pose) {
-            return Some(remeshed(fit));
+        Some(self.one_design(fit.pose).map(report_copy).unwrap_or_else(|| {
+            // The fit that proves `near` may spread an edit over the whole surface.
+            let is_better = self.shares(best)[0] >= self.shares(fit.pose)[0];
+            self.report(Verdict::Near, if is_better { near.measure(best).0 } else { fit })
+        }))
+    }
+
+    /// The fit of `pose`, if meshing explains all that differs under it.
+    fn one_design(&self, pose: DAffine3) -> Option<Fit> {
+        let difference = Difference::new(self.a, self.b, pose, self.tolerance());
+        if !Exact::new(self.a, self.b).strays_agree(pose) || !difference.is_only_meshing() {
+            return None;
         }
-        // The fit that proves `near` may spread an edit over the whole surface.
-        let is_better = self.shares(best)[0] >= self.shares(fit.pose)[0];
-        Some(self.report(Verdict::Near, if is_better { near.measure(best) } else { fit }))
+        // A small hole in a sheet has no triangles of its own for a probe to land on.
+        let (fit, farthest) = Near::new(self.a, self.b).measure(pose);
+        farthest.into_iter().all(|(side, point)| !difference.is_changed(side, point)).then_some(fit)
     }
 
     /// A verdict by the shares of surface: `within`, `contains`, `revised` or `different`.
@@ -173,7 +194,8 @@ impl<'a> Pair<'a> {
             let pose = aligner.best(mirrored).first().map_or(centred, |&it| aligner.polish(it));
             let shared = self.shares(pose);
             let (overlap, onto) = self.overlaps(pose)[usize::from(shared[1] > shared[0])];
-            let verdict = Some(Verdict::of_shares(shared)).filter(|&it| it != Verdict::Different && overlap.fixes(onto));
+            let verdict = Some(Verdict::of_shares(shared))
+                .filter(|&it| it != Verdict::Different && overlap.fixes(onto));
             (pose, shared, verdict.unwrap_or(Verdict::Different))
         };
         // Unrelated models are shown without a reflection.
@@ -182,7 +204,7 @@ impl<'a> Pair<'a> {
         let (pose, shared, verdict) = reflected.unwrap_or_else(|| judge(false));
         let is_measured = measure_all || verdict != Verdict::Different;
         let deviation =
-            if is_measured { Near::new(self.a, self.b).measure(pose).deviation } else { 0.0 };
+            if is_measured { Near::new(self.a, self.b).measure(pose).0.deviation } else { 0.0 };
         Comparison { shared, ..Comparison::new(verdict, self.a, self.b, pose, deviation) }
     }
 

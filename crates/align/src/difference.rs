@@ -2,6 +2,7 @@
 
 use akin3d_mesh::glam::{DAffine3, Vec3A};
 
+use crate::bvh::Nearest;
 use crate::pose::Maps;
 use crate::samples::AREA_SAMPLES;
 use crate::signature::tolerance;
@@ -48,7 +49,13 @@ impl<'a> Difference<'a> {
         let wall = if b.wall > 0.0 { 0.02 * b.wall } else { f64::INFINITY };
         let slack = (FLAT_TOLERANCE * diameter).max(rounding).min(wall).max(2e-6).max(min_slack);
         let min_sag = (MIN_SAG * diameter).min(MIN_SAG_MM / b.millimetres) as f32;
-        Self { surfaces: [a, b], maps, slack: slack as f32, min_sag, max_sag: (MAX_SAG * diameter) as f32 }
+        Self {
+            surfaces: [a, b],
+            maps,
+            slack: slack as f32,
+            min_sag,
+            max_sag: (MAX_SAG * diameter) as f32,
+        }
     }
 
     /// From lengths of one side to those of the second.
@@ -70,37 +77,65 @@ impl<'a> Difference<'a> {
         hint: &mut usize,
     ) -> Option<Excess> {
         let (own, other) = (self.surfaces[side], self.surfaces[1 - side]);
-        let (map, [unit, its_unit]) =
-            (self.maps.to_other[side], [side, 1 - side].map(|it| self.unit(it)));
+        let (map, its_unit) = (self.maps.to_other[side], self.unit(1 - side));
         let at = map.transform_point3a(point);
         let distance = its_unit * other.bvh().distance(at, self.slack / its_unit, hint);
         if distance <= self.slack * 1.0001 {
             return None;
         }
         let nearest = other.bvh().nearest_in(*hint, at);
-        let (ours, theirs) = (own.facets().of(triangle), other.facets().of(nearest.triangle));
-        let normal = map.transform_vector3a(ours.normal).normalize_or_zero();
-        let way = nearest.offset * its_unit / distance;
-        let is_above = [normal, theirs.normal].map(|normal| normal.dot(way).abs() > 0.95);
-        let is_parallel = is_above[1] && normal.cross(theirs.normal).length() < 1e-3;
-        let [area, its_area] = [ours.area * unit * unit, theirs.area * its_unit * its_unit];
-        // Meshing moves a flat face's outline, but not its plane.
-        let sag = |surface: &Surface, triangle: usize, is_above: bool| {
-            let own = surface.facets().of(triangle).sag;
-            if is_parallel || is_above && own == 0.0 {
-                own
-            } else {
-                surface.facets().sag_around(surface.bvh().indices[triangle])
+        let normal = map.transform_vector3a(own.facets().of(triangle).normal).normalize_or_zero();
+        let excess = self.beyond_meshing(side, triangle, normal, nearest)?;
+
+        // Close to the end of a curved face, the flat face that ends it is nearer than its other
+        // meshing. So step away from that flat face, and look again.
+        let sag = other.facets().sag_around(other.bvh().indices[nearest.triangle]);
+        let is_across = |nearest: Nearest| nearest.normal.dot(normal).abs() < 0.5;
+        if is_across(nearest) && distance < sag * its_unit {
+            let beside = other.bvh().nearest(at + 2.0 * sag * nearest.offset.normalize(), hint);
+            if !is_across(beside) {
+                self.beyond_meshing(side, triangle, normal, beside)?;
             }
-        };
-        // The facets of two meshings cross. Equal ones that lie parallel have been moved.
-        let sag = if is_parallel && (area - its_area).abs() < 0.1 * area {
-            0.0
-        } else {
-            (sag(own, triangle, is_above[0]) * unit).max(sag(other, nearest.triangle, is_above[1]) * its_unit)
-        };
-        let meshing = if sag > 0.0 { (SAG_MARGIN * sag).clamp(self.min_sag, self.max_sag) } else { 0.0 };
-        (distance > meshing).then_some(Excess { distance, is_certain: distance > 2.0 * meshing })
+        }
+        Some(excess)
+    }
+
+    /// The excess of a point on `triangle`, given its `normal` and `nearest` point at the other side.
+    fn beyond_meshing(
+        &self,
+        side: usize,
+        triangle: usize,
+        normal: Vec3A,
+        nearest: Nearest,
+    ) -> Option<Excess> {
+        let ends = [(side, triangle), (1 - side, nearest.triangle)];
+        let facets = ends.map(|(side, triangle)| self.surfaces[side].facets().of(triangle));
+        let (way, distance) =
+            (nearest.offset.normalize_or_zero(), nearest.offset.length() * self.unit(1 - side));
+        let is_above = [normal, facets[1].normal].map(|normal| normal.dot(way).abs() > 0.95);
+        let is_parallel = is_above[1] && normal.cross(facets[1].normal).length() < 1e-3;
+        let sags = [0, 1].map(|end| {
+            let ((side, triangle), own) = (ends[end], facets[end].sag);
+            let surface = self.surfaces[side];
+            // Meshing moves a flat face's outline, but not its plane.
+            let is_own = is_parallel || is_above[end] && own == 0.0;
+            self.unit(side)
+                * if is_own {
+                    own
+                } else {
+                    surface.facets().sag_around(surface.bvh().indices[triangle])
+                }
+        });
+        // The facets of two meshings cross. Nearly equal ones that lie parallel have been moved.
+        let areas = [0, 1].map(|end| facets[end].area * self.unit(ends[end].0).powi(2));
+        let is_twin = is_parallel && (areas[0] - areas[1]).abs() < 0.1 * areas[0];
+        // No meshing of a curved face raises a flat wall on it.
+        let is_wall = sags[0] == 0.0 && is_above[1] && normal.dot(way).abs() < 0.5;
+        let sag = sags[0].max(sags[1]) * if is_wall { 0.0 } else if is_twin { 0.2 } else { 1.0 };
+        let meshing =
+            if sag > 0.0 { (SAG_MARGIN * sag).clamp(self.min_sag, self.max_sag) } else { 0.0 };
+        (distance > meshing.max(self.slack))
+            .then_some(Excess { distance, is_certain: distance > 2.0 * meshing })
     }
 
     /// The triangles of one side on which a probe finds an excess, perhaps more than once. Every
@@ -123,13 +158,19 @@ impl<'a> Difference<'a> {
         // A face that has moved a little is beyond the estimate all over, and not just at a spot.
         const MAX_DOUBTFUL: f32 = 0.01;
         (0..2).all(|side| {
-            let probes = self.surfaces[side].triangle_count().min(MAX_PROBED_TRIANGLES)
-                + AREA_SAMPLES;
+            let probes =
+                self.surfaces[side].triangle_count().min(MAX_PROBED_TRIANGLES) + AREA_SAMPLES;
             let mut excesses = self.probe(side).zip(1..);
             excesses.all(|((_, excess), count)| {
                 !excess.is_certain && count as f32 <= MAX_DOUBTFUL * probes as f32
             })
         })
+    }
+
+    /// Whether a point of one side is certainly changed.
+    pub fn is_changed(&self, side: usize, point: Vec3A) -> bool {
+        let triangle = self.surfaces[side].bvh().nearest(point, &mut 0).triangle;
+        self.at(side, triangle, point, &mut 0).is_some_and(|excess| excess.is_certain)
     }
 
     /// From 1 if material was added at a point that is `distance` from the other surface, to -1 if

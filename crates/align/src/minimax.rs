@@ -1,6 +1,6 @@
 //! Finds, among many poses, the one with the least Hausdorff distance.
 
-use akin3d_mesh::glam::DAffine3;
+use akin3d_mesh::glam::{DAffine3, Vec3A};
 
 use crate::hausdorff::{self, Gap, Limits};
 use crate::pose::Maps;
@@ -140,6 +140,13 @@ impl<'a> Minimax<'a> {
             self.probes.add_witness(side, maps.to_other[1 - side].transform_point3a(gap.at));
         }
         largest(gaps)
+    }
+
+    /// Like [`Minimax::measure`], with the farthest point of each side that is beyond the floor.
+    pub fn farthest(&mut self, pose: DAffine3, limits: Limits) -> (f32, Vec<(usize, Vec3A)>) {
+        let before = self.probes.count();
+        let deviation = self.measure(pose, limits);
+        (deviation, self.probes.latest(self.probes.count() - before).collect())
     }
 
     fn on_both<T: Default + Send>(&self, job: impl Fn(usize) -> T + Sync) -> [T; 2] {

@@ -1,10 +1,10 @@
 //! The verdict `near`: a small Hausdorff distance, with about the same area and extents.
 
 use akin3d_mesh::Bounds;
-use akin3d_mesh::glam::DAffine3;
+use akin3d_mesh::glam::{DAffine3, Vec3A};
 
 use crate::anchors;
-use crate::hausdorff::Limits;
+use crate::hausdorff::{self, Limits};
 use crate::minimax::{Fit, Goal, Minimax};
 use crate::pose::Maps;
 use crate::signature::tolerance;
@@ -30,10 +30,19 @@ impl<'a> Near<'a> {
         Limits { bound, ceiling, floor, fine_cuts: FINE_CUTS }
     }
 
-    /// The Hausdorff distance under `pose`.
-    pub fn measure(&self, pose: DAffine3) -> Fit {
-        let deviation = Minimax::mutual(self.a, self.b).measure(pose, self.limits(f64::INFINITY));
-        Fit { pose, deviation: deviation.min(f32::MAX) }
+    /// The Hausdorff distance under `pose`, and the farthest points with their sides.
+    pub fn measure(&self, pose: DAffine3) -> (Fit, Vec<(usize, Vec3A)>) {
+        let (deviation, points) = Minimax::mutual(self.a, self.b).farthest(pose, self.limits(f64::INFINITY));
+        (Fit { pose, deviation: deviation.min(f32::MAX) }, points)
+    }
+
+    /// A quick lower bound on the Hausdorff distance, from the vertices.
+    pub fn estimate(&self, pose: DAffine3) -> f32 {
+        let (maps, surfaces) = (Maps::new(pose), [self.a, self.b]);
+        let gap = |side: usize| {
+            hausdorff::of_vertices(surfaces[side], maps.to_other[side], surfaces[1 - side])
+        };
+        gap(0).distance.max(gap(1).distance * maps.units[1])
     }
 
     /// A fit with this `scale` that makes the two `near`. It is `likely`, if that will do.
@@ -55,6 +64,17 @@ impl<'a> Near<'a> {
             minimax.run(poses, Goal { limits, reach: 8.0 * limits.bound, may_scale: false })
         })?;
         self.extents_agree(fit.pose).then_some(fit)
+    }
+
+    /// A fit of this `scale` and hand that is no more than `deviation` apart, found by the worst
+    /// point. Shared surface cannot tell the many poses of a round part with one small mark apart.
+    pub fn closer_than(&self, deviation: f32, scale: f64, mirrored: bool) -> Option<Fit> {
+        let limits =
+            Limits { bound: deviation, ceiling: deviation, floor: deviation / 2.0, fine_cuts: 0 };
+        let turns = anchors::rough(self.a, self.b, if mirrored { -1.0 } else { 1.0 }).into_iter();
+        let poses = turns.map(|turn| DAffine3::from_mat3(turn * scale));
+        let reach = (3.0 * NEAR_DEVIATION * self.b.diameter) as f32;
+        Minimax::mutual(self.a, self.b).run(poses, Goal { limits, reach, may_scale: false })
     }
 
     /// Whether the aligned extents agree along the principal axes of both surfaces.

@@ -73,6 +73,12 @@ impl<'a> Overlap<'a> {
         (nearest.normal.dot(placed.normal(sample)).abs() > PARALLEL).then_some(nearest)
     }
 
+    /// Positive where two solids' normals point the same way. Open surfaces have no outside, and give 0.
+    fn facing(&self, ours: Vec3A, theirs: Vec3A) -> f32 {
+        let are_solids = self.source.wall > 0.0 && self.target.wall > 0.0;
+        if are_solids { ours.dot(theirs) * self.source.outward * self.target.outward } else { 0.0 }
+    }
+
     /// The share of the source's area that lies on the target.
     pub fn share(&self, pose: DAffine3) -> f64 {
         let (placed, samples, mut hint) = (Placed::new(pose), &self.source.samples().area, 0);
@@ -113,17 +119,28 @@ impl<'a> Overlap<'a> {
         // Working about the source's centroid, in units of the smaller model, keeps the equations
         // well conditioned for a small part in a large one.
         let unit = self.size / 3.0;
+        let max_meshing = 3.0 * self.tolerance;
         for _ in 0..MAX_ICP_STEPS {
             let (placed, mut equations) = (Placed::new(pose), Equations::default());
             distances.clear();
             for (sample, hint) in &mut samples {
-                if let Some(Nearest { offset, normal, .. }) =
-                    self.partner(&placed, sample, radius, hint)
-                {
+                let reach = radius.max(max_meshing);
+                let Some(nearest) = self.partner(&placed, sample, reach, hint) else { continue };
+                let Nearest { offset, normal, triangle } = nearest;
+                // The far side of a thin wall is parallel too.
+                if self.facing(normal, placed.normal(sample)) < 0.0 {
+                    continue;
+                }
+                // Curved faces still count when the radius is below their meshing, but for less.
+                let sag = self.source.facets().of(sample.triangle).sag / placed.shrink
+                    + self.target.facets().of(triangle).sag;
+                let (distance, own_radius) = (offset.length(), (3.0 * sag).clamp(radius, reach));
+                if distance < own_radius {
                     let point = (placed.point(sample) - placed.map.translation) / unit;
-                    let weight = (1.0 - offset.length_squared() / (radius * radius)).powi(2);
+                    let weight =
+                        (1.0 - (distance / own_radius).powi(2)).powi(2) * radius / own_radius;
                     equations.add(point, normal, offset.dot(normal) / unit, weight);
-                    distances.push(offset.length());
+                    distances.push(distance * radius / own_radius);
                 }
             }
             if distances.len() < 8 {
@@ -162,10 +179,10 @@ impl<'a> Overlap<'a> {
                 0.0,
                 weight * (is_shared - MIN_SHARED_RESISTANCE),
             );
-            facing += partner.map_or(0.0, |it| weight * it.normal.dot(placed.normal(sample)));
+            facing +=
+                partner.map_or(0.0, |it| weight * self.facing(it.normal, placed.normal(sample)));
         }
-        let are_solids = self.source.wall > 0.0 && self.target.wall > 0.0;
-        let is_cavity = are_solids && facing * self.source.outward * self.target.outward < -0.4;
+        let is_cavity = facing < -0.4;
         // A turned part is free to spin, however much of it is shared.
         !is_cavity
             && shared.free_motions(MIN_RESISTANCE) <= 1

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::bvh::span;
 use crate::canvas::{Canvas, Colour, INK, LETTER_WIDTH, WHITE};
 use crate::comparison::{CompareOptions, Comparison};
-use crate::difference::Difference;
+use crate::difference::{Difference, Excess};
 use crate::raster::{Fragment, rasterise};
 use crate::surface::Surface;
 use crate::verdict::Verdict;
@@ -36,7 +36,12 @@ pub fn picture(
     // What is left between two copies is meshing, by their verdict.
     let has_changes = comparison.verdict >= Verdict::Near;
     let deepest = (comparison.deviation * b.diameter) as f32;
-    let painter = Painter { difference, has_changes, deepest };
+    let painter = Painter {
+        difference,
+        has_changes,
+        is_slight: comparison.verdict == Verdict::Near,
+        deepest,
+    };
     let views = painter.best_views();
     let zoom = views.iter().map(|view| view.zoom).fold(f32::INFINITY, f32::min);
 
@@ -75,15 +80,23 @@ struct View {
     centre: Vec3,
     /// The share of a panel's side that a length of 1 takes.
     zoom: f32,
+    /// Towards the light, which is on the side of the part that the eye is.
+    light: Vec3A,
 }
 
 struct Painter<'a> {
     difference: Difference<'a>,
     has_changes: bool,
+    /// Whether the pair is so close that doubtful changes are worth showing.
+    is_slight: bool,
     deepest: f32,
 }
 
 impl Painter<'_> {
+    fn shows(&self, excess: &Excess) -> bool {
+        excess.is_certain || self.is_slight
+    }
+
     /// The view from `eye`, which is given along the part's axes, with its z up.
     fn view(&self, eye: Vec3) -> View {
         let axes = self.difference.surfaces[1].part_axes().as_mat3();
@@ -95,6 +108,7 @@ impl Painter<'_> {
             vertices.map(move |vertex| turn * self.difference.place(side, vertex.to_vec3a()))
         }));
         View {
+            light: Vec3A::new(-0.36, -0.66 * eye.z.signum(), 0.66),
             turn,
             centre: low.midpoint(high).into(),
             zoom: 0.92 / (high - low).truncate().max_element(),
@@ -146,7 +160,7 @@ impl Painter<'_> {
                 let Some(fragment) = fragment else { continue };
                 let point = from_screen.transform_point3a(on_screen(index, TRIAL, fragment));
                 let excess = self.difference.at(side, fragment.triangle as usize, point, &mut hint);
-                if excess.is_some_and(|it| it.is_certain) {
+                if excess.is_some_and(|it| self.shows(&it)) {
                     cells.insert((self.difference.place(side, point) / size).floor().as_ivec3());
                 }
             }
@@ -178,7 +192,10 @@ impl Painter<'_> {
                     ),
                 );
                 colour
-                    * brightness(to_screen.transform_vector3a(normal).normalize_or_zero())
+                    * brightness(
+                        to_screen.transform_vector3a(normal).normalize_or_zero(),
+                        view.light,
+                    )
                     * outline(&fragments, index, SIDE)
             });
             samples.into_iter().sum::<Colour>() / 4.0
@@ -189,7 +206,7 @@ impl Painter<'_> {
     fn colour(&self, side: usize, triangle: usize, point: Vec3A, hint: &mut usize) -> Colour {
         let excess =
             self.has_changes.then(|| self.difference.at(side, triangle, point, hint)).flatten();
-        excess.filter(|it| it.is_certain).map_or(UNCHANGED, |excess| {
+        excess.filter(|it| self.shows(it)).map_or(UNCHANGED, |excess| {
             let is_added = self.difference.gain(side, triangle, point, excess.distance, hint) > 0.0;
             let [least, deepest] = if is_added { ADDED } else { REMOVED };
             least.lerp(deepest, (excess.distance / self.deepest).min(1.0))
@@ -202,8 +219,8 @@ fn on_screen(index: usize, side: usize, fragment: Fragment) -> Vec3A {
 }
 
 /// Of a face with this normal on the screen, whichever way it is wound.
-fn brightness(normal: Vec3A) -> f32 {
-    0.58 + 0.42 * (normal * normal.z.signum()).dot(Vec3A::new(-0.36, -0.66, 0.66)).max(0.0)
+fn brightness(normal: Vec3A, light: Vec3A) -> f32 {
+    0.58 + 0.42 * (normal * normal.z.signum()).dot(light).max(0.0)
 }
 
 /// Darkens the samples at a step in depth, which parts parallel faces that are lit alike.

@@ -119,7 +119,8 @@ impl Surface {
         let (wall, is_closed) = mean_wall(&mesh);
         Ok(Self {
             area: moments.area / (radius * radius),
-            doubled_area: distinct.as_ref().map_or(0.0, |it| listed.area() - it.area()) / (radius * radius),
+            doubled_area: distinct.as_ref().map_or(0.0, |it| listed.area() - it.area())
+                / (radius * radius),
             diameter: enclosing_diameter(&vertices),
             variances: (variances / (radius * radius)).as_vec3(),
             millimetres: radius * precision.unit,
@@ -162,6 +163,12 @@ impl Surface {
             bvh.distance(point, 1e-6, hint) / self.diameter as f32
         };
         mesh.vertices.par_iter().with_min_len(4096).map_init(|| 0, distance).collect()
+    }
+
+    /// Builds now what alignment would build on first use.
+    pub(crate) fn prepare(&self) {
+        self.diagonal();
+        self.samples();
     }
 
     pub(crate) fn bvh(&self) -> &Bvh {

@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use akin3d_align::{Judge, Precision, Signature, Verdict, link};
+use akin3d_align::{Judge, Link, Precision, Signature, Verdict, link, link_candidates};
 use rand::{RngExt, SeedableRng};
 
 use crate::solids::tube;
@@ -57,4 +57,54 @@ fn a_crowded_collection_costs_a_few_checks_a_shape() {
     let (links, checks) = links_and_checks(originals.repeat(2));
     assert_eq!(links, 50_000);
     assert!(checks < 10 * 100_000, "{checks}");
+}
+
+/// Gives each pair the verdict that is listed for it, and fails on any other pair.
+struct Listed(Vec<((usize, usize), Verdict)>);
+
+impl Judge for Listed {
+    type Error = Infallible;
+
+    fn judge(&mut self, pairs: &[(usize, usize)]) -> Result<Vec<Verdict>, Infallible> {
+        Ok(pairs.iter().map(|pair| self.0.iter().find(|it| it.0 == *pair).unwrap().1).collect())
+    }
+}
+
+#[test]
+fn candidates_are_linked_by_their_closest_verdicts_and_a_shared_part_joins_no_families() {
+    use Verdict::{Contains, Different, Near, Revised, Same};
+    let known = [Link { earlier: 0, later: 1, verdict: Same }];
+    let mut judge = Listed(vec![
+        ((0, 2), Revised),
+        ((0, 3), Revised),
+        ((2, 3), Near),
+        ((0, 5), Contains),
+        ((4, 5), Contains),
+        ((0, 4), Different),
+    ]);
+    let candidates = [(0, 1), (2, 1), (0, 2), (3, 0), (2, 3), (5, 0), (4, 5), (0, 4)];
+    let Ok(links) = link_candidates(6, &known, candidates, Revised, &mut judge);
+    let links: Vec<_> = links.iter().map(|it| (it.earlier, it.later, it.verdict)).collect();
+    assert_eq!(links, [(2, 3, Near), (0, 5, Contains), (4, 5, Contains), (0, 2, Revised)]);
+}
+
+#[test]
+fn a_rescaled_near_copy_is_asked_for_only_at_any_scale() {
+    struct AllNear(bool);
+    impl Judge for AllNear {
+        type Error = Infallible;
+
+        fn judge(&mut self, pairs: &[(usize, usize)]) -> Result<Vec<Verdict>, Infallible> {
+            Ok(vec![Verdict::Near; pairs.len()])
+        }
+
+        fn any_scale(&self) -> bool {
+            self.0
+        }
+    }
+    let tubes = [tube(30, [1.0, 2.0], 3.0), tube(50, [3.0, 6.0], 9.0)];
+    let signatures = tubes.map(|it| Signature::of(&it, Precision::default()).unwrap());
+    let count =
+        |any_scale| link(&signatures, Verdict::Near, &mut AllNear(any_scale)).unwrap().len();
+    assert_eq!([count(false), count(true)], [0, 1]);
 }

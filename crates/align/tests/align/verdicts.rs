@@ -18,7 +18,7 @@ fn posed_with(precision: Precision, a: &Mesh, b: &Mesh, seed: u64) -> Comparison
 }
 
 #[track_caller]
-fn posed(a: &Mesh, b: &Mesh, seed: u64) -> Comparison {
+pub fn posed(a: &Mesh, b: &Mesh, seed: u64) -> Comparison {
     posed_with(Precision::default(), a, b, seed)
 }
 
@@ -92,19 +92,20 @@ fn a_hole_is_found_though_every_vertex_lies_on_the_other_surface() {
 }
 
 #[test]
-fn a_remeshed_copy_is_near_at_its_own_size_and_in_other_units_only() {
+fn a_copy_is_remeshed_at_its_own_size_and_near_in_other_units_only() {
     let (coarse, fine) = (tube(40, [8.0, 10.0], 30.0), tube(97, [8.0, 10.0], 30.0));
-    for (scale, verdict) in [(1.0, Verdict::Near), (25.4, Verdict::Near), (2.0, Verdict::Different)]
+    for (scale, verdict) in
+        [(1.0, Verdict::Remeshed), (25.4, Verdict::Near), (2.0, Verdict::Different)]
     {
         assert_eq!(posed(&coarse, &fine.transformed(enlarged(scale)), 1).verdict, verdict);
     }
-    assert_eq!(posed(&sphere(40), &sphere(62), 1).verdict, Verdict::Near);
+    assert_eq!(posed(&sphere(40), &sphere(62), 1).verdict, Verdict::Remeshed);
 }
 
 #[test]
-fn a_three_percent_stretch_and_long_parts_of_other_sections_are_different() {
+fn a_three_percent_stretch_and_long_parts_of_other_sections_are_not_near() {
     let longer = cube().transformed(DAffine3::from_scale(DVec3::new(1.0, 1.0, 1.03)));
-    assert_eq!(posed(&cube(), &longer, 1).verdict, Verdict::Different);
+    assert_eq!(posed(&cube(), &longer, 1).verdict, Verdict::Revised);
     let (square, round) = (tube(4, [0.0, 1.11], 900.0), tube(32, [0.0, 1.0], 900.0));
     assert_eq!(posed(&square, &round, 1).verdict, Verdict::Different);
 }
@@ -134,6 +135,7 @@ fn doubled_faces_do_not_change_a_surface() {
     doubled.triangles.extend_from_within(..100);
     let [a, b] = [gear(9, 0.0), doubled].map(|it| Surface::new(&it, Precision::default()).unwrap());
     assert_eq!(compare(&a, &b).verdict, Verdict::Same);
+    assert!(a.signature().may_be_same(b.signature()));
 }
 
 #[test]

@@ -97,6 +97,9 @@ fn sentence(found: &Comparison) -> String {
         Verdict::Within => format!("most of {a} is a part of B."),
         Verdict::Contains => format!("most of B is a part of {a}."),
         Verdict::Revised => format!("B is a changed version of {a}."),
+        Verdict::Different if found.shared.iter().all(|&share| share >= 0.5) => {
+            "what A and B share, such as a plane or a cylinder, could be chance.".into()
+        }
         Verdict::Different => "B is no copy or version of A.".into(),
     }
 }

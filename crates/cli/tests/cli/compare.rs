@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, box_stl};
 
@@ -10,6 +10,10 @@ use crate::sandbox::{Sandbox, box_stl};
 pub fn fault(name: &str) -> String {
     let faults = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/faults");
     faults.join(name).to_str().unwrap().into()
+}
+
+fn case(name: &str) -> String {
+    fault(&format!("../revisions/{name}"))
 }
 
 fn compare(a: &str, b: &str) -> Value {
@@ -40,7 +44,8 @@ fn a_part_exported_in_other_units_is_scaled_and_not_mirrored() {
 #[test]
 fn a_file_is_identical_to_itself_and_different_from_another_shape() {
     assert_eq!(compare("match-hand.stl", "match-hand.stl")["verdict"], "identical");
-    let found = compare("match-hand.stl", "match-cube.stl");
+    let found =
+        Sandbox::new().json(&["compare", &fault("match-hand.stl"), &case("edits/plate-v1.stl")]);
     assert_eq!(found["verdict"], "different");
     assert!(found["deviation"].as_f64().unwrap() > 0.01);
 }
@@ -61,4 +66,91 @@ fn a_missing_file_is_named() {
     let sandbox = Sandbox::new();
     sandbox.write("a.stl", box_stl([1.0, 2.0, 3.0]));
     assert!(sandbox.failure(1, &["compare", "a.stl", "gone.stl"]).contains("gone.stl"));
+}
+
+/// Checks numbers to within 5%, or 0.05 for small ones.
+#[track_caller]
+fn assert_about(found: &Value, expected: &[f64]) {
+    let found: Vec<f64> = serde_json::from_value(found.clone()).unwrap();
+    let is_close = |(a, b): (&f64, &f64)| (a - b).abs() <= 0.05 * b.abs().max(1.0);
+    assert!(found.iter().zip(expected).all(is_close), "{found:?} is not {expected:?}");
+}
+
+#[test]
+fn each_edit_of_a_plate_is_listed_once_with_its_size() {
+    let sandbox = Sandbox::new();
+    for (name, kind, area, depth, extents) in [
+        ("v2-pocket", "removed", 288.0, 3.0, [12.0, 12.0, 3.0]),
+        ("v3-boss", "added", 288.0, 3.0, [12.0, 12.0, 3.0]),
+        ("v4-hole", "removed", 150.8, 4.0, [8.0, 8.0, 6.0]),
+        ("v5-widerhole", "removed", 188.5, 5.0, [10.0, 10.0, 6.0]),
+    ] {
+        let edited = case(&format!("edits/plate-{name}.stl"));
+        let found = sandbox.json(&["compare", &case("edits/plate-v1.stl"), &edited]);
+        let [change] = &found["changes"].as_array().unwrap()[..] else { panic!("{found}") };
+        assert_eq!((&found["verdict"], &change["kind"]), (&"revised".into(), &kind.into()));
+        assert_about(
+            &json!([change["area"], change["depth"], found["deviation_mm"]]),
+            &[area, depth, depth],
+        );
+        assert_about(&change["extents"], &extents);
+    }
+}
+
+#[test]
+fn a_faithful_export_is_remeshed_and_a_stale_one_has_its_changes_listed() {
+    let (sandbox, step) = (Sandbox::new(), case("stale/carrier.step"));
+    for (name, verdict, changes) in [
+        ("export", "remeshed", 0),
+        ("stale-0.4-shorter", "near", 1),
+        ("stale-wider-holes", "near", 2),
+    ] {
+        let found = sandbox.json(&["compare", &step, &case(&format!("stale/{name}.stl"))]);
+        assert_eq!(
+            (&found["verdict"], found["changes"].as_array().unwrap().len()),
+            (&verdict.into(), changes)
+        );
+    }
+    let lenient = ["compare", &step, &case("stale/stale-wider-holes.stl"), "--tolerance", "0.2"];
+    assert_eq!(sandbox.json(&lenient)["verdict"], "remeshed");
+}
+
+#[test]
+fn the_text_is_a_sentence_and_a_list_in_millimetres() {
+    let text = Sandbox::new().text(&[
+        "compare",
+        &case("edits/plate-v1.stl"),
+        &case("edits/plate-v2-pocket.stl"),
+    ]);
+    assert!(text.starts_with("revised: B is a changed version of A.\n"), "{text}");
+    assert!(text.contains("removed  12 x 12 x 3 mm at (") && !text.contains("transform"), "{text}");
+}
+
+#[test]
+fn any_scale_finds_a_rescaled_near_copy() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.stl", box_stl([10.0, 20.0, 30.0]));
+    sandbox.write("b.stl", box_stl([30.0, 60.0, 90.5]));
+    assert_eq!(sandbox.json(&["compare", "a.stl", "b.stl"])["verdict"], "different");
+    let found = sandbox.json(&["compare", "a.stl", "b.stl", "--any-scale"]);
+    assert_eq!(found["verdict"], "near");
+    assert_about(&json!([found["scale"]]), &[3.0]);
+}
+
+#[test]
+fn a_bad_tolerance_or_picture_is_refused_with_its_cause() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.stl", box_stl([1.0, 2.0, 3.0]));
+    for (option, value, status, cause) in [
+        ("--tolerance", "-1", 2, "0 or more"),
+        ("--tolerance", "nan", 2, "0 or more"),
+        ("--picture", "a.stl", 2, "must end in .png"),
+        ("--picture", "gone/a.png", 1, "gone/a.png"),
+    ] {
+        assert!(
+            sandbox.failure(status, &["compare", "a.stl", "a.stl", option, value]).contains(cause)
+        );
+    }
+    sandbox.text(&["compare", "a.stl", "a.stl", "--picture", "a.png"]);
+    assert!(std::fs::read(sandbox.path("a.png")).unwrap().starts_with(b"\x89PNG"));
 }

@@ -1,0 +1,156 @@
+//! The verdicts that rest on shared surface.
+
+use akin3d_align::{
+    CompareOptions, Hand, Precision, Surface, Verdict, compare_with, hand, verify_transforms,
+};
+use akin3d_mesh::Mesh;
+use akin3d_mesh::glam::{DAffine3, DVec3};
+use akin3d_shapes::{FAMILIES, random_pose};
+
+use crate::solids::{
+    cube, drilled, enlarged, fanned, hole, plate, reflection, sphere, tube, with_boss,
+};
+use crate::verdicts::posed;
+
+pub fn surface(mesh: &Mesh) -> Surface {
+    Surface::new(mesh, Precision::default()).unwrap()
+}
+
+/// A part that has a left and a right hand.
+fn bracket(sides: usize) -> Mesh {
+    with_boss(drilled(sides, &[]), DVec3::new(50.0, 30.0, 6.0), 12.0)
+}
+
+#[test]
+fn other_facets_are_remeshed_but_a_wider_hole_is_not() {
+    for (seed, (ours, theirs)) in
+        [(16, 24), (16, 48), (24, 32), (32, 32), (64, 16)].into_iter().enumerate()
+    {
+        let verdict = |diameter| {
+            posed(&drilled(ours, &[]), &drilled(theirs, &[hole([0, 0], diameter)]), seed as u64)
+                .verdict
+        };
+        assert_eq!(verdict(3.2), if ours == theirs { Verdict::Same } else { Verdict::Remeshed });
+        assert_eq!(verdict(3.4), Verdict::Near, "{ours} and {theirs} sides");
+        assert!(verdict(4.3) >= Verdict::Near);
+    }
+}
+
+#[test]
+fn a_plate_that_is_a_twentieth_of_a_millimetre_thicker_is_not_remeshed() {
+    let holes = [hole([0, 0], 3.2)];
+    assert_eq!(posed(&plate(6.0, 16, &holes), &plate(6.05, 24, &holes), 1).verdict, Verdict::Near);
+}
+
+#[test]
+fn a_tolerance_overlooks_what_is_below_it_and_nothing_above() {
+    let [a, b] = [3.2, 3.6].map(|diameter| surface(&drilled(24, &[hole([0, 0], diameter)])));
+    let verdict =
+        |mm| compare_with(&a, &b, CompareOptions { tolerance: Some(mm), any_scale: false }).verdict;
+    assert_eq!([verdict(0.15), verdict(0.25)], [Verdict::Near, Verdict::Remeshed]);
+}
+
+#[test]
+fn a_rescaled_copy_is_remeshed_only_at_any_scale() {
+    let [a, b] = [bracket(16), bracket(40).transformed(random_pose(1) * enlarged(1.7))]
+        .map(|it| surface(&it));
+    let found = |any_scale| compare_with(&a, &b, CompareOptions { tolerance: None, any_scale });
+    assert_eq!((found(false).verdict, found(false).scale), (Verdict::Different, 1.0));
+    assert_eq!(found(true).verdict, Verdict::Remeshed);
+    assert!((found(true).scale - 1.7).abs() < 1e-3);
+}
+
+#[test]
+fn a_mirror_image_in_other_triangles_is_mirrored_unless_it_is_symmetric() {
+    let found = posed(&bracket(16), &bracket(24).transformed(reflection()), 1);
+    assert_eq!((found.verdict, found.mirrored), (Verdict::Mirrored, true));
+    let found = posed(&drilled(16, &[]), &drilled(24, &[]).transformed(reflection()), 1);
+    assert_eq!((found.verdict, found.mirrored), (Verdict::Remeshed, false));
+}
+
+#[test]
+fn a_round_part_with_one_small_mark_is_remeshed_in_any_pose() {
+    let knob = |sides| with_boss(tube(sides, [3.0, 20.0], 10.0), DVec3::new(12.0, 3.0, 10.0), 0.8);
+    for seed in 0..5 {
+        assert_eq!(posed(&knob(40), &knob(57), seed).verdict, Verdict::Remeshed, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_large_edit_does_not_drag_the_pose() {
+    let (old, pose) = (bracket(24), random_pose(3));
+    let new = with_boss(bracket(32), DVec3::new(15.0, 40.0, 5.0), 20.0).transformed(pose);
+    let found = compare_with(&surface(&old), &surface(&new), CompareOptions::default());
+    assert_eq!(found.verdict, Verdict::Revised);
+    let error =
+        |point| found.transform.transform_point3(point).distance(pose.transform_point3(point));
+    assert!(old.points().map(error).all(|error| error < 0.005));
+    assert!((found.shared[1] - old.area() / new.area()).abs() < 0.02, "{:?}", found.shared);
+}
+
+#[test]
+fn a_figure_is_within_itself_on_a_base() {
+    for (family, seed) in FAMILIES.iter().zip(0..).step_by(4) {
+        let figure = family.generate(seed);
+        let size = figure.area().sqrt() / 2.0;
+        let foot = figure.origin + figure.bounds().low.as_dvec3() - size * DVec3::Z;
+        let based = with_boss(figure.clone(), foot, size);
+        assert_eq!(posed(&figure, &based, seed).verdict, Verdict::Within, "{}", family.name);
+        assert_eq!(posed(&based, &figure, seed).verdict, Verdict::Contains, "{}", family.name);
+    }
+}
+
+#[test]
+fn a_plane_a_cylinder_or_a_sphere_alone_proves_nothing() {
+    let (disc, slab) = (tube(32, [0.0, 10.0], 0.0), cube().transformed(enlarged(50.0)));
+    let pipe = |length| tube(96, [5.0, 5.0], length);
+    let stalked = with_boss(sphere(96), DVec3::Z, 1.0);
+    for (a, b) in [(disc, slab), (pipe(30.0), pipe(100.0)), (sphere(96), stalked)] {
+        let found = posed(&a, &b, 1);
+        assert_eq!(found.verdict, Verdict::Different, "{:?}", found.shared);
+    }
+}
+
+#[test]
+fn a_part_is_not_within_a_cavity_of_its_shape() {
+    let mut void = bracket(16);
+    void.triangles.iter_mut().for_each(|triangle| triangle.reverse());
+    let block = with_boss(void, DVec3::new(40.0, 30.0, -50.0), 120.0);
+    assert_eq!(posed(&bracket(16), &block, 1).verdict, Verdict::Different);
+}
+
+#[test]
+fn a_supplied_transform_is_evidence_for_its_scale() {
+    let pose = random_pose(2) * enlarged(0.6);
+    let based = with_boss(bracket(16), DVec3::new(40.0, 30.0, -60.0), 60.0).transformed(pose);
+    let verdict = |pose: DAffine3| {
+        verify_transforms(
+            &surface(&bracket(16)),
+            &surface(&based),
+            CompareOptions::default(),
+            &[pose],
+        )
+        .map(|it| it.verdict)
+    };
+    assert_eq!([verdict(pose), verdict(enlarged(0.6))], [Some(Verdict::Within), None]);
+}
+
+#[test]
+fn the_hand_of_a_revision_is_told_at_its_own_size_and_of_a_copy_at_any() {
+    let hand_of =
+        |a: &Mesh, b: &Mesh, map| hand(&surface(a), &surface(&b.transformed(random_pose(1) * map)));
+    let (left, revised) = (bracket(16), with_boss(bracket(24), DVec3::new(70.0, 10.0, 6.0), 5.0));
+    assert_eq!(hand_of(&left, &revised, DAffine3::IDENTITY), Hand::Same);
+    assert_eq!(hand_of(&left, &revised, reflection()), Hand::Mirrored);
+    assert_eq!(hand_of(&left, &left, reflection() * enlarged(3.0)), Hand::Mirrored);
+    assert_eq!(hand_of(&drilled(16, &[]), &drilled(24, &[]), reflection()), Hand::Symmetric);
+    assert_eq!(hand_of(&left, &sphere(20), enlarged(30.0)), Hand::Unrelated);
+}
+
+#[test]
+fn crossing_fans_of_slivers_are_the_same_unless_one_has_a_gap() {
+    let (a, mut b) = (fanned(3000, 0), fanned(3000, 700));
+    assert_eq!(posed(&a, &b, 1).verdict, Verdict::Same);
+    b.triangles.remove(9000);
+    assert_ne!(posed(&a, &b, 1).verdict, Verdict::Same);
+}
