@@ -63,7 +63,9 @@ pub fn verify_transforms(
     let (pair, scale) = (Pair { a, b, options }, scale_of(*poses.first()?));
     let mut aligner = pair.aligner(scale, (scale / pair.true_scale() - 1.0).abs() > 1e-3);
     aligner.verify(&poses, Accuracy::Precise);
-    let found = pair.whole(&aligner, scale, Verdict::Remeshed).unwrap_or_else(|| pair.partial(&aligner, false));
+    let found = pair
+        .whole(&aligner, scale, Verdict::Remeshed)
+        .unwrap_or_else(|| pair.partial(&aligner, false));
     Some(found).filter(|found| found.verdict != Verdict::Different)
 }
 
@@ -96,7 +98,11 @@ impl<'a> Pair<'a> {
         // A scale other than 1 needs a match of the whole shape as evidence.
         let at_other_scale = |scale: f64, may_scale: bool| {
             let aligner = self.areas_agree(scale).then(|| search(scale, may_scale))?;
-            self.whole(&aligner, scale, if self.options.any_scale { Verdict::Remeshed } else { Verdict::Near })
+            self.whole(
+                &aligner,
+                scale,
+                if self.options.any_scale { Verdict::Remeshed } else { Verdict::Near },
+            )
         };
         let true_scale = self.true_scale();
         if let Some(found) =

@@ -131,7 +131,14 @@ impl<'a> Difference<'a> {
         let is_twin = is_parallel && (areas[0] - areas[1]).abs() < 0.1 * areas[0];
         // No meshing of a curved face raises a flat wall on it.
         let is_wall = sags[0] == 0.0 && is_above[1] && normal.dot(way).abs() < 0.5;
-        let sag = sags[0].max(sags[1]) * if is_wall { 0.0 } else if is_twin { 0.2 } else { 1.0 };
+        let sag = sags[0].max(sags[1])
+            * if is_wall {
+                0.0
+            } else if is_twin {
+                0.2
+            } else {
+                1.0
+            };
         let meshing =
             if sag > 0.0 { (SAG_MARGIN * sag).clamp(self.min_sag, self.max_sag) } else { 0.0 };
         (distance > meshing.max(self.slack))

@@ -168,7 +168,9 @@ impl Cover<'_> {
         let along_edge = || edge_plane(packet, packet.nearest(middle), polygon, radius, limit);
         let (normal, offset) = (!is_on_fan).then(along_edge).flatten().unwrap_or_else(|| {
             // Finding the peak early raises the limit, which saves cuts.
-            self.measure(middle + spoke, self.gap.distance.max(NOISE));
+            if !is_on_fan {
+                self.measure(middle + spoke, self.gap.distance.max(NOISE));
+            }
             (spoke, spoke.dot(middle))
         });
         self.cuts += 1;

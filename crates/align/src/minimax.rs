@@ -36,6 +36,8 @@ pub struct Minimax<'a> {
     /// With one side, the first surface need only lie on the second.
     sides: usize,
     probes: Probes<'a>,
+    /// Places at which a side stood off the other, in the other's coordinates.
+    gaps: Vec<(usize, Vec3A)>,
 }
 
 impl<'a> Minimax<'a> {
@@ -52,7 +54,7 @@ impl<'a> Minimax<'a> {
     }
 
     fn with_sides(surfaces: [&'a Surface; 2], sides: usize) -> Self {
-        Self { surfaces, sides, probes: Probes::new(surfaces, sides) }
+        Self { surfaces, sides, probes: Probes::new(surfaces, sides), gaps: Vec::new() }
     }
 
     /// The best fit that stays below the goal's ceiling.
@@ -122,6 +124,16 @@ impl<'a> Minimax<'a> {
             return probed;
         }
         let (maps, surfaces) = (Maps::new(pose), self.surfaces);
+        // A gap in one surface fails every pose of a symmetric other, each time at another point.
+        for &(side, place) in &self.gaps {
+            let there = maps.to_other[1 - side].transform_point3a(place);
+            let point = there - surfaces[side].bvh().nearest(there, &mut 0).offset;
+            let at = maps.to_other[side].transform_point3a(point);
+            let distance = surfaces[1 - side].bvh().distance(at, 0.0, &mut 0) * maps.units[side];
+            if distance > limits.ceiling {
+                return distance;
+            }
+        }
         let largest = |gaps: [Gap; 2]| gaps[0].distance.max(gaps[1].distance * maps.units[1]);
         let mut gaps = self.on_both(|side| {
             hausdorff::of_vertices(surfaces[side], maps.to_other[side], surfaces[1 - side])
@@ -137,6 +149,7 @@ impl<'a> Minimax<'a> {
             });
         }
         for (side, gap) in gaps.iter().enumerate().filter(|(_, gap)| gap.distance > limits.floor) {
+            self.gaps.push((side, gap.at));
             self.probes.add_witness(side, maps.to_other[1 - side].transform_point3a(gap.at));
         }
         largest(gaps)

@@ -32,7 +32,8 @@ impl<'a> Near<'a> {
 
     /// The Hausdorff distance under `pose`, and the farthest points with their sides.
     pub fn measure(&self, pose: DAffine3) -> (Fit, Vec<(usize, Vec3A)>) {
-        let (deviation, points) = Minimax::mutual(self.a, self.b).farthest(pose, self.limits(f64::INFINITY));
+        let (deviation, points) =
+            Minimax::mutual(self.a, self.b).farthest(pose, self.limits(f64::INFINITY));
         (Fit { pose, deviation: deviation.min(f32::MAX) }, points)
     }
 

@@ -105,6 +105,12 @@ impl Surface {
         for vertex in &mut mesh.vertices {
             *vertex = (linear * (vertex.as_dvec3() - moments.centroid)).as_vec3();
         }
+        // A face with two corners in one place is a line in every copy. One with three corners in a
+        // row stays, since rounding may give it some area in another copy, which must then match it.
+        mesh.triangles.retain(|triangle| {
+            let [a, b, c] = triangle.map(|index| mesh.vertices[index as usize]);
+            [a - b, b - c, c - a].iter().all(|side| side.length_squared() > 1e-14)
+        });
         let mut solid = vec![false; mesh.vertices.len()];
         for (triangle, corners) in mesh.triangles.iter().zip(mesh.corners()) {
             if has_area(corners.map(Vec3::to_vec3a)) {

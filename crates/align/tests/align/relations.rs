@@ -149,8 +149,8 @@ fn the_hand_of_a_revision_is_told_at_its_own_size_and_of_a_copy_at_any() {
 
 #[test]
 fn crossing_fans_of_slivers_are_the_same_unless_one_has_a_gap() {
-    let (a, mut b) = (fanned(3000, 0), fanned(3000, 700));
+    let (a, mut b) = (fanned(1000, 0), fanned(1000, 300));
     assert_eq!(posed(&a, &b, 1).verdict, Verdict::Same);
-    b.triangles.remove(9000);
+    b.triangles.remove(3000);
     assert_ne!(posed(&a, &b, 1).verdict, Verdict::Same);
 }

@@ -65,7 +65,8 @@ fn one_small_mark_picks_the_one_turn_of_a_symmetric_shape_that_fits() {
         let marked = with_boss(mesh.clone(), place.into(), size);
         for seed in 0..5 {
             assert_eq!(posed(&marked, &marked, seed).verdict, Verdict::Same);
-            assert!(posed(&mesh, &marked, seed).verdict >= Verdict::Near);
+            let found = posed(&mesh, &marked, seed);
+            assert!(found.verdict >= Verdict::Near, "{size}: {found:?}");
         }
     }
 }
