@@ -27,7 +27,7 @@ INDEX = ("index", "--descriptors", "silhouette")
 class Kind:
     name: str
     verdict: str | None
-    """`None` for a negative, which may have any verdict but an exact one."""
+    """`None` for a negative, which may have any verdict but an exact one or `remeshed`."""
     change: Callable[[Mesh, Random], Mesh]
     suffix: str
     turn: bool = True
@@ -64,8 +64,9 @@ class Report:
         while waiting:
             here, previous, way, scale = waiting.pop()
             if here == str(b):
-                if "near" in way:
-                    return "near"
+                for loose in ("near", "remeshed"):
+                    if loose in way:
+                        return loose
                 if way.count("mirrored") % 2:
                     return "mirrored"
                 return "scaled" if "scaled" in way and abs(scale - 1) > 1e-6 else "same"
@@ -97,8 +98,8 @@ def is_right(kind: Kind, verdict: str, original: Path, copy: Path) -> bool:
     if kind.verdict == verdict == "mirrored":
         return not is_symmetric(Mesh.read(original))
     if kind.verdict == "near":
-        return verdict == "near" or verdict in EXACT and is_proved(original, copy)
-    return verdict == kind.verdict if kind.verdict else verdict not in EXACT
+        return verdict in ("remeshed", "near") or verdict in EXACT and is_proved(original, copy)
+    return verdict == kind.verdict if kind.verdict else verdict not in (*EXACT, "remeshed")
 
 
 @cache

@@ -28,14 +28,18 @@ def numbers(path: Path) -> list[float]:
     return [float(number.replace("_", ".")) for number in re.findall(r"\d+(?:[._]\d+)?", path.stem)]
 
 
-def check_fasteners(targets: Targets) -> None:
+def neighbouring_fasteners() -> list[tuple[Path, Path]]:
     files = [
         it
         for it in data("parts").rglob("*.stl")
         if "Fasteners" in it.parts and it.stat().st_size > 84
     ]
     files.sort(key=lambda path: (path.parent, numbers(path), path))
-    neighbours = [(a, b) for a, b in itertools.pairwise(files) if a.parent == b.parent]
+    return [(a, b) for a, b in itertools.pairwise(files) if a.parent == b.parent]
+
+
+def check_fasteners(targets: Targets) -> None:
+    neighbours = neighbouring_fasteners()
     verdicts = {pair: verdict(*pair) for pair in neighbours}
     print(f"{len(neighbours)} neighbouring sizes: {dict(Counter(verdicts.values()))}")
     unproved = [pair for pair, found in verdicts.items() if found in EXACT and not is_proved(*pair)]
@@ -60,10 +64,10 @@ def check_step_beside_stl(targets: Targets) -> None:
         if abs(stl - step) <= 0.02 * step:
             found = verdict(data("pairs") / row["step"], data("pairs") / row["stl"])
             verdicts[found] += 1
-            if found in ("different", "refused"):
+            if found not in (*EXACT, "remeshed", "near"):
                 print(f"    {row['step']}: {found}")
     print(f"{verdicts.total()} STEP files beside their STL: {dict(verdicts)}")
-    close = verdicts.total() - verdicts["different"] - verdicts["refused"]
+    close = sum(verdicts[it] for it in (*EXACT, "remeshed", "near"))
     targets.at_least("near or closer, %", 100 * close / verdicts.total(), 95)
 
 

@@ -36,7 +36,18 @@ __all__ = [
     "WhereUsed",
 ]
 
-Verdict: TypeAlias = Literal["identical", "same", "scaled", "mirrored", "near", "different"]
+Verdict: TypeAlias = Literal[
+    "identical",
+    "same",
+    "scaled",
+    "remeshed",
+    "mirrored",
+    "near",
+    "within",
+    "contains",
+    "revised",
+    "different",
+]
 Result = TypeVar("Result")
 
 

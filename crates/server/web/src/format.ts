@@ -41,7 +41,11 @@ export const VERDICTS: Record<Schemas["Verdict"], string> = {
   identical: "The files have the same bytes.",
   same: "One surface, whatever the format, pose or triangulation.",
   scaled: "One shape at two sizes. They may be different parts.",
+  remeshed: "One design in other triangles.",
   mirrored: "Mirror images. They may be a left and a right part.",
-  near: "Within 1% of each other: a remeshed copy, or a small edit.",
+  near: "Within 1% of each other: a simplified copy, or a small edit.",
+  within: "Most of the first is a part of the second.",
+  contains: "Most of the second is a part of the first.",
+  revised: "Two versions, which share at least half of their surface.",
   different: "Different shapes, shown in the best alignment that was found.",
 };
