@@ -136,20 +136,24 @@ impl<'a> Aligner<'a> {
             Accuracy::Precise => (2.0 * tolerance, 4),
             Accuracy::Rough => ((ROUGH * overlap.size).max(2.0 * tolerance), 3),
         };
-        for mirrored in [false, true] {
+        let refined = |mirrored: bool| {
             let of_hand = poses.iter().map(|it| it.1).filter(|&pose| reflects(pose) == mirrored);
             let mut poses: Vec<_> = of_hand.take(MAX_PROPOSALS).collect();
             for (samples, margin, count) in [(24, 0.25, 16), (144, 0.1, max_refined)] {
                 poses = self.shortlist(&poses, samples, radius, margin, count);
             }
+            let mut found = Vec::new();
             for pose in poses {
                 let pose = overlap.refine(pose, 144, 1.5 * radius, self.may_scale);
-                if !self.found.iter().any(|it| overlap.are_alike(it.pose, pose, tolerance / 8.0)) {
-                    let score = overlap.score(pose, 768, tolerance, 0.0);
-                    self.found.push(Candidate { pose, score });
+                let is_known = |it: &Candidate| overlap.are_alike(it.pose, pose, tolerance / 8.0);
+                if !self.found.iter().chain(&found).any(is_known) {
+                    found.push(Candidate { pose, score: overlap.score(pose, 768, tolerance, 0.0) });
                 }
             }
-        }
+            found
+        };
+        let (proper, mirrored) = rayon::join(|| refined(false), || refined(true));
+        self.found.extend(proper.into_iter().chain(mirrored));
         self.found.sort_by(|a, b| b.score.total_cmp(&a.score));
     }
 

@@ -130,6 +130,10 @@ impl<'a> Pair<'a> {
         Aligner::new(self.a, self.b, scale, may_scale, self.tolerance())
     }
 
+    fn difference(&self, pose: DAffine3) -> Difference<'a> {
+        Difference::new(self.a, self.b, pose, self.tolerance())
+    }
+
     fn areas_agree(&self, scale: f64) -> bool {
         (self.a.area * scale * scale / self.b.area).ln().abs() < MAX_AREA_RATIO.ln()
     }
@@ -147,7 +151,10 @@ impl<'a> Pair<'a> {
         let polished = |mirrored| aligner.best(mirrored).into_iter().map(|it| aligner.polish(it));
         let mut proper = polished(false).peekable();
         let best = proper.peek().copied();
-        if let Some(fit) = proper.find_map(|pose| self.one_design(pose)) {
+        // Turning a round part's facets off the other's must not excuse a small edit.
+        let allows_meshing = best.is_none_or(|pose| self.difference(pose).allows_meshing());
+        let one_design = |pose| self.one_design(pose, allows_meshing);
+        if let Some(fit) = proper.find_map(one_design) {
             return Some(report_copy(fit));
         }
 
@@ -157,14 +164,14 @@ impl<'a> Pair<'a> {
         let apart = almost.map(|pose| near.estimate(pose));
         let closer = |mirrored| {
             let fit = near.closer_than(apart? / 2.0, scale, mirrored)?;
-            self.one_design(aligner.polish(fit.pose))
+            one_design(aligner.polish(fit.pose))
         };
         let mirror_image = || {
             let is_plausible = aligner.score(true) > aligner.score(false) - 4.0 * MIRROR_MARGIN;
             let mut poses = is_plausible.then(|| polished(true))?;
-            let fit = poses.find_map(|pose| self.one_design(pose)).or_else(|| closer(true))?;
+            let fit = poses.find_map(one_design).or_else(|| closer(true))?;
             // A symmetric part is no mirror image just because its triangles are.
-            let unreflected = almost.map(|pose| near.measure(pose).0);
+            let unreflected = almost.map(|pose| near.measure(pose));
             Some(unreflected.filter(|it| it.deviation < 1.5 * fit.deviation).unwrap_or(fit))
         };
         if let Some(fit) = closer(false).or_else(mirror_image) {
@@ -175,22 +182,19 @@ impl<'a> Pair<'a> {
         let Some(best) = best.filter(|&best| best != fit.pose) else {
             return Some(self.report(Verdict::Near, fit));
         };
-        Some(self.one_design(fit.pose).map(report_copy).unwrap_or_else(|| {
+        Some(one_design(fit.pose).map(report_copy).unwrap_or_else(|| {
             // The fit that proves `near` may spread an edit over the whole surface.
             let is_better = self.shares(best)[0] >= self.shares(fit.pose)[0];
-            self.report(Verdict::Near, if is_better { near.measure(best).0 } else { fit })
+            self.report(Verdict::Near, if is_better { near.measure(best) } else { fit })
         }))
     }
 
     /// The fit of `pose`, if meshing explains all that differs under it.
-    fn one_design(&self, pose: DAffine3) -> Option<Fit> {
-        let difference = Difference::new(self.a, self.b, pose, self.tolerance());
-        if !Exact::new(self.a, self.b).strays_agree(pose) || !difference.is_only_meshing() {
-            return None;
-        }
-        // A small hole in a sheet has no triangles of its own for a probe to land on.
-        let (fit, farthest) = Near::new(self.a, self.b).measure(pose);
-        farthest.into_iter().all(|(side, point)| !difference.is_changed(side, point)).then_some(fit)
+    fn one_design(&self, pose: DAffine3, allows_meshing: bool) -> Option<Fit> {
+        let difference = self.difference(pose);
+        let difference = if allows_meshing { difference } else { difference.without_meshing() };
+        let is_one = Exact::new(self.a, self.b).strays_agree(pose) && difference.is_only_meshing();
+        is_one.then(|| Near::new(self.a, self.b).measure(pose))
     }
 
     /// A verdict by the shares of surface: `within`, `contains`, `revised` or `different`.
@@ -210,7 +214,7 @@ impl<'a> Pair<'a> {
         let (pose, shared, verdict) = reflected.unwrap_or_else(|| judge(false));
         let is_measured = measure_all || verdict != Verdict::Different;
         let deviation =
-            if is_measured { Near::new(self.a, self.b).measure(pose).0.deviation } else { 0.0 };
+            if is_measured { Near::new(self.a, self.b).measure(pose).deviation } else { 0.0 };
         Comparison { shared, ..Comparison::new(verdict, self.a, self.b, pose, deviation) }
     }
 
@@ -224,7 +228,8 @@ impl<'a> Pair<'a> {
     }
 
     fn shares(&self, pose: DAffine3) -> [f64; 2] {
-        self.overlaps(pose).map(|(overlap, pose)| overlap.share(pose))
+        let [(a, onto_b), (b, onto_a)] = self.overlaps(pose);
+        rayon::join(|| a.share(onto_b), || b.share(onto_a)).into()
     }
 
     fn report(&self, verdict: Verdict, Fit { pose, deviation }: Fit) -> Comparison {

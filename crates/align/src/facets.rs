@@ -28,6 +28,8 @@ pub struct Facets {
     pub all: Vec<Facet>,
     /// Pairs of facets that meet at a shallow angle, as on a curved face.
     pub bends: Vec<[u32; 2]>,
+    /// Each triangle with the number of a side at which the surface ends or folds back.
+    pub open_sides: Vec<(u32, u8)>,
     facet_of: Vec<u32>,
     /// For each vertex, the largest sag of the facets around it.
     vertex_sags: Vec<f32>,
@@ -45,6 +47,7 @@ impl Facets {
         let mut facets = Self {
             all,
             bends: Vec::new(),
+            open_sides: Vec::new(),
             facet_of,
             vertex_sags: vec![0.0; vertex_count],
             outline_edges: Vec::new(),
@@ -55,14 +58,17 @@ impl Facets {
             for (side, &other) in others.iter().enumerate() {
                 let (next, other) = ((side + 1) % 3, other as usize);
                 let pair = [facets.facet_of[own], *facets.facet_of.get(other).unwrap_or(&NONE)];
-                let is_inside = pair[0] == pair[1] && unfolded(bvh, own, side, other) > 0.0;
-                if !is_inside && own < other {
-                    facets.outline_edges.push([indices[side], indices[next], indices[next]]);
-                }
-                if is_inside || pair[1] == NONE {
+                let cosine = if pair[1] == NONE { -1.0 } else { unfolded(bvh, own, side, other) };
+                if pair[0] == pair[1] && cosine > 0.0 {
                     continue;
                 }
-                let cosine = unfolded(bvh, own, side, other);
+                if own < other {
+                    facets.outline_edges.push([indices[side], indices[next], indices[next]]);
+                }
+                if cosine < -0.999 {
+                    facets.open_sides.push((own as u32, side as u8));
+                    continue;
+                }
                 let [ours, theirs] = pair.map(|facet| facets.all[facet as usize].area);
                 if cosine > SMOOTH && ours < FLAT_RATIO * theirs {
                     // An arc that turns by an angle along a chord bulges by chord × angle / 8.

@@ -13,7 +13,7 @@ const MAX_ATTEMPTS: usize = 24;
 /// After this many, a pose is refined only if it promises to beat the best so far.
 const FREE_ATTEMPTS: usize = 3;
 /// Above this many triangles the two directions are worth a thread each.
-const LARGE: usize = 30_000;
+const LARGE: usize = 2_000;
 
 /// What a search is after, in the lengths of the second surface.
 #[derive(Clone, Copy)]
@@ -153,13 +153,6 @@ impl<'a> Minimax<'a> {
             self.probes.add_witness(side, maps.to_other[1 - side].transform_point3a(gap.at));
         }
         largest(gaps)
-    }
-
-    /// Like [`Minimax::measure`], with the farthest point of each side that is beyond the floor.
-    pub fn farthest(&mut self, pose: DAffine3, limits: Limits) -> (f32, Vec<(usize, Vec3A)>) {
-        let before = self.probes.count();
-        let deviation = self.measure(pose, limits);
-        (deviation, self.probes.latest(self.probes.count() - before).collect())
     }
 
     fn on_both<T: Default + Send>(&self, job: impl Fn(usize) -> T + Sync) -> [T; 2] {

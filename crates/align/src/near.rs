@@ -1,7 +1,7 @@
 //! The verdict `near`: a small Hausdorff distance, with about the same area and extents.
 
 use akin3d_mesh::Bounds;
-use akin3d_mesh::glam::{DAffine3, Vec3A};
+use akin3d_mesh::glam::DAffine3;
 
 use crate::anchors;
 use crate::hausdorff::{self, Limits};
@@ -30,11 +30,10 @@ impl<'a> Near<'a> {
         Limits { bound, ceiling, floor, fine_cuts: FINE_CUTS }
     }
 
-    /// The Hausdorff distance under `pose`, and the farthest points with their sides.
-    pub fn measure(&self, pose: DAffine3) -> (Fit, Vec<(usize, Vec3A)>) {
-        let (deviation, points) =
-            Minimax::mutual(self.a, self.b).farthest(pose, self.limits(f64::INFINITY));
-        (Fit { pose, deviation: deviation.min(f32::MAX) }, points)
+    /// The Hausdorff distance under `pose`.
+    pub fn measure(&self, pose: DAffine3) -> Fit {
+        let deviation = Minimax::mutual(self.a, self.b).measure(pose, self.limits(f64::INFINITY));
+        Fit { pose, deviation: deviation.min(f32::MAX) }
     }
 
     /// A quick lower bound on the Hausdorff distance, from the vertices.
@@ -43,7 +42,8 @@ impl<'a> Near<'a> {
         let gap = |side: usize| {
             hausdorff::of_vertices(surfaces[side], maps.to_other[side], surfaces[1 - side])
         };
-        gap(0).distance.max(gap(1).distance * maps.units[1])
+        let (ours, theirs) = rayon::join(|| gap(0), || gap(1));
+        ours.distance.max(theirs.distance * maps.units[1])
     }
 
     /// A fit with this `scale` that makes the two `near`. It is `likely`, if that will do.

@@ -34,11 +34,6 @@ impl<'a> Probes<'a> {
         self.probes.len()
     }
 
-    /// The `count` probes that were added last, each with its side.
-    pub fn latest(&self, count: usize) -> impl Iterator<Item = (usize, Vec3A)> {
-        self.probes[..count].iter().map(|probe| (probe.side, probe.point))
-    }
-
     /// Adds a point at which some pose failed, which rules out the poses that fail alike.
     pub fn add_witness(&mut self, side: usize, point: Vec3A) {
         self.probes.insert(0, Probe { side, point, hint: 0 });

@@ -188,6 +188,11 @@ impl Surface {
         })
     }
 
+    /// How far meshing may have moved the outline of a triangle.
+    pub(crate) fn sag_around(&self, triangle: usize) -> f32 {
+        self.facets().sag_around(self.bvh().indices[triangle])
+    }
+
     /// The edges at which flat facets end.
     pub(crate) fn outlines(&self) -> &Bvh {
         self.facets().outlines(&self.mesh.vertices)

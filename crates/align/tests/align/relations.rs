@@ -8,7 +8,7 @@ use akin3d_mesh::glam::{DAffine3, DVec3};
 use akin3d_shapes::{FAMILIES, random_pose};
 
 use crate::solids::{
-    cube, drilled, enlarged, fanned, hole, plate, reflection, sphere, tube, with_boss,
+    cube, drilled, enlarged, fanned, hole, plate, reflection, sphere, tube, turned, with_boss,
 };
 use crate::verdicts::posed;
 
@@ -34,6 +34,22 @@ fn other_facets_are_remeshed_but_a_wider_hole_is_not() {
         assert_eq!(verdict(3.4), Verdict::Near, "{ours} and {theirs} sides");
         assert!(verdict(4.3) >= Verdict::Near);
     }
+}
+
+#[test]
+fn meshing_excuses_no_edit_where_both_have_the_same_facets() {
+    let plain = sphere(32).transformed(DAffine3::from_scale(DVec3::new(10.0, 14.0, 20.0)));
+    let mut dented = plain.clone();
+    dented.vertices[8] *= 0.997;
+    assert_eq!(posed(&plain, &dented, 1).verdict, Verdict::Near);
+}
+
+#[test]
+fn a_shallow_dome_on_a_flat_face_is_not_meshing() {
+    let mut domed = drilled(24, &[]);
+    let cap = turned(8, &[[0.0, 0.0], [2.0, 0.0], [0.0, 0.2]]);
+    domed.append(&cap, DAffine3::from_translation(DVec3::new(55.0, 35.0, 6.0)));
+    assert!(posed(&drilled(16, &[]), &domed, 1).verdict >= Verdict::Near);
 }
 
 #[test]
