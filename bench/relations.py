@@ -19,7 +19,7 @@ import igl
 import numpy as np
 import trimesh
 from duplicates_samples import neighbouring_fasteners, table
-from measure import Cost, Targets, binary, data, measure
+from measure import Cost, Targets, binary, data, fastest, measure
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
@@ -52,7 +52,7 @@ class Trial:
     cost: Cost
 
 
-def compare(a: Path, b: Path) -> Trial:
+def compare(a: Path, b: Path, runs: int = 1) -> Trial:
     pose = np.eye(4)
     mesh = load(b)
     pose[:3, :3] = Rotation.random(rng=random).as_matrix()
@@ -60,7 +60,7 @@ def compare(a: Path, b: Path) -> Trial:
     mesh.apply_transform(pose)
     with tempfile.TemporaryDirectory() as work:
         mesh.export(turned := Path(work, "turned.stl"))
-        cost = measure([binary(), "compare", a, turned, "--json"])
+        cost = fastest(runs, lambda: measure([binary(), "compare", a, turned, "--json"]))
     return Trial(json.loads(cost.stdout), mesh, pose, cost)
 
 
@@ -129,7 +129,7 @@ def check_successors(targets: Targets, with_open3d: bool) -> None:
         if listed.min() <= 0.5:
             continue
         old, new = (data("printers") / row[side] for side in ("old", "new"))
-        a, trial, project = load(old), compare(old, new), row["old"].split("-")[0]
+        a, trial, project = load(old), compare(old, new, runs=5), row["old"].split("-")[0]
         size = min(diagonal(a), diagonal(load(new)))
         found = shares(a, trial.turned, np.array(trial.found["transform"]), 0.0025 * size)
         is_right = all(found >= listed - 0.05) and trial.found["verdict"] != "different"

@@ -12,6 +12,10 @@ use crate::{anchors, datums, point_pairs};
 
 /// Above this score, the costlier sources of poses are not asked.
 const CONVINCING: f32 = 0.7;
+/// Below this score, a pose lays too little for any verdict.
+pub const HOPELESS: f32 = 0.25;
+/// The share of flat, square faces from which a part is flat-sided.
+const FLAT_SIDED: f32 = 0.4;
 /// How many proposals of each hand and source are tried.
 const MAX_PROPOSALS: usize = 96;
 /// Poses whose scores are this close may differ only in a detail.
@@ -67,7 +71,7 @@ impl<'a> Aligner<'a> {
     /// Asks each source of poses in turn, cheapest first, until a pose is convincing.
     pub fn search(&mut self) {
         self.search_quickly();
-        if self.best_score() < CONVINCING {
+        if self.needs_rough_poses() {
             let Overlap { source, target, .. } = self.overlap;
             let [model, scene] = [source, target].map(|it| (&it.samples().area[..], it.outward));
             let reach = source.diameter.min(target.diameter / self.scale) as f32;
@@ -85,7 +89,7 @@ impl<'a> Aligner<'a> {
         unmoved.matrix3 *= self.scale / scale_of(unmoved);
         poses.push((f32::INFINITY, unmoved));
         self.verify_voted(poses, Accuracy::Precise);
-        if self.best_score() < CONVINCING && self.area_ratio() < 1.3 {
+        if self.needs_rough_poses() && self.area_ratio() < 1.3 {
             let turns = [1.0, -1.0].map(|hand| anchors::rough(source, target, hand));
             let poses =
                 turns.iter().flatten().map(|&turn| (0.0, DAffine3::from_mat3(turn * self.scale)));
@@ -123,6 +127,14 @@ impl<'a> Aligner<'a> {
 
     pub fn best_score(&self) -> f32 {
         self.found.first().map_or(0.0, |best| best.score)
+    }
+
+    /// Between two flat-sided parts of about one size, the planes find whatever there is to find.
+    fn needs_rough_poses(&self) -> bool {
+        let surfaces = [self.overlap.source, self.overlap.target];
+        let are_flat_sided = surfaces.iter().all(|it| it.frames()[0].flat_share > FLAT_SIDED);
+        // A convincing reflection is not enough, as a symmetric model fits as well without one.
+        self.score(false) < CONVINCING && !(are_flat_sided && self.area_ratio() < 3.0)
     }
 
     fn area_ratio(&self) -> f64 {
@@ -178,7 +190,8 @@ impl<'a> Aligner<'a> {
         for (score, pose) in scored {
             let is_new =
                 !kept.iter().any(|&other| self.overlap.are_alike(other, pose, radius / 4.0));
-            if score >= best - margin && kept.len() < count && is_new {
+            let is_likely = score >= best - margin && (score > HOPELESS || kept.is_empty());
+            if is_likely && kept.len() < count && is_new {
                 kept.push(pose);
             }
         }

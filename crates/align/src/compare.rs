@@ -2,7 +2,7 @@
 
 use akin3d_mesh::glam::DAffine3;
 
-use crate::aligner::{Accuracy, Aligner};
+use crate::aligner::{Accuracy, Aligner, HOPELESS};
 use crate::changes;
 use crate::comparison::{CompareOptions, Comparison};
 use crate::difference::Difference;
@@ -84,7 +84,7 @@ struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    /// Only with `measure_all` does a `different` pair get its deviation.
+    /// Only with `measure_all` does a `different` pair get more than its verdict.
     fn judge(&self, measure_all: bool) -> Comparison {
         if let Some(found) = Exact::new(self.a, self.b).search() {
             return found;
@@ -199,6 +199,9 @@ impl<'a> Pair<'a> {
 
     /// A verdict by the shares of surface: `within`, `contains`, `revised` or `different`.
     fn partial(&self, aligner: &Aligner, measure_all: bool) -> Comparison {
+        if !measure_all && aligner.best_score() < HOPELESS {
+            return Comparison { verdict: Verdict::Different, ..Comparison::IDENTICAL };
+        }
         let judge = |mirrored: bool| {
             let centred = DAffine3::from_scale([self.true_scale(); 3].into());
             let pose = aligner.best(mirrored).first().map_or(centred, |&it| aligner.polish(it));

@@ -4,7 +4,7 @@
 //! angles of two oriented points survive any rigid transform. A matched pair votes for which two
 //! points correspond and for the spin about their normal.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::TAU;
 
 use akin3d_mesh::glam::{DAffine3, DMat3, Vec3A};
 
@@ -13,7 +13,10 @@ use crate::samples::Sample;
 const MODEL_POINTS: usize = 256;
 const REFERENCE_POINTS: usize = 64;
 const DISTANCES: usize = 20;
-const ANGLES: usize = 10;
+/// The cosines of 9°, 27° and so on, which centre cells on the common angles 0°, 90° and 180°.
+const ANGLE_LIMITS: [f32; 10] =
+    [0.988, 0.891, 0.707, 0.454, 0.156, -0.156, -0.454, -0.707, -0.891, -0.988];
+const ANGLES: usize = ANGLE_LIMITS.len() + 1;
 const SPINS: usize = 30;
 /// Features that are more common than this, as on a plane, say little and cost much.
 const MAX_BUCKET: usize = 48;
@@ -25,28 +28,25 @@ struct Oriented {
 }
 
 impl Oriented {
-    /// The cell of the pair's feature, and the direction of `other` about our normal.
-    fn feature(&self, other: &Self, reach: f32) -> Option<(usize, f32)> {
+    /// The cell of the pair's feature.
+    fn feature(&self, other: &Self, reach: f32) -> Option<usize> {
         let way = other.point - self.point;
         let distance = way.length();
         if !(0.05 * reach..reach).contains(&distance) {
             return None;
         }
-        let [normal, y, z] = self.axes;
-        let cosines = [
-            normal.dot(way) / distance,
-            other.axes[0].dot(way) / distance,
-            normal.dot(other.axes[0]),
-        ];
-        // Rounding centres the cells on 0°, 90° and 180°, which are the commonest angles.
-        let cell = cosines.into_iter().fold(
-            (distance / reach * DISTANCES as f32) as usize,
-            |cell, cosine| {
-                cell * (ANGLES + 1)
-                    + (cosine.clamp(-1.0, 1.0).acos() / PI * ANGLES as f32 + 0.5) as usize
-            },
-        );
-        Some((cell, way.dot(z).atan2(way.dot(y)) / TAU * SPINS as f32))
+        let (ours, theirs) = (self.axes[0], other.axes[0]);
+        let cosines = [ours.dot(way) / distance, theirs.dot(way) / distance, ours.dot(theirs)];
+        let angles =
+            cosines.map(|cosine| ANGLE_LIMITS.iter().filter(|&&limit| cosine < limit).count());
+        let length = (distance / reach * DISTANCES as f32) as usize;
+        Some(angles.into_iter().fold(length, |cell, angle| cell * ANGLES + angle))
+    }
+
+    /// The direction of `other` about our normal, in steps.
+    fn spin(&self, other: &Self) -> f32 {
+        let way = other.point - self.point;
+        way.dot(self.axes[2]).atan2(way.dot(self.axes[1])) / TAU * SPINS as f32
     }
 
     fn frame(&self, scale: f64) -> DAffine3 {
@@ -82,11 +82,12 @@ pub fn poses(
     let scene = oriented(scene, (MODEL_POINTS as f64 * area_ratio) as usize);
     let mut pairs = Vec::new();
     for (first, point) in model.iter().enumerate() {
-        let features = model.iter().filter_map(|other| point.feature(other, reach));
-        pairs.extend(features.map(|(cell, spin)| (cell as u16, first as u16, spin)));
+        let pair =
+            |other| Some((point.feature(other, reach)? as u16, first as u16, point.spin(other)));
+        pairs.extend(model.iter().filter_map(pair));
     }
     pairs.sort_unstable_by_key(|pair| pair.0);
-    let mut buckets = vec![&pairs[..0]; (DISTANCES + 1) * (ANGLES + 1).pow(3)];
+    let mut buckets = vec![&pairs[..0]; (DISTANCES + 1) * ANGLES.pow(3)];
     for bucket in pairs.chunk_by(|a, b| a.0 == b.0).filter(|it| it.len() <= MAX_BUCKET) {
         buckets[usize::from(bucket[0].0)] = bucket;
     }
@@ -95,9 +96,11 @@ pub fn poses(
     let mut tallies = [(); 2].map(|()| vec![0u16; model.len() * SPINS]);
     let references = (REFERENCE_POINTS as f64 * area_ratio.min(4.0)) as usize;
     for reference in scene.iter().take(references) {
-        let features = scene.iter().filter_map(|it| reference.feature(it, reach * scale as f32));
-        for (cell, spin) in features {
-            for &(_, first, its_spin) in buckets[cell] {
+        for other in &scene {
+            let cell = reference.feature(other, reach * scale as f32);
+            let Some(bucket @ [_, ..]) = cell.map(|cell| buckets[cell]) else { continue };
+            let spin = reference.spin(other);
+            for &(_, first, its_spin) in bucket {
                 // A reflection keeps the feature and reverses the spin.
                 for (tally, turn) in tallies.iter_mut().zip([spin - its_spin, spin + its_spin]) {
                     let step = (turn + SPINS as f32 + 0.5) as usize % SPINS;
