@@ -14,8 +14,6 @@ use crate::{anchors, datums, point_pairs};
 const CONVINCING: f32 = 0.7;
 /// Below this score, a pose lays too little for any verdict.
 pub const HOPELESS: f32 = 0.25;
-/// The share of flat, square faces from which a part is flat-sided.
-const FLAT_SIDED: f32 = 0.4;
 /// How many proposals of each hand and source are tried.
 const MAX_PROPOSALS: usize = 96;
 /// Poses whose scores are this close may differ only in a detail.
@@ -84,10 +82,7 @@ impl<'a> Aligner<'a> {
     pub fn search_quickly(&mut self) {
         let Overlap { source, target, tolerance, .. } = self.overlap;
         let mut poses = datums::poses(source.frames(), target.frames(), self.scale, tolerance);
-        // Two versions of a part are often saved in the same place.
-        let mut unmoved = target.from_file * source.from_file.inverse();
-        unmoved.matrix3 *= self.scale / scale_of(unmoved);
-        poses.push((f32::INFINITY, unmoved));
+        poses.push((f32::INFINITY, self.unmoved()));
         self.verify_voted(poses, Accuracy::Precise);
         if self.needs_rough_poses() && self.area_ratio() < 1.3 {
             let turns = [1.0, -1.0].map(|hand| anchors::rough(source, target, hand));
@@ -107,7 +102,13 @@ impl<'a> Aligner<'a> {
         let least = self.score(mirrored) - TIE;
         let found =
             self.found.iter().filter(|it| reflects(it.pose) == mirrored && it.score >= least);
-        found.map(|candidate| self.swapped(candidate.pose)).collect()
+        // Of a symmetric part's equal poses, the one that leaves it in place is meant.
+        let (mut found, unmoved) = (Vec::from_iter(found), self.unmoved());
+        found.sort_by_key(|it| {
+            let is_tied = it.score > least + TIE / 2.0;
+            !(is_tied && self.overlap.are_alike(it.pose, unmoved, self.overlap.tolerance))
+        });
+        found.iter().map(|candidate| self.swapped(candidate.pose)).collect()
     }
 
     /// About the share of the smaller surface that the best pose of one hand lays on the other.
@@ -121,6 +122,13 @@ impl<'a> Aligner<'a> {
         self.swapped(self.overlap.refine(self.swapped(pose), 768, radius, self.may_scale))
     }
 
+    /// The pose that leaves both files' coordinates as they are. Versions are often saved so.
+    fn unmoved(&self) -> DAffine3 {
+        let mut pose = self.overlap.target.from_file * self.overlap.source.from_file.inverse();
+        pose.matrix3 *= self.scale / scale_of(pose);
+        pose
+    }
+
     fn swapped(&self, pose: DAffine3) -> DAffine3 {
         if self.is_swapped { pose.inverse() } else { pose }
     }
@@ -129,12 +137,12 @@ impl<'a> Aligner<'a> {
         self.found.first().map_or(0.0, |best| best.score)
     }
 
-    /// Between two flat-sided parts of about one size, the planes find whatever there is to find.
+    /// Between two boxy parts of about one size, the planes find whatever there is to find.
     fn needs_rough_poses(&self) -> bool {
         let surfaces = [self.overlap.source, self.overlap.target];
-        let are_flat_sided = surfaces.iter().all(|it| it.frames()[0].flat_share > FLAT_SIDED);
+        let are_boxy = surfaces.iter().all(|it| it.frames()[0].is_boxy());
         // A convincing reflection is not enough, as a symmetric model fits as well without one.
-        self.score(false) < CONVINCING && !(are_flat_sided && self.area_ratio() < 3.0)
+        self.score(false) < CONVINCING && !(are_boxy && self.area_ratio() < 3.0)
     }
 
     fn area_ratio(&self) -> f64 {

@@ -94,8 +94,7 @@ pub fn frames(facets: &Facets, outward: f32) -> Vec<Frame> {
             && !frames.iter().any(is_known)
         {
             let datums = axes.map(|axis| datums(axis.as_vec3a(), &planes, &cylinders, outward));
-            let flat = datums.iter().flatten().filter(|it| matches!(it.kind, Kind::Plane(_)));
-            let flat_share = flat.map(|plane| plane.area).sum::<f32>() / total;
+            let flat_share = datums.iter().map(|it| flat_area(it)).sum::<f32>() / total;
             frames.push(Frame { axes: DMat3::from_cols(x, axes[1], z), flat_share, datums });
         }
     }
@@ -168,6 +167,18 @@ fn datums(axis: Vec3A, planes: &[&Facet], cylinders: &[Cylinder], outward: f32) 
     }
     keep_largest(&mut merged, MAX_DATUMS, |datum| datum.area);
     merged
+}
+
+impl Frame {
+    /// Whether planes cover much of the surface, and fix its place along all three axes.
+    pub fn is_boxy(&self) -> bool {
+        let areas = self.datums.each_ref().map(|datums| flat_area(datums));
+        self.flat_share > 0.4 && areas.iter().all(|&area| area > 0.04 * areas.iter().sum::<f32>())
+    }
+}
+
+fn flat_area(datums: &[Datum]) -> f32 {
+    datums.iter().filter(|it| matches!(it.kind, Kind::Plane(_))).map(|plane| plane.area).sum()
 }
 
 impl Kind {

@@ -94,6 +94,8 @@ fn each_edit_of_a_plate_is_listed_once_with_its_size() {
             &[area, depth, depth],
         );
         assert_about(&change["extents"], &extents);
+        // The plate is symmetric, and is not turned over for nothing.
+        assert_about(&json!([0, 1, 2].map(|axis| &found["transform"][axis][axis])), &[1.0; 3]);
     }
 }
 
