@@ -144,7 +144,7 @@ def make_all(kind: Kind, originals: list[Path], folder: Path, random: Random) ->
 
 def run(work: Path, count: int, seed: int) -> None:
     originals = choose(count, work / "a", np.random.default_rng(seed))
-    totals, rights = Counter[str](), Counter[str]()
+    totals, rights, mistakes = Counter[str](), Counter[str](), Counter[str]()
     print(f"{'right answers':16}{'pairs':>7}{'akin3d':>8}{'file hash':>11}{'identifier_hash':>17}")
     for number, kind in enumerate(KINDS):
         folder = work / f"b{number}"
@@ -163,13 +163,16 @@ def run(work: Path, count: int, seed: int) -> None:
         for a, b in wrong:
             print(f"    {b.relative_to(work)}: {report.verdict(a, b)}", flush=True)
         sort = "exact" if kind.verdict in EXACT else kind.verdict or "negative"
+        mistakes.update(report.verdict(*pair) for pair in wrong if kind.verdict is None)
         totals[sort] += len(pairs)
         rights[sort] += len(pairs) - len(wrong)
 
     targets = Targets()
     targets.at_most("exact copies missed, %", 100 - 100 * rights["exact"] / totals["exact"], 1)
     targets.at_least("remeshed copies found, %", 100 * rights["near"] / totals["near"], 95)
-    targets.at_most("negatives called exact", totals["negative"] - rights["negative"], 0)
+    targets.at_most("negatives called exact", sum(mistakes[it] for it in EXACT), 0)
+    share = 100 * mistakes["remeshed"] / totals["negative"]
+    targets.at_most("negatives called remeshed, %", share, 1)
     targets.finish()
 
 

@@ -47,8 +47,8 @@ def check_compare(work: Path, targets: Targets) -> None:
     original = mesh.write(work / "original.stl")
     others = {
         "same": mesh,
-        "near": bumpy_ring(400, 250),
-        "different": copies.stretched(mesh, random),
+        "remeshed": bumpy_ring(400, 250),
+        "revised": copies.stretched(mesh, random),
     }
     walls = {}
     for expected, other in others.items():

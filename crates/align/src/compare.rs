@@ -171,8 +171,12 @@ impl<'a> Pair<'a> {
             let mut poses = is_plausible.then(|| polished(true))?;
             let fit = poses.find_map(one_design).or_else(|| closer(true))?;
             // A symmetric part is no mirror image just because its triangles are.
-            let unreflected = almost.map(|pose| near.measure(pose));
-            Some(unreflected.filter(|it| it.deviation < 1.5 * fit.deviation).unwrap_or(fit))
+            let as_close = 1.5 * fit.deviation;
+            let is_symmetric = almost.is_some_and(|pose| {
+                near.measure(pose).deviation < as_close
+                    || near.closer_than(as_close, scale, false).is_some()
+            });
+            (!is_symmetric).then_some(fit)
         };
         if let Some(fit) = closer(false).or_else(mirror_image) {
             return Some(report_copy(fit));

@@ -15,7 +15,7 @@ const SAG_MARGIN: f32 = 1.5;
 const MIN_SAG: f64 = 4e-4;
 const MIN_SAG_MM: f64 = 0.015;
 /// No more of the diameter than this is ever put down to meshing.
-const MAX_SAG: f64 = 0.02;
+const MAX_SAG: f64 = 0.01;
 /// Flat faces coincide within this share of the diameter, which covers the alignment's error.
 const FLAT_TOLERANCE: f64 = 1e-4;
 /// A bump lies at least this many times its height from the outline of its flat face.
