@@ -12,6 +12,8 @@ use crate::{anchors, datums, point_pairs};
 
 /// Above this score, the costlier sources of poses are not asked.
 const CONVINCING: f32 = 0.7;
+/// Below this score, a pose lays too little for any verdict.
+pub const HOPELESS: f32 = 0.25;
 /// How many proposals of each hand and source are tried.
 const MAX_PROPOSALS: usize = 96;
 /// Poses whose scores are this close may differ only in a detail.
@@ -67,7 +69,7 @@ impl<'a> Aligner<'a> {
     /// Asks each source of poses in turn, cheapest first, until a pose is convincing.
     pub fn search(&mut self) {
         self.search_quickly();
-        if self.best_score() < CONVINCING {
+        if self.needs_rough_poses() {
             let Overlap { source, target, .. } = self.overlap;
             let [model, scene] = [source, target].map(|it| (&it.samples().area[..], it.outward));
             let reach = source.diameter.min(target.diameter / self.scale) as f32;
@@ -80,12 +82,9 @@ impl<'a> Aligner<'a> {
     pub fn search_quickly(&mut self) {
         let Overlap { source, target, tolerance, .. } = self.overlap;
         let mut poses = datums::poses(source.frames(), target.frames(), self.scale, tolerance);
-        // Two versions of a part are often saved in the same place.
-        let mut unmoved = target.from_file * source.from_file.inverse();
-        unmoved.matrix3 *= self.scale / scale_of(unmoved);
-        poses.push((f32::INFINITY, unmoved));
+        poses.push((f32::INFINITY, self.unmoved()));
         self.verify_voted(poses, Accuracy::Precise);
-        if self.best_score() < CONVINCING && self.area_ratio() < 1.3 {
+        if self.needs_rough_poses() && self.area_ratio() < 1.3 {
             let turns = [1.0, -1.0].map(|hand| anchors::rough(source, target, hand));
             let poses =
                 turns.iter().flatten().map(|&turn| (0.0, DAffine3::from_mat3(turn * self.scale)));
@@ -103,7 +102,13 @@ impl<'a> Aligner<'a> {
         let least = self.score(mirrored) - TIE;
         let found =
             self.found.iter().filter(|it| reflects(it.pose) == mirrored && it.score >= least);
-        found.map(|candidate| self.swapped(candidate.pose)).collect()
+        // Of a symmetric part's equal poses, the one that leaves it in place is meant.
+        let (mut found, unmoved) = (Vec::from_iter(found), self.unmoved());
+        found.sort_by_key(|it| {
+            let is_tied = it.score > least + TIE / 2.0;
+            !(is_tied && self.overlap.are_alike(it.pose, unmoved, self.overlap.tolerance))
+        });
+        found.iter().map(|candidate| self.swapped(candidate.pose)).collect()
     }
 
     /// About the share of the smaller surface that the best pose of one hand lays on the other.
@@ -117,12 +122,27 @@ impl<'a> Aligner<'a> {
         self.swapped(self.overlap.refine(self.swapped(pose), 768, radius, self.may_scale))
     }
 
+    /// The pose that leaves both files' coordinates as they are. Versions are often saved so.
+    fn unmoved(&self) -> DAffine3 {
+        let mut pose = self.overlap.target.from_file * self.overlap.source.from_file.inverse();
+        pose.matrix3 *= self.scale / scale_of(pose);
+        pose
+    }
+
     fn swapped(&self, pose: DAffine3) -> DAffine3 {
         if self.is_swapped { pose.inverse() } else { pose }
     }
 
     pub fn best_score(&self) -> f32 {
         self.found.first().map_or(0.0, |best| best.score)
+    }
+
+    /// Between two boxy parts of about one size, the planes find whatever there is to find.
+    fn needs_rough_poses(&self) -> bool {
+        let surfaces = [self.overlap.source, self.overlap.target];
+        let are_boxy = surfaces.iter().all(|it| it.frames()[0].is_boxy());
+        // A convincing reflection is not enough, as a symmetric model fits as well without one.
+        self.score(false) < CONVINCING && !(are_boxy && self.area_ratio() < 3.0)
     }
 
     fn area_ratio(&self) -> f64 {
@@ -136,20 +156,24 @@ impl<'a> Aligner<'a> {
             Accuracy::Precise => (2.0 * tolerance, 4),
             Accuracy::Rough => ((ROUGH * overlap.size).max(2.0 * tolerance), 3),
         };
-        for mirrored in [false, true] {
+        let refined = |mirrored: bool| {
             let of_hand = poses.iter().map(|it| it.1).filter(|&pose| reflects(pose) == mirrored);
             let mut poses: Vec<_> = of_hand.take(MAX_PROPOSALS).collect();
             for (samples, margin, count) in [(24, 0.25, 16), (144, 0.1, max_refined)] {
                 poses = self.shortlist(&poses, samples, radius, margin, count);
             }
+            let mut found = Vec::new();
             for pose in poses {
                 let pose = overlap.refine(pose, 144, 1.5 * radius, self.may_scale);
-                if !self.found.iter().any(|it| overlap.are_alike(it.pose, pose, tolerance / 8.0)) {
-                    let score = overlap.score(pose, 768, tolerance, 0.0);
-                    self.found.push(Candidate { pose, score });
+                let is_known = |it: &Candidate| overlap.are_alike(it.pose, pose, tolerance / 8.0);
+                if !self.found.iter().chain(&found).any(is_known) {
+                    found.push(Candidate { pose, score: overlap.score(pose, 768, tolerance, 0.0) });
                 }
             }
-        }
+            found
+        };
+        let (proper, mirrored) = rayon::join(|| refined(false), || refined(true));
+        self.found.extend(proper.into_iter().chain(mirrored));
         self.found.sort_by(|a, b| b.score.total_cmp(&a.score));
     }
 
@@ -174,7 +198,8 @@ impl<'a> Aligner<'a> {
         for (score, pose) in scored {
             let is_new =
                 !kept.iter().any(|&other| self.overlap.are_alike(other, pose, radius / 4.0));
-            if score >= best - margin && kept.len() < count && is_new {
+            let is_likely = score >= best - margin && (score > HOPELESS || kept.is_empty());
+            if is_likely && kept.len() < count && is_new {
                 kept.push(pose);
             }
         }

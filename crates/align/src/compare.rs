@@ -2,7 +2,7 @@
 
 use akin3d_mesh::glam::DAffine3;
 
-use crate::aligner::{Accuracy, Aligner};
+use crate::aligner::{Accuracy, Aligner, HOPELESS};
 use crate::changes;
 use crate::comparison::{CompareOptions, Comparison};
 use crate::difference::Difference;
@@ -84,7 +84,7 @@ struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    /// Only with `measure_all` does a `different` pair get its deviation.
+    /// Only with `measure_all` does a `different` pair get more than its verdict.
     fn judge(&self, measure_all: bool) -> Comparison {
         if let Some(found) = Exact::new(self.a, self.b).search() {
             return found;
@@ -130,6 +130,10 @@ impl<'a> Pair<'a> {
         Aligner::new(self.a, self.b, scale, may_scale, self.tolerance())
     }
 
+    fn difference(&self, pose: DAffine3) -> Difference<'a> {
+        Difference::new(self.a, self.b, pose, self.tolerance())
+    }
+
     fn areas_agree(&self, scale: f64) -> bool {
         (self.a.area * scale * scale / self.b.area).ln().abs() < MAX_AREA_RATIO.ln()
     }
@@ -147,7 +151,10 @@ impl<'a> Pair<'a> {
         let polished = |mirrored| aligner.best(mirrored).into_iter().map(|it| aligner.polish(it));
         let mut proper = polished(false).peekable();
         let best = proper.peek().copied();
-        if let Some(fit) = proper.find_map(|pose| self.one_design(pose)) {
+        // Turning a round part's facets off the other's must not excuse a small edit.
+        let allows_meshing = best.is_none_or(|pose| self.difference(pose).allows_meshing());
+        let one_design = |pose| self.one_design(pose, allows_meshing);
+        if let Some(fit) = proper.find_map(one_design) {
             return Some(report_copy(fit));
         }
 
@@ -157,15 +164,19 @@ impl<'a> Pair<'a> {
         let apart = almost.map(|pose| near.estimate(pose));
         let closer = |mirrored| {
             let fit = near.closer_than(apart? / 2.0, scale, mirrored)?;
-            self.one_design(aligner.polish(fit.pose))
+            one_design(aligner.polish(fit.pose))
         };
         let mirror_image = || {
             let is_plausible = aligner.score(true) > aligner.score(false) - 4.0 * MIRROR_MARGIN;
             let mut poses = is_plausible.then(|| polished(true))?;
-            let fit = poses.find_map(|pose| self.one_design(pose)).or_else(|| closer(true))?;
+            let fit = poses.find_map(one_design).or_else(|| closer(true))?;
             // A symmetric part is no mirror image just because its triangles are.
-            let unreflected = almost.map(|pose| near.measure(pose).0);
-            Some(unreflected.filter(|it| it.deviation < 1.5 * fit.deviation).unwrap_or(fit))
+            let as_close = 1.5 * fit.deviation;
+            let is_symmetric = almost.is_some_and(|pose| {
+                near.measure(pose).deviation < as_close
+                    || near.closer_than(as_close, scale, false).is_some()
+            });
+            (!is_symmetric).then_some(fit)
         };
         if let Some(fit) = closer(false).or_else(mirror_image) {
             return Some(report_copy(fit));
@@ -175,26 +186,26 @@ impl<'a> Pair<'a> {
         let Some(best) = best.filter(|&best| best != fit.pose) else {
             return Some(self.report(Verdict::Near, fit));
         };
-        Some(self.one_design(fit.pose).map(report_copy).unwrap_or_else(|| {
+        Some(one_design(fit.pose).map(report_copy).unwrap_or_else(|| {
             // The fit that proves `near` may spread an edit over the whole surface.
             let is_better = self.shares(best)[0] >= self.shares(fit.pose)[0];
-            self.report(Verdict::Near, if is_better { near.measure(best).0 } else { fit })
+            self.report(Verdict::Near, if is_better { near.measure(best) } else { fit })
         }))
     }
 
     /// The fit of `pose`, if meshing explains all that differs under it.
-    fn one_design(&self, pose: DAffine3) -> Option<Fit> {
-        let difference = Difference::new(self.a, self.b, pose, self.tolerance());
-        if !Exact::new(self.a, self.b).strays_agree(pose) || !difference.is_only_meshing() {
-            return None;
-        }
-        // A small hole in a sheet has no triangles of its own for a probe to land on.
-        let (fit, farthest) = Near::new(self.a, self.b).measure(pose);
-        farthest.into_iter().all(|(side, point)| !difference.is_changed(side, point)).then_some(fit)
+    fn one_design(&self, pose: DAffine3, allows_meshing: bool) -> Option<Fit> {
+        let difference = self.difference(pose);
+        let difference = if allows_meshing { difference } else { difference.without_meshing() };
+        let is_one = Exact::new(self.a, self.b).strays_agree(pose) && difference.is_only_meshing();
+        is_one.then(|| Near::new(self.a, self.b).measure(pose))
     }
 
     /// A verdict by the shares of surface: `within`, `contains`, `revised` or `different`.
     fn partial(&self, aligner: &Aligner, measure_all: bool) -> Comparison {
+        if !measure_all && aligner.best_score() < HOPELESS {
+            return Comparison { verdict: Verdict::Different, ..Comparison::IDENTICAL };
+        }
         let judge = |mirrored: bool| {
             let centred = DAffine3::from_scale([self.true_scale(); 3].into());
             let pose = aligner.best(mirrored).first().map_or(centred, |&it| aligner.polish(it));
@@ -210,7 +221,7 @@ impl<'a> Pair<'a> {
         let (pose, shared, verdict) = reflected.unwrap_or_else(|| judge(false));
         let is_measured = measure_all || verdict != Verdict::Different;
         let deviation =
-            if is_measured { Near::new(self.a, self.b).measure(pose).0.deviation } else { 0.0 };
+            if is_measured { Near::new(self.a, self.b).measure(pose).deviation } else { 0.0 };
         Comparison { shared, ..Comparison::new(verdict, self.a, self.b, pose, deviation) }
     }
 
@@ -224,7 +235,8 @@ impl<'a> Pair<'a> {
     }
 
     fn shares(&self, pose: DAffine3) -> [f64; 2] {
-        self.overlaps(pose).map(|(overlap, pose)| overlap.share(pose))
+        let [(a, onto_b), (b, onto_a)] = self.overlaps(pose);
+        rayon::join(|| a.share(onto_b), || b.share(onto_a)).into()
     }
 
     fn report(&self, verdict: Verdict, Fit { pose, deviation }: Fit) -> Comparison {
