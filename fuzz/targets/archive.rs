@@ -1,4 +1,4 @@
-//! Any archive: its first bytes decide between zip, 7z, tar and gzipped tar.
+//! Any archive: its first bytes decide between zip, 7z, tar and compressed tar.
 
 #![no_main]
 

@@ -108,7 +108,11 @@ impl Amf {
         match (self.metadata_type.as_str(), &mut self.volume) {
             ("name" | "Name", None) => self.tree.name(node, text),
             ("slic3r.modifier", Some((_, is_helper))) => *is_helper |= text == "1",
-            ("slic3r.volume_type", Some((_, is_helper))) => *is_helper = text != "ModelPart",
+            ("slic3r.volume_type", Some((_, is_helper))) => {
+                *is_helper = text != "ModelPart";
+                // It is subtracted from the print but not from this mesh.
+                self.tree.partial |= text == "NegativeVolume";
+            }
             _ => {}
         }
     }

@@ -10,6 +10,7 @@ use crate::{Error, huge_pages, limits};
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
     let size = size_of_file(path)?;
     limits::check_bytes(size)?;
+    huge_pages::check_room(size)?;
     let mut bytes = huge_pages::vec_for(size as usize);
     fs::File::open(path)?.read_to_end(&mut bytes)?;
     Ok(bytes)

@@ -12,7 +12,7 @@ use crate::limits::Limit;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The file holds nothing.
-    #[error("the file is empty")]
+    #[error("the file is empty; copy, download or export it again")]
     Empty,
     /// Git left a pointer in place of the content.
     #[error("this is a Git LFS pointer, not a model; run \"git lfs pull\"")]
@@ -24,19 +24,38 @@ pub enum Error {
     #[error("the file is cut off (truncated): {0}; copy or download it again")]
     CutOff(String),
     /// The content breaks the format's rules.
-    #[error("the file is damaged: {0}")]
+    #[error("the file is damaged: {0}; download or export it again")]
     Damaged(String),
     /// A node of the scene is its own ancestor.
-    #[error("its scene refers to itself, in a cycle")]
+    #[error("its scene refers to itself, in a cycle; export the model again")]
     Cycle,
     /// The file is sound but holds no surface.
-    #[error("there is no surface to describe: {0}")]
+    #[error("there is no surface to describe: {0}; look for a version that has a mesh")]
     NoSurface(&'static str),
     /// The format, or this variant of it, is not read.
     #[error("{0} is unsupported; export the model as STL, 3MF, glTF or STEP")]
     Unsupported(String),
+    /// This kind of archive is not read.
+    #[error("{0} is unsupported; unpack it, for example with 7-Zip, and index what it holds")]
+    UnsupportedArchive(&'static str),
+    /// The content is of another format than the name says.
+    #[error(
+        "its name does not fit its content, which is {format}; rename it to end in .{extension}"
+    )]
+    Misnamed {
+        /// What it holds.
+        format: &'static str,
+        /// What its name should end in.
+        extension: &'static str,
+    },
+    /// The archive is sound, and no member's name is that of a model.
+    #[error("the archive holds no model; leave it out with --exclude")]
+    NoModel,
+    /// Reading or describing it would take more memory than there is, or than is allowed.
+    #[error("it needs about {0} MiB of memory; raise --memory, on a machine that has that much")]
+    TooLarge(u64),
     /// The extension is not that of a model.
-    #[error("the name's extension is not that of a model format")]
+    #[error("the name's extension is not that of a model format; rename it if it is a model")]
     NotAModel,
     /// An archive was given where one model is needed.
     #[error("the archive holds several models; name one, as in \"{}\"", .0.display())]
@@ -48,7 +67,7 @@ pub enum Error {
     #[error("the compression method {0} is unsupported; unpack the archive with another tool")]
     Compression(String),
     /// A file that the model needs could not be read.
-    #[error("its side file \"{name}\" cannot be read: {cause}")]
+    #[error("its side file \"{name}\" cannot be read: {cause}; keep the model's files together")]
     SideFile {
         /// The name that the model gives.
         name: String,
@@ -70,7 +89,7 @@ pub enum Error {
     #[error("it made the reader crash ({0}); export the model again")]
     ReaderCrashed(String),
     /// The file is past a stated limit.
-    #[error(transparent)]
+    #[error("{0}; {way_out}", way_out = .0.way_out())]
     Limit(#[from] Limit),
     /// The system refused to read the file.
     #[error(transparent)]
@@ -91,7 +110,13 @@ impl From<Fault> for Error {
 impl Error {
     /// Whether the same bytes might be read at another try.
     pub fn is_transient(&self) -> bool {
-        matches!(self, Self::Io(_) | Self::SideFile { .. } | Self::InWorker { transient: true, .. })
+        matches!(
+            self,
+            Self::Io(_)
+                | Self::TooLarge(_)
+                | Self::SideFile { .. }
+                | Self::InWorker { transient: true, .. }
+        )
     }
 
     pub(crate) fn damaged(cause: impl ToString) -> Self {

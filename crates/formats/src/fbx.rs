@@ -1,11 +1,11 @@
 //! FBX, binary and text, through ufbx. Skinned meshes are read in their bind pose.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use akin3d_mesh::Scene;
 use glam::{DAffine3, DVec3};
-use ufbx::{AllocatorOpts, ErrorType, IndexErrorHandling, LoadOpts};
+use ufbx::{AllocatorOpts, ElementType, ErrorType, IndexErrorHandling, LoadOpts, Node, Ref};
 
 use crate::limits::{self, Limit};
 use crate::precision::Precision;
@@ -21,6 +21,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
         file.metadata.warnings.iter().any(|w| w.type_ == ufbx::WarningType::IndexClamped);
     let top = tree.add();
     let mut parts = HashMap::new();
+    let hidden = hidden_nodes(&file);
     for node in &file.nodes {
         let Some(mesh) = &node.mesh else { continue };
         let id = mesh.element.element_id;
@@ -41,7 +42,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
         let m = node.geometry_to_world;
         let columns =
             [m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23];
-        tree.link(top, (parts[&id], DAffine3::from_cols_array(&columns)));
+        let is_shown = !hidden.contains(&node.element.element_id);
+        tree.link_or_hide(top, (parts[&id], DAffine3::from_cols_array(&columns)), is_shown);
     }
     if !file.nurbs_surfaces.is_empty() {
         if parts.is_empty() {
@@ -53,6 +55,46 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
         tree.into_scene((top, DAffine3::IDENTITY), units::of_metres(file.settings.unit_meters))?;
     let textures = file.texture_files.iter().map(|it| it.relative_filename.to_string()).collect();
     Ok(Scene { textures, ..scene })
+}
+
+/// The nodes that are invisible, on a hidden layer, or a lower level of detail, and those below them.
+fn hidden_nodes(file: &ufbx::Scene) -> HashSet<u32> {
+    let id = |node: &Ref<Node>| node.element.element_id;
+    let mut hidden = HashSet::new();
+    for layer in file.display_layers.iter().filter(|layer| !layer.visible) {
+        hidden.extend(layer.nodes.iter().map(id));
+    }
+    // ufbx lists parents before their children.
+    for node in file.nodes.iter() {
+        // A hidden bone is only not drawn itself, and what it carries stays in sight.
+        let hides_children = node.bone.is_none();
+        if !node.visible || is_off(node, "Show") {
+            hidden.insert(id(node));
+        }
+        if hides_children && hidden.contains(&id(node)) {
+            let heirs = node.children.iter().filter(|it| !is_off(it, "Visibility Inheritance"));
+            hidden.extend(heirs.map(id));
+        }
+        if node.attrib_type == ElementType::LodGroup {
+            let levels = || node.children.iter();
+            let finest = levels().min_by_key(|level| std::cmp::Reverse(triangles_under(level)));
+            let mut lower = Vec::from_iter(levels().filter(|it| Some(id(it)) != finest.map(id)));
+            while let Some(node) = lower.pop() {
+                hidden.insert(id(node));
+                lower.extend(node.children.iter());
+            }
+        }
+    }
+    hidden
+}
+
+fn is_off(node: &Node, property: &str) -> bool {
+    node.element.props.find_prop(property).is_some_and(|it| it.value_int == 0)
+}
+
+fn triangles_under(node: &Ref<Node>) -> usize {
+    let own = node.mesh.as_ref().map_or(0, |mesh| mesh.num_triangles);
+    own + node.children.iter().map(triangles_under).sum::<usize>()
 }
 
 fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Error> {

@@ -48,9 +48,8 @@ impl Format {
     /// reads its files of this format again.
     pub fn reader_version(self) -> u32 {
         match self {
-            Self::Step => 1,
             Self::Stl | Self::Off | Self::Obj | Self::Ply | Self::ThreeMf | Self::Amf => 2,
-            Self::Gltf | Self::Fbx | Self::Collada => 2,
+            Self::Gltf | Self::Fbx | Self::Collada | Self::Step => 2,
         }
     }
 
@@ -79,11 +78,16 @@ impl Format {
     pub fn of(name: &Path) -> Result<Self, Error> {
         match kind_of(name) {
             Some(Kind::Model(format)) => Ok(format),
+            Some(Kind::UnsupportedArchive(name)) => Err(Error::UnsupportedArchive(name)),
             Some(Kind::Unsupported(name)) => Err(Error::Unsupported(name.into())),
             Some(Kind::Archive(_)) | None => Err(Error::NotAModel),
         }
     }
 }
+
+pub(crate) const SPLIT: &str = "a split archive";
+pub(crate) const RAR: &str = "rar";
+const RARE: &str = "this kind of archive";
 
 /// A container that is read in place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,10 +98,10 @@ pub enum Archive {
     SevenZip,
     /// `.tar`
     Tar,
-    /// `.tar.gz` or `.tgz`
-    TarGzip,
-    /// `.gz` around one file.
-    Gzip,
+    /// Tar inside gzip, bzip2 or xz.
+    CompressedTar,
+    /// Gzip, bzip2 or xz around one file.
+    Compressed,
 }
 
 /// A file that holds, or may hold, a model.
@@ -107,8 +111,10 @@ pub enum Kind {
     Model(Format),
     /// An archive that is read.
     Archive(Archive),
-    /// A model or archive in the named format, which is not read.
+    /// A model in the named format, which is not read.
     Unsupported(&'static str),
+    /// An archive of the named kind, which is not read.
+    UnsupportedArchive(&'static str),
 }
 
 /// The kind that the extension gives, in any letter case; `None` for a file that is no model.
@@ -118,28 +124,40 @@ pub fn kind_of(name: &Path) -> Option<Kind> {
         return None;
     }
     let extension = name.extension()?.to_str()?.to_ascii_lowercase();
+    let inner = || kind_of(Path::new(name.file_stem()?));
+    let is_number = |text: &str| text.parse::<u16>().is_ok();
     Some(match extension.as_str() {
-        "stl" => Kind::Model(Format::Stl),
+        "stl" | "stla" | "stlb" => Kind::Model(Format::Stl),
         "off" => Kind::Model(Format::Off),
         "obj" => Kind::Model(Format::Obj),
         "ply" => Kind::Model(Format::Ply),
         "3mf" => Kind::Model(Format::ThreeMf),
-        "gltf" | "glb" => Kind::Model(Format::Gltf),
+        "gltf" | "glb" | "vrm" => Kind::Model(Format::Gltf),
         "fbx" => Kind::Model(Format::Fbx),
         "amf" => Kind::Model(Format::Amf),
         "dae" => Kind::Model(Format::Collada),
-        "step" | "stp" | "p21" => Kind::Model(Format::Step),
-        "zip" => Kind::Archive(Archive::Zip),
+        "step" | "stp" | "p21" | "stpz" => Kind::Model(Format::Step),
+        "zip" | "zipx" => Kind::Archive(Archive::Zip),
         "7z" => Kind::Archive(Archive::SevenZip),
         "tar" => Kind::Archive(Archive::Tar),
-        "tgz" => Kind::Archive(Archive::TarGzip),
-        "gz" => match kind_of(Path::new(name.file_stem()?))? {
-            Kind::Archive(Archive::Tar) => Kind::Archive(Archive::TarGzip),
-            _ => Kind::Archive(Archive::Gzip),
+        "tgz" | "tbz" | "tbz2" | "txz" => Kind::Archive(Archive::CompressedTar),
+        "gz" | "bz2" | "xz" => match inner()? {
+            Kind::Archive(Archive::Tar) => Kind::Archive(Archive::CompressedTar),
+            _ => Kind::Archive(Archive::Compressed),
         },
-        "xz" | "bz2" | "zst" => {
-            kind_of(Path::new(name.file_stem()?))?;
-            Kind::Unsupported("compression with xz, bzip2 or zstd")
+        "rar" => Kind::UnsupportedArchive(RAR),
+        "tzst" | "tlz" | "ace" | "arj" | "lzh" | "sit" | "sitx" => Kind::UnsupportedArchive(RARE),
+        "zst" | "lz" | "lz4" | "lzma" | "br" | "z" => {
+            inner().and(Some(Kind::UnsupportedArchive(RARE)))?
+        }
+        // Creo numbers its saves, as in `arm.prt.3`, and 7-Zip its volumes.
+        number if is_number(number) => match inner()? {
+            Kind::Model(_) => return None,
+            Kind::Unsupported(format) => Kind::Unsupported(format),
+            Kind::Archive(_) | Kind::UnsupportedArchive(_) => Kind::UnsupportedArchive(SPLIT),
+        },
+        volume if volume.len() == 3 && volume.strip_prefix(['z', 'r']).is_some_and(is_number) => {
+            Kind::UnsupportedArchive(SPLIT)
         }
         other => Kind::Unsupported(unsupported(other)?),
     })
@@ -147,15 +165,13 @@ pub fn kind_of(name: &Path) -> Option<Kind> {
 
 fn unsupported(extension: &str) -> Option<&'static str> {
     Some(match extension {
-        "stpz" => "compressed STEP",
         "stpx" => "STEP XML",
         "iges" | "igs" => "IGES",
         "3ds" => "3DS",
         "wrl" | "vrml" | "wrz" => "VRML",
         "x3d" | "x3db" | "x3dv" | "x3dz" => "X3D",
-        "rar" => "rar",
         "usd" | "usda" | "usdc" | "usdz" => "USD",
-        "blend" => "Blender's own format",
+        "blend" | "blend1" => "Blender's own format",
         "max" => "3ds Max's own format",
         "c4d" => "Cinema 4D's own format",
         "ztl" | "zpr" => "ZBrush's own format",
@@ -176,6 +192,17 @@ fn unsupported(extension: &str) -> Option<&'static str> {
         "dwg" => "DWG",
         "dxf" => "DXF",
         "lwo" => "LightWave's own format",
+        "ma" | "mb" => "Maya's own format",
+        "abc" => "Alembic",
+        "vox" => "MagicaVoxel's own format",
+        "par" | "psm" => "Solid Edge's own format",
+        "rvt" | "rfa" => "Revit's own format",
+        "123dx" => "123D Design's own format",
+        "shapr" => "Shapr3D's own format",
+        "lys" | "lyt" => "Lychee's own format",
+        "chitubox" => "Chitubox's own format",
+        "u3d" => "U3D",
+        "pmx" => "MikuMikuDance's own format",
         "drc" => "Draco outside glTF",
         _ => return None,
     })

@@ -49,12 +49,12 @@ pub mod worker;
 mod write_stl;
 mod xml;
 
-pub use archive::{Entry, split_archive_path, visit_archive};
+pub use archive::{Entry, HOLDING_LEVELS, split_archive_path, visit_archive, visit_archive_within};
 pub use clutter::{QUARANTINE_FOLDER, is_clutter};
 pub use disk::read_bytes;
 pub use error::Error;
 pub use kind::{Archive, Format, Kind, kind_of};
-pub use memory::memory_needed;
+pub use memory::{memory_for_instances, memory_needed};
 pub use model_file::{ModelFile, read};
 pub use path::read_path;
 pub use side_files::{Folder, NoSideFiles, Recording, SideFiles};

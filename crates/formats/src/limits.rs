@@ -39,6 +39,16 @@ pub enum Limit {
     Expansion,
 }
 
+impl Limit {
+    pub(crate) fn way_out(self) -> &'static str {
+        match self {
+            Self::Triangles(_) | Self::FileBytes => "if it is sound, export a coarser mesh",
+            Self::Placements | Self::TreeDepth => "export its parts one by one",
+            Self::ArchiveDepth | Self::Expansion => "if you trust it, unpack it first",
+        }
+    }
+}
+
 pub(crate) fn check_triangles(count: u64) -> Result<(), Limit> {
     if count > TRIANGLES { Err(Limit::Triangles(count)) } else { Ok(()) }
 }

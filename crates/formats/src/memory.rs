@@ -2,8 +2,10 @@
 
 use std::io::Cursor;
 
+use akin3d_mesh::{Mesh, Placement, Scene};
+
 use crate::Format;
-use crate::archive::Zip;
+use crate::archive::{Zip, unwrapped_size};
 
 /// Roughly the most bytes in use while `bytes` are read as `format`, those bytes included.
 pub fn memory_needed(format: Format, bytes: &[u8]) -> u64 {
@@ -19,6 +21,16 @@ pub fn memory_needed(format: Format, bytes: &[u8]) -> u64 {
         }
         Format::Gltf if mentions("_compression") => 40 * size,
         Format::Gltf | Format::Collada => 4 * size,
-        _ => 12 * size,
+        Format::Step => 12 * unwrapped_size(bytes),
+        Format::Fbx => 12 * size,
     }
+}
+
+/// Roughly the further bytes in use while a scene is described, for the parts that it repeats.
+pub fn memory_for_instances(scene: &Scene) -> u64 {
+    let bytes = |mesh: &Mesh| (size_of_val(&*mesh.vertices) + size_of_val(&*mesh.triangles)) as u64;
+    let placed = scene.placements.iter().map(|it| bytes(&scene.parts[it.part].mesh)).sum::<u64>();
+    let distinct = scene.parts.iter().map(|part| bytes(&part.mesh)).sum();
+    // Descriptors work on a moved copy of the one mesh that holds every instance.
+    2 * placed.saturating_sub(distinct) + (scene.placements.len() * size_of::<Placement>()) as u64
 }

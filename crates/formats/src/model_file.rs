@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use akin3d_mesh::Scene;
 
-use crate::placeholder::refuse_placeholders;
+use crate::huge_pages::check_room;
+use crate::memory::{memory_for_instances, memory_needed};
+use crate::placeholder::{misnamed, refuse_placeholders};
 use crate::readers::read_here;
 use crate::{Error, Format, SideFiles, worker};
 
@@ -31,5 +33,11 @@ impl ModelFile {
 pub fn read(bytes: &[u8], name: &Path, side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
     let format = Format::of(name)?;
     refuse_placeholders(bytes)?;
-    worker::read(format, bytes, side_files).unwrap_or_else(|| read_here(format, bytes, side_files))
+    let scene = worker::read(format, bytes, side_files)
+        .unwrap_or_else(|| {
+            check_room(memory_needed(format, bytes).saturating_sub(bytes.len() as u64))?;
+            read_here(format, bytes, side_files)
+        })
+        .map_err(|cause| misnamed(format, bytes).unwrap_or(cause))?;
+    check_room(memory_for_instances(&scene)).and(Ok(scene))
 }

@@ -6,7 +6,7 @@ use akin3d_mesh::Scene;
 
 use crate::surface::{self, Faces};
 use crate::text::{self, Cursor};
-use crate::{Error, SideFiles, huge_pages, mtl};
+use crate::{Error, SideFiles, huge_pages, mtl, stl};
 
 pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
     let text = text::decode(bytes);
@@ -22,6 +22,7 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
     let mut corners = Vec::new();
     let mut material_files = BTreeSet::new();
     let (mut has_lines, mut has_free_form, mut ends_in_a_face) = (false, false, false);
+    let mut points_at_last_face = 0;
     while cursor.more() {
         match cursor.word() {
             b"v" | b"V" => points.push(cursor.point()?),
@@ -35,10 +36,11 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
                     return Err(Error::cut_off("it ends inside a face"));
                 }
                 object.1.polygon(&corners);
+                points_at_last_face = points.len();
             }
             b"o" => objects.push(std::mem::replace(&mut object, (cursor.line(), Faces::default()))),
             b"mtllib" => drop(material_files.insert(cursor.line())),
-            b"l" | b"curv" => has_lines = true,
+            b"l" | b"p" | b"curv" => has_lines = true,
             b"surf" => has_free_form = true,
             // Passing over a vertex would shift all later indices.
             word if !word.is_ascii() && has_invisible_mark(word) => {
@@ -60,10 +62,19 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
     }
     let textures = material_files.iter().flat_map(|it| mtl::textures(it, side_files)).collect();
     let scene = surface::scene(&points, objects, cursor.precision())?;
-    // OBJ has no counts and no end marker. The only sign of truncation is a last face without a
-    // line end, together with many unused vertices.
+    // OBJ has no counts and no end marker, so truncation shows only in vertices that no face uses.
     let used: usize = scene.parts.iter().map(|part| part.mesh.vertices.len()).sum();
-    let is_cut = ends_in_a_face && used + 2 + points.len() / 100 < points.len();
+    let has_unused = used + 2 + points.len() / 100 < points.len();
+    let last_line = text.trim_end().rsplit(['\n', '\r']).next().unwrap_or_default();
+    let is_cut = match last_line.split_whitespace().next() {
+        Some("f") if ends_in_a_face => has_unused,
+        _ if has_lines => false,
+        Some("f") => has_unused && !stl::is_closed(&scene.to_mesh()),
+        Some("v" | "vt" | "vn" | "usemtl" | "s") => {
+            has_unused && points.len() > points_at_last_face
+        }
+        _ => false,
+    };
     Ok(Scene { partial: scene.partial || has_free_form || is_cut, textures, ..scene })
 }
 

@@ -1,5 +1,7 @@
 //! Scene graphs, and flattening them into placements within the limits.
 
+use std::iter::Peekable;
+
 pub(crate) use akin3d_mesh::instancing::Child;
 use akin3d_mesh::{Mesh, Part, Placement, Scene, Unit, instancing};
 use glam::{DAffine3, DMat3, DVec3};
@@ -12,6 +14,8 @@ use crate::{Error, limits};
 #[derive(Default)]
 pub(crate) struct SceneGraph {
     nodes: Vec<Node>,
+    /// The links, each with its parent, to what the file says is not to be shown.
+    hidden: Vec<(usize, Child)>,
     triangles: u64,
     /// Whether some faces are left out.
     pub partial: bool,
@@ -43,6 +47,22 @@ impl SceneGraph {
         self.nodes[parent].children.push(child);
     }
 
+    /// A hidden child is left out, unless the file shows nothing at all.
+    pub fn link_or_hide(&mut self, parent: usize, child: Child, is_shown: bool) {
+        if is_shown { self.link(parent, child) } else { self.hidden.push((parent, child)) }
+    }
+
+    fn instances(
+        &self,
+        root: Child,
+    ) -> Result<Peekable<impl Iterator<Item = Child> + use<>>, Error> {
+        let shape = |node: &Node| instancing::Node {
+            triangles: node.mesh.triangles.len() as u64,
+            children: node.children.clone(),
+        };
+        Ok(instancing::instances(self.nodes.iter().map(shape).collect(), root)?.peekable())
+    }
+
     /// Adds faces to the part that `node` holds.
     pub fn fill<'a>(
         &mut self,
@@ -67,11 +87,12 @@ impl SceneGraph {
 
     /// Every instance under `root`.
     pub fn into_scene(mut self, root: Child, unit: Unit) -> Result<Scene, Error> {
-        let shape = |node: &mut Node| instancing::Node {
-            triangles: node.mesh.triangles.len() as u64,
-            children: std::mem::take(&mut node.children),
-        };
-        let instances = instancing::instances(self.nodes.iter_mut().map(shape).collect(), root)?;
+        let mut instances = self.instances(root)?;
+        if instances.peek().is_none() && !self.hidden.is_empty() {
+            std::mem::take(&mut self.hidden).into_iter().for_each(|(to, it)| self.link(to, it));
+            instances = self.instances(root)?;
+            self.partial |= instances.peek().is_some();
+        }
 
         let mut scene = Scene { unit, partial: self.partial, ..Scene::default() };
         let mut parts = vec![None; self.nodes.len()];

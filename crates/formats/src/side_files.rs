@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Component, Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::disk::size_of_file;
 use crate::{Error, limits, read_bytes};
 
@@ -34,6 +36,12 @@ pub(crate) fn unescape_uri(uri: &str) -> String {
     percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into()
 }
 
+/// `name` in the other Unicode forms. macOS takes accents apart in the names of files, but not in the
+/// models that refer to them.
+pub(crate) fn other_spellings(name: &str) -> impl Iterator<Item = String> {
+    [name.nfc().collect::<String>(), name.nfd().collect()].into_iter().filter(move |it| it != name)
+}
+
 /// For a model that arrives alone, such as an upload.
 #[derive(Clone, Copy, Debug)]
 pub struct NoSideFiles;
@@ -56,20 +64,31 @@ impl Folder {
 
     /// Where the side file `name` is looked for; `None` if that would be outside the folder.
     pub fn path_of(&self, name: &str) -> Option<PathBuf> {
-        Some(self.0.join(resolve(Path::new(""), name).ok()?))
+        self.find(name).ok()
+    }
+
+    fn find(&self, name: &str) -> Result<PathBuf, Error> {
+        let inside = |name: &str| resolve(Path::new(""), name).map(|it| self.0.join(it));
+        Ok(existing(inside(name)?, other_spellings(name).flat_map(|it| inside(&it))))
     }
 
     /// Where the texture `name` is looked for. Packs often keep theirs in a folder beside the models'.
     pub fn path_of_texture(&self, name: &str) -> Option<PathBuf> {
-        let path = PathBuf::from(name.replace('\\', "/"));
-        let may_climb = is_image(name) && !path.has_root() && !name.contains(':');
-        self.path_of(name).or_else(|| may_climb.then(|| self.0.join(path)))
+        let path = name.replace('\\', "/");
+        let outside =
+            || existing(self.0.join(&path), other_spellings(&path).map(|it| self.0.join(it)));
+        let may_climb = is_image(name) && !Path::new(&path).has_root() && !name.contains(':');
+        self.path_of(name).or_else(|| may_climb.then(outside))
     }
+}
+
+fn existing(written: PathBuf, mut others: impl Iterator<Item = PathBuf>) -> PathBuf {
+    others.find(|other| !written.exists() && other.exists()).unwrap_or(written)
 }
 
 impl SideFiles for Folder {
     fn read(&mut self, name: &str) -> Result<Vec<u8>, Error> {
-        let path = self.0.join(resolve(Path::new(""), name)?);
+        let path = self.find(name)?;
         let real = path.canonicalize().map_err(|cause| unavailable(name, cause))?;
         if !real.starts_with(self.0.canonicalize()?) {
             return Err(unavailable(name, "it is a link out of the model's folder"));

@@ -4,12 +4,14 @@ use std::io;
 
 use akin3d_mesh::Scene;
 
+use crate::archive::unwrap;
 use crate::side_files::unavailable;
 use crate::{Error, SideFiles};
 
 pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
-    let scene = akin3d_step::read(bytes, &mut |path| {
-        side_files.read(&path.to_string_lossy()).map_err(|error| match error {
+    let scene = akin3d_step::read(&unwrap(bytes)?, &mut |path| {
+        let part = side_files.read(&path.to_string_lossy());
+        part.and_then(|bytes| Ok(unwrap(&bytes)?.into_owned())).map_err(|error| match error {
             Error::SideFile { cause, .. } => io::Error::other(cause),
             other => io::Error::other(other),
         })

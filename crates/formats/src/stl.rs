@@ -117,7 +117,7 @@ fn are_facets(records: &[Facet]) -> bool {
 
 /// Whether the surface is closed, which tells a complete model with a wrong count or no last line
 /// from a truncated one. Every edge of a closed surface occurs twice, so the XOR of hashes is 0.
-fn is_closed(mesh: &Mesh) -> bool {
+pub(crate) fn is_closed(mesh: &Mesh) -> bool {
     let hasher = BuildHasherDefault::<DefaultHasher>::new();
     let edges = mesh.corners().flat_map(|corners| {
         // Adding zero makes -0 and 0 the same bits.

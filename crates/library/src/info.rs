@@ -75,7 +75,7 @@ impl Info {
             if let Err(cause) = visited {
                 info.add(path, Err(cause));
             } else if info.models.is_empty() && info.skipped.is_empty() {
-                info.add(path, Err(formats::Error::NoSurface("the archive holds no model")));
+                info.add(path, Err(formats::Error::NoModel));
             }
         } else {
             info.add(path, ModelFile::load(path));

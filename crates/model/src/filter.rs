@@ -1,10 +1,11 @@
 //! Which models may be results.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use akin3d_formats::Format;
 use akin3d_store::{ModelPath, Scope, ShapeId, Transaction};
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{Glob, GlobMatcher};
 
 use crate::error::{Error, Result};
 use crate::locate;
@@ -50,8 +51,9 @@ impl Filter {
         };
         // Brackets are common in names, so a pattern is also tried as plain text.
         let name = |pattern: &String| {
-            let glob = GlobBuilder::new(pattern).case_insensitive(true).build();
-            (pattern.to_lowercase(), glob.ok().map(|glob| glob.compile_matcher()))
+            let pattern = locate::composed(pattern).to_lowercase();
+            let glob = Glob::new(&pattern).ok().map(|glob| glob.compile_matcher());
+            (pattern, glob)
         };
         let mut folders = Vec::new();
         for typed in &self.folders {
@@ -120,10 +122,11 @@ impl Matcher {
 
     /// Whether a model of this path and format passes.
     pub fn allows_name(&self, path: &Path, format: &str) -> bool {
-        let name = path.file_name().unwrap_or_default();
+        let name = LazyCell::new(|| {
+            locate::composed(&path.file_name().unwrap_or_default().to_string_lossy()).to_lowercase()
+        });
         let named = |(text, glob): &(String, Option<GlobMatcher>)| {
-            name.to_string_lossy().to_lowercase().contains(text)
-                || glob.as_ref().is_some_and(|glob| glob.is_match(name))
+            name.contains(text) || glob.as_ref().is_some_and(|glob| glob.is_match(&*name))
         };
         (self.folders.is_empty() || self.folders.iter().any(|folder| path.starts_with(folder)))
             && (self.formats.is_empty() || self.formats.contains(&format))

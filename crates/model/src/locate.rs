@@ -6,6 +6,8 @@ use std::path::{Component, Path, PathBuf};
 
 use akin3d_store::{Model, ModelPath, Transaction, is_address};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::{Error, Result};
 
 /// As many links as Linux follows in one path.
@@ -22,7 +24,12 @@ pub fn absolute(typed: &Path) -> Result<ModelPath> {
     Ok(as_spelled(&resolve(&path.map_err(Error::io(typed))?, MAX_LINKS)).into())
 }
 
-/// `path` in the case that its folders list, which on some drives need not be the case it was typed in.
+/// `text` with its accents composed, as keyboards give them. macOS takes them apart in file names.
+pub fn composed(text: &str) -> String {
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
+}
+
+/// `path` in the Unicode form and the case that its folders list, which on some drives need not be the case it was typed in.
 pub fn as_spelled(path: &Path) -> PathBuf {
     let mut spelled = PathBuf::new();
     for step in path {
@@ -33,6 +40,10 @@ pub fn as_spelled(path: &Path) -> PathBuf {
 }
 
 fn listed_name(folder: &Path, name: &str) -> Option<OsString> {
+    if !name.is_ascii() && !folder.join(name).exists() {
+        let mut forms = [composed(name), name.nfd().collect()].into_iter();
+        return forms.find(|form| folder.join(form).exists()).map(Into::into);
+    }
     let lower = name.to_lowercase();
     let other_case = if lower == name { name.to_uppercase() } else { lower.clone() };
     // Listing a folder is slow, and is needed only where the name works in either case.

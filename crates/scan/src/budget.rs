@@ -1,11 +1,16 @@
 //! The memory that a scan's threads share.
 
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+/// So few bytes are not worth waiting for.
+const NEGLIGIBLE: u64 = 64 << 10;
 
 pub(crate) struct Budget {
     limit: u64,
     taken: Mutex<u64>,
     released: Condvar,
+    /// Held by the one thread that may go past the limit.
+    overdraft: Mutex<()>,
 }
 
 /// A part of the budget, which goes back when this is dropped.
@@ -16,16 +21,31 @@ pub(crate) struct Share<'a> {
 
 impl Budget {
     pub fn new(limit: u64) -> Self {
-        Self { limit, taken: Mutex::new(0), released: Condvar::new() }
+        Self { limit, taken: Mutex::new(0), released: Condvar::new(), overdraft: Mutex::default() }
     }
 
     /// Waits until `bytes` are free. More than the whole budget waits for the whole budget.
     pub fn take(&self, bytes: u64) -> Share<'_> {
         let bytes = bytes.min(self.limit);
         let taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
-        let taken = self.released.wait_while(taken, |taken| bytes > self.limit - *taken);
+        let taken =
+            self.released.wait_while(taken, |taken| bytes > self.limit.saturating_sub(*taken));
         *taken.unwrap_or_else(PoisonError::into_inner) += bytes;
         Share { budget: self, bytes }
+    }
+
+    /// More for a thread that already has a share, and so must not wait for the others' to end. If
+    /// `bytes` are not free, such threads take turns to go past the limit.
+    pub fn take_more(&self, bytes: u64) -> (Share<'_>, Option<MutexGuard<'_, ()>>) {
+        let lock = || self.taken.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut taken, mut turn) = (lock(), None);
+        if bytes > self.limit.saturating_sub(*taken).max(NEGLIGIBLE) {
+            drop(taken);
+            turn = Some(self.overdraft.lock().unwrap_or_else(PoisonError::into_inner));
+            taken = lock();
+        }
+        *taken += bytes;
+        (Share { budget: self, bytes }, turn)
     }
 }
 

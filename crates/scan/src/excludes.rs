@@ -18,6 +18,7 @@ impl Excludes {
     pub fn of(root: &Root) -> Result<Self> {
         let mut globs = GlobSetBuilder::new();
         for pattern in &root.excludes {
+            let pattern = &locate::composed(pattern);
             // Downloads are often named like `[Artist] Kit`, so the text itself matches too.
             globs.add(Glob::new(pattern)?).add(Glob::new(&globset::escape(pattern))?);
         }
@@ -27,6 +28,11 @@ impl Excludes {
     /// Whether a glob matches `path` itself, whatever the folders above it.
     pub fn matches(&self, path: &Path) -> bool {
         let Ok(relative) = path.strip_prefix(&self.root) else { return false };
+        if self.globs.is_empty() {
+            return false;
+        }
+        let composed = relative.to_str().map(locate::composed);
+        let relative = composed.as_ref().map_or(relative, Path::new);
         relative.file_name().is_some_and(|name| {
             [Path::new(name), relative, &Path::new("/").join(relative)]
                 .into_iter()

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use akin3d_formats::{Format, memory_needed};
+use akin3d_formats::{self as formats, Format, memory_for_instances, memory_needed};
 use akin3d_mesh::Scene;
 use akin3d_model::{Extractor, ReadError, Result, Subject, own_content, parse};
 use akin3d_store::{Content, Measures, Store};
@@ -28,6 +28,8 @@ pub(crate) struct Extraction<'a> {
 pub(crate) struct Intake<'a> {
     store: &'a Store,
     extractors: Vec<&'a dyn Extractor>,
+    /// The most bytes that one model's instances may take.
+    memory: u64,
     /// Whether each content met so far has all its data, committed or on its way. A thread holds a
     /// content's lock while it works on it, so that copies wait and are not extracted too.
     complete: Mutex<HashMap<Content, Arc<Mutex<bool>>>>,
@@ -35,8 +37,8 @@ pub(crate) struct Intake<'a> {
 }
 
 impl<'a> Intake<'a> {
-    pub fn new(store: &'a Store, extractors: Vec<&'a dyn Extractor>) -> Self {
-        Self { store, extractors, complete: Mutex::default(), finished: Mutex::default() }
+    pub fn new(store: &'a Store, extractors: Vec<&'a dyn Extractor>, memory: u64) -> Self {
+        Self { store, extractors, memory, complete: Mutex::default(), finished: Mutex::default() }
     }
 
     /// The extractions since the last call. Each is here before any file that holds it is reported,
@@ -94,7 +96,14 @@ impl Job for Intake<'_> {
             let scene;
             (scene, content) = parse(path, &bytes, own, side_files)?;
             drop(bytes);
-            let extract = |lacking| self.extract(&scene, content, lacking).map(|()| true);
+            let for_instances = memory_for_instances(&scene);
+            if for_instances > self.memory {
+                return Err(formats::Error::TooLarge(for_instances.div_ceil(1 << 20)).into());
+            }
+            let extract = |lacking| {
+                let _memory = budget.take_more(for_instances);
+                self.extract(&scene, content, lacking).map(|()| true)
+            };
             if content == own {
                 extract(lacking)
             } else {

@@ -15,7 +15,8 @@ pub struct IndexOptions {
     pub clear_excludes: bool,
     /// Whether to read skipped files again although they have not changed.
     pub retry_skipped: bool,
-    /// About how many bytes the models being read may take together. A larger one is read alone.
+    /// About how many bytes the models being read may take together. A larger one is read alone,
+    /// and one whose instances alone need more is skipped.
     pub memory: u64,
 }
 

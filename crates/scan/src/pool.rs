@@ -1,17 +1,21 @@
 //! The pool of threads that reads files within a memory budget. Each takes the next file; once none
 //! is left, it helps the others with the members of their archives.
 
+use std::cell::RefCell;
 use std::io::ErrorKind;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-use akin3d_formats::{self as formats, Folder, Kind, ModelFile, SideFiles, kind_of, visit_archive};
+use akin3d_formats::{
+    self as formats, Folder, HOLDING_LEVELS, Kind, ModelFile, SideFiles, kind_of,
+    visit_archive_within,
+};
 use akin3d_model::{Error, Observer, Progress, ReadError, Result, Stamp};
 use akin3d_store::{ModelPath, SideFile, Skipped};
 
@@ -79,7 +83,8 @@ impl<T> FileRecord<T> {
                 // A side file that its archive lacks will not turn up while the archive is unchanged.
                 if let ReadError::Format(cause) = &reason
                     && cause.is_transient()
-                    && (*self.path == *path || matches!(cause, formats::Error::Io(_)))
+                    && (*self.path == *path
+                        || matches!(cause, formats::Error::Io(_) | formats::Error::TooLarge(_)))
                 {
                     self.stamp.clear();
                 }
@@ -107,6 +112,7 @@ pub(crate) fn read_files<J: Job>(
         job,
         for_bytes: Budget::new(memory / 2),
         for_scenes: Budget::new(memory / 2),
+        for_archives: std::array::from_fn(|_| Budget::new(memory / 4)),
         outcomes,
         next_file: AtomicUsize::new(0),
         has_helpers: AtomicBool::new(false),
@@ -150,6 +156,8 @@ struct Pool<'a, J: Job> {
     /// Two budgets, so that no thread waits for more of one that it already holds a share of.
     for_bytes: Budget,
     for_scenes: Budget,
+    /// For inner archives and kept side files, by level.
+    for_archives: [Budget; HOLDING_LEVELS],
     outcomes: SyncSender<Outcome<J::Output>>,
     next_file: AtomicUsize,
     /// Members are offered only to threads that are done with files, which never wait for
@@ -164,7 +172,8 @@ struct Pool<'a, J: Job> {
 struct Member<'a, T> {
     file: ModelFile,
     archive: Arc<Mutex<FileRecord<T>>>,
-    _memory: Share<'a>,
+    /// Its own bytes, and those of the inner archives that it keeps in memory.
+    _memory: (Share<'a>, Vec<Arc<Share<'a>>>),
 }
 
 type Offers<'a, T> = SyncSender<Member<'a, T>>;
@@ -207,10 +216,19 @@ impl<J: Job<Output = T>, T> Pool<'_, J> {
         let archive = Arc::new(Mutex::new(FileRecord::new(found)));
         let wanted = self.job.members(&found.path);
         let mut left = wanted.map_or(usize::MAX, <[_]>::len);
-        let visited = visit_archive(&found.path, &mut |entry| {
+        let (held, mut is_empty) = (RefCell::new(Vec::new()), true);
+        let reserve = |level: usize, bytes| {
+            let share = Arc::new(self.for_archives[level].take(bytes));
+            held.borrow_mut().retain(|it: &Weak<_>| it.strong_count() > 0);
+            held.borrow_mut().push(Arc::downgrade(&share));
+            share
+        };
+        let visited = visit_archive_within(&found.path, &reserve, &mut |entry| {
+            is_empty = false;
             let path = ModelPath::from(&*entry.path);
             if wanted.is_none_or(|wanted| wanted.binary_search(&path).is_ok()) {
-                let _memory = self.for_bytes.take(entry.size);
+                let around = held.borrow().iter().filter_map(Weak::upgrade).collect();
+                let _memory = (self.for_bytes.take(entry.size), around);
                 match entry.load() {
                     Ok(file) => {
                         self.offer(Member { file, archive: archive.clone(), _memory }, offers)
@@ -223,6 +241,9 @@ impl<J: Job<Output = T>, T> Pool<'_, J> {
             if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         match visited {
+            Ok(()) if is_empty => {
+                lock(&archive).add(&found.path, Err(formats::Error::NoModel.into()))
+            }
             Ok(()) => {}
             Err(formats::Error::Io(error)) => lock(&archive).failure = Some(error),
             Err(reason) => lock(&archive).add(&found.path, Err(reason.into())),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use akin3d_formats::{Format, memory_needed, split_archive_path};
+use akin3d_formats::{Format, memory_for_instances, memory_needed, split_archive_path};
 use akin3d_mesh::Scene;
 use akin3d_model::{Copies, Extractor, Observer, ReadError, Result, Subject, own_content, parse};
 use akin3d_store::{ModelPath, Skipped, Store};
@@ -126,6 +126,7 @@ impl<T: Send, W: Fn(&Copies, Scene) -> Result<T, ReadError> + Sync> Job for Rere
         let _memory = budget.take(memory_needed(format, &bytes).saturating_sub(bytes.len() as u64));
         let (scene, content) = parse(path, &bytes, own_content(format, &bytes), side_files)?;
         drop(bytes);
+        let _instances = budget.take_more(memory_for_instances(&scene));
         let copies = self.shapes[place];
         (content == copies.shape.content)
             .then(|| Ok((place, (self.work)(copies, scene)?)))

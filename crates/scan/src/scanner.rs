@@ -120,7 +120,8 @@ impl Scanner<'_> {
         observer: Observer,
     ) -> Result<Writer<'a>> {
         let descriptors = recipe.columns.iter().map(|(_, it)| it as &dyn Extractor);
-        let intake = Intake::new(self.store, descriptors.chain(self.extractors.to_vec()).collect());
+        let extractors = descriptors.chain(self.extractors.to_vec()).collect();
+        let intake = Intake::new(self.store, extractors, self.options.memory);
         let mut writer = Writer::new(self.store, recipe);
         let commit = |outcomes| writer.commit(intake.take_finished(), outcomes);
         read_files(files, &intake, (self.options.memory, threads), ("Indexing", observer), commit)?;

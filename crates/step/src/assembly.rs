@@ -55,7 +55,7 @@ struct OpenFile<'a> {
 impl Assembly<'_, '_> {
     fn file(&mut self, bytes: &[u8], folder: &Path, depth: usize) -> Result<usize, Error> {
         let exchange = exchange::parse(bytes)?;
-        let components = product::components(&exchange)?;
+        let components = product::components(&exchange, &mut self.tally)?;
         let used: HashSet<u64> =
             components.values().flat_map(|it| &it.children).map(|&(child, _)| child).collect();
         let mut file = OpenFile { folder, components: &components, visits: HashMap::new() };
@@ -108,7 +108,7 @@ impl Assembly<'_, '_> {
     ) -> Result<Option<usize>, Error> {
         let is_step = |name: &&&str| {
             let name = name.to_ascii_lowercase();
-            [".stp", ".step", ".p21"].iter().any(|extension| name.ends_with(extension))
+            [".stp", ".step", ".p21", ".stpz"].iter().any(|extension| name.ends_with(extension))
         };
         let Some(&name) = component.documents.iter().find(is_step) else {
             // The shape may be in a native CAD file.

@@ -15,11 +15,13 @@ mod mesh_builder;
 mod part;
 mod placement;
 mod product;
+mod repeats;
 mod surface;
 mod tally;
 mod tessellated;
 mod trimming;
 mod units;
+mod visibility;
 
 pub use assembly::{PartFiles, read};
 pub use error::Error;

@@ -3,14 +3,18 @@
 use std::collections::HashSet;
 
 use akin3d_mesh::Mesh;
-use glam::{DAffine3, DVec3};
+use glam::DAffine3;
 
 use crate::Error;
 use crate::brep::Brep;
 use crate::exchange::Entity;
+use crate::repeats::ExactSurface;
 use crate::tally::Tally;
 use crate::tessellated::Triangles;
 use crate::units::Units;
+
+/// With more of it on the exact surface, a tessellated body is a repeat; with less, a body of its own.
+const UNDECIDED_SHARE: std::ops::Range<f64> = 0.7..0.9;
 
 /// The surface of `items`, and how far it may lie from the exact one.
 pub fn mesh(items: &[(Entity, Units)], tally: &mut Tally) -> Result<(Mesh, f64), Error> {
@@ -46,27 +50,20 @@ pub fn mesh(items: &[(Entity, Units)], tally: &mut Tally) -> Result<(Mesh, f64),
         ready_made.push(triangles.into_mesh());
     }
     let (mut mesh, tolerance) = brep.mesh(tally)?;
-    let exact = extent(&mesh);
-    for other in ready_made.iter().filter(|other| !repeats(exact, other)) {
-        mesh.append(other, DAffine3::IDENTITY);
+    ready_made.retain(|other| !other.triangles.is_empty());
+    if !mesh.triangles.is_empty() && !ready_made.is_empty() {
+        let exact = ExactSurface::new(&mesh, tolerance);
+        ready_made.retain(|other| {
+            let share = exact.share_of(other);
+            tally.incomplete |= UNDECIDED_SHARE.contains(&share);
+            share < UNDECIDED_SHARE.end
+        });
     }
+    ready_made.iter().for_each(|other| mesh.append(other, DAffine3::IDENTITY));
     if !(mesh.origin.as_vec3().is_finite() && mesh.vertices.iter().all(|it| it.is_finite())) {
         return Err(Error::OutOfRange);
     }
     Ok((mesh, tolerance))
-}
-
-fn extent(mesh: &Mesh) -> Option<[DVec3; 2]> {
-    let bounds = (!mesh.vertices.is_empty()).then(|| mesh.bounds())?;
-    Some([bounds.low, bounds.high].map(|corner| mesh.origin + corner.as_dvec3()))
-}
-
-/// AP242 writers often give a body twice, exact and tessellated, and need not link the two.
-fn repeats(exact: Option<[DVec3; 2]>, tessellated: &Mesh) -> bool {
-    exact.zip(extent(tessellated)).is_some_and(|([low, high], [inner_low, inner_high])| {
-        let slack = 0.01 * low.distance(high);
-        inner_low.cmpge(low - slack).all() && inner_high.cmple(high + slack).all()
-    })
 }
 
 enum Role {

@@ -6,7 +6,9 @@ use glam::DAffine3;
 use stepmesh::p21::{Exchange, Value};
 
 use crate::exchange::{self, Entity};
+use crate::tally::Tally;
 use crate::units::{self, Units};
+use crate::visibility::Hidden;
 use crate::{Error, part, placement};
 
 const BODIES: [&str; 4] =
@@ -20,27 +22,59 @@ pub struct Component<'a> {
     pub items: Vec<(Entity<'a>, Units)>,
     /// The components that it places, by key.
     pub children: Vec<(u64, DAffine3)>,
+    /// The components that it names but does not show: hidden instances, and its stock.
+    unshown: Vec<u64>,
     /// The files that are said to describe it.
     pub documents: Vec<&'a str>,
 }
 
 /// The components of a file, keyed by their product definition or their representation.
-pub fn components(file: &Exchange) -> Result<BTreeMap<u64, Component<'_>>, Error> {
+pub fn components<'a>(
+    file: &'a Exchange,
+    tally: &mut Tally,
+) -> Result<BTreeMap<u64, Component<'a>>, Error> {
     let mut links = Links::gather(file);
-    let of_products = under(links.products.clone(), &mut links)?;
-    if has_shape(&of_products) {
-        return Ok(of_products);
-    }
-    let of_shapes = under(links.separate_shapes(), &mut links)?;
-    if has_shape(&of_shapes) {
-        return Ok(of_shapes);
+    for tops in [|links: &Links<'a>| links.products.clone(), Links::separate_shapes] {
+        let tops = tops(&links);
+        links.hidden = Some(Hidden::of(file));
+        let shown = without_unshown(under(tops.clone(), &mut links)?);
+        let hidden = links.hidden.take();
+        if has_shape(&shown) {
+            tally.incomplete |= hidden.is_some_and(|it| it.is_undecided);
+            return Ok(shown);
+        }
+        // A file that hides all it has is still worth finding.
+        let all = under(tops, &mut links)?;
+        if has_shape(&all) {
+            tally.incomplete = true;
+            return Ok(all);
+        }
     }
     // Bodies that belong to no representation are in the units of the file's context.
     let contexts = exchange::select(file, |kind| kind == "GLOBAL_UNIT_ASSIGNED_CONTEXT");
     let units = units::assigned_by(contexts.first().copied())?;
     let bodies = exchange::select(file, |kind| BODIES.contains(&kind));
-    let items = bodies.into_iter().map(|body| (body, units)).collect();
+    let hidden = Hidden::of(file);
+    let items =
+        bodies.into_iter().filter(|&body| !hidden.covers(body)).map(|body| (body, units)).collect();
     Ok([(0, Component { items, ..Component::default() })].into())
+}
+
+/// Drops the components that only hidden instances and stock lead to.
+fn without_unshown(mut all: BTreeMap<u64, Component>) -> BTreeMap<u64, Component> {
+    let reached_from = |mut pending: Vec<u64>| {
+        let mut reached = HashSet::new();
+        while let Some(key) = pending.pop() {
+            if let Some(component) = all.get(&key).filter(|_| reached.insert(key)) {
+                pending.extend(component.children.iter().map(|&(child, _)| child));
+            }
+        }
+        reached
+    };
+    let doubtful = reached_from(all.values().flat_map(|it| it.unshown.clone()).collect());
+    let shown = reached_from(all.keys().copied().filter(|it| !doubtful.contains(it)).collect());
+    all.retain(|key, _| shown.contains(key));
+    all
 }
 
 fn has_shape(components: &BTreeMap<u64, Component>) -> bool {
@@ -105,11 +139,16 @@ struct Links<'a> {
     documents: Lookup<Entity<'a>>,
     /// The names given to each document.
     file_names: Lookup<&'a str>,
+    /// The products that each product definition is made from.
+    stock: Lookup<Entity<'a>>,
+    /// `None` while everything is to be read, stock included.
+    hidden: Option<Hidden>,
     /// The first product that has each representation or item.
     owners: HashMap<u64, Entity<'a>>,
 }
 
 const WITH_TRANSFORMATION: &str = "REPRESENTATION_RELATIONSHIP_WITH_TRANSFORMATION";
+const MADE_FROM: &str = "MAKE_FROM_USAGE_OPTION";
 
 fn is_product(kind: &str) -> bool {
     matches!(kind, "PRODUCT_DEFINITION" | "PRODUCT_DEFINITION_WITH_ASSOCIATED_DOCUMENTS")
@@ -140,6 +179,7 @@ impl<'a> Links<'a> {
                 || kind == WITH_TRANSFORMATION
                 || is_product(kind)
                 || is_usage(kind)
+                || kind == MADE_FROM
         };
         let entities = exchange::select(file, structural);
         let mut links = Self::default();
@@ -194,6 +234,7 @@ impl<'a> Links<'a> {
                     self.file_names.entry(document.id).or_default().extend(entity.text(0));
                 }
             }
+            MADE_FROM => add(&mut self.stock, entity.entity(3)?, entity.entity(4)?),
             kind if is_product(kind) => {
                 self.products.push(entity);
                 for document in entity.entities(4).unwrap_or_default() {
@@ -262,10 +303,19 @@ impl<'a> Links<'a> {
     ) -> Result<(Component<'a>, Vec<(Entity<'a>, DAffine3)>), Error> {
         let representations = self.representations(entity);
         let (mut children, mut unplaced) = (Vec::new(), Vec::new());
+        let is_hidden = |entity| self.hidden.as_ref().is_some_and(|it| it.covers(entity));
+        let stock = look_up(&self.stock, entity).filter(|_| self.hidden.is_some());
+        let mut unshown = Vec::from_iter(stock.map(|it| it.id));
+        let mut hidden_instances = HashSet::new();
         let mut with_items = representations.clone();
         for usage in look_up(&self.usages, entity) {
             let child = usage.entity(4)?;
-            match look_up(&self.placements, usage).next() {
+            let link = look_up(&self.placements, usage).next();
+            if look_up(&self.shapes, usage).chain(link).chain([usage]).any(is_hidden) {
+                hidden_instances.insert(child.id);
+                continue;
+            }
+            match link {
                 Some(link) => children.push((child, self.place(link, entity, child)?)),
                 None => {
                     unplaced.push(child);
@@ -274,44 +324,57 @@ impl<'a> Links<'a> {
             }
         }
         // Some writers state a placement twice: as a usage and as a mapped item.
-        let placed: HashSet<u64> = children.iter().map(|(child, _)| child.id).collect();
+        let mut placed: HashSet<u64> = children.iter().map(|(child, _)| child.id).collect();
+        placed.extend(&hidden_instances);
         let (mut items, mut seen) = (Vec::new(), HashSet::new());
         for representation in with_items {
             let units = units::of(representation)?;
             for item in items_of(representation)?.into_iter().filter(|item| seen.insert(item.id)) {
+                let is_shown = !is_hidden(representation) && !is_hidden(item);
                 let Some(mapped) = item.as_type("MAPPED_ITEM") else {
-                    items.push((item, units));
+                    items.extend(is_shown.then_some((item, units)));
                     continue;
                 };
                 let (source, place) = mapping(mapped, units)?;
                 let child = self.owner(source, entity);
-                if !placed.contains(&child.id) {
+                if !is_shown {
+                    hidden_instances.insert(child.id);
+                } else if !placed.contains(&child.id) {
                     children.push((child, place));
                 }
             }
             for link in look_up(&self.nested, representation) {
                 let child = self.owner(related(link)?[0], entity);
-                children.push((child, self.place(link, entity, child)?));
+                if is_hidden(link) {
+                    hidden_instances.insert(child.id);
+                } else {
+                    children.push((child, self.place(link, entity, child)?));
+                }
             }
         }
         // A hybrid model has its further bodies as aspects. Most aspects only point into a shape.
         for aspect in look_up(&self.aspects, entity) {
             for item in items_of(aspect).unwrap_or_default() {
                 let is_body = item.kinds().any(|kind| BODIES.contains(&kind));
-                if is_body && !self.owners.contains_key(&item.id) {
+                if is_body && !is_hidden(item) && !self.owners.contains_key(&item.id) {
                     items.push((item, units::of(aspect)?));
                 }
             }
         }
         let placed: HashSet<u64> = children.iter().map(|(child, _)| child.id).collect();
-        unplaced.retain(|child| !placed.contains(&child.id));
+        unplaced
+            .retain(|child| !placed.contains(&child.id) && !hidden_instances.contains(&child.id));
+        unshown.extend(hidden_instances);
         children.extend(unplaced.into_iter().map(|child| (child, DAffine3::IDENTITY)));
 
         let documents = (representations.into_iter().chain([entity]))
             .flat_map(|subject| look_up(&self.documents, subject))
             .flat_map(|document| look_up(&self.file_names, document).chain(document.text(0)))
             .collect();
-        Ok((Component { name: name(entity), items, children: Vec::new(), documents }, children))
+        Ok((
+            Component { name: name(entity), items, children: Vec::new(), unshown, documents },
+            children,
+        ))
     }
 
     /// The map from the coordinates of `child` to those of `parent` that `link` states.

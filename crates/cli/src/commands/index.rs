@@ -1,17 +1,20 @@
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::io;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use akin3d_library::{IfMissing, IndexOptions, IndexReport, Library, parse_set};
+use akin3d_library::{IfMissing, IndexOptions, IndexReport, Library, Skipped, parse_set};
 
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output::Text;
 use crate::progress::{Bar, with_progress};
 
-/// More skipped files than this would scroll the summary out of sight.
-const MAX_LISTED: usize = 100;
+/// More lines about skipped files than this would scroll the counts out of sight.
+const MAX_LINES: usize = 20;
+/// Up to this many files with one cause are each named.
+const MAX_NAMED: usize = 2;
 
 /// Add or refresh folders, files and archives
 #[derive(clap::Args)]
@@ -87,16 +90,40 @@ fn watch(
 
 fn show(out: &mut Text, report: &IndexReport) -> io::Result<()> {
     let IndexReport { added, updated, unchanged, removed, kept, skipped, .. } = report;
-    for entry in skipped.iter().take(MAX_LISTED) {
-        out.line(format_args!("skipped {}: {}", entry.path, entry.reason))?;
-    }
-    if skipped.len() > MAX_LISTED {
-        let more = skipped.len() - MAX_LISTED;
-        out.line(format_args!("and {more} more; \"akin3d status --skipped\" lists them all"))?;
-    }
+    show_skipped(out, skipped)?;
     let kept = if *kept > 0 { format!(", {kept} kept but out of reach") } else { String::new() };
     out.line(format_args!(
         "{added} added, {updated} updated, {unchanged} unchanged, {removed} removed{kept}, {} skipped",
         skipped.len()
     ))
+}
+
+/// A line for each cause, the commonest first.
+fn show_skipped(out: &mut Text, skipped: &[Skipped]) -> io::Result<()> {
+    let mut by_cause = BTreeMap::<_, Vec<_>>::new();
+    skipped.iter().for_each(|it| by_cause.entry(cause(&it.reason)).or_default().push(it));
+    let mut groups = Vec::from_iter(by_cause.into_values());
+    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    let lines =
+        groups.iter().flat_map(|it| it.chunks(if it.len() > MAX_NAMED { it.len() } else { 1 }));
+    let mut named = 0;
+    for files in lines.take(MAX_LINES) {
+        let Skipped { path, reason } = files[0];
+        match files.len() {
+            1 => out.line(format_args!("skipped {path}: {reason}"))?,
+            count => out.line(format_args!("skipped {count} files, such as {path}: {reason}"))?,
+        }
+        named += 1;
+    }
+    if named < skipped.len() {
+        out.line("\"akin3d status --skipped\" lists every skipped file")?;
+    }
+    Ok(())
+}
+
+/// The start of a reason, without the names, numbers and details that differ from file to file.
+fn cause(reason: &str) -> String {
+    let start = reason.split([':', ';', '(', '"']).next().unwrap_or_default();
+    let is_number = |word: &&str| word.trim_matches(['#', ',']).parse::<u64>().is_ok();
+    start.split(' ').filter(|word| !is_number(word)).collect()
 }

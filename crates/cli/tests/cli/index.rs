@@ -83,7 +83,7 @@ fn skipped_files_stay_listed_until_they_are_mended() {
     let first = sandbox.json(&["index", "m"]);
     assert!(reason(&first, "empty.stl").contains("empty"));
     assert!(reason(&first, "part.sldprt").contains("unsupported"));
-    assert!(reason(&first, "misnamed.ply").contains("damaged"));
+    assert!(reason(&first, "misnamed.ply").contains("rename it to end in .stl"));
     assert_eq!(sandbox.json(&["index", "m"])["skipped"], first["skipped"]);
     assert_eq!(sandbox.json(&["status", "--skipped"])["skipped"], first["skipped"]);
 

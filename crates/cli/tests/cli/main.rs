@@ -27,6 +27,8 @@ mod ranking;
 mod records;
 mod relocate;
 mod sandbox;
+mod shown;
+mod skips;
 mod textures;
 mod watch;
 mod where_used;

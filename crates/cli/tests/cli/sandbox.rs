@@ -121,6 +121,11 @@ pub fn outside_data(name: &str) -> PathBuf {
         .join(name)
 }
 
+/// A file or folder of `tests/cases`.
+pub fn case(name: &str) -> String {
+    format!("{}/../../tests/cases/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
 /// A text STL of a box with these sides.
 pub fn box_stl(sides: [f64; 3]) -> String {
     let faces =

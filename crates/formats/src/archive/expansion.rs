@@ -30,16 +30,17 @@ impl ExpansionBudget {
     }
 }
 
-/// Reads up to one byte past `max`, so that the checksum is verified and a false size shows.
-pub(super) fn unpack(reader: impl Read, expected: u64, max: u64) -> Result<Vec<u8>, Error> {
-    let mut bytes = huge_pages::vec_for(expected as usize);
-    reader.take(max + 1).read_to_end(&mut bytes).map_err(Error::unpacking)?;
+/// Reads up to one byte past `size`, so that the checksum is verified and a false size shows.
+pub(super) fn unpack(reader: impl Read, size: u64) -> Result<Vec<u8>, Error> {
+    huge_pages::check_room(size)?;
+    let mut bytes = huge_pages::vec_for(size as usize);
+    reader.take(size + 1).read_to_end(&mut bytes).map_err(Error::unpacking)?;
     Ok(bytes)
 }
 
 /// The content of a member whose `size` has passed [`check_member`].
 pub(super) fn unpack_exactly(reader: impl Read, size: u64) -> Result<Vec<u8>, Error> {
-    let bytes = unpack(reader, size, size)?;
+    let bytes = unpack(reader, size)?;
     match (bytes.len() as u64).cmp(&size) {
         std::cmp::Ordering::Less => Err(Error::cut_off("the archive ends inside this member")),
         std::cmp::Ordering::Equal => Ok(bytes),

@@ -1,12 +1,10 @@
 //! One way to go through the members of any kind of archive.
 
 use std::collections::HashSet;
-use std::io::{Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
 
-use flate2::read::MultiGzDecoder;
-
-use super::expansion::{self, ExpansionBudget};
+use super::compressed::Stream;
+use super::expansion::ExpansionBudget;
 use super::members::{Each, Member, Names, Pass, Wanted, no_such_member};
 use super::source::Source;
 use super::zip::Zip;
@@ -34,38 +32,27 @@ pub(super) fn for_each(
             }
         }
         Archive::SevenZip => seven_zip::for_each(source, pass)?,
-        Archive::Tar | Archive::TarGzip => tar::for_each(source, pass)?,
-        Archive::Gzip => {
+        Archive::Tar | Archive::CompressedTar => tar::for_each(source, pass)?,
+        Archive::Compressed => {
             let stem = source.path.file_stem().unwrap_or_default();
             let name = names.add(&stem.to_string_lossy());
             if wanted(&name) {
-                let _ = each(gzip_member(source, name, budget)?);
+                let _ = each(only_member(source, name, budget)?);
             }
         }
     }
     Ok(names.given)
 }
 
-fn gzip_member<'a>(
+fn only_member<'a>(
     source: &Source,
     name: String,
     budget: &'a ExpansionBudget,
 ) -> Result<Member<'a>, Error> {
-    let packed = source.size;
-    let mut input = source.open()?;
-    let mut trailer = [0; 4];
-    input.seek(SeekFrom::Start(packed.saturating_sub(4)))?;
-    input.read_exact(&mut trailer).map_err(Error::unpacking)?;
-    input.rewind()?;
-    // Only a hint: it wraps at 4 GiB, and in a cut-off file it is no size at all.
-    let max = expansion::max_member_size(packed);
-    let size = u64::from(u32::from_le_bytes(trailer));
-    // Deflate expands at most 1,032 times, so a larger figure is noise rather than a bomb.
-    let size = if size / 1032 > packed { packed } else { size };
-    expansion::check_member(size, packed)?;
+    let stream = Stream::new(source.open()?, source.size)?;
+    let size = stream.size;
     let read = move || {
-        let bytes = expansion::unpack(MultiGzDecoder::new(input), size, max)?;
-        expansion::check_member(bytes.len() as u64, packed)?;
+        let bytes = stream.read()?;
         budget.spend(bytes.len() as u64)?;
         Ok(bytes)
     };

@@ -1,5 +1,6 @@
 //! Archives, read in place. A member's path is `outer.zip!/folder/inner.stl`.
 
+mod compressed;
 mod expansion;
 mod extract;
 mod members;
@@ -10,7 +11,10 @@ mod tar;
 mod visit;
 mod zip;
 
+pub(crate) use self::compressed::{unwrap, unwrapped_size};
 pub(crate) use self::expansion::{ExpansionBudget, check_member};
-pub use self::visit::{Entry, split_archive_path, visit_archive};
+pub use self::visit::{
+    Entry, HOLDING_LEVELS, split_archive_path, visit_archive, visit_archive_within,
+};
 pub(crate) use self::visit::{load_member, load_only_member};
 pub(crate) use self::zip::Zip;

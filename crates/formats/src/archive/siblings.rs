@@ -9,7 +9,7 @@ use super::expansion::ExpansionBudget;
 use super::source::{Input, Source};
 use super::zip::Zip;
 use super::{extract, members};
-use crate::side_files::{is_image, resolve, unavailable};
+use crate::side_files::{is_image, other_spellings, resolve, unavailable};
 use crate::{Error, SideFiles};
 
 /// How much of a streamed archive is kept for side files. Past it, the stream is read again.
@@ -121,7 +121,10 @@ pub(super) struct Folder {
 
 impl SideFiles for Folder {
     fn read(&mut self, name: &str) -> Result<Vec<u8>, Error> {
-        let member = resolve(&self.path, name)?.to_string_lossy().replace('\\', "/");
-        self.siblings.read(&member).map_err(|cause| unavailable(name, cause))
+        let read = |spelling: &str| {
+            let member = resolve(&self.path, spelling)?.to_string_lossy().replace('\\', "/");
+            self.siblings.read(&member).map_err(|cause| unavailable(name, cause))
+        };
+        read(name).or_else(|cause| other_spellings(name).find_map(|it| read(&it).ok()).ok_or(cause))
     }
 }

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 
+use super::compressed::is_compressed;
 use crate::disk::size_of_file;
+use crate::kind::RAR;
 use crate::placeholder::refuse_placeholders;
 use crate::{Archive, Error, Kind, kind_of};
 
@@ -38,13 +40,13 @@ impl Source {
         source.open()?.take(1024).read_to_end(&mut head)?;
         // Browsers unpack gzip and keep the name, and people rename archives to get them uploaded.
         let kind = match (kind, &head[..]) {
-            (_, [b'P', b'K', 3 | 5, ..]) if kind != Archive::Gzip => Archive::Zip,
+            (_, [b'P', b'K', 3 | 5, ..]) if kind != Archive::Compressed => Archive::Zip,
             (_, [b'7', b'z', 0xbc, 0xaf, ..]) => Archive::SevenZip,
             (_, [b'R', b'a', b'r', b'!', 0x1a, ..]) => {
-                return Err(Error::Unsupported("rar".into()));
+                return Err(Error::UnsupportedArchive(RAR));
             }
-            (Archive::Tar, [0x1f, 0x8b, ..]) => Archive::TarGzip,
             _ if head.get(257..262) == Some(b"ustar") => Archive::Tar,
+            (Archive::Tar, _) if is_compressed(&head) => Archive::CompressedTar,
             _ => refuse_placeholders(&head).map(|()| kind)?,
         };
         Ok(Self { kind, ..source })

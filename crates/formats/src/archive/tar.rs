@@ -1,13 +1,11 @@
-//! Tar, plain or inside gzip.
+//! Tar, plain or compressed.
 
 use std::cell::Cell;
 use std::io::{self, Read};
 
-use flate2::read::MultiGzDecoder;
-
-use super::expansion;
 use super::members::{self, Content, Member, Pass};
 use super::source::Source;
+use super::{compressed, expansion};
 use crate::{Archive, Error};
 
 /// Room for the headers and long name before a member, which the tar library holds in memory.
@@ -34,10 +32,10 @@ pub(super) fn for_each(source: &Source, pass: Pass) -> Result<(), Error> {
     if source.kind == Archive::Tar {
         return run(tar::Archive::new(source.open()?).entries_with_seek()?, &mut visit).map(drop);
     }
-    let input = Metered { input: MultiGzDecoder::new(source.open()?), left: &left };
+    let input = Metered { input: compressed::decoder(source.open()?)?, left: &left };
     let mut archive = tar::Archive::new(input);
     if run(archive.entries()?, &mut visit)? {
-        // Gzip's one checksum comes after the last member.
+        // The stream's checksum comes after the last member.
         io::copy(&mut archive.into_inner(), &mut io::sink()).map_err(Error::unpacking)?;
     }
     Ok(())

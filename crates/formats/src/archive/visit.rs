@@ -48,6 +48,20 @@ pub fn visit_archive(
     path: &Path,
     visit: &mut dyn FnMut(Entry) -> ControlFlow<()>,
 ) -> Result<(), Error> {
+    visit_archive_within(path, &|_, _| (), visit)
+}
+
+/// How many levels [`visit_archive_within`] may reserve memory at.
+pub const HOLDING_LEVELS: usize = 2 * limits::ARCHIVE_DEPTH;
+
+/// Like [`visit_archive`]. Before it holds an inner archive or side files in memory, it calls
+/// `reserve` with a level and the bytes, and keeps the result meanwhile. It asks only for a higher
+/// level than those it has, so a budget for each level cannot deadlock.
+pub fn visit_archive_within<R>(
+    path: &Path,
+    reserve: &dyn Fn(usize, u64) -> R,
+    visit: &mut dyn FnMut(Entry) -> ControlFlow<()>,
+) -> Result<(), Error> {
     let (source, depth) = match split_archive_path(path) {
         None => (Source::file(path)?, 1),
         Some((outer, name)) => {
@@ -55,20 +69,26 @@ pub fn visit_archive(
             (Source::memory(path, bytes)?, depth + 1)
         }
     };
-    let mut walk = Walk { budget: &ExpansionBudget::new(source.size), visit, stopped: false };
+    check_depth(depth)?;
+    let mut walk =
+        Walk { budget: &ExpansionBudget::new(source.size), reserve, visit, stopped: false };
     catch_panic(|| walk.archive(source, depth))
 }
 
 /// The name, size and content of a model that waits for its side files.
 type Waiting = (String, u64, Result<Vec<u8>, Error>);
 
-struct Walk<'a> {
+/// About how many times larger text models and their side files are than their archive.
+const USUAL_EXPANSION: u64 = 8;
+
+struct Walk<'a, R> {
+    reserve: &'a dyn Fn(usize, u64) -> R,
     budget: &'a ExpansionBudget,
     visit: &'a mut dyn FnMut(Entry) -> ControlFlow<()>,
     stopped: bool,
 }
 
-impl Walk<'_> {
+impl<R> Walk<'_, R> {
     fn archive(&mut self, source: Source, depth: usize) -> Result<(), Error> {
         let siblings = Arc::new(Siblings::new(source.clone()));
         let streamed = source.is_streamed();
@@ -77,17 +97,31 @@ impl Walk<'_> {
         // In a stream, a model's side files may come after it, so such models are deferred.
         let mut waiting = Vec::new();
         let mut waiting_bytes = 0;
+        let mut reserved = None;
         let outcome = extract::for_each(&source, self.budget, &wanted, &mut |member| {
             let Member { name, size, content } = member;
             let path = member_path(&source.path, &name);
-            match (kind_of(Path::new(&name)), content) {
+            let kind = kind_of(Path::new(&name));
+            if streamed
+                && kind.is_none_or(|it| matches!(it, Kind::Model(it) if it.has_side_files()))
+            {
+                let most =
+                    source.size.saturating_mul(USUAL_EXPANSION).min(2 * siblings::KEPT_BYTES);
+                reserved.get_or_insert_with(|| (self.reserve)(2 * depth - 1, most.max(size)));
+            }
+            match (kind, content) {
                 (None, _) if size > siblings::KEPT_BYTES => {}
                 (None, content) => siblings.keep(name, content.and_then(|read| read())),
                 (Some(Kind::Unsupported(format)), _) => {
                     self.offer(Entry::refused(path, Error::Unsupported(format.into())))
                 }
+                (Some(Kind::UnsupportedArchive(kind)), _) => {
+                    self.offer(Entry::refused(path, Error::UnsupportedArchive(kind)))
+                }
                 (_, Err(reason)) => self.offer(Entry::refused(path, reason)),
-                (Some(Kind::Archive(_)), Ok(read)) => self.inner_archive(path, read, depth + 1),
+                (Some(Kind::Archive(_)), Ok(read)) => {
+                    self.inner_archive(path, size, read, depth + 1)
+                }
                 (Some(Kind::Model(format)), Ok(read)) if streamed && format.has_side_files() => {
                     let bytes = read();
                     if let (Ok(bytes), true) = (&bytes, siblings::is_usual(&name)) {
@@ -119,10 +153,11 @@ impl Walk<'_> {
         }
     }
 
-    fn inner_archive(&mut self, path: PathBuf, read: Content, depth: usize) {
-        let outcome = check_depth(depth)
-            .and_then(|()| Source::memory(&path, read()?))
-            .and_then(|source| self.archive(source, depth));
+    fn inner_archive(&mut self, path: PathBuf, size: u64, read: Content, depth: usize) {
+        let outcome = check_depth(depth).and_then(|()| {
+            let _reserved = (self.reserve)(2 * depth - 2, size);
+            self.archive(Source::memory(&path, read()?)?, depth)
+        });
         if let Err(reason) = outcome {
             self.offer(Entry::refused(path, reason));
         }
@@ -192,5 +227,5 @@ pub(crate) fn load_only_member(archive: &Path) -> Result<ModelFile, Error> {
         found.push(if several { Err(Error::SeveralModels(entry.path)) } else { entry.load() });
         if several { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
-    found.pop().unwrap_or(Err(Error::NoSurface("the archive holds no model")))
+    found.pop().unwrap_or(Err(Error::NoModel))
 }

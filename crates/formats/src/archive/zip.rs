@@ -10,6 +10,7 @@ use zip::result::ZipError;
 use super::expansion::{self, ExpansionBudget};
 use super::members::{self, Content, Member, Names, Pass};
 use crate::Error;
+use crate::kind::SPLIT;
 
 pub(crate) struct Zip<R> {
     archive: ZipArchive<R>,
@@ -28,6 +29,9 @@ fn without_false_separators(name: &str) -> String {
 impl<R: Read + Seek> Zip<R> {
     pub fn new(mut input: R) -> Result<Self, Error> {
         let size = input.seek(SeekFrom::End(0))?;
+        if is_last_volume(&mut input, size)? {
+            return Err(Error::UnsupportedArchive(SPLIT));
+        }
         let archive = ZipArchive::new(input).map_err(|cause| match cause {
             ZipError::InvalidArchive(_) => Error::damaged("it is cut off, or is no zip archive"),
             other => reason(other),
@@ -106,6 +110,17 @@ impl<R: Read + Seek> Zip<R> {
         }
         self.files.into_keys().collect()
     }
+}
+
+/// Whether the end record numbers its disk above 0. All ones mean that the number is elsewhere.
+fn is_last_volume(input: &mut (impl Read + Seek), size: u64) -> std::io::Result<bool> {
+    const END_RECORD: u64 = 22;
+    let mut end = Vec::new();
+    input.seek(SeekFrom::Start(size.saturating_sub(END_RECORD)))?;
+    input.read_to_end(&mut end)?;
+    Ok(
+        matches!(end[..], [b'P', b'K', 5, 6, low, high, ..] if !matches!([low, high], [0, 0] | [0xff, 0xff])),
+    )
 }
 
 fn reason(cause: ZipError) -> Error {

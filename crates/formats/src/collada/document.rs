@@ -19,6 +19,8 @@ pub(super) struct Document {
     open: Vec<usize>,
     /// By element name and id, since exporters reuse an id for things of different kinds.
     ids: HashMap<(String, String), usize>,
+    /// The nodes that have each scoped id, in the file's order.
+    scoped_ids: HashMap<String, Vec<usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -29,8 +31,9 @@ pub(super) struct Element<'a> {
 
 impl Document {
     pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
+        let (ids, scoped_ids) = Default::default();
         let mut document =
-            Self { elements: vec![Stored::default()], open: vec![0], ids: HashMap::new() };
+            Self { elements: vec![Stored::default()], open: vec![0], ids, scoped_ids };
         xml::parse(bytes, &mut document)?;
         Ok(document)
     }
@@ -47,6 +50,11 @@ impl Handler for Document {
         self.open.push(index);
         if let Some(id) = tag.get("id") {
             self.ids.entry((name.into(), id)).or_insert(index);
+        }
+        if name == "node"
+            && let Some(id) = tag.get("sid")
+        {
+            self.scoped_ids.entry(id).or_default().push(index);
         }
         let attributes = tag.attributes().collect();
         self.elements.push(Stored { name: name.into(), attributes, ..Stored::default() });
@@ -94,7 +102,19 @@ impl<'a> Element<'a> {
 
     /// The `kind` of element in this file that the attribute `key` refers to.
     pub fn follow(self, key: &str, kind: &str) -> Option<Element<'a>> {
-        let url = self.get(key)?.trim();
+        self.at_url(self.get(key)?, kind)
+    }
+
+    /// The first node with this scoped id, from this element on.
+    pub fn scoped_node(self, id: &str) -> Option<Element<'a>> {
+        let nodes = self.document.scoped_ids.get(id)?;
+        let &index = nodes.get(nodes.partition_point(|&index| index < self.index))?;
+        Some(Element { index, ..self })
+    }
+
+    /// The `kind` of element in this file that `url` refers to.
+    pub fn at_url(self, url: &str, kind: &str) -> Option<Element<'a>> {
+        let url = url.trim();
         let written = url.strip_prefix('#').unwrap_or(url);
         let unescaped = crate::side_files::unescape_uri(written);
         let ids = &self.document.ids;

@@ -2,6 +2,7 @@
 
 mod document;
 mod geometry;
+mod skin;
 
 use std::collections::HashMap;
 
@@ -10,7 +11,7 @@ use glam::{DAffine3, DMat3, DMat4, DVec3};
 
 use self::document::{Document, Element};
 use crate::decimals::array;
-use crate::scene_graph::SceneGraph;
+use crate::scene_graph::{Child, SceneGraph};
 use crate::side_files::unescape_uri;
 use crate::{Error, units};
 
@@ -26,20 +27,21 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     let chosen =
         root.find("scene/instance_visual_scene").and_then(|i| i.follow("url", "visual_scene"));
     match chosen.or_else(|| root.find("library_visual_scenes/visual_scene")) {
-        Some(scene) => graph.link(top, Some(scene))?,
+        Some(scene) => graph.link(top, Some(scene), true)?,
         None => {
             for geometry in root.all("library_geometries").flat_map(Element::children) {
-                graph.link(top, Some(geometry))?;
+                graph.link(top, Some(geometry), true)?;
             }
         }
     }
     let mut sources = geometry::Sources::new();
-    while let Some((node, element)) = graph.pending.pop() {
+    while let Some((node, element, is_shown)) = graph.pending.pop() {
         match element.name() {
             "geometry" => geometry::fill(&mut graph.tree, node, element, &mut sources)?,
-            _ => graph.link_children(node, element)?,
+            _ => graph.link_children(node, element, is_shown)?,
         }
     }
+    graph.place_skins(top, document.top())?;
     let scene = graph.tree.into_scene((top, DAffine3::IDENTITY), units::of_metres(metres))?;
     if scene.parts.is_empty() && scene.partial {
         return Err(Error::NoSurface("its meshes are missing, in other files, or not polygons"));
@@ -53,27 +55,51 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
 #[derive(Default)]
 struct Graph<'a> {
     tree: SceneGraph,
-    /// The node and own transform of each element that has been reached.
-    nodes: HashMap<usize, (usize, DAffine3)>,
-    pending: Vec<(usize, Element<'a>)>,
+    /// The node and own transform of each element that has been reached, shown or hidden.
+    nodes: HashMap<(usize, bool), Child>,
+    pending: Vec<(usize, Element<'a>, bool)>,
+    /// Each instance of a skin, with its controller and whether it is shown.
+    skins: Vec<(Element<'a>, Child, bool)>,
 }
 
 impl<'a> Graph<'a> {
-    fn link(&mut self, parent: usize, element: Option<Element<'a>>) -> Result<(), Error> {
-        let Some(element) = element else {
-            self.tree.partial = true;
-            return Ok(());
-        };
-        if !self.nodes.contains_key(&element.index) {
+    fn reach(&mut self, element: Element<'a>, is_shown: bool) -> Result<Child, Error> {
+        let key = (element.index, is_shown);
+        if !self.nodes.contains_key(&key) {
             let node = self.tree.add();
-            self.nodes.insert(element.index, (node, own_transform(element)?));
-            self.pending.push((node, element));
+            self.nodes.insert(key, (node, own_transform(element)?));
+            self.pending.push((node, element, is_shown));
         }
-        self.tree.link(parent, self.nodes[&element.index]);
+        Ok(self.nodes[&key])
+    }
+
+    /// Only meshes are hidden, since a hidden node may be the joint of a mesh that is shown.
+    fn link(
+        &mut self,
+        parent: usize,
+        to: Option<Element<'a>>,
+        is_shown: bool,
+    ) -> Result<(), Error> {
+        match to {
+            None => self.tree.partial |= is_shown,
+            Some(node) if node.name() == "node" => {
+                let child = self.reach(node, is_shown && is_visible(node))?;
+                self.tree.link(parent, child);
+            }
+            Some(mesh) => {
+                let child = self.reach(mesh, true)?;
+                self.tree.link_or_hide(parent, child, is_shown);
+            }
+        }
         Ok(())
     }
 
-    fn link_children(&mut self, node: usize, element: Element<'a>) -> Result<(), Error> {
+    fn link_children(
+        &mut self,
+        node: usize,
+        element: Element<'a>,
+        is_shown: bool,
+    ) -> Result<(), Error> {
         for child in element.children() {
             let target = match child.name() {
                 "node" => Some(child),
@@ -85,10 +111,40 @@ impl<'a> Graph<'a> {
                 }
                 _ => continue,
             };
-            self.link(node, target)?;
+            match target.filter(|it| {
+                child.name() == "instance_controller" && it.find("skin/joints").is_some()
+            }) {
+                Some(controller) => {
+                    let skin = self.reach(controller, true)?;
+                    self.skins.push((child, skin, is_shown));
+                }
+                None => self.link(node, target, is_shown)?,
+            }
         }
         Ok(())
     }
+
+    /// A skin follows its joints, not its node. In the bind pose all joints give it the same
+    /// transform, so the first is used. Without one, its bind shape is already in the world's frame.
+    fn place_skins(&mut self, top: usize, file: Element<'a>) -> Result<(), Error> {
+        for &(instance, (skin, bind_shape), is_shown) in &self.skins {
+            let joint = skin::first_joint(instance, file)?.and_then(|(joint, inverse_bind)| {
+                let reached =
+                    [true, false].iter().find_map(|&it| self.nodes.get(&(joint.index, it)));
+                Some((reached?.0, inverse_bind))
+            });
+            let (parent, inverse_bind) = joint.unwrap_or((top, DAffine3::IDENTITY));
+            self.tree.link_or_hide(parent, (skin, inverse_bind * bind_shape), is_shown);
+        }
+        Ok(())
+    }
+}
+
+/// The standard has no visibility, so exporters put it in a technique of their own.
+fn is_visible(node: Element) -> bool {
+    let techniques = node.all("extra").flat_map(|extra| extra.all("technique"));
+    let mut values = techniques.flat_map(|it| it.all("visibility")).map(|it| it.text().trim());
+    !values.any(|value| value == "false" || value.parse() == Ok(0.0))
 }
 
 fn own_transform(element: Element) -> Result<DAffine3, Error> {

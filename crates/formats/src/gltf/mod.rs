@@ -7,8 +7,8 @@ mod meshopt;
 mod primitives;
 mod schema;
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, HashSet};
 
 use akin3d_mesh::{Scene, Unit};
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
@@ -32,9 +32,11 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
     let top = tree.add();
     let mut nodes = vec![None; document.nodes.len()];
     let mut meshes = BTreeMap::new();
-    let mut pending: Vec<_> = roots(&document)?.into_iter().rev().map(|root| (top, root)).collect();
+    let lower_levels: HashSet<_> =
+        document.nodes.iter().flat_map(|node| &node.extensions.lower_levels.ids).collect();
+    let mut pending = Vec::from_iter(roots(&document)?.into_iter().rev().map(|it| (top, it, true)));
     let (mut instance_count, mut skinned) = (0, Vec::new());
-    while let Some((parent, index)) = pending.pop() {
+    while let Some((parent, index, is_parent_shown)) = pending.pop() {
         let node = item(&document.nodes, index, "node")?;
         let is_new = nodes[index].is_none();
         let own = *nodes[index].get_or_insert_with(|| tree.add());
@@ -42,31 +44,37 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
         if !is_new {
             continue;
         }
-        pending.extend(node.children.iter().rev().map(|&child| (own, child)));
+        // Hidden nodes stay in the tree, since they may be the joints of a mesh that is shown.
+        let is_shown = is_parent_shown
+            && node.extensions.visibility.visible != Some(false)
+            && !lower_levels.contains(&index);
+        pending.extend(node.children.iter().rev().map(|&child| (own, child, is_shown)));
         let Some(mesh) = node.mesh else { continue };
         let name = item(&document.meshes, mesh, "mesh")?.name.as_ref().or(node.name.as_ref());
         let part = *meshes.entry(mesh).or_insert_with(|| tree.add());
         tree.name(part, name.map_or("", String::as_str));
         if let Some(skin) = node.skin {
-            skinned.push((part, item(&document.skins, skin, "skin")?));
+            skinned.push((part, item(&document.skins, skin, "skin")?, is_shown));
             continue;
         }
         let instances = match &node.extensions.instancing {
             Some(instancing) => instances(&buffers, &instancing.attributes, &mut instance_count)?,
             None => vec![DAffine3::IDENTITY],
         };
-        instances.into_iter().for_each(|instance| tree.link(own, (part, instance)));
+        instances
+            .into_iter()
+            .for_each(|instance| tree.link_or_hide(own, (part, instance), is_shown));
     }
     // A skinned mesh follows its joints, not its node. In the bind pose all joints give it the same
     // transform, so the first is used.
     let mut binds = BTreeMap::new();
-    for (part, skin) in skinned {
+    for (part, skin, is_shown) in skinned {
         let bind = match binds.entry(skin.inverse_bind_matrices) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(new) => *new.insert(first_bind(&buffers, skin)?),
         };
         let joint = skin.joints.first().and_then(|&joint| *nodes.get(joint)?);
-        tree.link(joint.unwrap_or(top), (part, bind));
+        tree.link_or_hide(joint.unwrap_or(top), (part, bind), is_shown);
     }
     if document.nodes.is_empty() {
         meshes.extend((0..document.meshes.len()).map(|mesh| (mesh, tree.add())));
@@ -151,7 +159,7 @@ fn with_integers(value: Value) -> Value {
 
 /// Whether an extension is one that is read, or one that has no bearing on shape.
 fn is_handled(extension: &str) -> bool {
-    let read = ["draco_mesh", "meshopt", "mesh_quantization", "gpu_instancing"];
+    let read = ["draco_mesh", "meshopt", "mesh_quantization", "gpu_instancing", "MSFT_lod"];
     let harmless = ["texture", "material", "light", "technique", "animation", "visibility", "_RTC"];
     read.iter().chain(&harmless).any(|mark| extension.contains(mark))
 }

@@ -44,7 +44,13 @@ objects! {
         extensions: NodeExtensions,
     }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
-    NodeExtensions { #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing> }
+    NodeExtensions {
+        #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing>,
+        #[serde(rename = "KHR_node_visibility")] visibility: Visibility,
+        #[serde(rename = "MSFT_lod")] lower_levels: Levels,
+    }
+    Visibility { visible: Option<bool> }
+    Levels { ids: Vec<usize> }
     Instancing { attributes: Attributes }
     Mesh { name: Option<String>, primitives: Vec<Primitive> }
     Primitive {

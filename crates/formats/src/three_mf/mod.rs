@@ -28,6 +28,10 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     for name in slicer::FILES {
         package.parse(name, &mut settings)?;
     }
+    let knows_volumes = match package.parts.get(slicer::PROJECT) {
+        Some(&index) => settings.add_project(package.zip.open(index, &package.budget)?),
+        None => true,
+    };
     let mut root = package.model(&start.0)?;
     let (items, scale) = (std::mem::take(&mut root.items), root.millimetres);
     let mut build = Build {
@@ -44,7 +48,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
         build.object(&mut package, &part, &id, node, settings)?;
     }
 
-    build.tree.partial |= build.models.values().any(|model| model.partial);
+    build.tree.partial |= !knows_volumes || build.models.values().any(|model| model.partial);
     let to_millimetres = DAffine3::from_scale(DVec3::splat(scale));
     let scene = build.tree.into_scene((top, to_millimetres), Unit::Millimetres(1.0))?;
     if scene.parts.is_empty() && package.has(|name| name.ends_with(".gcode")) {

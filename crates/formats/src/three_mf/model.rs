@@ -89,7 +89,9 @@ impl Handler for Model {
                 "object" => {
                     let name = tag.get("name").unwrap_or_default();
                     let is_helper = tag.get("type").is_some_and(|kind| kind.ends_with("support"));
-                    let object = Object { name, is_helper, ..Object::default() };
+                    // The production extension lets an object stand in for a finer one.
+                    let partial = tag.get("modelresolution").is_some_and(|it| it != "fullres");
+                    let object = Object { name, is_helper, partial, ..Object::default() };
                     self.open = Some((id(tag, "id"), object));
                 }
                 _ => {}

@@ -1,6 +1,9 @@
 //! Slicers' settings for each volume: whether it is part of the object, or a modifier or support.
 
 use std::collections::{HashMap, HashSet};
+use std::io::{BufReader, Read};
+
+use serde::Deserialize;
 
 use super::model::Object;
 use crate::Error;
@@ -9,6 +12,29 @@ use crate::xml::{Handler, Tag};
 /// The settings files of the PrusaSlicer family and of the Bambu Studio family.
 pub(super) const FILES: [&str; 2] =
     ["metadata/slic3r_pe_model.config", "metadata/model_settings.config"];
+
+/// The settings file of PrusaSlicer 3.
+pub(super) const PROJECT: &str = "metadata/prusaslicer3_project.json";
+
+#[derive(Deserialize)]
+struct Project {
+    #[serde(default)]
+    objects: Vec<ProjectObject>,
+}
+
+#[derive(Deserialize)]
+struct ProjectObject {
+    id: u64,
+    #[serde(default)]
+    volumes: Vec<ProjectVolume>,
+}
+
+#[derive(Deserialize)]
+struct ProjectVolume {
+    id: u64,
+    #[serde(default, rename = "type")]
+    kind: String,
+}
 
 #[derive(Default)]
 pub(super) struct Settings {
@@ -23,8 +49,9 @@ struct ObjectSettings {
     volumes: Vec<Volume>,
 }
 
+#[derive(Default)]
 struct Volume {
-    /// The component that it is, in the Bambu family.
+    /// The component that it is, in the Bambu family and PrusaSlicer 3.
     id: Option<String>,
     /// Its first and last triangle, in the Prusa family.
     range: Option<(usize, usize)>,
@@ -41,6 +68,23 @@ impl Volume {
 }
 
 impl Settings {
+    /// Takes in PrusaSlicer 3's settings, and returns whether they could be understood.
+    pub fn add_project(&mut self, json: impl Read) -> bool {
+        let Ok(Project { objects }) = serde_json::from_reader(BufReader::new(json)) else {
+            return false;
+        };
+        for ProjectObject { id, volumes } in objects {
+            let volumes = volumes.into_iter().map(|ProjectVolume { id, kind }| Volume {
+                id: Some(id.to_string()),
+                kind,
+                ..Volume::default()
+            });
+            let settings = ObjectSettings { name: String::new(), volumes: volumes.collect() };
+            self.objects.entry(id.to_string()).or_insert(settings);
+        }
+        true
+    }
+
     /// Names the object and takes its helper volumes out.
     pub fn apply(&self, id: &str, object: &mut Object) {
         let Some(ObjectSettings { name, volumes }) = self.objects.get(id) else { return };

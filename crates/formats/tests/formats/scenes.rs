@@ -168,11 +168,11 @@ fn a_negative_volume_makes_a_3mf_partial_and_a_modifier_does_not() {
 }
 
 #[test]
-fn an_obj_that_stops_in_a_face_with_vertices_to_spare_is_partial() {
+fn an_obj_that_stops_among_its_faces_with_vertices_to_spare_is_partial() {
     let vertices: String = (0..12).map(|it| format!("v {it} {} 0\n", it * it)).collect();
     for (faces, partial) in [
         ("f 1 2 3\nf 4 5 6\nf 7 8 9\nf 10 11 12", false),
-        ("f 1 2 3\nf 4 5 6\n", false),
+        ("f 1 2 3\nf 4 5 6\n", true),
         ("f 1 2 3\nf 4 5 6", true),
     ] {
         assert_eq!(scene("a.obj", format!("{vertices}{faces}")).unwrap().partial, partial);
