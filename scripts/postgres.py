@@ -10,10 +10,19 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
 NOBODY = 65534
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port: int = free.getsockname()[1]
+        return port
 
 
 class Server:
@@ -26,8 +35,7 @@ class Server:
         self.folder = Path(tempfile.mkdtemp(prefix="akin3d-postgres-"))
         self.data = self.folder / "data"
         self._own(self.folder)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port: int = free.getsockname()[1]
+        self.port = free_port()
         if primary:
             self._run(
                 "pg_basebackup", "-d", primary.url(), "-D", self.data, "-R", "-c", "fast", "-N"
@@ -82,6 +90,29 @@ class Server:
         name = f"library_{secrets.token_hex(6)}"
         self.sql(f"CREATE DATABASE {name}")
         return self.url(name)
+
+    @contextmanager
+    def pooled(self, url: str) -> Iterator[str]:
+        """The address of `url`'s database through PgBouncer in session mode."""
+        port = free_port()
+        users = self.write("users", f'"akin3d" "{self.password}"\n'.encode())
+        settings = (
+            f"[databases]\n* = host=127.0.0.1 port={self.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            f"auth_type = scram-sha-256\nauth_file = {users}\npool_mode = session\n"
+            "server_login_retry = 1\n"
+        )
+        command = ["pgbouncer", "--quiet", str(self.write("pgbouncer.ini", settings.encode()))]
+        with subprocess.Popen(command, user=self._user, group=self._user) as pooler:
+            try:
+                while pooler.poll() is None:
+                    with socket.socket() as probe:
+                        if probe.connect_ex(("127.0.0.1", port)) == 0:
+                            break
+                    time.sleep(0.02)
+                yield url.replace(f":{self.port}/", f":{port}/")
+            finally:
+                pooler.kill()
 
     def _own(self, path: Path) -> None:
         if self._user:

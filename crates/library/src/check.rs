@@ -39,7 +39,7 @@ impl Library {
 
         let faulty = self.store.write(|tx| mark_faults(tx, &mut report))?;
         self.store.write(renew)?;
-        self.scanner(&IndexOptions::default(), &lock).scan(&faulty, observer, &mut |_| Ok(()))?;
+        self.scanner(&IndexOptions::default(), &lock).scan(&faulty, observer, &mut |_| ())?;
         self.settle(observer)?;
         let incomplete = self.store.read(|tx| tx.count_shapes_lacking_vectors())?;
         if incomplete > 0 {

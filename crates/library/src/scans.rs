@@ -1,13 +1,14 @@
 //! Indexing: once, as files change, or in steps that other machines can share.
 
+use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use akin3d_model::{Extractor, Observer, Result};
+use akin3d_model::{ErrorKind, Extractor, Observer, Progress, Result};
 use akin3d_scan::roots::Roots;
-use akin3d_scan::{IndexOptions, IndexReport, Scanner, Watcher};
-use akin3d_store::{ModelPath, Sharing, UpkeepLock};
+use akin3d_scan::{IndexOptions, IndexReport, Places, Scanner, Watcher};
+use akin3d_store::{ModelPath, Sharing, Skipped, UpkeepLock};
 
 use crate::duplicates::entry::Signatures;
 use crate::library::Library;
@@ -16,6 +17,7 @@ use crate::library::Library;
 const EXTRACTORS: &[&dyn Extractor] = &[&Signatures];
 /// Some programs delete a file long before they write it again.
 const SLOWEST_SAVE: Duration = Duration::from_secs(5 * 60);
+const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
 impl Library {
     /// Adds or refreshes folders, files and archives; with no paths, refreshes every root.
@@ -27,13 +29,14 @@ impl Library {
     ) -> Result<IndexReport> {
         let lock = self.lock_for_scan(observer)?;
         let scanner = self.scanner(options, &lock);
-        let report = scanner.scan(&scanner.admit(paths)?, observer, &mut |_| Ok(()))?;
+        let report = scanner.scan(&scanner.admit(paths)?, observer, &mut |_| ())?;
         self.end_scan(lock, Duration::ZERO, observer)?;
         Ok(report)
     }
 
     /// Scans like [`Library::index`], and then again wherever files change, until the observer
     /// stops it with [`Error::Cancelled`]. `on_scan` gets the first report, and each that has news.
+    /// A database that is away is awaited.
     pub fn watch(
         &self,
         paths: &[PathBuf],
@@ -41,29 +44,47 @@ impl Library {
         observer: Observer,
         on_scan: &mut dyn FnMut(IndexReport),
     ) -> Result<Infallible> {
-        let lock = self.lock_for_scan(observer)?;
-        let scanner = self.scanner(options, &lock);
-        let places = scanner.admit(paths)?;
-        let mut watcher = Watcher::new(&places, self.location())?;
-        let report = scanner.scan(&places, observer, &mut |it| watcher.entering(it))?;
-        self.end_scan(lock, SLOWEST_SAVE, observer)?;
+        let places = outlasting_outages(observer, |observer| {
+            self.scanner(options, &self.lock_for_scan(observer)?).admit(paths)
+        })?;
+        let mut watcher = Watcher::new(&places, self.location());
+        let report = self.scan_watched(&places, options, &mut watcher, observer)?;
+        // Scans on a timer would otherwise repeat these for ever.
+        let mut reported = BTreeSet::from_iter(report.skipped.iter().cloned());
         on_scan(report);
 
         let options = IndexOptions { retry_skipped: false, ..options.clone() };
         loop {
             let changed = watcher.wait_for_changes(observer)?;
-            let lock = self.lock_for_scan(observer)?;
-            // Another command may have forgotten a root meanwhile.
-            let roots = self.store.read(Roots::load)?;
-            let rooted = changed.iter().filter(|place| roots.above(place).next().is_some());
-            let changed = rooted.map(|place| place.to_path_buf()).collect();
-            let scanner = self.scanner(&options, &lock);
-            let report = scanner.scan(&changed, observer, &mut |it| watcher.entering(it))?;
-            self.end_scan(lock, SLOWEST_SAVE, observer)?;
-            if report.added + report.updated + report.removed > 0 || !report.skipped.is_empty() {
+            let report = self.scan_watched(&changed, &options, &mut watcher, observer)?;
+            let is_new = |it: &Skipped| !reported.contains(it);
+            let has_news = report.added + report.updated + report.removed > 0
+                || report.skipped.iter().any(is_new);
+            reported.retain(|it| !changed.cover(&it.path));
+            reported.extend(report.skipped.iter().cloned());
+            if has_news {
                 on_scan(report);
             }
         }
+    }
+
+    fn scan_watched(
+        &self,
+        places: &Places,
+        options: &IndexOptions,
+        watcher: &mut Watcher,
+        observer: Observer,
+    ) -> Result<IndexReport> {
+        outlasting_outages(observer, |observer| {
+            let lock = self.lock_for_scan(observer)?;
+            // Another command may have forgotten a root meanwhile.
+            let roots = self.store.read(Roots::load)?;
+            let rooted = places.iter().filter(|place| roots.above(place).next().is_some());
+            let rooted = rooted.map(|place| place.to_path_buf()).collect();
+            let scanner = self.scanner(options, &lock);
+            let report = scanner.scan(&rooted, observer, &mut |it| watcher.entering(it))?;
+            self.end_scan(lock, SLOWEST_SAVE, observer).map(|()| report)
+        })
     }
 
     /// The first step of a shared scan: records roots and descriptors, and returns the files to read,
@@ -107,5 +128,20 @@ impl Library {
         drop(lock);
         let alone = self.store.try_lock(Sharing::Alone)?;
         alone.map_or(Ok(()), |_alone| self.settle_with(grace, observer))
+    }
+}
+
+/// Repeats `work` for as long as the database is away and the observer does not stop it.
+fn outlasting_outages<T>(
+    observer: Observer,
+    mut work: impl FnMut(Observer) -> Result<T>,
+) -> Result<T> {
+    loop {
+        match work(observer) {
+            Err(cause) if cause.kind() == ErrorKind::Unreachable => log::warn!("{cause}"),
+            outcome => return outcome,
+        }
+        Progress { stage: "Waiting for the database", done: 0, total: None }.report(observer)?;
+        std::thread::sleep(RETRY_INTERVAL);
     }
 }

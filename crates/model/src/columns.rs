@@ -2,6 +2,7 @@
 
 use akin3d_describe::{Descriptor, parse_set};
 use akin3d_store::{ColumnId, Origin, StoredColumn, Transaction};
+use akin3d_vector::{Metric, Space};
 
 use crate::error::{Error, Result};
 
@@ -62,4 +63,23 @@ pub fn default_columns(held: &[StoredColumn]) -> Vec<StoredColumn> {
 /// Past this, a sum of squares would overflow and every distance be infinite.
 pub fn is_moderate(number: &f32) -> bool {
     number.abs() <= 1e15
+}
+
+/// Why `space` cannot hold these numbers or measure their distances, if it cannot.
+pub fn misfit(space: Space, numbers: &[f32]) -> Option<String> {
+    let largest = numbers.iter().fold(1.0, |most, it| it.abs().max(most));
+    match space.metric {
+        Metric::Minkowski(p) => {
+            // A distance is up to size^(1/p) times the largest difference.
+            let least = (space.size as f32).log10() / (30.0 - largest.log10());
+            let least = (100.0 * least).ceil() / 100.0;
+            let advice =
+                || format!("distances would overflow under the norm {p}; use {least} or more");
+            (p < least).then(advice)
+        }
+        Metric::Cosine => None,
+        metric => (largest > 1.0).then(|| {
+            format!("{metric} holds numbers within ±1, not {largest}; scale the vectors, or use l2")
+        }),
+    }
 }

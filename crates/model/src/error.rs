@@ -75,10 +75,6 @@ pub enum Error {
     /// A server's address was given in place of a file. It is not repeated, for its password.
     #[error("a server's address was given where a file is needed; name a library with --db")]
     AddressForFile,
-    #[error("cannot watch for changes: {0}")]
-    Watch(String),
-    #[error("{0}: too many folders to watch; raise fs.inotify.max_user_watches, or --exclude some")]
-    TooManyWatches(ModelPath),
     #[error("cannot start a thread ({0}); ask for fewer with --threads")]
     Threads(std::io::Error),
     /// An option's value makes no sense, whatever the library holds.

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use akin3d_formats::{Kind, kind_of};
 use akin3d_store::{Model, ModelPath, Transaction, is_address};
 
 use unicode_normalization::UnicodeNormalization;
@@ -21,7 +22,20 @@ pub fn absolute(typed: &Path) -> Result<ModelPath> {
     }
     let unescaped = typed.to_str().filter(|_| !typed.exists()).map(ModelPath::from_shown);
     let path = std::path::absolute(unescaped.as_deref().unwrap_or(typed));
-    Ok(as_spelled(&resolve(&path.map_err(Error::io(typed))?, MAX_LINKS)).into())
+    let path = as_spelled(&resolve(&path.map_err(Error::io(typed))?, MAX_LINKS));
+    let member = path.to_str().filter(|_| !path.exists()).and_then(with_member_slashes);
+    Ok(member.map_or(path, PathBuf::from).into())
+}
+
+/// A member's name is stored with `/` on every system, but Windows turns those into backslashes.
+fn with_member_slashes(path: &str) -> Option<String> {
+    let is_archive = |&end: &usize| {
+        path[end + 1..].starts_with(['/', '\\'])
+            && matches!(kind_of(path[..end].as_ref()), Some(Kind::Archive(_)))
+    };
+    let (archive, member) =
+        path.split_at(path.match_indices('!').map(|(at, _)| at).find(is_archive)?);
+    Some(format!("{archive}{}", member.replace('\\', "/")))
 }
 
 /// `text` with its accents composed, as keyboards give them. macOS takes them apart in file names.
@@ -98,4 +112,16 @@ pub fn model(tx: &Transaction, typed: &Path) -> Result<Option<Model>> {
 /// Like [`model`], for a path that must name one.
 pub fn member(tx: &Transaction, typed: &Path) -> Result<Model> {
     model(tx, typed)?.ok_or_else(|| Error::NotIndexed(typed.into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::with_member_slashes;
+
+    #[test]
+    fn only_the_part_of_a_windows_path_inside_an_archive_gets_slashes() {
+        let member = with_member_slashes(r"C:\wow!\kit.zip!\arms\in.7z!\a.stl");
+        assert_eq!(member.as_deref(), Some(r"C:\wow!\kit.zip!/arms/in.7z!/a.stl"));
+        assert_eq!(with_member_slashes(r"C:\wow!\a.stl"), None);
+    }
 }

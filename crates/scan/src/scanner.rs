@@ -44,7 +44,7 @@ impl Scanner<'_> {
         &self,
         places: &Places,
         observer: Observer,
-        entering: &mut dyn FnMut(&Path) -> Result<()>,
+        entering: &mut dyn FnMut(&Path),
     ) -> Result<IndexReport> {
         let start = SystemTime::now();
         let (roots, changes) = self.find_changes(places, observer, entering)?;
@@ -77,7 +77,7 @@ impl Scanner<'_> {
 
     /// The files that a scan of `places` would read, each with its length.
     pub fn pending(&self, places: &Places, observer: Observer) -> Result<Vec<(ModelPath, u64)>> {
-        let (_, changes) = self.find_changes(places, observer, &mut |_| Ok(()))?;
+        let (_, changes) = self.find_changes(places, observer, &mut |_| ())?;
         Ok(changes.to_read.into_iter().map(|it| (it.path, it.stamp.length)).collect())
     }
 
@@ -103,7 +103,7 @@ impl Scanner<'_> {
         &self,
         places: &Places,
         observer: Observer,
-        entering: &mut dyn FnMut(&Path) -> Result<()>,
+        entering: &mut dyn FnMut(&Path),
     ) -> Result<(Roots, Changes)> {
         let (roots, mounts) =
             self.store.read(|tx| Ok::<_, Error>((Roots::load(tx)?, tx.mounts()?)))?;

@@ -65,7 +65,7 @@ pub(crate) fn survey(
     known_mounts: &[ModelPath],
     places: &Places,
     observer: Observer,
-    entering: &mut dyn FnMut(&Path) -> Result<()>,
+    entering: &mut dyn FnMut(&Path),
 ) -> Result<Survey> {
     let mut walk = Walk::default();
     let missing = roots.missing_around(places);
@@ -111,13 +111,13 @@ impl Walk {
         &mut self,
         roots: &Roots,
         observer: Observer,
-        entering: &mut dyn FnMut(&Path) -> Result<()>,
+        entering: &mut dyn FnMut(&Path),
     ) -> Result<()> {
         while !self.folders.is_empty() || self.follow_links() {
             let done = self.survey.files.len() as u64;
             Progress { stage: "Finding files", done, total: None }.report(observer)?;
             let batch = self.folders.split_off(self.folders.len().saturating_sub(FOLDERS_AT_ONCE));
-            batch.iter().try_for_each(|folder| entering(&folder.path))?;
+            batch.iter().for_each(|folder| entering(&folder.path));
             let listings: Vec<_> = batch.par_iter().map(|folder| list(folder, roots)).collect();
             listings.into_iter().flatten().for_each(|entry| self.add(entry));
         }

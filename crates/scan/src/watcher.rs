@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use akin3d_model::{Error, Observer, Progress, Result, identity};
+use akin3d_model::{Observer, Progress, Result, identity};
 use notify::{
     Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _,
 };
@@ -17,6 +17,10 @@ const QUIET: Duration = Duration::from_millis(500);
 const MAX_DELAY: Duration = Duration::from_secs(10);
 /// Network drives tell nobody of changes that other machines make.
 const FULL_SCAN_INTERVAL: Duration = Duration::from_secs(15 * 60);
+/// The least time between full scans where the system cannot watch every folder.
+const POLL_INTERVAL: Duration = Duration::from_secs(10);
+/// Polling rests this many times as long as its last scan took.
+const POLL_REST: u32 = 10;
 
 /// Linux watches one folder at a time. Doing that from the walk passes over what is excluded or
 /// unreadable, and leaves no moment between listing a folder and watching it.
@@ -29,7 +33,8 @@ pub struct Watcher<'a> {
     identities: Vec<Option<(u64, u64)>>,
     /// The start of the names of the library's own files, which may lie in a watched folder.
     library: String,
-    system: RecommendedWatcher,
+    /// `None` once the system has refused to watch, and changes are found by polling.
+    system: Option<RecommendedWatcher>,
     events: Receiver<PathOrAll>,
     last_full_scan: Instant,
 }
@@ -39,7 +44,7 @@ type PathOrAll = Option<PathBuf>;
 
 impl<'a> Watcher<'a> {
     /// Starts to watch `places`, but for the files of the `library` at this location.
-    pub fn new(places: &'a Places, library: String) -> Result<Self> {
+    pub fn new(places: &'a Places, library: String) -> Self {
         let (sender, events) = mpsc::channel();
         let listen = move |event: notify::Result<Event>| {
             let paths = match event {
@@ -52,31 +57,34 @@ impl<'a> Watcher<'a> {
         // A file that is written through a mapping announces only its closing.
         let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
         let system = RecommendedWatcher::new(listen, Config::default().with_event_kinds(kinds));
-        let system = system.map_err(|cause| Error::Watch(cause.to_string()))?;
+        let system = system.inspect_err(warn_of_polling).ok();
         let identities = places.iter().map(|_| None).collect();
         let last_full_scan = Instant::now();
         let mut watcher = Self { places, identities, library, system, events, last_full_scan };
-        watcher.watch_replaced_places()?;
-        Ok(watcher)
+        watcher.watch_replaced_places();
+        watcher
     }
 
     /// A scan calls this for each folder, just before it lists it.
-    pub fn entering(&mut self, folder: &Path) -> Result<()> {
-        if WATCHES_EACH_FOLDER { self.add(folder, RecursiveMode::NonRecursive) } else { Ok(()) }
+    pub fn entering(&mut self, folder: &Path) {
+        if WATCHES_EACH_FOLDER {
+            self.add(folder, RecursiveMode::NonRecursive);
+        }
     }
 
-    fn add(&mut self, folder: &Path, mode: RecursiveMode) -> Result<()> {
-        match self.system.watch(folder, mode) {
-            Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => {
-                Err(Error::TooManyWatches(folder.into()))
-            }
-            // The walk reports a folder that is unreadable or gone.
-            _ => Ok(()),
+    fn add(&mut self, folder: &Path, mode: RecursiveMode) {
+        // The walk reports a folder that is unreadable or gone.
+        if let Some(Err(cause)) = self.system.as_mut().map(|system| system.watch(folder, mode))
+            && matches!(cause.kind, ErrorKind::MaxFilesWatch)
+        {
+            warn_of_polling(&cause);
+            // The limit is the user's, so this gives the watches back to their other programs.
+            self.system = None;
         }
     }
 
     /// Starts to watch the places that are not what they were, and returns them.
-    fn watch_replaced_places(&mut self) -> Result<Vec<PathBuf>> {
+    fn watch_replaced_places(&mut self) -> Vec<PathBuf> {
         let mut replaced = Vec::new();
         for (at, place) in self.places.iter().enumerate() {
             let now = place.metadata().ok().as_ref().map(identity);
@@ -84,24 +92,29 @@ impl<'a> Watcher<'a> {
                 continue;
             }
             match place.parent() {
-                Some(parent) if place.is_file() => self.add(parent, RecursiveMode::NonRecursive)?,
+                Some(parent) if place.is_file() => self.add(parent, RecursiveMode::NonRecursive),
                 _ if WATCHES_EACH_FOLDER => {}
-                _ => self.add(&place, RecursiveMode::Recursive)?,
+                _ => self.add(&place, RecursiveMode::Recursive),
             }
             replaced.push(place.to_path_buf());
         }
-        Ok(replaced)
+        replaced
     }
 
     /// Waits until files have changed and come to rest, and returns where.
     pub fn wait_for_changes(&mut self, observer: Observer) -> Result<Places> {
+        let scan_time = self.last_full_scan.elapsed();
+        let interval = match self.system {
+            Some(_) => FULL_SCAN_INTERVAL,
+            None => scan_time + (POLL_REST * scan_time).clamp(POLL_INTERVAL, FULL_SCAN_INTERVAL),
+        };
         let mut changed = Places::default();
         let (mut first_change, mut last_change) = (None, Instant::now());
         loop {
             Progress { stage: "Watching", done: 0, total: None }.report(observer)?;
             std::thread::sleep(QUIET / 4);
-            let mut paths = self.watch_replaced_places()?;
-            let mut all = self.last_full_scan.elapsed() > FULL_SCAN_INTERVAL;
+            let mut paths = self.watch_replaced_places();
+            let mut all = self.last_full_scan.elapsed() > interval;
             for event in self.events.try_iter() {
                 all |= event.is_none();
                 paths.extend(event.filter(|path| self.concerns(path)));
@@ -127,4 +140,8 @@ impl<'a> Watcher<'a> {
         let suffix = path.as_os_str().as_encoded_bytes().strip_prefix(self.library.as_bytes());
         self.places.cover(path) && !matches!(suffix, Some([] | [b'-', ..]))
     }
+}
+
+fn warn_of_polling(cause: &notify::Error) {
+    log::warn!("the folders cannot be watched ({cause}), so they are scanned on a timer");
 }

@@ -6,6 +6,7 @@ use akin3d_model::{Error, Result, columns};
 use akin3d_rank::{Method, Ranker};
 use akin3d_store::{StoredColumn, Transaction};
 use akin3d_vector::Column;
+use akin3d_vector::Metric;
 
 /// The settings that every method shares.
 #[derive(Clone, Debug, serde::Deserialize)]
@@ -57,6 +58,16 @@ impl<'a> Choice<'a> {
         let held = columns::all(tx)?;
         if held.is_empty() {
             return Err(Error::Empty);
+        }
+        let longest = held
+            .iter()
+            .map(|it| it.space)
+            .filter(|it| matches!(it.metric, Metric::Minkowski(_)))
+            .max_by_key(|it| it.size);
+        if let Some(cause) =
+            options.norm.zip(longest).and_then(|(p, it)| columns::misfit(it.with_norm(p), &[]))
+        {
+            return bad(&cause);
         }
         Ok(Self { held, tx, options })
     }

@@ -171,7 +171,10 @@ impl Located<'_> {
         if numbers.len() != space.size || !numbers.iter().all(columns::is_moderate) {
             return Err(Error::BadVector { column: name.clone(), size: space.size });
         }
-        Ok(space.encode(numbers))
+        match columns::misfit(*space, numbers) {
+            Some(cause) => Err(Error::BadColumn { column: name.clone(), cause }),
+            None => Ok(space.encode(numbers)),
+        }
     }
 
     fn lacks(&self, column: &StoredColumn) -> Error {

@@ -94,7 +94,10 @@ impl Guard {
             return Ok(Some(([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response()));
         }
         let headers = request.headers();
-        let bearer = text(headers, "authorization").and_then(|it| it.strip_prefix("Bearer "));
+        let bearer = text(headers, "authorization").and_then(|it| it.split_once(' '));
+        let bearer = bearer
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .map(|it| it.1.trim());
         let cookies = text(headers, "cookie").unwrap_or_default().split(';');
         let cookies =
             cookies.filter_map(|it| it.trim().strip_prefix(&self.cookie)?.strip_prefix('='));
@@ -117,6 +120,10 @@ pub async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next
         Ok(Some(response)) => response,
         Err(problem) => problem.into_response(),
     };
+    if response.status() == StatusCode::UNAUTHORIZED {
+        let challenge = HeaderValue::from_static("Bearer realm=\"akin3d\"");
+        response.headers_mut().insert(header::WWW_AUTHENTICATE, challenge);
+    }
     for (name, value) in HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }

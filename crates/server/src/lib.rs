@@ -1,7 +1,9 @@
 //! The web page and the HTTP API of a library. Handlers turn requests into `Library` calls.
 
 mod activity;
+mod allocator;
 mod api;
+mod connections;
 mod guard;
 mod options;
 mod page;
@@ -16,7 +18,6 @@ use std::sync::Arc;
 
 use akin3d_library::{IndexReport, Library};
 use axum::middleware;
-use axum::serve::ListenerExt;
 use guard::Guard;
 pub use options::{Error, Options};
 pub use page::missing_page;
@@ -56,6 +57,7 @@ impl Server {
         folder: Option<PathBuf>,
         on_scan: impl FnMut(Result<IndexReport, &akin3d_library::Error>) + Send + 'static,
     ) -> Result<(), Error> {
+        allocator::limit_heaps();
         let shared = Arc::new(Shared::new(library));
         if let Some(folder) = folder {
             scan::start(shared.clone(), folder, on_scan)?;
@@ -68,12 +70,9 @@ impl Server {
         self.listener.set_nonblocking(true)?;
         // One thread moves the bytes; all that takes time runs on others.
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        Ok(runtime.block_on(async {
-            let listener = tokio::net::TcpListener::from_std(self.listener)?.tap_io(|stream| {
-                // A connection that refuses is only slower.
-                let _ = stream.set_nodelay(true);
-            });
-            axum::serve(listener, router).await
-        })?)
+        runtime.block_on(async {
+            let listener = tokio::net::TcpListener::from_std(self.listener)?;
+            match connections::serve(listener, router).await {}
+        })
     }
 }

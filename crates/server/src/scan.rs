@@ -26,15 +26,8 @@ pub fn start(
             activity.show((progress.stage != IDLE).then_some(progress));
             ControlFlow::Continue(())
         };
-        // A scan of its own comes first, since a watch gives up where it has too many folders.
-        let Err(error) = shared.library.index(&paths, &options, observer).and_then(|report| {
-            on_scan(Ok(report));
-            shared.library.watch(&paths, &options, observer, &mut |report| {
-                if report.added + report.updated + report.removed > 0 {
-                    on_scan(Ok(report));
-                }
-            })
-        });
+        let Err(error) =
+            shared.library.watch(&paths, &options, observer, &mut |report| on_scan(Ok(report)));
         on_scan(Err(&error));
         shared.scan_error.get_or_init(|| error.to_string());
     };

@@ -45,11 +45,26 @@ pub struct UpkeepLock {
     pub is_shared: bool,
 }
 
+/// A connection that takes no locks, and so serves for one transaction.
+pub(crate) struct ReadOnly {
+    pub connection: Box<dyn Connection>,
+    /// Whether nobody has written to the library since the connection was made.
+    pub is_unchanged: Box<dyn Fn() -> bool>,
+}
+
 /// A database that holds one library.
 pub(crate) trait Engine: Send + Sync {
     /// The name to show in messages.
     fn location(&self) -> String;
     fn connect(&self) -> Result<Box<dyn Connection>, Fault>;
+    /// For a library that cannot be opened as usual, a connection that writes nothing at all.
+    fn connect_read_only(&self) -> Option<ReadOnly> {
+        None
+    }
+    /// For a library that cannot be upgraded in place, a temporary copy that goes by its name.
+    fn stand_in(&self) -> Option<Box<dyn Engine>> {
+        None
+    }
     /// `None` while somebody else holds the lock.
     fn try_lock(&self, sharing: Sharing) -> Result<Option<UpkeepLock>, Fault>;
     /// Fails if a lock that this process holds has been lost, as in a restart of the server.

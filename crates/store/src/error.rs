@@ -39,8 +39,8 @@ pub enum Fault {
     Unwritable(String),
     /// The file, or its folder, is closed to writing.
     #[error(
-        "it cannot be opened ({0}); akin3d must be able to write to a library and its folder, even \
-         to search it: change their permissions, or use a copy"
+        "it cannot be opened ({0}); akin3d must be able to read a library, and to change it, \
+         to write to it and its folder: change their permissions, or use a copy"
     )]
     Inaccessible(String),
     /// A server's address is malformed, in this way.
@@ -55,10 +55,19 @@ pub enum Fault {
     /// The file that was opened has been removed, or another has taken its name.
     #[error("the library's file was replaced or removed while it was open; start akin3d again")]
     Replaced,
+    /// Another process wrote to a library that could only be read without locks.
+    #[error("the library was changed while it was being read; run the command again")]
+    Changed,
     /// A copy would have overwritten something.
     #[error("this library is not empty, and was left untouched; copy into a new one")]
     NotEmpty,
     /// Any other failure, in the database's words.
     #[error("{0}")]
     Database(String),
+}
+
+impl Fault {
+    pub(crate) fn forbids_writing(&self) -> bool {
+        matches!(self, Self::Inaccessible(_) | Self::Unwritable(_))
+    }
 }

@@ -28,6 +28,14 @@ impl ModelPath {
 
     /// The path that is shown as `text`.
     pub fn from_shown(text: &str) -> Self {
+        Self::unescaped(text, MAIN_SEPARATOR)
+    }
+
+    fn unescaped(text: &str, separator: char) -> Self {
+        // On Windows names are not bytes, and `\xca` is the start of a folder such as `xcarve`.
+        if separator == '\\' {
+            return text.into();
+        }
         let mut pieces = text.split("\\x");
         let mut bytes = Vec::from(pieces.next().unwrap_or_default());
         for piece in pieces {
@@ -99,11 +107,18 @@ impl<'de> serde::Deserialize<'de> for ModelPath {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
+    fn a_windows_path_holds_no_escapes() {
+        let text = r"C:\cnc\xcarve\x86\arm.stl";
+        assert_eq!(ModelPath::unescaped(text, '\\').as_bytes(), text.as_bytes());
+    }
+
+    #[test]
+    #[cfg(unix)]
     fn a_name_that_is_not_utf8_reads_back_from_how_it_is_shown() {
         let path = ModelPath::from_bytes(b"/caf\xe9/\xc3\xa9\\x41.stl");
         assert_eq!(path.to_string(), r"/caf\xe9/é\x41.stl");

@@ -9,8 +9,10 @@ use std::time::Duration;
 use file_id::{FileId, get_file_id};
 use rusqlite::types::ValueRef;
 use rusqlite::{ErrorCode, OpenFlags, params_from_iter};
+use tempfile::TempDir;
+use url::Url;
 
-use crate::engine::{Access, Connection, EachRow, Engine, Scripts, Sharing, UpkeepLock};
+use crate::engine::{Access, Connection, EachRow, Engine, ReadOnly, Scripts, Sharing, UpkeepLock};
 use crate::value::{Fields, Value};
 use crate::{Fault, IfMissing};
 
@@ -28,6 +30,8 @@ pub(crate) struct Sqlite {
     flags: OpenFlags,
     /// Of the file that was first opened. SQLite would go on writing to it after it is gone.
     identity: OnceLock<FileId>,
+    /// The library that this is a copy of, and the folder that holds the copy.
+    original: Option<(PathBuf, TempDir)>,
 }
 
 impl Sqlite {
@@ -45,7 +49,11 @@ impl Sqlite {
         } else if !path.try_exists()? {
             return Err(Fault::Missing);
         }
-        Ok(Self { path, flags, identity: OnceLock::new() })
+        Ok(Self { path, flags, identity: OnceLock::new(), original: None })
+    }
+
+    fn named(&self) -> &Path {
+        self.original.as_ref().map_or(&self.path, |(original, _)| original)
     }
 
     fn beside(&self, suffix: &str) -> PathBuf {
@@ -68,9 +76,14 @@ pub(crate) fn remove_database(path: &Path) -> std::io::Result<()> {
     files.try_for_each(|file| if file.try_exists()? { fs::remove_file(file) } else { Ok(()) })
 }
 
+fn vacuum_into(source: &dyn Connection, path: &Path) -> Result<(), Fault> {
+    let name = Value::Bytes(path.as_os_str().as_encoded_bytes());
+    source.execute("VACUUM INTO CAST($1 AS TEXT)", &[name]).map(drop)
+}
+
 impl Engine for Sqlite {
     fn location(&self) -> String {
-        self.path.display().to_string()
+        self.named().display().to_string()
     }
 
     fn connect(&self) -> Result<Box<dyn Connection>, Fault> {
@@ -80,9 +93,43 @@ impl Engine for Sqlite {
         connection.set_prepared_statement_cache_capacity(128);
         connection.execute_batch(
             "PRAGMA foreign_keys = ON; PRAGMA cache_size = -32768;
-             PRAGMA journal_size_limit = 67108864",
+             PRAGMA journal_size_limit = 67108864; SELECT count(*) FROM sqlite_schema",
         )?;
         Ok(Box::new(connection))
+    }
+
+    fn connect_read_only(&self) -> Option<ReadOnly> {
+        let files = [self.path.clone(), self.beside("-wal")];
+        let stamps = move || {
+            files
+                .each_ref()
+                .map(|it| fs::metadata(it).ok().map(|it| (it.len(), it.modified().ok())))
+        };
+        let before = stamps();
+        let mut url = Url::from_file_path(&self.path).ok()?;
+        // The log's index is a shared file. In exclusive mode it is kept in memory, and this file
+        // system grants that mode without a lock.
+        let has_log = before[1].is_some_and(|(length, _)| length > 0);
+        let without_locks = if cfg!(windows) { "vfs=win32-none" } else { "vfs=unix-none" };
+        url.set_query(Some(if has_log { without_locks } else { "immutable=1" }));
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        let connection = rusqlite::Connection::open_with_flags(url.as_str(), flags).ok()?;
+        connection
+            .execute_batch("PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = -32768")
+            .ok()?;
+        Some(ReadOnly {
+            connection: Box::new(connection),
+            is_unchanged: Box::new(move || stamps() == before),
+        })
+    }
+
+    fn stand_in(&self) -> Option<Box<dyn Engine>> {
+        let folder = TempDir::new().ok()?;
+        let path = folder.path().join("library.db");
+        let source = self.connect_read_only()?;
+        vacuum_into(&*source.connection, &path).ok().filter(|()| (source.is_unchanged)())?;
+        let original = Some((self.path.clone(), folder));
+        Some(Box::new(Self { original, ..Self::at(&path, IfMissing::Fail).ok()? }))
     }
 
     fn try_lock(&self, _: Sharing) -> Result<Option<UpkeepLock>, Fault> {
@@ -96,11 +143,13 @@ impl Engine for Sqlite {
     }
 
     fn back_up(&self, format: u32) -> Result<(), Fault> {
+        if self.original.is_some() {
+            return Ok(());
+        }
         let backup = self.beside(&format!("-format-{format}"));
         let partial = beside(&backup, PARTIAL);
         remove_database(&partial)?;
-        let name = Value::Bytes(partial.as_os_str().as_encoded_bytes());
-        let copied = self.connect()?.execute("VACUUM INTO CAST($1 AS TEXT)", &[name]);
+        let copied = vacuum_into(&*self.connect()?, &partial);
         copied.inspect_err(|_| drop(remove_database(&partial)))?;
         File::options().write(true).open(&partial)?.sync_all()?;
         Ok(fs::rename(partial, backup)?)
@@ -112,7 +161,7 @@ impl Engine for Sqlite {
     }
 
     fn derived_folder(&self) -> PathBuf {
-        self.beside("-derived")
+        beside(self.named(), "-derived")
     }
 
     fn is_postgres(&self) -> bool {

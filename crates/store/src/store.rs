@@ -15,6 +15,8 @@ const MAX_IDLE_CONNECTIONS: usize = 16;
 pub struct Store {
     pub(crate) engine: Box<dyn Engine>,
     idle: Mutex<Vec<Box<dyn Connection>>>,
+    /// Whether it is a temporary copy, whose changes would be lost.
+    is_stand_in: bool,
 }
 
 impl Store {
@@ -25,9 +27,29 @@ impl Store {
             FORMAT_VERSION => {}
             0 if if_missing == IfMissing::Fail => return Err(store.error(Fault::Missing)),
             0 => store.migrate(|_| Ok::<_, Error>(()))?,
-            _ => store.upgrade()?,
+            _ => {
+                if let Err(cause) = store.upgrade() {
+                    return store.stand_in(cause);
+                }
+            }
         }
         Ok(store)
+    }
+
+    /// An upgraded copy, for reading a library whose own upgrade failed for want of writing.
+    fn stand_in(&self, cause: Error) -> Result<Self> {
+        let Some(engine) = cause.fault.forbids_writing().then(|| self.engine.stand_in()).flatten()
+        else {
+            return Err(cause);
+        };
+        let copy = Self { engine, idle: Mutex::default(), is_stand_in: false };
+        copy.upgrade()?;
+        Ok(Self { is_stand_in: true, ..copy })
+    }
+
+    fn refuse_in_stand_in(&self) -> Result<()> {
+        let fault = || Fault::Inaccessible("it could not be upgraded".into());
+        if self.is_stand_in { Err(self.error(fault())) } else { Ok(()) }
     }
 
     /// The database at `location`, whatever it holds.
@@ -41,7 +63,7 @@ impl Store {
                     .map_err(failure(location.display().to_string()))?,
             )
         };
-        Ok(Self { engine, idle: Mutex::default() })
+        Ok(Self { engine, idle: Mutex::default(), is_stand_in: false })
     }
 
     /// Whether the records are in PostgreSQL. Only the search index needs to know.
@@ -61,6 +83,7 @@ impl Store {
 
     /// Takes the lock for scans and repairs, unless somebody else holds it.
     pub fn try_lock(&self, sharing: Sharing) -> Result<Option<UpkeepLock>> {
+        self.refuse_in_stand_in()?;
         self.engine.try_lock(sharing).map_err(|fault| self.error(fault))
     }
 
@@ -90,7 +113,16 @@ impl Store {
         access: Access,
         work: impl FnOnce(&Transaction) -> Result<T, E>,
     ) -> Result<T, E> {
-        let connection = self.begin(access).map_err(|fault| self.error(fault))?;
+        if access != Access::Read {
+            self.refuse_in_stand_in()?;
+        }
+        let connection = match self.begin(access) {
+            Ok(connection) => connection,
+            Err(fault) if access == Access::Read && fault.forbids_writing() => {
+                return self.read_without_writing(work, fault);
+            }
+            Err(fault) => return Err(self.error(fault).into()),
+        };
         // On a failure or a panic the connection is closed, which rolls the transaction back.
         let transaction = Transaction::new(&*self.engine, &*connection);
         let outcome = work(&transaction)?;
@@ -105,6 +137,17 @@ impl Store {
         Ok(outcome)
     }
 
+    /// SQLite writes beside a library even to read it, which a read-only folder or a full disk forbids.
+    fn read_without_writing<T, E: From<Error>>(
+        &self,
+        work: impl FnOnce(&Transaction) -> Result<T, E>,
+        fault: Fault,
+    ) -> Result<T, E> {
+        let reader = self.engine.connect_read_only().ok_or_else(|| self.error(fault))?;
+        let outcome = work(&Transaction::new(&*self.engine, &*reader.connection));
+        if (reader.is_unchanged)() { outcome } else { Err(self.error(Fault::Changed).into()) }
+    }
+
     fn begin(&self, access: Access) -> Result<Box<dyn Connection>, Fault> {
         self.engine.confirm_identity()?;
         loop {
@@ -113,7 +156,7 @@ impl Store {
             let connection = idle.map_or_else(|| self.engine.connect(), Ok)?;
             match connection.begin(access) {
                 // The server may have restarted since this connection was last used.
-                Err(Fault::Unreachable(_)) if was_idle => {}
+                Err(Fault::Unreachable(_)) if was_idle => self.idle().clear(),
                 Ok(()) if access == Access::Write => {
                     return self.engine.confirm_locks().map(|()| connection);
                 }

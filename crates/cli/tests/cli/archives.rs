@@ -86,3 +86,13 @@ fn neither_the_threads_nor_the_memory_budget_change_the_result() {
     assert_eq!(sandbox.json(&["index", "m", "--threads", "7", "--memory", "1"]), alone);
     assert!(records(&sandbox, "library.db") == records(&sandbox, "alone.db"));
 }
+
+#[test]
+fn a_member_may_be_named_with_backslashes() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("m/kit.zip", zip_of(boxes(2, 2.0).map(|(name, stl)| (format!("in/{name}"), stl))));
+    sandbox.json(&["index", "m"]);
+    let model = &sandbox.json(&["info", r"m/kit.zip!\in\0000.stl"])["models"][0];
+    assert_eq!(model["path"], json!(sandbox.path("m/kit.zip!/in/0000.stl")));
+}

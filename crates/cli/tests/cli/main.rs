@@ -24,9 +24,12 @@ mod links;
 mod manuals;
 mod outputs;
 mod ranking;
+#[cfg(unix)]
+mod read_only;
 mod records;
 mod relocate;
 mod sandbox;
+mod serve;
 mod shown;
 mod skips;
 mod textures;

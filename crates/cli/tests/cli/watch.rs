@@ -1,6 +1,6 @@
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
@@ -14,7 +14,10 @@ pub struct Watch {
 
 impl Watch {
     pub fn start(sandbox: &Sandbox, arguments: &[&str]) -> Self {
-        let mut command = sandbox.command(&[&["index", "--watch", "--json"], arguments].concat());
+        Self::of(&mut sandbox.command(&[&["index", "--watch", "--json"], arguments].concat()))
+    }
+
+    fn of(command: &mut Command) -> Self {
         let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(process.stdout.take().unwrap()).lines().map_while(Result::ok);
         let (sender, reports) = mpsc::channel();
@@ -81,5 +84,20 @@ fn a_watch_takes_up_a_drive_that_comes_back() {
     fs::rename(sandbox.path("unplugged"), sandbox.path("m")).unwrap();
     watch.expect([1, 0, 0]);
     write_boxes(&sandbox, &["m/c.stl"]);
+    watch.expect([1, 0, 0]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs user namespaces"]
+fn a_watch_scans_on_a_timer_at_the_inotify_limit() {
+    let sandbox = Sandbox::with_file();
+    write_boxes(&sandbox, &["m/a/a.stl", "m/b/b.stl"]);
+    // The limit is lowered only inside a new user namespace.
+    let script = "echo 1 >/proc/sys/user/max_inotify_watches && exec \"$0\" index m --watch --json";
+    let arguments = ["--user", "--map-root-user", "sh", "-c", script, env!("CARGO_BIN_EXE_akin3d")];
+    let watch = Watch::of(sandbox.program("unshare").args(arguments));
+    watch.expect([2, 0, 0]);
+    write_boxes(&sandbox, &["m/b/c.stl"]);
     watch.expect([1, 0, 0]);
 }

@@ -61,6 +61,9 @@ impl NewColumn {
         if let Some(number) = numbers.iter().find(|number| !columns::is_moderate(number)) {
             return Err(self.fault(format!("{number:e} is not within ±1e15; scale the vectors")));
         }
+        if let Some(cause) = columns::misfit(Space { metric: self.metric, size: *size }, numbers) {
+            return Err(self.fault(cause));
+        }
         let Some(ids) = ids else { return Ok(()) };
         let rows = numbers.len() / size;
         if ids.len() != rows {

@@ -16,6 +16,7 @@ mod uses;
 
 use std::sync::Arc;
 
+use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::{Json, Router};
 use utoipa::OpenApi;
@@ -61,5 +62,6 @@ pub fn router() -> Router<Arc<Shared>> {
         .split_for_parts();
     let token = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("token", token);
-    router.route("/api/openapi.json", get(move || std::future::ready(Json(document.clone()))))
+    let document = Arc::new(document);
+    router.route("/api/openapi.json", get(async move || Json(&*document).into_response()))
 }

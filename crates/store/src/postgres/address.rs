@@ -1,6 +1,7 @@
 //! A `postgres://` address. Nothing that might be part of a password is ever shown.
 
 use std::path::Path;
+use std::time::Duration;
 
 use sqlx::ConnectOptions;
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
@@ -12,9 +13,12 @@ use crate::Fault;
 pub const HIDDEN: &str = "the address";
 
 /// The driver would pass over any other, such as a misspelt `sslmode`.
-const PARAMETERS: [&str; 12] = [
+const PARAMETERS: [&str; 16] = [
     "application_name",
+    "channel_binding",
+    "connect_timeout",
     "dbname",
+    "gssencmode",
     "host",
     "hostaddr",
     "options",
@@ -24,8 +28,19 @@ const PARAMETERS: [&str; 12] = [
     "sslkey",
     "sslmode",
     "sslrootcert",
+    "target_session_attrs",
     "user",
 ];
+/// These tune how a lost server is noticed or TLS begins, which akin3d does in its own way.
+const IGNORED: [&str; 6] = [
+    "keepalives",
+    "keepalives_count",
+    "keepalives_idle",
+    "keepalives_interval",
+    "sslnegotiation",
+    "tcp_user_timeout",
+];
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// Whether `location` is meant for a database server, rightly written or not, and so is no file.
 pub fn is_address(location: &Path) -> bool {
@@ -38,8 +53,10 @@ pub fn is_address(location: &Path) -> bool {
     has_scheme || holds_one || text.split([' ', ';']).any(|word| word.starts_with("password="))
 }
 
+#[derive(Clone)]
 pub struct Address {
     pub options: PgConnectOptions,
+    pub connect_timeout: Duration,
     /// Without its password.
     pub shown: String,
 }
@@ -59,17 +76,47 @@ impl Address {
                 )
             })?;
         let mut parameters = Vec::from_iter(url.query_pairs().into_owned());
-        if parameters.iter().any(|(name, _)| !PARAMETERS.contains(&name.as_str())) {
+        let is_known = |name: &str| PARAMETERS.contains(&name) || IGNORED.contains(&name);
+        if !parameters.iter().all(|(name, _)| is_known(name)) {
             return Err(Fault::Address(format!("its parameters may be {}", PARAMETERS.join(", "))));
         }
         let setting = |name: &str, variable| {
             let given = parameters.iter().rfind(|(given, _)| given == name);
             given.map(|(_, value)| value.clone()).or_else(|| std::env::var(variable).ok())
         };
-        let has_authority = setting("sslrootcert", "PGSSLROOTCERT").is_some();
-        let mode = ssl_mode(setting("sslmode", "PGSSLMODE").as_deref(), has_authority)?;
-        let options = PgConnectOptions::from_url(&url)
-            .map_err(|_| Fault::Address("its port, host or names cannot be read".into()))?;
+        let authority = setting("sslrootcert", "PGSSLROOTCERT");
+        let mut mode = ssl_mode(setting("sslmode", "PGSSLMODE").as_deref(), authority.is_some())?;
+        let uses_system = authority.as_deref() == Some("system");
+        // The driver cannot bind the channel. A verified certificate keeps out the same impostors.
+        let binds = match setting("channel_binding", "PGCHANNELBINDING").as_deref() {
+            None | Some("disable" | "prefer") => false,
+            Some("require") if !matches!(mode, PgSslMode::Disable) => true,
+            Some(_) => {
+                return refuse("channel_binding may be disable, prefer or, with TLS, require");
+            }
+        };
+        if binds || uses_system && !matches!(mode, PgSslMode::Disable) {
+            mode = PgSslMode::VerifyFull;
+        }
+        if setting("gssencmode", "PGGSSENCMODE").is_some_and(|it| it != "disable" && it != "prefer")
+        {
+            return refuse("gssencmode may be disable or prefer; encrypt with sslmode instead");
+        }
+        let connect_timeout =
+            match setting("connect_timeout", "PGCONNECT_TIMEOUT").map(|it| it.parse::<i32>()) {
+                None | Some(Ok(..=0)) => CONNECT_TIMEOUT,
+                Some(Ok(seconds)) => Duration::from_secs(seconds.unsigned_abs().into()),
+                Some(Err(_)) => return refuse("connect_timeout is a whole number of seconds"),
+            };
+        let Ok(mut options) = PgConnectOptions::from_url(&url) else {
+            return refuse("its port, host or names cannot be read");
+        };
+        if uses_system {
+            // The driver always trusts the system, and would take the word for a file's name.
+            options = options.ssl_root_cert_from_pem(Vec::new());
+        }
+        // PgBouncer refuses this setting, and numbers travel in binary anyway.
+        let options = options.extra_float_digits(None).ssl_mode(mode).disable_statement_logging();
 
         parameters.retain(|(name, _)| name != "password");
         url.set_password(None).ok();
@@ -77,8 +124,12 @@ impl Address {
         if !parameters.is_empty() {
             url.query_pairs_mut().extend_pairs(parameters);
         }
-        Ok(Self { options: options.ssl_mode(mode).disable_statement_logging(), shown: url.into() })
+        Ok(Self { options, connect_timeout, shown: url.into() })
     }
+}
+
+fn refuse<T>(advice: &str) -> Result<T, Fault> {
+    Err(Fault::Address(advice.into()))
 }
 
 /// The driver's mode that is at least as safe as libpq's of this name.

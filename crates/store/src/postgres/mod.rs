@@ -18,12 +18,13 @@ const WRITING: i64 = i64::from_be_bytes(*b"akin3d:w");
 const UPKEEP: i64 = i64::from_be_bytes(*b"akin3d:u");
 
 /// Keepalives free the locks of a machine that has vanished. Idle timeouts are off, since they would
-/// free the locks of a live one. Every query is a short index lookup, which JIT would only slow down.
+/// free the locks of a live one, and a statement's would cancel a writer that waits its turn. Every query is a short index lookup, which JIT would only slow down.
 const SETTINGS: &str = "
     SELECT set_config('search_path', concat_ws(', ', 'akin3d', (SELECT CAST(extnamespace AS regnamespace)
         FROM pg_extension WHERE extname = 'vector'), 'public'), false);
     SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN
-        ('idle_session_timeout', 'idle_in_transaction_session_timeout', 'transaction_timeout');
+        ('idle_session_timeout', 'idle_in_transaction_session_timeout', 'transaction_timeout',
+         'statement_timeout');
     SET tcp_keepalives_idle = 60; SET jit = off; SET random_page_cost = 1.1;
     SET hnsw.ef_search = 256; SET hnsw.iterative_scan = relaxed_order";
 
@@ -39,7 +40,7 @@ impl Postgres {
     }
 
     fn session(&self) -> Result<Session, Fault> {
-        let session = Session::open(&self.address.options)?;
+        let session = Session::open(&self.address)?;
         session.script(SETTINGS)?;
         Ok(session)
     }

@@ -1,23 +1,32 @@
 //! One connection to a PostgreSQL server, used from ordinary threads.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::pin::pin;
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
-use sqlx::postgres::{PgArguments, PgConnectOptions, PgConnection, PgRow};
+use futures_util::future::{Either, select};
+use sqlx::postgres::{PgArguments, PgConnection, PgRow};
 use sqlx::query::Query;
 use sqlx::{AssertSqlSafe, Connection, Postgres, Row, TypeInfo, ValueRef};
 use tokio::runtime::{Builder, Runtime};
+use tokio::time::{sleep, timeout};
 
+use super::address::Address;
 use crate::Fault;
 use crate::engine::EachRow;
 use crate::value::{Fields, Value};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+/// How long a server may be silent before it is asked whether the session still exists.
+const PROBE_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct Session {
     connection: RefCell<PgConnection>,
     runtime: Background,
+    address: Address,
+    /// The id of the server's process for this session.
+    backend: Option<i64>,
+    is_lost: Cell<bool>,
 }
 
 /// Unlike a bare runtime, this may be dropped on a server's own thread.
@@ -36,34 +45,66 @@ impl Drop for Background {
 }
 
 impl Session {
-    pub fn open(options: &PgConnectOptions) -> Result<Self, Fault> {
+    pub fn open(address: &Address) -> Result<Self, Fault> {
         let runtime = Builder::new_current_thread().enable_all().build();
         let runtime = Background(Some(runtime.map_err(sqlx::Error::Io)?));
-        let connecting = async {
-            tokio::time::timeout(CONNECT_TIMEOUT, PgConnection::connect_with(options)).await
+        let connection = runtime.wait(connect(address))?.into();
+        let (address, is_lost) = (address.clone(), false.into());
+        let session = Self { connection, runtime, address, backend: None, is_lost };
+        Ok(Self { backend: Some(session.number("SELECT pg_backend_pid()")?), ..session })
+    }
+
+    /// Waits for `request` as long as the server is at work on it. The driver offers no TCP
+    /// keepalive, and that would not notice a server that has vanished behind a proxy.
+    fn answer<T>(&self, request: impl Future<Output = sqlx::Result<T>>) -> Result<T, Fault> {
+        if self.is_lost.get() {
+            return Err(no_answer());
+        }
+        let lost = async {
+            sleep(PROBE_INTERVAL).await;
+            while Box::pin(self.still_exists()).await {
+                sleep(PROBE_INTERVAL).await;
+            }
+            self.is_lost.set(true);
         };
-        let connection =
-            runtime.wait(connecting).map_err(|_| Fault::Unreachable("no answer".into()))??;
-        Ok(Self { connection: connection.into(), runtime })
+        match self.runtime.wait(select(pin!(request), pin!(lost))) {
+            Either::Left((answer, _)) => Ok(answer?),
+            Either::Right(_) => Err(no_answer()),
+        }
+    }
+
+    /// Asks on a new connection. A refusal shows a server that is busy, not one that is gone.
+    async fn still_exists(&self) -> bool {
+        let connecting = PgConnection::connect_with(&self.address.options);
+        let mut probe = match timeout(self.address.connect_timeout, connecting).await {
+            Ok(Ok(probe)) => probe,
+            Ok(Err(refusal)) => return refusal.as_database_error().is_some(),
+            Err(_) => return false,
+        };
+        let query = sqlx::query("SELECT 1 FROM pg_stat_activity WHERE pid = coalesce($1, pid)");
+        let query = query.bind(self.backend);
+        // A pooler that has no connection to spare keeps this one waiting.
+        let found = timeout(PROBE_INTERVAL, query.fetch_optional(&mut probe)).await;
+        !matches!(found, Ok(Ok(None)))
     }
 
     /// Runs statements that have no parameters, in one exchange.
     pub fn script(&self, sql: &str) -> Result<(), Fault> {
         let connection = &mut *self.connection.borrow_mut();
-        self.runtime.wait(sqlx::raw_sql(AssertSqlSafe(sql)).execute(connection))?;
+        self.answer(sqlx::raw_sql(AssertSqlSafe(sql)).execute(connection))?;
         Ok(())
     }
 
     pub fn execute(&self, sql: &str, parameters: &[Value]) -> Result<u64, Fault> {
         let connection = &mut *self.connection.borrow_mut();
-        Ok(self.runtime.wait(bound(sql, parameters).execute(connection))?.rows_affected())
+        Ok(self.answer(bound(sql, parameters).execute(connection))?.rows_affected())
     }
 
     pub fn query(&self, sql: &str, parameters: &[Value], each: EachRow) -> Result<(), Fault> {
         let connection = &mut *self.connection.borrow_mut();
         let mut rows = bound(sql, parameters).fetch(connection);
         // Each row is visited outside the runtime, so the visitor may use another session.
-        while let Some(row) = self.runtime.wait(rows.try_next())? {
+        while let Some(row) = self.answer(rows.try_next())? {
             let fields = (0..row.len()).map(|place| field(&row, place));
             each(Fields(fields.collect::<Result<Vec<_>, _>>()?.iter()))?;
         }
@@ -76,6 +117,15 @@ impl Session {
         self.query(sql, &[], &mut |mut row| row.next().map(|it| number = it))?;
         Ok(number)
     }
+}
+
+async fn connect(address: &Address) -> Result<PgConnection, Fault> {
+    let connecting = timeout(address.connect_timeout, PgConnection::connect_with(&address.options));
+    connecting.await.map_err(|_| no_answer())?.map_err(Fault::from)
+}
+
+fn no_answer() -> Fault {
+    Fault::Unreachable("no answer".into())
 }
 
 fn bound<'a>(sql: &str, parameters: &[Value]) -> Query<'a, Postgres, PgArguments> {
@@ -123,6 +173,11 @@ impl From<sqlx::Error> for Fault {
             "25006" => Fault::ReadOnly,
             "53100" => Fault::Unwritable(message),
             "XX001" | "XX002" => Fault::Damaged(message),
+            // PgBouncer gives this one code both when its server is away and when it refuses a client.
+            "08P01" if !message.contains("server") && !message.contains("timeout") => {
+                Fault::Database(message)
+            }
+            code if code.starts_with("08") => Fault::Unreachable(message),
             "25P03" | "40001" | "53300" | "57P01" | "57P02" | "57P03" | "57P05" => {
                 Fault::Unreachable(message)
             }

@@ -76,3 +76,18 @@ fn rows_leave_with_their_last_column() {
     run(&sandbox, "import --remove second");
     assert_eq!(run(&sandbox, "status")["models"], 2);
 }
+
+#[test]
+fn numbers_that_a_distance_would_clamp_or_overflow_are_refused() {
+    let sandbox = super::rods_and_plates();
+    let refusal = super::fail(&sandbox, 2, "search lib/rods/rod0.stl --norm 0.05");
+    assert!(refusal.contains("overflow"), "{refusal}");
+    super::run(&sandbox, "search lib/rods/rod0.stl --norm 0.5");
+
+    let sandbox = crate::sandbox::Sandbox::new();
+    let rows = |last| format!("a{}\nb{},{last}\n", ",0.5".repeat(64), ",0".repeat(63));
+    sandbox.write("v.csv", rows(7));
+    assert!(super::fail(&sandbox, 1, "import v:compact=v.csv").contains("within ±1, not 7"));
+    sandbox.write("v.csv", rows(1));
+    super::run(&sandbox, "import v:compact=v.csv");
+}
