@@ -27,7 +27,7 @@ import trimesh
 from measure import REPOSITORY, Targets, binary, data, measure
 
 CLIENTS = 32
-LOAD_SECONDS = 60
+LOAD_SECONDS = int(os.environ.get("AKIN3D_BENCH_SECONDS", "60"))
 
 
 @dataclass(frozen=True)
@@ -131,6 +131,17 @@ def load(work: Path, targets: Targets) -> None:
     targets.at_most("memory, last quarter over second", peaks[3] / peaks[1], 1.15)
 
 
+def idle(work: Path, targets: Targets) -> None:
+    """Each connection has made one request, as a browser's has."""
+    with serving(REPOSITORY / "tests/faults", work) as server:
+        server.get("/api/status")
+        before, connections = server.mebibytes(), [server.connect() for _ in range(900)]
+        for connection in connections:
+            connection.request("GET", "/api/status")
+            connection.getresponse().read()
+        targets.at_most("900 idle connections, MiB", server.mebibytes() - before, 30)
+
+
 def in_browser(name: str, url: str) -> float:
     """The figure of one case in crates/server/web/tests/speed.bench.ts."""
     printed = subprocess.check_output(
@@ -166,7 +177,7 @@ def grid(work: Path, targets: Targets) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (search, load, viewer, grid)}
+    parts = {part.__name__: part for part in (search, load, idle, viewer, grid)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
     targets = Targets()
