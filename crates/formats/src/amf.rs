@@ -1,4 +1,4 @@
-//! AMF, plain or zipped. Curved triangles are read as flat.
+//! AMF, plain or zipped. Curved triangles are read as flat, which makes the model partial.
 
 use std::collections::{HashMap, HashSet};
 use std::io::Cursor;
@@ -126,6 +126,7 @@ impl Handler for Amf {
             "object" | "constellation" => {
                 self.nodes.push((tag.get("id").unwrap_or_default(), self.tree.add()));
             }
+            "edge" | "normal" => self.tree.partial = true,
             "coordinates" => self.point = [None; 3],
             "triangle" => self.triangle = [None; 3],
             "volume" => self.volume = Some((self.faces.triangles.len(), false)),

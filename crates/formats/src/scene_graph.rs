@@ -1,6 +1,6 @@
 //! Scene graphs, and flattening them into placements within the limits.
 
-use std::iter::Peekable;
+use std::sync::Mutex;
 
 pub(crate) use akin3d_mesh::instancing::Child;
 use akin3d_mesh::{Mesh, Part, Placement, Scene, Unit, instancing};
@@ -8,7 +8,12 @@ use glam::{DAffine3, DMat3, DVec3};
 
 use crate::precision::Precision;
 use crate::surface::{Faces, MAX_COORDINATE, Points};
-use crate::{Error, limits};
+use crate::{Error, huge_pages, limits};
+
+/// A few lines of a file can place millions of parts, which no estimate from its size foresees. So
+/// threads take turns to list more than this many.
+const MANY_PLACEMENTS: usize = 50_000;
+static TURN: Mutex<()> = Mutex::new(());
 
 /// A directed acyclic graph of nodes, each of which may have several parents.
 #[derive(Default)]
@@ -52,15 +57,12 @@ impl SceneGraph {
         if is_shown { self.link(parent, child) } else { self.hidden.push((parent, child)) }
     }
 
-    fn instances(
-        &self,
-        root: Child,
-    ) -> Result<Peekable<impl Iterator<Item = Child> + use<>>, Error> {
+    fn instances(&self, root: Child) -> Result<impl Iterator<Item = Child> + use<>, Error> {
         let shape = |node: &Node| instancing::Node {
             triangles: node.mesh.triangles.len() as u64,
             children: node.children.clone(),
         };
-        Ok(instancing::instances(self.nodes.iter().map(shape).collect(), root)?.peekable())
+        Ok(instancing::instances(self.nodes.iter().map(shape).collect(), root)?)
     }
 
     /// Adds faces to the part that `node` holds.
@@ -87,17 +89,20 @@ impl SceneGraph {
 
     /// Every instance under `root`.
     pub fn into_scene(mut self, root: Child, unit: Unit) -> Result<Scene, Error> {
-        let mut instances = self.instances(root)?;
-        if instances.peek().is_none() && !self.hidden.is_empty() {
+        let mut count = self.instances(root)?.count();
+        if count == 0 && !self.hidden.is_empty() {
             std::mem::take(&mut self.hidden).into_iter().for_each(|(to, it)| self.link(to, it));
-            instances = self.instances(root)?;
-            self.partial |= instances.peek().is_some();
+            count = self.instances(root)?.count();
+            self.partial |= count > 0;
         }
+        let _turn = (count > MANY_PLACEMENTS).then(|| TURN.lock());
+        huge_pages::check_room((count * size_of::<Placement>()) as u64)?;
 
         let mut scene = Scene { unit, partial: self.partial, ..Scene::default() };
+        scene.placements.reserve_exact(count);
         let mut parts = vec![None; self.nodes.len()];
         let mut first_translation = None;
-        for (index, transform) in instances {
+        for (index, transform) in self.instances(root)? {
             let node = &mut self.nodes[index];
             if !node.mesh.triangles.is_empty() {
                 let (name, mesh) = (std::mem::take(&mut node.name), std::mem::take(&mut node.mesh));

@@ -75,5 +75,5 @@ pub fn read_file<T>(
     read: impl FnOnce(&[u8]) -> Result<T, akin3d_exchange::Error>,
 ) -> Result<T> {
     let bytes = std::fs::read(path).map_err(Error::io(path))?;
-    Ok(read(&bytes).map_err(|cause| Error::File { path: path.into(), cause })?)
+    read(&bytes).map_err(|cause| Error::File { path: path.into(), cause })
 }

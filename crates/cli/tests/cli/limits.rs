@@ -67,7 +67,8 @@ fn instances_that_cannot_fit_are_skipped_by_name_and_tried_again() {
 fn inner_archives_take_turns_within_the_memory_budget() {
     let sandbox = Sandbox::new();
     // Zip ignores what comes before its first member. Blocks of noise keep it from being a bomb.
-    let noise = |at: u32| if at % 256 == 0 { (at.wrapping_mul(at / 256) >> 13) as u8 } else { 0 };
+    let noise =
+        |at: u32| if at.is_multiple_of(256) { (at.wrapping_mul(at / 256) >> 13) as u8 } else { 0 };
     let inner = [Vec::from_iter((0..100 << 20).map(noise)), zip_of([("a.stl", box_stl([1.0; 3]))])];
     let outer = zip_of([("inner.zip", inner.concat())]);
     (0..4).for_each(|at| drop(sandbox.write(format!("m/{at}.zip"), &outer)));

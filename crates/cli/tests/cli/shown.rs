@@ -147,3 +147,29 @@ fn an_obj_that_is_cut_at_the_end_of_a_line_is_partial() {
     let tetrahedron = "v 0 0 9\nf 1 2 3\nf 1 61 2\nf 2 61 3\nf 3 61 1\n";
     assert!(!is_partial(format!("{vertices}{tetrahedron}")));
 }
+
+#[test]
+fn a_default_morph_and_curved_triangles_make_a_model_partial() {
+    for (weight, partial) in [("0", false), ("0.5", true)] {
+        let node = format!(r#"{{"mesh": 0, "weights": [{weight}]}}"#);
+        assert_eq!(
+            edited("gltf-hidden-node.gltf", &[(r#"{"mesh": 0}"#, &node)])["partial"],
+            partial
+        );
+    }
+    for (normal, partial) in
+        [("", false), ("<normal><nx>0</nx><ny>0.6</ny><nz>0.8</nz></normal>", true)]
+    {
+        let vertex = |(x, y)| {
+            format!(
+                "<vertex><coordinates><x>{x}</x><y>{y}</y><z>0</z></coordinates>{normal}</vertex>"
+            )
+        };
+        let vertices = [(0, 0), (1, 0), (0, 1)].map(vertex).concat();
+        let volume = "<volume><triangle><v1>0</v1><v2>1</v2><v3>2</v3></triangle></volume>";
+        let amf = format!(
+            "<amf><object><mesh><vertices>{vertices}</vertices>{volume}</mesh></object></amf>"
+        );
+        assert_eq!(info("a.amf", amf)["partial"], partial);
+    }
+}

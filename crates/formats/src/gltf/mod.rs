@@ -53,6 +53,8 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
         let name = item(&document.meshes, mesh, "mesh")?.name.as_ref().or(node.name.as_ref());
         let part = *meshes.entry(mesh).or_insert_with(|| tree.add());
         tree.name(part, name.map_or("", String::as_str));
+        let morph_weights = node.weights.as_ref().unwrap_or(&document.meshes[mesh].weights);
+        tree.partial |= is_shown && morph_weights.iter().any(|&weight| weight != 0.0);
         if let Some(skin) = node.skin {
             skinned.push((part, item(&document.skins, skin, "skin")?, is_shown));
             continue;

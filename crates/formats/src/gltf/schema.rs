@@ -36,6 +36,7 @@ objects! {
         name: Option<String>,
         mesh: Option<usize>,
         skin: Option<usize>,
+        weights: Option<Vec<f64>>,
         children: Vec<usize>,
         matrix: Option<[f64; 16]>,
         translation: [f64; 3],
@@ -52,7 +53,7 @@ objects! {
     Visibility { visible: Option<bool> }
     Levels { ids: Vec<usize> }
     Instancing { attributes: Attributes }
-    Mesh { name: Option<String>, primitives: Vec<Primitive> }
+    Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f64> }
     Primitive {
         attributes: Attributes,
         indices: Option<usize>,

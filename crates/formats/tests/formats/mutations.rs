@@ -81,6 +81,7 @@ fn check(path: &Path, bytes: &[u8]) {
 #[test]
 fn a_damaged_file_gives_an_error_or_a_sound_mesh() {
     damage_each_file_in(faults());
+    damage_each_file_in(faults().join("../cases/readers"));
 }
 
 #[test]

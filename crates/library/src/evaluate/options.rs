@@ -97,7 +97,7 @@ impl EvalOptions {
         observer: Observer,
     ) -> Result<Study<Outcome>> {
         let outcomes = study.run(benchmark, protocol, Progress::counting("Ranking", observer))?;
-        Ok(outcomes.ok_or_else(|| Error::NoClassmates(self.labels.to_string()))?)
+        outcomes.ok_or_else(|| Error::NoClassmates(self.labels.to_string()))
     }
 }
 
