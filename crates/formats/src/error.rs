@@ -52,7 +52,7 @@ pub enum Error {
     #[error("the archive holds no model; leave it out with --exclude")]
     NoModel,
     /// Reading or describing it would take more memory than there is, or than is allowed.
-    #[error("it needs about {0} MiB of memory; raise --memory, on a machine that has that much")]
+    #[error("it needs about {0} MiB of memory; free that much, and for a scan raise --memory")]
     TooLarge(u64),
     /// The extension is not that of a model.
     #[error("the name's extension is not that of a model format; rename it if it is a model")]

@@ -1,6 +1,6 @@
 //! Wavefront OBJ. Each `o` statement starts a part.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use akin3d_mesh::Scene;
 
@@ -22,7 +22,6 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
     let mut corners = Vec::new();
     let mut material_files = BTreeSet::new();
     let (mut has_lines, mut has_free_form, mut ends_in_a_face) = (false, false, false);
-    let mut points_at_last_face = 0;
     while cursor.more() {
         match cursor.word() {
             b"v" | b"V" => points.push(cursor.point()?),
@@ -36,7 +35,6 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
                     return Err(Error::cut_off("it ends inside a face"));
                 }
                 object.1.polygon(&corners);
-                points_at_last_face = points.len();
             }
             b"o" => objects.push(std::mem::replace(&mut object, (cursor.line(), Faces::default()))),
             b"mtllib" => drop(material_files.insert(cursor.line())),
@@ -65,17 +63,33 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
     // OBJ has no counts and no end marker, so truncation shows only in vertices that no face uses.
     let used: usize = scene.parts.iter().map(|part| part.mesh.vertices.len()).sum();
     let has_unused = used + 2 + points.len() / 100 < points.len();
-    let last_line = text.trim_end().rsplit(['\n', '\r']).next().unwrap_or_default();
-    let is_cut = match last_line.split_whitespace().next() {
-        Some("f") if ends_in_a_face => has_unused,
-        _ if has_lines => false,
-        Some("f") => has_unused && !stl::is_closed(&scene.to_mesh()),
-        Some("v" | "vt" | "vn" | "usemtl" | "s") => {
-            has_unused && points.len() > points_at_last_face
-        }
-        _ => false,
-    };
+    let ends_in_vertices =
+        text.trim_end().rsplit(['\n', '\r']).next().is_some_and(|it| it.starts_with('v'));
+    let is_cut = has_unused
+        && (ends_in_a_face
+            || !has_lines
+                && ends_with_unused_vertices(&text)
+                && (ends_in_vertices || !stl::is_closed(&scene.to_mesh())));
     Ok(Scene { partial: scene.partial || has_free_form || is_cut, textures, ..scene })
+}
+
+/// Whether the faces after the last run of vertices leave some of that run unused. A closing
+/// comment shows that the file is whole.
+fn ends_with_unused_vertices(text: &str) -> bool {
+    let lines = text.trim_end().rsplit(['\n', '\r']);
+    if lines.clone().next().is_some_and(|last| last.starts_with('#')) {
+        return false;
+    }
+    let (mut used, mut vertices) = (HashSet::new(), 0);
+    for mut words in lines.map(str::split_whitespace) {
+        match words.next() {
+            Some("f") if vertices > 0 => break,
+            Some("f") => used.extend(words.flat_map(|corner| corner.split('/').next())),
+            Some("v") => vertices += 1,
+            _ => {}
+        }
+    }
+    used.len() + 2 + vertices / 100 < vertices
 }
 
 fn has_invisible_mark(word: &[u8]) -> bool {

@@ -144,6 +144,8 @@ fn an_obj_that_is_cut_at_the_end_of_a_line_is_partial() {
     assert!(!is_partial(format!("{vertices}{}", faces(58))));
     assert!(is_partial(format!("{vertices}{}", faces(30))));
     assert!(is_partial(format!("{vertices}{}o second\n{vertices}", faces(58))));
+    // Vertices that went unused earlier, as where a face is commented out, say nothing of the end.
+    assert!(!is_partial(format!("{vertices}{}v 0 0 1\nv 1 0 1\nv 0 1 1\nf -1 -2 -3\n", faces(30))));
     let tetrahedron = "v 0 0 9\nf 1 2 3\nf 1 61 2\nf 2 61 3\nf 3 61 1\n";
     assert!(!is_partial(format!("{vertices}{tetrahedron}")));
 }
