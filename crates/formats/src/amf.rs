@@ -1,4 +1,4 @@
-//! AMF, plain or zipped. Curved triangles are read as flat.
+//! AMF, plain or zipped. Curved triangles are read as flat, which makes the model partial.
 
 use std::collections::{HashMap, HashSet};
 use std::io::Cursor;
@@ -108,7 +108,11 @@ impl Amf {
         match (self.metadata_type.as_str(), &mut self.volume) {
             ("name" | "Name", None) => self.tree.name(node, text),
             ("slic3r.modifier", Some((_, is_helper))) => *is_helper |= text == "1",
-            ("slic3r.volume_type", Some((_, is_helper))) => *is_helper = text != "ModelPart",
+            ("slic3r.volume_type", Some((_, is_helper))) => {
+                *is_helper = text != "ModelPart";
+                // It is subtracted from the print but not from this mesh.
+                self.tree.partial |= text == "NegativeVolume";
+            }
             _ => {}
         }
     }
@@ -122,6 +126,7 @@ impl Handler for Amf {
             "object" | "constellation" => {
                 self.nodes.push((tag.get("id").unwrap_or_default(), self.tree.add()));
             }
+            "edge" | "normal" => self.tree.partial = true,
             "coordinates" => self.point = [None; 3],
             "triangle" => self.triangle = [None; 3],
             "volume" => self.volume = Some((self.faces.triangles.len(), false)),

@@ -1,12 +1,12 @@
 //! Wavefront OBJ. Each `o` statement starts a part.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use akin3d_mesh::Scene;
 
 use crate::surface::{self, Faces};
 use crate::text::{self, Cursor};
-use crate::{Error, SideFiles, huge_pages, mtl};
+use crate::{Error, SideFiles, huge_pages, mtl, stl};
 
 pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene, Error> {
     let text = text::decode(bytes);
@@ -38,7 +38,7 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
             }
             b"o" => objects.push(std::mem::replace(&mut object, (cursor.line(), Faces::default()))),
             b"mtllib" => drop(material_files.insert(cursor.line())),
-            b"l" | b"curv" => has_lines = true,
+            b"l" | b"p" | b"curv" => has_lines = true,
             b"surf" => has_free_form = true,
             // Passing over a vertex would shift all later indices.
             word if !word.is_ascii() && has_invisible_mark(word) => {
@@ -60,11 +60,36 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
     }
     let textures = material_files.iter().flat_map(|it| mtl::textures(it, side_files)).collect();
     let scene = surface::scene(&points, objects, cursor.precision())?;
-    // OBJ has no counts and no end marker. The only sign of truncation is a last face without a
-    // line end, together with many unused vertices.
+    // OBJ has no counts and no end marker, so truncation shows only in vertices that no face uses.
     let used: usize = scene.parts.iter().map(|part| part.mesh.vertices.len()).sum();
-    let is_cut = ends_in_a_face && used + 2 + points.len() / 100 < points.len();
+    let has_unused = used + 2 + points.len() / 100 < points.len();
+    let ends_in_vertices =
+        text.trim_end().rsplit(['\n', '\r']).next().is_some_and(|it| it.starts_with('v'));
+    let is_cut = has_unused
+        && (ends_in_a_face
+            || !has_lines
+                && ends_with_unused_vertices(&text)
+                && (ends_in_vertices || !stl::is_closed(&scene.to_mesh())));
     Ok(Scene { partial: scene.partial || has_free_form || is_cut, textures, ..scene })
+}
+
+/// Whether the faces after the last run of vertices leave some of that run unused. A closing
+/// comment shows that the file is whole.
+fn ends_with_unused_vertices(text: &str) -> bool {
+    let lines = text.trim_end().rsplit(['\n', '\r']);
+    if lines.clone().next().is_some_and(|last| last.starts_with('#')) {
+        return false;
+    }
+    let (mut used, mut vertices) = (HashSet::new(), 0);
+    for mut words in lines.map(str::split_whitespace) {
+        match words.next() {
+            Some("f") if vertices > 0 => break,
+            Some("f") => used.extend(words.flat_map(|corner| corner.split('/').next())),
+            Some("v") => vertices += 1,
+            _ => {}
+        }
+    }
+    used.len() + 2 + vertices / 100 < vertices
 }
 
 fn has_invisible_mark(word: &[u8]) -> bool {

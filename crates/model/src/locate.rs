@@ -4,7 +4,10 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use akin3d_formats::{Kind, kind_of};
 use akin3d_store::{Model, ModelPath, Transaction, is_address};
+
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Error, Result};
 
@@ -19,10 +22,28 @@ pub fn absolute(typed: &Path) -> Result<ModelPath> {
     }
     let unescaped = typed.to_str().filter(|_| !typed.exists()).map(ModelPath::from_shown);
     let path = std::path::absolute(unescaped.as_deref().unwrap_or(typed));
-    Ok(as_spelled(&resolve(&path.map_err(Error::io(typed))?, MAX_LINKS)).into())
+    let path = as_spelled(&resolve(&path.map_err(Error::io(typed))?, MAX_LINKS));
+    let member = path.to_str().filter(|_| !path.exists()).and_then(with_member_slashes);
+    Ok(member.map_or(path, PathBuf::from).into())
 }
 
-/// `path` in the case that its folders list, which on some drives need not be the case it was typed in.
+/// A member's name is stored with `/` on every system, but Windows turns those into backslashes.
+fn with_member_slashes(path: &str) -> Option<String> {
+    let is_archive = |&end: &usize| {
+        path[end + 1..].starts_with(['/', '\\'])
+            && matches!(kind_of(path[..end].as_ref()), Some(Kind::Archive(_)))
+    };
+    let (archive, member) =
+        path.split_at(path.match_indices('!').map(|(at, _)| at).find(is_archive)?);
+    Some(format!("{archive}{}", member.replace('\\', "/")))
+}
+
+/// `text` with its accents composed, as keyboards give them. macOS takes them apart in file names.
+pub fn composed(text: &str) -> String {
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
+}
+
+/// `path` in the Unicode form and the case that its folders list, which on some drives need not be the case it was typed in.
 pub fn as_spelled(path: &Path) -> PathBuf {
     let mut spelled = PathBuf::new();
     for step in path {
@@ -33,6 +54,10 @@ pub fn as_spelled(path: &Path) -> PathBuf {
 }
 
 fn listed_name(folder: &Path, name: &str) -> Option<OsString> {
+    if !name.is_ascii() && !folder.join(name).exists() {
+        let mut forms = [composed(name), name.nfd().collect()].into_iter();
+        return forms.find(|form| folder.join(form).exists()).map(Into::into);
+    }
     let lower = name.to_lowercase();
     let other_case = if lower == name { name.to_uppercase() } else { lower.clone() };
     // Listing a folder is slow, and is needed only where the name works in either case.
@@ -87,4 +112,16 @@ pub fn model(tx: &Transaction, typed: &Path) -> Result<Option<Model>> {
 /// Like [`model`], for a path that must name one.
 pub fn member(tx: &Transaction, typed: &Path) -> Result<Model> {
     model(tx, typed)?.ok_or_else(|| Error::NotIndexed(typed.into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::with_member_slashes;
+
+    #[test]
+    fn only_the_part_of_a_windows_path_inside_an_archive_gets_slashes() {
+        let member = with_member_slashes(r"C:\wow!\kit.zip!\arms\in.7z!\a.stl");
+        assert_eq!(member.as_deref(), Some(r"C:\wow!\kit.zip!/arms/in.7z!/a.stl"));
+        assert_eq!(with_member_slashes(r"C:\wow!\a.stl"), None);
+    }
 }

@@ -24,9 +24,14 @@ mod links;
 mod manuals;
 mod outputs;
 mod ranking;
+#[cfg(unix)]
+mod read_only;
 mod records;
 mod relocate;
 mod sandbox;
+mod serve;
+mod shown;
+mod skips;
 mod textures;
 mod watch;
 mod where_used;

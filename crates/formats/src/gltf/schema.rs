@@ -36,6 +36,7 @@ objects! {
         name: Option<String>,
         mesh: Option<usize>,
         skin: Option<usize>,
+        weights: Option<Vec<f64>>,
         children: Vec<usize>,
         matrix: Option<[f64; 16]>,
         translation: [f64; 3],
@@ -44,9 +45,15 @@ objects! {
         extensions: NodeExtensions,
     }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
-    NodeExtensions { #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing> }
+    NodeExtensions {
+        #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing>,
+        #[serde(rename = "KHR_node_visibility")] visibility: Visibility,
+        #[serde(rename = "MSFT_lod")] lower_levels: Levels,
+    }
+    Visibility { visible: Option<bool> }
+    Levels { ids: Vec<usize> }
     Instancing { attributes: Attributes }
-    Mesh { name: Option<String>, primitives: Vec<Primitive> }
+    Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f64> }
     Primitive {
         attributes: Attributes,
         indices: Option<usize>,
