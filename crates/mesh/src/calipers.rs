@@ -1,0 +1,131 @@
+//! A model's dimensions, whichever way it is turned.
+
+use glam::{Vec3, Vec3A, Vec4};
+
+/// How many directions the mean is taken over.
+const DIRECTIONS: usize = 64;
+/// Of a larger mesh, about this many vertices are measured.
+const MAX_POINTS: usize = 16_384;
+/// The least width is searched for until the step in direction is this small, in radians.
+const FINEST_STEP: f32 = 1e-3;
+
+/// The greatest, mean and least gap between the jaws of a caliper that is closed on a model: its
+/// Feret diameters. They change little when the model does, and no piece exceeds the whole.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Calipers(pub [f32; 3]);
+
+impl Calipers {
+    /// The widths of `points`, to about 1%.
+    pub fn of(points: &[Vec3]) -> Self {
+        let Some(&first) = points.first() else { return Self::default() };
+        let directions: [Vec3A; DIRECTIONS] = std::array::from_fn(hemisphere);
+        let rim = extremes(points, first, &directions);
+        let width = |direction: Vec3A| {
+            let along = rim.iter().map(|point| point.dot(direction));
+            let (low, high) =
+                along.fold((f32::MAX, f32::MIN), |(low, high), it| (low.min(it), high.max(it)));
+            high - low
+        };
+        let mut widths = directions.map(|direction| (width(direction), direction));
+        widths.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mean = widths.iter().map(|it| it.0).sum::<f32>() / DIRECTIONS as f32;
+        let spans = rim.iter().flat_map(|a| rim.iter().map(|b| a.distance_squared(*b)));
+        let greatest = spans.fold(0.0, f32::max).sqrt();
+        let least = widths[..3].iter().map(|&start| descend(start, width)).fold(mean, f32::min);
+        Self([greatest, mean, least])
+    }
+
+    /// The widths of a box with these sides.
+    pub fn of_box(sides: Vec3) -> Self {
+        Self([sides.length(), sides.element_sum() / 2.0, sides.min_element()])
+    }
+
+    /// The same in another unit.
+    pub fn scaled(self, factor: f32) -> Self {
+        Self(self.0.map(|width| width * factor))
+    }
+
+    /// The logarithm of each width over that of `other`.
+    pub fn log_ratios(self, other: Self) -> [f32; 3] {
+        // The thickness of a sheet may be 0, and matters little beside its length.
+        let padded = |Self([greatest, mean, least])| [greatest, mean, least + 0.2 * greatest];
+        let (ours, theirs) = (padded(self), padded(other));
+        std::array::from_fn(|width| (ours[width] / theirs[width]).ln())
+    }
+}
+
+/// A Fibonacci spiral of directions.
+fn hemisphere(index: usize) -> Vec3A {
+    let height = (index as f32 + 0.5) / DIRECTIONS as f32;
+    let (sin, cos) = (index as f32 * 2.399_963).sin_cos();
+    let radius = (1.0 - height * height).sqrt();
+    Vec3A::new(radius * cos, radius * sin, height)
+}
+
+/// The points that lie farthest along and against each direction, measured from `origin`.
+fn extremes(points: &[Vec3], origin: Vec3, directions: &[Vec3A; DIRECTIONS]) -> Vec<Vec3A> {
+    // An irregular stride does not fall in step with the corners of a soup.
+    let count = points.len().min(MAX_POINTS);
+    let jitter = |at: usize| at.wrapping_mul(0x9E37_79B9) % (points.len() / count);
+    let some = (0..count).map(|at| points[at * points.len() / count + jitter(at)] - origin);
+    let some: Vec<Vec3> = some.collect();
+    let mut rim = Vec::with_capacity(2 * DIRECTIONS);
+    for four in directions.as_chunks::<4>().0 {
+        let [x, y, z] = [0, 1, 2].map(|axis| Vec4::from(four.map(|direction| direction[axis])));
+        let (mut low, mut high) = (Vec4::MAX, Vec4::MIN);
+        for point in &some {
+            let along = x * point.x + y * point.y + z * point.z;
+            (low, high) = (low.min(along), high.max(along));
+        }
+        rim.extend(some.iter().filter_map(|point| {
+            let along = x * point.x + y * point.y + z * point.z;
+            let (is_low, is_high) = (along.cmpeq(low), along.cmpeq(high));
+            (is_low | is_high).any().then(|| {
+                low = Vec4::select(is_low, Vec4::NAN, low);
+                high = Vec4::select(is_high, Vec4::NAN, high);
+                point.to_vec3a()
+            })
+        }));
+    }
+    rim.sort_by_key(|point| point.to_array().map(f32::to_bits));
+    rim.dedup();
+    rim
+}
+
+/// The least width that a pattern search finds from a width and its direction.
+fn descend((mut least, mut direction): (f32, Vec3A), width: impl Fn(Vec3A) -> f32) -> f32 {
+    let (mut step, mut angle) = (0.2, 0.0_f32);
+    while step > FINEST_STEP {
+        // The pattern keeps turning, so that it finds the way along a crease.
+        angle += 1.0;
+        let (u, v) = direction.any_orthonormal_pair();
+        let (sin, cos) = angle.sin_cos();
+        let (u, v) = (cos * u + sin * v, cos * v - sin * u);
+        let tries = [u, v, -u, -v].map(|way| (direction + step * way).normalize());
+        let best = tries.map(|it| (width(it), it)).into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
+        match best.filter(|best| best.0 < 0.999 * least) {
+            Some(best) => (least, direction) = best,
+            None => step *= 0.6,
+        }
+    }
+    least
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Quat;
+
+    use super::*;
+
+    #[test]
+    fn a_turned_box_has_its_diagonal_half_the_sum_of_its_sides_and_its_thickness() {
+        for turn in 0..20 {
+            let turn = Quat::from_scaled_axis(Vec3::new(0.3, 0.7, 0.2) * turn as f32);
+            let corner = |at: i32| Vec3::from([1, 2, 4].map(|bit| (at & bit != 0) as u8 as f32));
+            let corners = (0..8).map(|at| turn * (corner(at) * Vec3::new(12.0, 4.0, 3.0)));
+            let measured = Calipers::of(&Vec::from_iter(corners));
+            let errors = measured.log_ratios(Calipers([13.0, 9.5, 3.0]));
+            assert!(errors.iter().all(|error| error.abs() < 0.03), "{measured:?}");
+        }
+    }
+}
