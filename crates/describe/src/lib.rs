@@ -1,12 +1,26 @@
-//! Shape descriptors: from a mesh to vectors that a turn, a shift or a scale does not change.
+//! Shape descriptors: from a mesh to vectors that rotation, translation and scaling do not change.
 //!
-//! A descriptor is one file and one line of the table in `descriptor.rs`. What several of them
-//! need (the pose, images, rays, surface samples) comes from a `Context`, which computes each once.
+//! A descriptor is one file and one row of the table in `descriptor.rs`. The default ones are in
+//! `fitted`, and the paper's in `paper`. What several of them need (the pose, edge images, rays,
+//! surface samples) comes from a `Context`, which computes each once.
+//!
+//! ```
+//! use akin3d_shapes::{FAMILIES, random_pose};
+//!
+//! let set = akin3d_describe::parse_set("d2")?;
+//! let (gear, bolt) = (FAMILIES[0].generate(1), FAMILIES[2].generate(1));
+//! let [gear, moved, bolt] = [&gear, &gear.transformed(random_pose(1)), &bolt]
+//!     .map(|mesh| akin3d_describe::describe(mesh, &set).unwrap().remove(0));
+//! let space = set[0].space();
+//! assert!(space.distance(&gear, &moved) < space.distance(&gear, &bolt) / 4.0);
+//! # Ok::<(), akin3d_describe::Error>(())
+//! ```
 
 mod cells;
 mod context;
 mod descriptor;
 mod dot;
+mod edge_images;
 mod edges;
 mod facets;
 #[cfg(feature = "fit")]
@@ -14,7 +28,6 @@ mod fit;
 mod fitted;
 mod fourier;
 mod harmonics;
-mod loose_triangles;
 mod panorama;
 mod paper;
 mod picture;
@@ -26,10 +39,10 @@ mod rays;
 mod reduce;
 mod samples;
 mod simplify;
-mod sketches;
+mod triangle_stream;
 mod upright;
 
-pub use descriptor::{Descriptor, parse_set};
+pub use descriptor::{Descriptor, Error, parse_set};
 #[cfg(feature = "fit")]
 pub use fit::fit;
 pub use picture::{Picture, picture};
@@ -38,27 +51,6 @@ pub use simplify::{Simplified, simplify};
 use akin3d_mesh::{Mesh, Moments};
 
 use context::Context;
-
-/// Why a mesh or a set of descriptors was refused.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
-    /// There is nothing to describe.
-    #[error("it has no surface: none of its triangles has an area")]
-    NoSurface,
-    /// A name is neither a set nor a descriptor.
-    #[error("\"{0}\" is not a descriptor; use {known}", known = descriptor::known_names())]
-    UnknownName(String),
-    /// A descriptor was asked for at a size that it cannot have.
-    #[error("{name} cannot have the size \"{size}\"; {allowed}")]
-    BadSize {
-        /// The descriptor.
-        name: &'static str,
-        /// The size as it was written.
-        size: String,
-        /// The sizes that it can have.
-        allowed: String,
-    },
-}
 
 /// The stored vector of each descriptor in `set`.
 pub fn describe(mesh: &Mesh, set: &[Descriptor]) -> Result<Vec<Vec<u8>>, Error> {
@@ -71,7 +63,7 @@ pub fn describe_with_moments(
     moments: &Moments,
     set: &[Descriptor],
 ) -> Result<Vec<Vec<u8>>, Error> {
-    let context = Context::with_moments(mesh, moments)?;
+    let context = Context::with_moments(mesh, moments).ok_or(Error::NoSurface)?;
     Ok(set
         .iter()
         .map(|descriptor| descriptor.space().encode(&descriptor.compute(&context)))

@@ -1,19 +1,23 @@
 //! Joins the components of a file, and of the part files that it names, into one scene.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use akin3d_mesh::instancing::{self, Fault, MAX_DEPTH, Node};
 use akin3d_mesh::{Part, Placement, Scene, Unit};
 use glam::DAffine3;
 
-use crate::part::{self, Tally};
 use crate::product::{self, Component};
-use crate::{Error, PartFiles, exchange};
+use crate::{Error, exchange, part, tally::Tally};
 
 /// A model that has lost more than this share of its faces would match the wrong things.
 const MAX_LOST_SHARE: f64 = 0.1;
 
+/// Gives the bytes of a part file, by its path from the folder of the file being read.
+pub type PartFiles<'a> = dyn FnMut(&Path) -> io::Result<Vec<u8>> + 'a;
+
+/// The parts of a STEP file, meshed and placed.
 pub fn read(bytes: &[u8], part_files: &mut PartFiles) -> Result<Scene, Error> {
     let mut assembly = Assembly {
         part_files,
@@ -55,7 +59,7 @@ impl Assembly<'_, '_> {
             components.values().flat_map(|it| &it.children).map(|&(child, _)| child).collect();
         let mut file = OpenFile { folder, components: &components, visits: HashMap::new() };
         let mut root = Node::default();
-        // Those in use are visited too, because a cycle may hang from no root.
+        // Components that others use are visited too, because a cycle may be unreachable from any root.
         for key in components.keys() {
             let node = self.component(&mut file, *key, depth)?;
             if !used.contains(key) {
@@ -110,11 +114,12 @@ impl Assembly<'_, '_> {
             self.tally.incomplete |= !component.documents.is_empty();
             return Ok(None);
         };
-        // The path is that of the writer's machine, where it is more than a file's name.
+        // A path with folders may be valid only on the exporter's machine, so the bare name is
+        // tried too.
         let written = name.replace('\\', "/");
         let beside = written.rsplit('/').next().unwrap_or(name);
-        let mut cause = std::io::ErrorKind::NotFound.into();
-        // Some writers give in capitals what they save in small letters.
+        let mut cause = io::ErrorKind::NotFound.into();
+        // Some exporters write the name in upper case but save the file in lower case.
         let mut paths =
             [&written, beside, &beside.to_lowercase()].map(|it| folder.join(it)).to_vec();
         paths.dedup();

@@ -7,7 +7,6 @@ use std::{collections::HashMap, io::Cursor};
 
 use akin3d_mesh::{Scene, Unit};
 use glam::{DAffine3, DVec3};
-use percent_encoding::percent_decode_str;
 
 use self::{
     model::{Model, Reference},
@@ -15,8 +14,9 @@ use self::{
 };
 use crate::{
     Error,
-    archive::{Allowance, Zip},
-    tree::Tree,
+    archive::{ExpansionBudget, Zip},
+    scene_graph::SceneGraph,
+    side_files::unescape_uri,
     xml::{self, Handler, Tag},
 };
 
@@ -37,7 +37,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
         models: HashMap::from([(start.0.clone(), root)]),
         nodes: HashMap::new(),
         pending: Vec::new(),
-        tree: Tree::default(),
+        tree: SceneGraph::default(),
         millimetres: scale,
     };
     let top = build.tree.add();
@@ -64,7 +64,7 @@ struct Build {
     models: HashMap<String, Model>,
     nodes: HashMap<(String, String), usize>,
     pending: Vec<(String, String, usize)>,
-    tree: Tree,
+    tree: SceneGraph,
     /// The root part's unit, in which the whole tree is.
     millimetres: f64,
 }
@@ -116,20 +116,20 @@ impl Build {
 
 /// Part names are compared without letter case or URL escapes.
 fn part_name(written: &str) -> String {
-    percent_decode_str(written.trim_start_matches('/')).decode_utf8_lossy().to_lowercase()
+    unescape_uri(written.trim_start_matches('/')).to_lowercase()
 }
 
 struct Package<'a> {
     zip: Zip<Cursor<&'a [u8]>>,
     parts: HashMap<String, usize>,
-    allowance: Allowance,
+    budget: ExpansionBudget,
 }
 
 impl<'a> Package<'a> {
     fn new(bytes: &'a [u8]) -> Result<Self, Error> {
         let zip = Zip::new(Cursor::new(bytes))?;
         let parts = zip.files().into_iter().map(|(name, index)| (part_name(&name), index));
-        Ok(Self { parts: parts.collect(), zip, allowance: Allowance::new(bytes.len() as u64) })
+        Ok(Self { parts: parts.collect(), zip, budget: ExpansionBudget::new(bytes.len() as u64) })
     }
 
     fn has(&self, test: impl Fn(&String) -> bool) -> bool {
@@ -139,7 +139,7 @@ impl<'a> Package<'a> {
     /// Whether the part is there.
     fn parse(&mut self, name: &str, handler: &mut impl Handler) -> Result<bool, Error> {
         let Some(&index) = self.parts.get(name) else { return Ok(false) };
-        xml::parse(self.zip.open(index, &self.allowance)?, handler).map(|()| true)
+        xml::parse(self.zip.open(index, &self.budget)?, handler).map(|()| true)
     }
 
     fn model(&mut self, name: &str) -> Result<Model, Error> {

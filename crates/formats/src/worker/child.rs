@@ -7,8 +7,8 @@ use std::{
     thread,
 };
 
-use super::{FORMATS, watchdog::Watchdog, wire};
-use crate::{Error, SideFiles, side_files::unavailable};
+use super::{watchdog::Watchdog, wire};
+use crate::{Error, SideFiles, readers::read_here, side_files::unavailable};
 
 /// Far more than scenes within the limit on depth need.
 const STACK_BYTES: usize = 16 << 20;
@@ -30,7 +30,7 @@ pub fn serve() -> ! {
         eprintln!("{cause}");
         process::exit(1);
     }
-    // The pipe closes when the parent ends, however it ends, and this thread is always listening.
+    // The pipe closes whenever the parent ends. This thread keeps reading, so it notices at once.
     let mut pipe = io::stdin().lock();
     loop {
         match wire::get(&mut pipe).and_then(|kind| Ok((kind, wire::get_all(&mut pipe)?))) {
@@ -47,18 +47,18 @@ pub fn serve() -> ! {
 fn answer(requests: Receiver<Request>) -> io::Result<()> {
     let replies = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let mut parent = Parent { requests, replies, watchdog: Watchdog::start()? };
-    parent.replies.write_all(wire::GREETING)?;
+    parent.replies.write_all(wire::HANDSHAKE)?;
     parent.replies.flush()?;
     while let Ok((format, bytes)) = parent.requests.recv() {
-        let format = *FORMATS.get(usize::from(format)).ok_or(io::ErrorKind::InvalidData)?;
+        let format = *wire::FORMATS.get(usize::from(format)).ok_or(io::ErrorKind::InvalidData)?;
         parent.watchdog.allow_for(bytes.len());
-        let scene = crate::read_here(format, &bytes, &mut parent);
+        let scene = read_here(format, &bytes, &mut parent);
         parent.watchdog.rest();
         match scene {
             Ok(scene) => wire::send_scene(&mut parent.replies, &scene)?,
             Err(reason) => {
                 let kind =
-                    if reason.is_transient() { wire::REFUSED_FOR_NOW } else { wire::REFUSED };
+                    if reason.is_transient() { wire::REFUSED_TRANSIENT } else { wire::REFUSED };
                 wire::send(&mut parent.replies, kind, reason.to_string().as_bytes())?
             }
         }
