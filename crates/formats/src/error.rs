@@ -31,6 +31,12 @@ pub enum Error {
     /// The file is sound but holds no surface.
     #[error("there is no surface to describe: {0}")]
     NoSurface(&'static str),
+    /// The file holds points and no faces.
+    #[error(
+        "there is no surface to describe: it is a point cloud, with no faces; \
+         as PLY, XYZ or PCD it can be the example of a search"
+    )]
+    PointCloud,
     /// The format, or this variant of it, is not read.
     #[error("{0} is unsupported; export the model as STL, 3MF, glTF or STEP")]
     Unsupported(String),
@@ -116,7 +122,6 @@ impl Error {
     }
 }
 
-pub(crate) const POINT_CLOUD: Error = Error::NoSurface("it is a point cloud, with no faces");
 
 /// Turns a panic into an error, so that a dependency that panics on one file does not end a scan.
 pub(crate) fn catch_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {

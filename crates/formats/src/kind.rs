@@ -80,6 +80,7 @@ impl Format {
         match kind_of(name) {
             Some(Kind::Model(format)) => Ok(format),
             Some(Kind::Unsupported(name)) => Err(Error::Unsupported(name.into())),
+            None if holds_only_points(name) => Err(Error::PointCloud),
             Some(Kind::Archive(_)) | None => Err(Error::NotAModel),
         }
     }
@@ -143,6 +144,15 @@ pub fn kind_of(name: &Path) -> Option<Kind> {
         }
         other => Kind::Unsupported(unsupported(other)?),
     })
+}
+
+/// Whether the extension is that of a format that holds only points.
+pub(crate) fn holds_only_points(name: &Path) -> bool {
+    has_extension(name, "xyz") || has_extension(name, "pcd")
+}
+
+pub(crate) fn has_extension(name: &Path, extension: &str) -> bool {
+    name.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
 fn unsupported(extension: &str) -> Option<&'static str> {

@@ -15,6 +15,7 @@
 
 mod amf;
 mod archive;
+mod cloud;
 mod clutter;
 mod collada;
 mod decimals;
@@ -50,6 +51,7 @@ mod write_stl;
 mod xml;
 
 pub use archive::{Entry, split_archive_path, visit_archive};
+pub use cloud::read_points;
 pub use clutter::is_clutter;
 pub use disk::read_bytes;
 pub use error::Error;

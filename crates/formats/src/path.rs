@@ -4,6 +4,7 @@ use std::path::Path;
 
 use akin3d_mesh::Scene;
 
+use crate::kind::holds_only_points;
 use crate::disk::{read_bytes, size_of_file};
 use crate::{Error, Folder, Format, Kind, ModelFile, archive, kind_of};
 
@@ -17,7 +18,9 @@ impl ModelFile {
             return archive::load_member(&outer, &name);
         }
         size_of_file(path)?;
-        Format::of(path)?;
+        if !holds_only_points(path) {
+            Format::of(path)?;
+        }
         let side_files = Box::new(Folder::beside(path));
         Ok(Self { path: path.into(), bytes: read_bytes(path)?, side_files })
     }

@@ -6,7 +6,7 @@ use akin3d_mesh::{Mesh, Part, Placement, Scene};
 use glam::{DAffine3, DVec3, Vec3};
 
 use crate::{
-    Error, error::POINT_CLOUD, huge_pages, limits, polygon::Triangulator, precision::Precision,
+    Error, huge_pages, limits, polygon::Triangulator, precision::Precision,
 };
 
 /// Larger coordinates count as infinite: their squares would overflow an `f32`.
@@ -190,7 +190,7 @@ pub(crate) fn scene(
     });
     let scene = side_by_side(parts, precision)?;
     if scene.parts.is_empty() && !scene.partial && !points.is_empty() {
-        return Err(POINT_CLOUD);
+        return Err(Error::PointCloud);
     }
     Ok(scene)
 }

@@ -7,7 +7,7 @@ mod values;
 use std::borrow::Cow;
 
 use akin3d_mesh::Scene;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use self::{
     binary::Binary,
@@ -16,21 +16,49 @@ use self::{
 };
 use crate::{
     Error,
-    error::POINT_CLOUD,
     huge_pages::vec_for,
+    precision::Precision,
     surface::{Faces, Points},
     text::{self, Cursor},
 };
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
+    let Contents { vertices, f32_vertices, faces, precision, textures } = parse(bytes, require_mesh)?;
+    let points = f32_vertices.map_or(Points::Shared(&vertices), Points::Own);
+    let (mesh, partial) = faces.into_mesh(points)?;
+    Ok(Scene { rounding: precision.rounding(&mesh), partial, textures, ..mesh.into() })
+}
+
+/// Whether the header lists no faces.
+pub(crate) fn is_point_cloud(bytes: &[u8]) -> bool {
+    let stop_at_header = |elements: &[Element]| require_mesh(elements).and(Err(Error::Empty));
+    matches!(parse(bytes, stop_at_header), Err(Error::PointCloud))
+}
+
+pub(crate) fn read_points(bytes: &[u8]) -> Result<Vec<DVec3>, Error> {
+    let Contents { vertices, f32_vertices, .. } = parse(bytes, require_coordinates)?;
+    Ok(f32_vertices.map_or(vertices, |it| it.into_iter().map(DVec3::from).collect()))
+}
+
+/// What the records hold. Vertices of the usual layout are in `f32_vertices`.
+struct Contents {
+    vertices: Vec<DVec3>,
+    f32_vertices: Option<Vec<Vec3>>,
+    faces: Faces,
+    precision: Precision,
+    textures: Vec<String>,
+}
+
+/// Reads the records, if `check` accepts the header.
+fn parse(bytes: &[u8], check: impl Fn(&[Element]) -> Result<(), Error>) -> Result<Contents, Error> {
     // Binary records must not go through a text decoder.
     let raw = bytes.trim_ascii_start().first().is_some_and(u8::is_ascii);
     let text = if raw { Cow::from("") } else { text::decode(bytes) };
     let mut cursor = Cursor::new(if raw { bytes } else { text.as_bytes() });
     let mut textures = Vec::new();
     let (encoding, elements) = header::read(&mut cursor, &mut textures)?;
-    require_mesh(&elements)?;
-    let scene = match encoding {
+    check(&elements)?;
+    let contents = match encoding {
         Encoding::Text => read_elements(cursor, &elements),
         Encoding::Binary { .. } if !raw => Err(Error::damaged("binary PLY was saved as text")),
         Encoding::Binary { big_endian: true } => {
@@ -40,25 +68,32 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
             read_elements(Binary::<false>(cursor.rest()), &elements)
         }
     }?;
-    Ok(Scene { textures, ..scene })
+    Ok(Contents { textures, ..contents })
+}
+
+fn has(elements: &[Element], role: Role) -> bool {
+    let filled = elements.iter().filter(|element| element.count > 0);
+    filled.flat_map(|element| &element.properties).any(|property| property.role == role)
+}
+
+fn require_coordinates(elements: &[Element]) -> Result<(), Error> {
+    let placed = (0..3).all(|axis| has(elements, Role::Coordinate(axis)));
+    placed.then_some(()).ok_or_else(|| Error::damaged("it has no vertices with x, y and z"))
 }
 
 fn require_mesh(elements: &[Element]) -> Result<(), Error> {
-    let filled = || elements.iter().filter(|element| element.count > 0);
-    let has = |role| filled().flat_map(|element| &element.properties).any(|p| p.role == role);
     if elements.iter().filter(|element| element.name == "vertex").count() > 1 {
         Err(Error::damaged("it has two lists of vertices"))
-    } else if has(Role::Polygon) || has(Role::Strips) {
-        let placed = (0..3).all(|axis| has(Role::Coordinate(axis)));
-        placed.then_some(()).ok_or_else(|| Error::damaged("it has no vertices with x, y and z"))
-    } else if filled().any(|element| element.name == "face") {
+    } else if has(elements, Role::Polygon) || has(elements, Role::Strips) {
+        require_coordinates(elements)
+    } else if elements.iter().any(|element| element.count > 0 && element.name == "face") {
         Err(Error::damaged("its faces have no list named vertex_indices"))
     } else {
-        Err(POINT_CLOUD)
+        Err(Error::PointCloud)
     }
 }
 
-fn read_elements(mut values: impl Values, elements: &[Element]) -> Result<Scene, Error> {
+fn read_elements(mut values: impl Values, elements: &[Element]) -> Result<Contents, Error> {
     let room = |name| {
         let count = elements.iter().find(|element| element.name == name).map_or(0, |e| e.count);
         count.min(values.bytes_left() as u64 / 6) as usize
@@ -109,7 +144,6 @@ fn read_elements(mut values: impl Values, elements: &[Element]) -> Result<Scene,
             }
         }
     }
-    let (mesh, partial) =
-        faces.into_mesh(f32_points.map_or(Points::Shared(&points), Points::Own))?;
-    Ok(Scene { rounding: values.precision().rounding(&mesh), partial, ..mesh.into() })
+    let (precision, textures) = (values.precision(), Vec::new());
+    Ok(Contents { vertices: points, f32_vertices: f32_points, faces, precision, textures })
 }
