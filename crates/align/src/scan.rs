@@ -1,7 +1,9 @@
 //! Lays a noisy scan, which may show only one side, on parts of the same true size.
 
-use akin3d_mesh::glam::{Affine3A, DAffine3, DVec3, Vec3, Vec3A};
-use akin3d_mesh::{Calipers, Mesh};
+use std::f64::consts::TAU;
+
+use akin3d_mesh::glam::{Affine3A, DAffine3, DMat3, DVec3, Vec3, Vec3A};
+use akin3d_mesh::{Calipers, Mesh, principal_axes};
 
 use crate::bvh::Bvh;
 use crate::cloud::{Cloud, MAX_POINTS};
@@ -17,7 +19,7 @@ const TOLERANCE: (f32, f32) = (2.5, 0.0025);
 /// How far off a voted pose may be, as a share of the diameter.
 const ROUGH: f32 = 0.05;
 /// At each stage: how many poses go on, and how many samples refine them.
-const STAGES: [(usize, usize); 2] = [(6, 64), (2, 256)];
+const STAGES: [(usize, usize); 2] = [(12, 64), (3, 256)];
 const MAX_ICP_STEPS: usize = 12;
 const MEASURED_SAMPLES: usize = 1024;
 /// A scan that has less than this on a part is a scan of something else.
@@ -86,10 +88,11 @@ impl Scan {
         let samples: Vec<Sample> = part.samples().area.iter().map(in_millimetres).collect();
         let table = self.table.get_or_init(|| PairTable::new(&self.cloud.samples, self.diameter()));
         let (mut poses, mut radius) = (table.poses(&samples), ROUGH * self.diameter());
+        poses.extend(self.axis_poses());
         let mut scored = 32;
         for (kept, refined) in STAGES {
             let fine = (radius / 4.0).max(self.tolerance());
-            poses = placing.best(poses, scored, radius.max(fine), kept);
+            poses = placing.best(poses, scored, (0.6 * radius).max(fine), kept);
             poses.iter_mut().for_each(|pose| *pose = placing.refine(*pose, refined, (radius, fine)));
             (radius, scored) = (fine, 2 * refined);
         }
@@ -111,6 +114,23 @@ impl Scan {
                 ..Comparison::IDENTICAL
             },
             closeness: placing.score(pose, MEASURED_SAMPLES, self.tolerance()),
+        })
+    }
+
+    /// Poses that match the scan's principal axes with the part's, under each spin about the
+    /// shortest. A flat part gets few votes, but a scan shows its whole outline.
+    fn axis_poses(&self) -> impl Iterator<Item = Affine3A> {
+        const SPINS: usize = 12;
+        let points = || self.cloud.samples.iter().map(|it| it.point.as_dvec3());
+        let centre = points().sum::<DVec3>() / self.cloud.samples.len() as f64;
+        let square = |it: DVec3| DMat3::from_cols(it * it.x, it * it.y, it * it.z);
+        let axes = principal_axes(points().map(|it| square(it - centre)).sum()).1;
+        let axes = DMat3::from_cols(axes.x_axis, axes.y_axis, axes.x_axis.cross(axes.y_axis));
+        let level = DAffine3::from_mat3_translation(axes, centre).inverse();
+        (0..2 * SPINS).map(move |at| {
+            let spin = DAffine3::from_rotation_z(TAU * at as f64 / SPINS as f64);
+            let flip = DAffine3::from_rotation_x(TAU * (at / SPINS) as f64 / 2.0);
+            (spin * flip * level).as_affine3a()
         })
     }
 
@@ -174,7 +194,7 @@ impl Placing<'_> {
         let mut scored = Vec::from_iter(poses.into_iter().map(|it| (self.score(it, count, radius), it)));
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut best: Vec<Affine3A> = Vec::new();
-        for (_, pose) in scored.into_iter().filter(|it| it.0 >= 0.55) {
+        for (_, pose) in scored.into_iter().filter(|it| it.0 >= 0.45) {
             let is_alike = |other: &Affine3A| {
                 let mut points = self.scan.cloud.samples.iter().take(4).map(|it| it.point);
                 points.all(|it| pose.transform_point3a(it).distance(other.transform_point3a(it)) < radius)

@@ -10,7 +10,7 @@ pub struct Fingerprint(pub Vec<u32>);
 
 impl Fingerprint {
     /// How many hashes are stored. With its postings, each takes about ten bytes.
-    pub const STORED: usize = 160;
+    pub const STORED: usize = 192;
     /// How many hashes a query looks up. A piece keeps hinges that the whole ranks far down.
     pub const QUERIED: usize = 1024;
 

@@ -95,8 +95,13 @@ fn uniform(bits: u32) -> f32 {
     ((bits >> 8) + 1) as f32 / (1 << 24) as f32
 }
 
-/// The square of a random number over the triangle's height. Tall triangles are favoured since
-/// rounding changes them least, and since pillars and cylinders are made of slivers.
+#[inline(always)]
+fn fourth_power(number: f32) -> f32 {
+    (number * number) * (number * number)
+}
+
+/// A random number over the square root of the triangle's height, to the fourth power. Tall triangles
+/// are favoured since rounding changes them least, but only mildly, since cuts spare them least.
 #[inline(always)]
 fn rank([a, b, c]: [Vec3A; 3]) -> f32 {
     let (x, y, z) = (a.distance_squared(b), b.distance_squared(c), c.distance_squared(a));
@@ -107,7 +112,7 @@ fn rank([a, b, c]: [Vec3A; 3]) -> f32 {
     let height = (b - a).cross(c - a).length_squared() * per_longest;
     let sides = u64::from(step(shortest * per_longest) << 16 | step(middle * per_longest));
     let random = uniform((mix(mix(2, sides), 2) >> 32) as u32);
-    if height > MIN_ASPECT * MIN_ASPECT * longest { random * random / height } else { f32::INFINITY }
+    if height > MIN_ASPECT * MIN_ASPECT * longest { fourth_power(random) / height } else { f32::INFINITY }
 }
 
 /// A finite rank that about `count` of `ranks` do not exceed.
@@ -196,7 +201,7 @@ fn ranked(hinge: Hinge, least: f32, limit: f32) -> Option<Ranked> {
     let hash = hinge.hash();
     let [own, other] = [p, q].map(|tip| (b - a).cross(tip - a).length());
     let random = uniform((mix(3, hash.into()) >> 32) as u32);
-    let rank = least * (own / other).max(1.0) / (random * random);
+    let rank = least * (own / other).max(1.0) / fourth_power(random);
     (rank <= limit).then_some(Ranked { rank, hash, hinge })
 }
 

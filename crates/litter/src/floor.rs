@@ -6,7 +6,7 @@ use akin3d_mesh::glam::{Vec2, Vec3};
 use crate::groups::{area, bounds, connected, corners, upright};
 
 /// The least share of the area that a floor has.
-const MIN_SHARE: f32 = 0.2;
+const MIN_SHARE: f64 = 0.2;
 /// The greatest thickness of a sheet and of a slab, against their width.
 const SHEET: f32 = 0.002;
 const SLAB: f32 = 0.04;
@@ -19,19 +19,26 @@ const MAX_SINKING: f32 = 0.1;
 const MIN_HEIGHT: f32 = 0.02;
 
 /// Which triangles of a welded mesh are its floor, if it has one.
-pub fn find(mesh: &Mesh) -> Option<Vec<bool>> {
+pub fn find(mesh: &Mesh, whole_area: f64) -> Option<Vec<bool>> {
     let shells = connected(mesh, 0..mesh.triangles.len());
     if shells.len() < 2 {
         return None;
     }
-    let areas: Vec<f32> = mesh.corners().map(area).collect();
-    let least = MIN_SHARE * areas.iter().sum::<f32>();
-    let large = shells.iter().filter(|shell| shell.iter().map(|&it| areas[it]).sum::<f32>() >= least);
-    large.into_iter().find_map(|shell| {
-        let largest = shell.iter().max_by_key(|&&triangle| areas[triangle].to_bits())?;
-        let [a, b, c] = corners(mesh, *largest).map(|corner| corner.as_dvec3());
-        as_floor(mesh, shell, (b - a).cross(c - a).try_normalize()?.as_vec3())
+    let reach = mesh.bounds().size().length();
+    shells.iter().find_map(|shell| {
+        let normal = flat_normal(mesh, shell, reach)?;
+        let covered: f32 = shell.iter().map(|&triangle| area(corners(mesh, triangle))).sum();
+        (f64::from(covered) >= MIN_SHARE * whole_area).then(|| as_floor(mesh, shell, normal))?
     })
+}
+
+/// The normal of a shell that may be flat, in a mesh whose diagonal is `reach`. Most shells are
+/// ruled out by a few of their triangles.
+fn flat_normal(mesh: &Mesh, shell: &[usize], reach: f32) -> Option<Vec3> {
+    let some = shell.iter().step_by((shell.len() / 64) | 1).map(|&it| corners(mesh, it));
+    let [a, b, c] = some.clone().max_by_key(|&corners| area(corners).to_bits())?;
+    let normal = (b - a).cross(c - a).try_normalize()?;
+    some.flatten().all(|corner| (corner - a).dot(normal).abs() <= SLAB * reach).then_some(normal)
 }
 
 fn as_floor(mesh: &Mesh, shell: &[usize], normal: Vec3) -> Option<Vec<bool>> {

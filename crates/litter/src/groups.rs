@@ -1,14 +1,17 @@
 //! Connected groups of triangles, and their measures.
 
-use akin3d_mesh::glam::Vec3;
+use akin3d_mesh::glam::{Vec3, Vec3A};
 use akin3d_mesh::{Bounds, Mesh, UnionFind};
 
+#[inline(always)]
 pub fn area([a, b, c]: [Vec3; 3]) -> f32 {
-    (b - a).as_dvec3().cross((c - a).as_dvec3()).length() as f32 / 2.0
+    (b - a).cross(c - a).length() / 2.0
 }
 
+#[inline(always)]
 pub fn corners(mesh: &Mesh, triangle: usize) -> [Vec3; 3] {
-    mesh.triangles[triangle].map(|index| mesh.vertices[index as usize])
+    let ([a, b, c], vertices) = (mesh.triangles[triangle], &mesh.vertices);
+    [vertices[a as usize], vertices[b as usize], vertices[c as usize]]
 }
 
 /// The `members` among a welded mesh's triangles, in groups that share no vertex with each other.
@@ -33,9 +36,14 @@ pub fn connected(mesh: &Mesh, members: impl Iterator<Item = usize> + Clone) -> V
 
 /// The box around the corners of some triangles, after `turn`.
 pub fn bounds(mesh: &Mesh, triangles: &[usize], turn: impl Fn(Vec3) -> Vec3) -> Bounds {
-    let points = triangles.iter().flat_map(|&triangle| corners(mesh, triangle)).map(turn);
-    let (low, high) = points.fold((Vec3::MAX, Vec3::MIN), |(low, high), it| (low.min(it), high.max(it)));
-    Bounds { low, high }
+    let (mut low, mut high) = (Vec3A::MAX, Vec3A::MIN);
+    for &triangle in triangles {
+        for corner in corners(mesh, triangle) {
+            let point = turn(corner).to_vec3a();
+            (low, high) = (low.min(point), high.max(point));
+        }
+    }
+    Bounds { low: low.into(), high: high.into() }
 }
 
 /// Coordinates in which `up` is z.

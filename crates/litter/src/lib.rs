@@ -39,7 +39,7 @@ impl<'a> Object<'a> {
             return object;
         }
         let welded = weld(&object.mesh);
-        if let Some(litter) = floor::find(&welded).or_else(|| supports::find(&welded)) {
+        if let Some(litter) = floor::find(&welded, object.moments.area).or_else(|| supports::find(&welded)) {
             object.remove(&litter);
             // A speck that lay above a wide floor is far from what stood on it.
             if let Some(litter) = specks::find(&object.mesh, &object.moments) {

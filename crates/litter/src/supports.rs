@@ -57,18 +57,19 @@ pub fn find(mesh: &Mesh) -> Option<Vec<bool>> {
 
 fn slivers(mesh: &Mesh, diagonal: f32) -> Vec<Sliver> {
     let shortest = (0.02 * diagonal).powi(2);
-    let sliver = |(triangle, corners @ [a, b, c]): (usize, [Vec3; 3])| {
+    let mut slivers = Vec::new();
+    for (triangle, corners @ [a, b, c]) in mesh.corners().enumerate() {
         let longer = |a: Vec3, b: Vec3| if a.length_squared() > b.length_squared() { a } else { b };
         let side = longer(longer(b - a, c - b), a - c);
         if side.length_squared() < shortest {
-            return None;
+            continue;
         }
         let (length, area) = (side.length(), area(corners));
         let width = 2.0 * area / length;
         let is_sliver = area > 0.0 && width < (length / 4.0).min(MAX_WIDTH * diagonal);
-        is_sliver.then(|| Sliver { triangle, direction: side / length, area })
-    };
-    mesh.corners().enumerate().filter_map(sliver).collect()
+        slivers.extend(is_sliver.then(|| Sliver { triangle, direction: side / length, area }));
+    }
+    slivers
 }
 
 fn commonest_direction(slivers: &[Sliver]) -> Option<Vec3> {
@@ -76,7 +77,7 @@ fn commonest_direction(slivers: &[Sliver]) -> Option<Vec3> {
     let (mut voters, mut due) = (Vec::with_capacity(VOTERS), 0.5);
     for sliver in slivers {
         due += sliver.area / spacing;
-        voters.resize(due as usize, sliver.direction);
+        voters.resize(VOTERS.min(due as usize), sliver.direction);
     }
     let along = |axis: Vec3| voters.iter().filter(move |it| it.dot(axis).abs() > PARALLEL);
     let best = *voters.iter().max_by_key(|&&axis| along(axis).count())?;
