@@ -7,6 +7,11 @@ const HALF_WEIGHT_AT: f32 = 12.0;
 /// Keeps a few chance matches near the start of a list from looking like a large share.
 const PRIOR_MISSES: f32 = 6.0;
 
+/// A hash that this many shapes have belongs to a stock part.
+const STOCK_SHAPES: usize = 16;
+/// How many of the best shared hashes tell whether a stock part is all that is shared.
+const TELLING_HASHES: usize = 32;
+
 /// How much a hash counts, from 1 down, when `shapes` of a library have it. A model's own variants
 /// are a handful, while a standard base, pillar or fillet is in hundreds of files.
 pub fn rarity(shapes: usize) -> f32 {
@@ -17,32 +22,55 @@ pub fn rarity(shapes: usize) -> f32 {
 /// The hashes that two lists share.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Overlap {
-    /// How many there are.
-    pub count: usize,
     /// The sum of their [`rarity`].
     pub evidence: f32,
-    /// Estimates of the share of each mesh's distinctive hinges that the other has.
-    pub containment: [f32; 2],
+    /// About the share of one mesh's hinges that the other has, whichever way round is larger.
+    pub containment: f32,
+    /// The same, with each hinge weighed by its [`rarity`].
+    pub strength: f32,
+    /// Whether they are those of a stock part that many models have, such as a standard base.
+    pub is_stock: bool,
 }
 
 impl Overlap {
-    /// Compares two lists of hashes, each best first. `weight` gives a hash's [`rarity`].
-    pub fn of(first: &[u32], second: &[u32], weight: impl Fn(u32) -> f32) -> Self {
+    /// Compares two lists of hashes, each best first. `shapes` says how many shapes have a hash.
+    pub fn of(first: &[u32], second: &[u32], shapes: impl Fn(u32) -> usize) -> Self {
         let positions: FxHashMap<u32, usize> = second.iter().copied().zip(0..).collect();
         let shared = first.iter().enumerate();
         let shared = shared.filter_map(|(at, hash)| Some([at, *positions.get(hash)?]));
         let shared: Vec<[usize; 2]> = shared.collect();
-        let evidence = shared.iter().map(|&[at, _]| weight(first[at])).sum::<f32>();
-        // Past the last match, one sample has probably ended, so misses there say nothing.
-        let containment = [(0, first), (1, second)].map(|(side, hashes)| {
+        let counts = shared.iter().map(|&[at, _]| shapes(first[at]));
+        let evidence = counts.clone().map(rarity).sum::<f32>();
+
+        let (mut containment, mut strength) = (0f32, 0f32);
+        for (side, hashes) in [first, second].into_iter().enumerate() {
+            // Past the last match, one sample has probably ended, so misses there say nothing.
             let end = shared.iter().map(|at| at[side] + 1).max().unwrap_or(0);
-            evidence / (hashes[..end].iter().map(|&hash| weight(hash)).sum::<f32>() + PRIOR_MISSES)
-        });
-        Self { count: shared.len(), evidence, containment }
+            let weight: f32 = hashes[..end].iter().map(|&hash| rarity(shapes(hash))).sum();
+            containment = containment.max(shared.len() as f32 / (end as f32 + PRIOR_MISSES));
+            strength = strength.max(evidence / (weight + PRIOR_MISSES));
+        }
+        // A stock part's later hashes seem rare, as only the plainest models have room for them.
+        let telling = shared.len().min(TELLING_HASHES);
+        let common = counts.take(telling).filter(|&shapes| shapes >= STOCK_SHAPES).count();
+        Self { evidence, containment, strength, is_stock: telling >= 4 && 10 * common >= 9 * telling }
     }
 
-    /// The larger containment: how nearly one of the two is a piece of the other.
-    pub fn strength(&self) -> f32 {
-        self.containment[0].max(self.containment[1])
+    /// Whether the two may well share surface, so that it is worth reading their files.
+    pub fn is_promising(&self) -> bool {
+        match self.is_stock {
+            true => self.containment >= 0.8,
+            false => self.evidence >= 0.9 && self.strength >= 0.03,
+        }
+    }
+
+    /// Whether the two surely share surface, for when their files cannot be read.
+    pub fn is_convincing(&self) -> bool {
+        !self.is_stock && self.evidence >= 5.0 && self.strength >= 0.15
+    }
+
+    /// What orders candidates, the highest first.
+    pub fn merit(&self) -> f32 {
+        self.strength * self.evidence.sqrt()
     }
 }

@@ -1,6 +1,6 @@
 //! An indexed triangle mesh.
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3, Vec3A};
 
 use crate::{Bounds, steady_origin};
 
@@ -93,6 +93,19 @@ impl Mesh {
     /// The box around the vertices, relative to the origin.
     pub fn bounds(&self) -> Bounds {
         Bounds::around(&self.vertices)
+    }
+
+    /// The sides of the box around the triangles that have an area.
+    pub fn extents(&self) -> Vec3 {
+        let (mut low, mut high) = (Vec3A::MAX, Vec3A::MIN);
+        for [a, b, c] in self.corners().map(|corners| corners.map(Vec3::to_vec3a)) {
+            let (least, most) = (a.min(b).min(c), a.max(b).max(c));
+            let grows = (least.cmplt(low) | most.cmpgt(high)).any();
+            if grows && (b - a).as_dvec3().cross((c - a).as_dvec3()) != DVec3::ZERO {
+                (low, high) = (low.min(least), high.max(most));
+            }
+        }
+        (high - low).max(Vec3A::ZERO).into()
     }
 
     /// Adds `other` under `transform`. A reflection reverses the winding, so outside stays outside.
