@@ -25,9 +25,7 @@ const FLAT: f32 = 0.02;
 pub struct Pose {
     /// From the first mesh's coordinates to the second's. It may scale and reflect.
     pub transform: DAffine3,
-    /// The distinct hashes that agree.
-    pub hashes: Vec<u32>,
-    /// The sum of their weights.
+    /// The sum of the weights of the distinct hashes that agree.
     pub evidence: f32,
     /// Whether most of the matched hinges face the other way, as the wall of a cavity does.
     pub inside_out: bool,
@@ -64,20 +62,18 @@ pub fn poses(from: &Hinges, onto: &Hinges, weight: impl Fn(u32) -> f32, count: u
         (0..voters[seed].targets.len()).map(move |target| (seed, target))
     });
     for (seed, target) in matches {
-        if failed >= MAX_FAILED_SEEDS || found.len() >= 4 * count {
+        if failed >= MAX_FAILED_SEEDS || found.len() >= 4 * count + 8 {
             break;
         }
         let (voter, onto_hinge) = (&voters[seed], voters[seed].targets[target]);
-        if explained.contains(&(seed, onto_hinge.0.to_array().map(f32::to_bits))) {
+        if explained.contains(&(seed, target)) {
             continue;
         }
         let before = found.len();
         for rough in seed_transforms(voter.hinge, onto_hinge.1) {
             let Some((transform, votes)) = grow(rough, voter, &voters) else { continue };
-            let centre = |&(voter, target): &(usize, usize)| voters[voter].targets[target].0;
-            explained.extend(votes.iter().map(|it| (it.0, centre(it).to_array().map(f32::to_bits))));
-            let pose = pose(transform, &votes, &voters, &weight);
-            found.push(Pose { transform: in_files(pose.transform, from, onto), ..pose });
+            explained.extend(votes.iter().copied());
+            found.push((pose(transform, &votes, &voters, &weight), votes));
         }
         failed += usize::from(found.len() == before);
     }
@@ -86,9 +82,12 @@ pub fn poses(from: &Hinges, onto: &Hinges, weight: impl Fn(u32) -> f32, count: u
         let is_mirrored = pose.transform.matrix3.determinant() < 0.0;
         pose.evidence * if pose.inside_out { 0.5 } else if is_mirrored { 0.9 } else { 1.0 }
     };
-    found.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
-    found.truncate(count);
-    found
+    found.sort_by(|a, b| merit(&b.0).total_cmp(&merit(&a.0)));
+    // A rough pose may get some of the votes of a good one.
+    let mut taken = FxHashSet::default();
+    found.retain(|(_, votes)| 2 * votes.iter().filter(|&&it| taken.insert(it)).count() > votes.len());
+    let placed = |(pose, _): (Pose, _)| Pose { transform: in_files(pose.transform, from, onto), ..pose };
+    found.into_iter().take(count).map(placed).collect()
 }
 
 /// The places in `onto` of each shared hash, sorted along x.
@@ -198,7 +197,6 @@ fn pose(
     Pose {
         transform: transform.as_daffine3(),
         evidence: hashes.iter().map(|&hash| weight(hash)).sum(),
-        hashes,
         inside_out: 2 * reversed.count() > votes.len(),
     }
 }

@@ -5,7 +5,7 @@
 //! gives, so only the best triangles need their neighbours found.
 
 use akin3d_mesh::Mesh;
-use akin3d_mesh::glam::Vec3A;
+use akin3d_mesh::glam::{DVec3, Vec3A};
 use rustc_hash::FxHashMap;
 
 use crate::hinge::{Hinge, mix, step};
@@ -25,7 +25,7 @@ pub struct Hinges {
     hashes: Vec<u32>,
     /// The places of each hash. They are relative to the mesh's origin, and divided by `unit`.
     pub(crate) places: FxHashMap<u32, Vec<Hinge>>,
-    pub(crate) origin: akin3d_mesh::glam::DVec3,
+    pub(crate) origin: DVec3,
     pub(crate) unit: f32,
 }
 

@@ -11,6 +11,7 @@ mod supports;
 
 use std::borrow::Cow;
 
+use akin3d_mesh::glam::Vec3;
 use akin3d_mesh::{Mesh, Moments, weld};
 
 /// Above this many triangles, a mesh is welded only if it has long triangles.
@@ -63,7 +64,7 @@ impl<'a> Object<'a> {
         let covariance = self.moments.covariance;
         let variance = covariance.x_axis.x + covariance.y_axis.y + covariance.z_axis.z;
         let long = (LONG * LONG * variance) as f32;
-        let is_long = |[a, b, c]: &[akin3d_mesh::glam::Vec3; 3]| {
+        let is_long = |[a, b, c]: &[Vec3; 3]| {
             a.distance_squared(*b) > long || a.distance_squared(*c) > long
         };
         let area: f32 = self.mesh.corners().filter(is_long).map(groups::area).sum();

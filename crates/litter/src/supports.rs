@@ -3,8 +3,10 @@
 //!
 //! Pillars are found by their walls and not as shells, so they may be fused with the raft or the object.
 
-use akin3d_mesh::glam::{Vec2, Vec3};
-use akin3d_mesh::{Bounds, Mesh};
+use std::collections::HashMap;
+
+use akin3d_mesh::glam::{DMat3, Vec2, Vec3};
+use akin3d_mesh::{Bounds, Mesh, principal_axes};
 
 use crate::groups::{area, bounds, connected, corners, upright};
 
@@ -96,14 +98,14 @@ fn is_pillar(mesh: &Mesh, walls: &[usize], axis: Vec3, diagonal: f32) -> bool {
 
 /// The direction that is most nearly in every wall. The slivers' sides only lean about it.
 fn common_axis(mesh: &Mesh, tubes: &[Vec<usize>], rough: Vec3) -> Vec3 {
-    let mut scatter = akin3d_mesh::glam::DMat3::ZERO;
+    let mut scatter = DMat3::ZERO;
     for &triangle in tubes.iter().flatten() {
         let [a, b, c] = corners(mesh, triangle).map(|corner| corner.as_dvec3());
         let normal = (b - a).cross(c - a);
         let [x, y, z] = normal.to_array().map(|coordinate| normal * coordinate);
-        scatter += akin3d_mesh::glam::DMat3::from_cols(x, y, z);
+        scatter += DMat3::from_cols(x, y, z);
     }
-    let axis = akin3d_mesh::principal_axes(scatter).1.z_axis.as_vec3();
+    let axis = principal_axes(scatter).1.z_axis.as_vec3();
     if axis.dot(rough).abs() > PARALLEL { axis } else { rough }
 }
 
@@ -143,14 +145,20 @@ fn standing(mesh: &Mesh, tubes: &[Vec<usize>], up: Vec3) -> Option<Vec<bool>> {
     pillars.iter().flat_map(|(walls, _)| *walls).for_each(|&triangle| litter[triangle] = true);
     let axes = Axes::new(pillars.iter().map(|(_, it)| it), width);
     let rest: Vec<usize> = (0..litter.len()).filter(|&triangle| !litter[triangle]).collect();
-    let mut object = Vec::new();
-    for group in connected(mesh, rest.iter().copied()) {
-        if axes.holds_fitting(mesh, &group, turn) {
+    let mut groups = connected(mesh, rest.iter().copied());
+    let fittings: Vec<_> = groups.extract_if(.., |it| axes.holds_fitting(mesh, it, turn)).collect();
+    // A slicer makes its fittings from a few templates, unlike an object's own small parts.
+    let mut repeats = HashMap::<usize, usize>::new();
+    fittings.iter().for_each(|group| *repeats.entry(group.len()).or_default() += 1);
+    for group in fittings {
+        let size: f32 = group.iter().map(|&triangle| area(corners(mesh, triangle))).sum();
+        if size <= 2.0 * width * width || 5 * repeats[&group.len()] >= pillars.len().clamp(15, 40) {
             group.into_iter().for_each(|triangle| litter[triangle] = true);
         } else {
-            object.extend(group);
+            groups.push(group);
         }
     }
+    let object = groups.concat();
     let object = bounds(mesh, &object, turn);
     let holds = |it: &Bounds| {
         let top = it.centre().with_z(it.high.z);
