@@ -112,21 +112,22 @@ class Library:
         """
         if n < 0:
             raise ArgumentError("n must be 0 or more")
-        options = {
-            "n": n,
+        query = {
+            "count": n,
             "method": method,
             "ranking": _arguments.ranking(descriptors, k, norm),
-            "same_size": same_size,
-            "min_size": min_size,
-            "max_size": max_size,
-            "fits": fits,
-            "folders": _arguments.paths(folder),
-            "formats": _arguments.words(format),
-            "names": _arguments.words(name),
+            "same_size": bool(same_size),
+            "filter": {
+                "min_size": min_size,
+                "max_size": max_size,
+                "fits": None if fits is None else list(fits),
+                "folders": _arguments.shown(folder),
+                "formats": _arguments.words(format),
+                "names": _arguments.words(name),
+            },
         }
-        document = self._open().search(
-            [_example(example), *_examples(like)], _examples(unlike), options
-        )
+        examples = [_example(example), *_examples(like)]
+        document = self._open().search(examples, _examples(unlike), query)
         found = build(results.SearchResults, document)
         found._draw = partial(_draw, self)
         return found
@@ -141,10 +142,8 @@ class Library:
         norm: float | None = None,
     ) -> results.Classification:
         """The likeliest class, by a vote of the `k` nearest labelled models."""
-        ranking = _arguments.ranking(descriptors, k, norm)
-        return build(
-            results.Classification, self._open().classify(_example(example), method, ranking)
-        )
+        query = {"method": method, "ranking": _arguments.ranking(descriptors, k, norm)}
+        return build(results.Classification, self._open().classify(_example(example), query))
 
     def label(
         self, labels: Labels, *, add: bool = False, level: int | None = None
@@ -169,12 +168,14 @@ class Library:
         k: int = 3,
         norm: float | None = None,
         report: Path | None = None,
+        force: bool = False,
         progress: Progress | None = None,
     ) -> results.Evaluation:
         """Scores `methods`, or the usual ones, against the true classes in `labels`.
 
         Those only score. Half-split trains on a random half, `splits` times; leave-one-out trains
-        only on `train`. `report` is a folder for a page of figures.
+        only on `train`. `report` is a folder for a page of figures. It replaces only an earlier
+        report's files, unless `force` is set.
         """
         options = {
             "labels": _arguments.labels(labels),
@@ -186,6 +187,7 @@ class Library:
             "train": None if train is None else _arguments.labels(train),
             "level": level,
             "report": None if report is None else _arguments.path(report),
+            "force": force,
         }
         return build(results.Evaluation, self._open().evaluate(options, progress))
 
@@ -193,12 +195,17 @@ class Library:
         self,
         verdicts: results.Verdict | Iterable[results.Verdict] = (),
         *,
+        folder: Path | Iterable[Path] = (),
         against: "Library | None" = None,
         progress: Progress | None = None,
     ) -> results.Duplicates:
-        """Copies and variants, each checked on the geometry; with `against`, only those shared."""
+        """Copies and variants, each checked on the geometry; with `against`, only those shared.
+
+        With `folder`, only this library's models in those folders or archives are looked at.
+        """
         other = against._open() if against else None
-        found = self._open().duplicates(_arguments.words(verdicts), other, progress)
+        folders = _arguments.paths(folder)
+        found = self._open().duplicates(_arguments.words(verdicts), folders, other, progress)
         return build(results.Duplicates, found)
 
     def where_used(self, part: Path, *, progress: Progress | None = None) -> results.WhereUsed:

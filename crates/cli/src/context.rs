@@ -22,9 +22,20 @@ pub struct Context {
     /// Print one JSON document
     #[arg(long, global = true)]
     pub json: bool,
+    /// Say what is going on, on standard error; -vv names each file that is read
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    pub verbose: u8,
     /// How many threads to use [default: one for each core]
     #[arg(long, global = true, value_name = "N")]
     threads: Option<NonZeroUsize>,
+}
+
+/// The option of every command that writes files.
+#[derive(clap::Args)]
+pub struct Replacing {
+    /// Replace files that are not this command's earlier output, but never a model or a library
+    #[arg(long)]
+    pub force: bool,
 }
 
 impl Context {

@@ -52,7 +52,7 @@ mod xml;
 
 pub use archive::{Entry, split_archive_path, visit_archive};
 pub use cloud::read_points;
-pub use clutter::is_clutter;
+pub use clutter::{QUARANTINE_FOLDER, is_clutter};
 pub use disk::read_bytes;
 pub use error::Error;
 pub use kind::{Archive, Format, Kind, kind_of};

@@ -128,10 +128,11 @@ fn standing(mesh: &Mesh, tubes: &[Vec<usize>], up: Vec3) -> Option<Vec<bool>> {
     }
     let width = median(pillars.iter().map(|(_, it)| it.size().truncate().max_element()));
     let ground = median(pillars.iter().map(|(_, it)| it.low.z));
-    pillars.retain(|(_, it)| it.size().truncate().max_element() <= 3.0 * width);
-    let grounded = pillars.iter().filter(|(_, it)| (it.low.z - ground).abs() <= width);
+    pillars.retain(|(_, it)| {
+        it.size().truncate().max_element() <= 3.0 * width && (it.low.z - ground).abs() <= 2.0 * width
+    });
     // Legs, columns, pins and spokes end at one or two heights.
-    let mut tops: Vec<f32> = grounded.map(|(_, it)| it.high.z).collect();
+    let mut tops: Vec<f32> = pillars.iter().map(|(_, it)| it.high.z).collect();
     tops.sort_by(f32::total_cmp);
     tops.dedup_by(|next, kept| *next - *kept < 0.1 * width);
     if tops.len() < MIN_PILLARS - 1 || 4 * tops.len() < pillars.len().min(40) {
