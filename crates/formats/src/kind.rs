@@ -48,9 +48,8 @@ impl Format {
     /// reads its files of this format again.
     pub fn reader_version(self) -> u32 {
         match self {
-            Self::Step => 1,
             Self::Stl | Self::Off | Self::Obj | Self::Ply | Self::ThreeMf | Self::Amf => 2,
-            Self::Gltf | Self::Fbx | Self::Collada => 2,
+            Self::Gltf | Self::Fbx | Self::Collada | Self::Step => 2,
         }
     }
 

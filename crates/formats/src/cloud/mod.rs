@@ -8,7 +8,9 @@ use std::path::Path;
 use glam::DVec3;
 
 use crate::kind::has_extension;
-use crate::{Error, Format, placeholder::refuse_placeholders, ply, surface::MAX_COORDINATE};
+use crate::placeholder::refuse_placeholders;
+use crate::surface::MAX_COORDINATE;
+use crate::{Error, Format, ply};
 
 /// The points in an XYZ or PCD file, or in a PLY file that has no faces; `None` for any other file.
 ///

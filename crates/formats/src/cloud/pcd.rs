@@ -2,7 +2,9 @@
 
 use glam::DVec3;
 
-use crate::{Error, limits, scalar::Scalar, text, text::Cursor};
+use crate::scalar::Scalar;
+use crate::text::{self, Cursor};
+use crate::{Error, limits};
 
 /// Three bytes of LZF stand for at most 264.
 const MAX_EXPANSION: usize = 88;

@@ -9,18 +9,14 @@ use std::borrow::Cow;
 use akin3d_mesh::Scene;
 use glam::{DVec3, Vec3};
 
-use self::{
-    binary::Binary,
-    header::{Element, Encoding, Role},
-    values::{RESTART, Values},
-};
-use crate::{
-    Error,
-    huge_pages::vec_for,
-    precision::Precision,
-    surface::{Faces, Points},
-    text::{self, Cursor},
-};
+use self::binary::Binary;
+use self::header::{Element, Encoding, Role};
+use self::values::{RESTART, Values};
+use crate::Error;
+use crate::huge_pages::vec_for;
+use crate::precision::Precision;
+use crate::surface::{Faces, Points};
+use crate::text::{self, Cursor};
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     let Contents { vertices, f32_vertices, faces, precision, textures } = parse(bytes, require_mesh)?;
