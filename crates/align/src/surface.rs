@@ -42,6 +42,8 @@ pub struct Surface {
     /// Welded, and without the vertices that only triangles with no area use.
     pub(crate) vertices: Vec<Vec3>,
     pub(crate) area: f64,
+    /// The area of the faces that are left out for being listed twice.
+    pub(crate) doubled_area: f64,
     pub(crate) diameter: f64,
     /// The variances along the axes, which sum to 1.
     pub(crate) variances: Vec3,
@@ -81,6 +83,7 @@ impl Surface {
 
     /// One mesh, whose numbers `precision` describes.
     pub fn new(mesh: &Mesh, precision: Precision) -> Result<Self, Error> {
+        let listed = mesh;
         let distinct = without_doubled_faces(mesh);
         let mesh = distinct.as_ref().unwrap_or(mesh);
         let moments = Moments::of(mesh).ok_or(Error::NoArea)?;
@@ -116,6 +119,8 @@ impl Surface {
         let (wall, is_closed) = mean_wall(&mesh);
         Ok(Self {
             area: moments.area / (radius * radius),
+            doubled_area: distinct.as_ref().map_or(0.0, |it| listed.area() - it.area())
+                / (radius * radius),
             diameter: enclosing_diameter(&vertices),
             variances: (variances / (radius * radius)).as_vec3(),
             millimetres: radius * precision.unit,
@@ -158,6 +163,12 @@ impl Surface {
             bvh.distance(point, 1e-6, hint) / self.diameter as f32
         };
         mesh.vertices.par_iter().with_min_len(4096).map_init(|| 0, distance).collect()
+    }
+
+    /// Builds now what alignment would build on first use.
+    pub(crate) fn prepare(&self) {
+        self.diagonal();
+        self.samples();
     }
 
     pub(crate) fn bvh(&self) -> &Bvh {
