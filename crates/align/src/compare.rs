@@ -3,7 +3,6 @@
 use akin3d_mesh::glam::DAffine3;
 
 use crate::aligner::{Accuracy, Aligner};
-use crate::changes;
 use crate::comparison::{CompareOptions, Comparison};
 use crate::difference::Difference;
 use crate::exact::Exact;
@@ -13,6 +12,7 @@ use crate::overlap::Overlap;
 use crate::pose::{reflects, scale_of};
 use crate::surface::Surface;
 use crate::verdict::{NEAR_SCALES, Verdict};
+use crate::{changes, hinged};
 
 /// A reflection is chosen only if it scores this much better.
 const MIRROR_MARGIN: f32 = 0.015;
@@ -20,6 +20,10 @@ const MIRROR_MARGIN: f32 = 0.015;
 const ALMOST_ALL: f32 = 0.9;
 /// Two meshings of one design have areas within this ratio.
 const MAX_AREA_RATIO: f64 = 1.06;
+/// How many distinct hinges must agree on a scale, where nothing is known of their rarity.
+const MIN_HINGES: f32 = 6.0;
+/// And what they must weigh, where it is.
+const MIN_EVIDENCE: f32 = 1.5;
 
 /// The verdict with the list of changes, and the best alignment found even if it is `different`.
 pub fn compare(a: &Surface, b: &Surface) -> Comparison {
@@ -65,6 +69,20 @@ pub fn verify_transforms(
     aligner.verify(&poses, Accuracy::Precise);
     let found = pair.whole(&aligner, scale, Verdict::Remeshed).unwrap_or_else(|| pair.partial(&aligner, false));
     Some(found).filter(|found| found.verdict != Verdict::Different)
+}
+
+/// The verdict where the two have triangles in common, even if it is `different`; `None` if they have
+/// none. `weight` says how much a hinge's hash counts. It is quicker than [`verify`].
+pub fn compare_by_hinges(a: &Surface, b: &Surface, weight: impl Fn(u32) -> f32) -> Option<Comparison> {
+    let pair = Pair { a, b, options: CompareOptions::default() };
+    verify_whole(a, b).or_else(|| pair.at_hinges(&hinged::best_poses(a, b, weight, MIN_EVIDENCE)))
+}
+
+/// How `part` lies in `scene` under a precise `pose`, by the shares of their surfaces.
+pub(crate) fn compare_placed(part: &Surface, scene: &Surface, pose: DAffine3) -> Comparison {
+    let pair = Pair { a: part, b: scene, options: CompareOptions::default() };
+    let shared = pair.shares(pose);
+    Comparison { shared, ..Comparison::new(Verdict::of_shares(shared), part, scene, pose, 0.0) }
 }
 
 /// Like [`verify`], for `near` and closer verdicts only. Most other pairs cost next to nothing.

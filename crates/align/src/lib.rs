@@ -25,7 +25,8 @@
 //!    others are grouped into `changes`, which [`picture`] draws.
 //!
 //! [`verify`] gives the verdict alone, and [`hand`] only tells left from right. [`link`] chooses
-//! which pairs of a collection to verify, and [`Wanted`] finds a part in a scene.
+//! which pairs of a collection to verify, and [`Wanted`] finds a part in a scene. Triangles that two
+//! meshes share give a pose at any scale (`hinged`), and a [`Scan`] is laid on parts of its true size.
 
 mod aligner;
 mod anchors;
@@ -42,6 +43,7 @@ mod facets;
 mod hand;
 mod hausdorff;
 mod higher_moments;
+mod hinged;
 mod kd_tree;
 mod links;
 mod minimax;
@@ -63,15 +65,15 @@ mod strays;
 mod surface;
 mod triangle;
 mod verdict;
-mod weld;
 
-pub use compare::{compare, compare_with, verify, verify_transforms, verify_with};
+pub use compare::{compare, compare_by_hinges, compare_with, verify, verify_transforms, verify_with};
 pub use comparison::{Change, ChangeKind, CompareOptions, Comparison};
 pub use hand::{Hand, hand};
+pub use hinged::shares_only_a_stand;
 pub use links::{Judge, Link, link, link_across, link_candidates};
 pub use picture::picture;
 pub use pieces::{Occurrence, Piece, Wanted, split};
-pub use scan::{Scan, ScanFit};
+pub use scan::{Scan, ScanFit, is_one_sided};
 pub use signature::{Precision, Signature};
 pub use surface::{Error, Surface};
 pub use verdict::Verdict;

@@ -4,20 +4,19 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use akin3d_mesh::glam::{DAffine3, DVec3};
-use akin3d_mesh::{Mesh, Scene};
+use akin3d_mesh::{weld, Bounds, Mesh, Scene};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::compare::verify_whole;
+use crate::compare::{compare_placed, verify_whole};
 use crate::comparison::Comparison;
 use crate::minimax::Minimax;
 use crate::pose::scale_of;
 use crate::signature::{Precision, Signature, tolerance};
 use crate::surface::{Error, Surface};
 use crate::verdict::Verdict;
-use crate::weld::weld;
-use crate::{anchors, exact};
+use crate::{anchors, exact, hinged};
 
 /// Fewer triangles enclose nothing: they are litter, not a part.
 const MIN_TRIANGLES: usize = 4;
@@ -98,7 +97,32 @@ fn shells(mesh: &Mesh) -> Vec<Mesh> {
         shell.triangles.push(triangle.map(|index| homes[index as usize].1));
     }
     shells.retain(|shell| shell.triangles.len() >= MIN_TRIANGLES);
+    without_voids(shells)
+}
+
+/// A void is a closed shell inside another that is wound the other way. It is no part.
+fn without_voids(mut shells: Vec<Mesh>) -> Vec<Mesh> {
+    let mut solids = Vec::from_iter(shells.iter().map(|shell| (closed_volume(shell), shell.bounds())));
+    let measures = solids.clone();
+    let outward = solids.iter().map(|it| it.0).fold(0.0, |a: f64, b| if b.abs() > a.abs() { b } else { a });
+    solids.retain(|(volume, _)| volume * outward > 0.0);
+    let mut is_void = measures.into_iter().map(|(volume, inner)| {
+        let encloses = |outer: &Bounds| outer.low.cmple(inner.low).all() && inner.high.cmple(outer.high).all();
+        volume * outward < 0.0 && solids.iter().any(|(_, outer)| encloses(outer))
+    });
+    shells.retain(|_| is_void.next() == Some(false));
     shells
+}
+
+/// Negative if it is wound inside out, and 0 if it is open.
+fn closed_volume(shell: &Mesh) -> f64 {
+    let (mut volume, mut opening, pivot) = (0.0, DVec3::ZERO, shell.vertices[0]);
+    for corners in shell.corners() {
+        let [a, b, c] = corners.map(|corner| (corner - pivot).as_dvec3());
+        let normal = (b - a).cross(c - a) / 2.0;
+        (volume, opening) = (volume + normal.dot(a) / 3.0, opening + normal);
+    }
+    if opening.length() < 1e-3 * shell.area() { volume } else { 0.0 }
 }
 
 /// One place where a part is used.
@@ -134,8 +158,14 @@ impl Wanted {
         self.whole.signature().may_match(piece) || self.largest_shell.as_ref().is_some_and(leads)
     }
 
-    /// Every place in `scene` that holds the part or a variant of it, closest verdicts first.
-    pub fn find_in(&self, scene: &Scene) -> Vec<Occurrence> {
+    /// The hashes that find the models which have its triangles.
+    pub fn hashes(&self) -> &[u32] {
+        self.whole.hinges().hashes()
+    }
+
+    /// Every place in `scene` that holds the part or a variant of it, closest verdicts first. With
+    /// `also_fused` it is found by its triangles where it is no separate shell.
+    pub fn find_in(&self, scene: &Scene, also_fused: bool) -> Vec<Occurrence> {
         let precision = Precision::of(scene);
         let everything = OnceLock::new();
         let everything = || everything.get_or_init(|| Surface::new(&scene.to_mesh(), precision));
@@ -167,6 +197,22 @@ impl Wanted {
         if self.largest_shell.is_some() {
             self.drop_repeats(&mut found);
         }
+        if let Some(Ok(everything)) = also_fused.then(everything) {
+            found.extend(self.fused(everything, &found));
+        }
+        found
+    }
+
+    /// The places, other than those `known`, where most of the part's surface is in `everything`.
+    fn fused(&self, everything: &Surface, known: &[Occurrence]) -> Vec<Occurrence> {
+        let placed = |it: &Occurrence| it.comparison.pose(&self.whole, everything);
+        let known = Vec::from_iter(known.iter().map(placed));
+        let mut poses = hinged::placements(&self.whole, everything);
+        poses.retain(|&pose| known.iter().all(|other| are_apart(pose, other.translation)));
+        let compared = poses.par_iter().map(|&pose| compare_placed(&self.whole, everything, pose));
+        let within = compared.filter(|it| it.verdict == Verdict::Within);
+        let mut found: Vec<_> = within.map(|comparison| Occurrence { name: String::new(), comparison }).collect();
+        self.drop_repeats(&mut found);
         found
     }
 
@@ -212,11 +258,14 @@ impl Wanted {
         let mut centres: Vec<DVec3> = Vec::new();
         found.retain(|occurrence| {
             let placed = occurrence.comparison.transform * self.whole.from_file.inverse();
-            let apart =
-                |centre: &DVec3| centre.distance(placed.translation) > 0.02 * scale_of(placed);
-            let is_new = centres.iter().all(apart);
+            let is_new = centres.iter().all(|&centre| are_apart(placed, centre));
             centres.extend(is_new.then_some(placed.translation));
             is_new
         });
     }
+}
+
+/// Whether `pose` puts a part's centroid somewhere other than `centre`.
+fn are_apart(pose: DAffine3, centre: DVec3) -> bool {
+    centre.distance(pose.translation) > 0.02 * scale_of(pose)
 }

@@ -27,6 +27,30 @@ const MIN_SHARE: f64 = 0.9;
 /// How strongly the surface must resist a motion, where a plane resists one along its normal by 1.
 const MIN_RESISTANCE: f64 = 0.008;
 
+/// In millimetres.
+const MIN_DIAMETER: f32 = 0.5;
+
+/// Whether `mesh` may be a scan of one side: it is open, and either faces one way or is made of
+/// many small triangles, which noise may have turned every way.
+pub fn is_one_sided(mesh: &Mesh) -> bool {
+    let normals = || mesh.corners().map(|[a, b, c]| (b - a).cross(c - a));
+    let opening: DVec3 = normals().map(|normal| normal.as_dvec3()).sum();
+    let size = mesh.bounds().size().length();
+    let (opening, way) = (opening.length() as f32, opening.normalize_or_zero().as_vec3());
+    if opening < 0.02 * size * size {
+        return false;
+    }
+    let (mut area, mut behind, mut coarse) = (0.0, 0.0, 0.0);
+    for (normal, [a, b, _]) in normals().zip(mesh.corners()) {
+        let doubled = normal.length();
+        area += doubled;
+        behind += if normal.dot(way) < -0.3 * doubled { doubled } else { 0.0 };
+        coarse += if a.distance(b) > size / 12.0 { doubled } else { 0.0 };
+    }
+    let is_fine = mesh.triangles.len() >= 1000 && coarse < 0.01 * area;
+    behind < 0.05 * area && opening > 0.3 * area || is_fine && opening > 0.04 * area
+}
+
 /// A scan, prepared to be laid on any number of parts. Its lengths are millimetres.
 pub struct Scan {
     cloud: Cloud,
@@ -46,8 +70,14 @@ pub struct ScanFit {
 }
 
 impl Scan {
-    /// A point cloud whose unit is `unit` millimetres; `None` if it shows no surface.
-    pub fn of_points(points: &[DVec3], unit: f64) -> Option<Self> {
+    /// A point cloud; `None` if it shows no surface. It is taken to be in millimetres, unless it
+    /// would then be smaller than any scanner can see, and so must be in metres.
+    pub fn of_points(points: &[DVec3]) -> Option<Self> {
+        let scan = Self::new(points, 1.0)?;
+        if scan.diameter() < MIN_DIAMETER { Self::new(points, 1000.0) } else { Some(scan) }
+    }
+
+    fn new(points: &[DVec3], unit: f64) -> Option<Self> {
         let cloud = Cloud::new(&Vec::from_iter(points.iter().map(|point| point * unit)))?;
         let points: Vec<Vec3> = cloud.samples.iter().map(|sample| sample.point.into()).collect();
         Some(Self { cloud, unit, calipers: Calipers::of(&points), table: Default::default() })
@@ -57,7 +87,7 @@ impl Scan {
     pub fn of_mesh(mesh: &Mesh, unit: f64) -> Option<Self> {
         let samples = by_area(&Bvh::new(&mesh.vertices, &mesh.triangles), MAX_POINTS / 2);
         let points = samples.iter().map(|sample| mesh.origin + sample.point.as_dvec3());
-        Self::of_points(&Vec::from_iter(points), unit)
+        Self::new(&Vec::from_iter(points), unit)
     }
 
     /// Its dimensions, without stray readings.

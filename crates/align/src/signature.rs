@@ -1,13 +1,12 @@
 //! A few numbers that no rigid transform, reflection or change of triangulation alters.
 
 use akin3d_mesh::glam::DVec3;
-use akin3d_mesh::{Mesh, Moments, Scene, principal_axes};
+use akin3d_mesh::{without_doubled_faces, Mesh, Moments, Scene, principal_axes};
 use bytemuck::{Pod, Zeroable};
 
 use crate::higher_moments::HigherMoments;
 use crate::strays;
 use crate::verdict::NEAR_SCALES;
-use crate::weld::without_doubled_faces;
 
 /// Files have often been through a coarser format than their own, so this much of the diameter is
 /// always put down to rounding.

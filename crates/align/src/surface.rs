@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
+use akin3d_fingerprint::{Fingerprint, Hinges};
 use akin3d_mesh::glam::{DAffine3, DMat3, DVec3, Vec3, Vec3A};
-use akin3d_mesh::{Mesh, Moments, Scene, principal_axes};
+use akin3d_mesh::{weld, without_doubled_faces, Mesh, Moments, Scene, principal_axes};
 use rayon::prelude::*;
 
 use crate::bvh::{Bvh, span};
@@ -15,7 +16,6 @@ use crate::signature::{Precision, Signature, tolerance};
 use crate::sphere::{enclosing_diameter, greatest};
 use crate::strays;
 use crate::triangle::has_area;
-use crate::weld::{weld, without_doubled_faces};
 
 const AREA_LANDMARKS: usize = 48;
 const VERTEX_LANDMARKS: usize = 24;
@@ -68,6 +68,7 @@ pub struct Surface {
     frames: OnceLock<Vec<Frame>>,
     diagonal: OnceLock<f64>,
     samples: OnceLock<Samples>,
+    hinges: OnceLock<Hinges>,
     landmarks: OnceLock<Vec<Vec3A>>,
 }
 
@@ -138,6 +139,7 @@ impl Surface {
             facets: OnceLock::new(),
             frames: OnceLock::new(),
             diagonal: OnceLock::new(),
+            hinges: OnceLock::new(),
             landmarks: OnceLock::new(),
             samples: OnceLock::new(),
         })
@@ -169,6 +171,15 @@ impl Surface {
     pub(crate) fn prepare(&self) {
         self.diagonal();
         self.samples();
+    }
+
+    pub(crate) fn mesh(&self) -> &Mesh {
+        &self.mesh
+    }
+
+    /// Those of the object in it, since floors and supports are shared by unrelated models.
+    pub(crate) fn hinges(&self) -> &Hinges {
+        self.hinges.get_or_init(|| Hinges::of(&akin3d_litter::object(&self.mesh), Fingerprint::QUERIED))
     }
 
     pub(crate) fn bvh(&self) -> &Bvh {

@@ -26,6 +26,11 @@ impl Fingerprint {
 
     /// The inverse of [`Fingerprint::to_bytes`].
     pub fn from_bytes(bytes: &[u8]) -> Self {
-        Self(bytes.as_chunks().0.iter().map(|&hash| u32::from_le_bytes(hash)).collect())
+        Self(Self::hashes_in(bytes).collect())
+    }
+
+    /// The hashes in a stored fingerprint.
+    pub fn hashes_in(bytes: &[u8]) -> impl Iterator<Item = u32> {
+        bytes.as_chunks().0.iter().map(|&hash| u32::from_le_bytes(hash))
     }
 }

@@ -18,5 +18,6 @@ pub use overlap::{Overlap, rarity};
 pub use poses::{Pose, poses};
 pub use sample::Hinges;
 
-/// Grows whenever the same mesh would get another fingerprint.
+/// Grows whenever the same mesh would get another fingerprint. Raise the readers' versions with it,
+/// so that each library's next scan takes the new ones.
 pub const VERSION: u32 = 1;

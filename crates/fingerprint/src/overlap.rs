@@ -64,6 +64,12 @@ impl Overlap {
         }
     }
 
+    /// Whether a stock part is a fair share of them, and neither is that part alone. Then whatever
+    /// surface they share does not relate them.
+    pub fn is_only_stock(&self) -> bool {
+        self.is_stock && !self.is_promising() && self.containment >= 0.05
+    }
+
     /// Whether the two surely share surface, for when their files cannot be read.
     pub fn is_convincing(&self) -> bool {
         !self.is_stock && self.evidence >= 5.0 && self.strength >= 0.15

@@ -44,6 +44,12 @@ impl Hinges {
     pub fn hashes(&self) -> &[u32] {
         &self.hashes
     }
+
+    /// For each hash, the middle of the edge of one hinge that has it.
+    pub fn points(&self) -> impl Iterator<Item = DVec3> {
+        let middle = |hinge: &Hinge| (hinge.0[0].midpoint(hinge.0[1]) * self.unit).as_dvec3();
+        self.hashes.iter().map(move |hash| self.origin + middle(&self.places[hash][0]))
+    }
 }
 
 pub struct Ranked {

@@ -7,6 +7,8 @@
 //! - A library in PostgreSQL has each shape's binary code in an HNSW index, and a search fetches only
 //!   the rows near its query (`pgvector`).
 //!
+//! Both have the same inverted index of fingerprints (`postings`), which finds shared surface.
+//!
 //! ```
 //! # use akin3d_store::{IfMissing, Store};
 //! # let folder = tempfile::tempdir().unwrap();
@@ -23,12 +25,14 @@ mod graph;
 mod index;
 mod mapped;
 mod pgvector;
+mod postings;
 mod rows;
 mod snapshot;
 mod state;
 
 pub use collection::Collection;
 pub use index::{Candidates, Index, Probe, ShapeFilter};
+pub use postings::{Pairs, Sharers, sharers, update_postings};
 pub use state::forget_progress;
 
 /// The index that suits `store`.

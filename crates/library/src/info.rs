@@ -108,7 +108,7 @@ fn measure(ReadModel { path, format, bytes, scene, .. }: ReadModel) -> ModelInfo
         bytes,
         triangles: mesh.triangles.len() as u64,
         area: mesh.area(),
-        extents: mesh.bounds().size().as_dvec3().into(),
+        extents: mesh.extents().as_dvec3().into(),
         unit,
         partial,
         parts,

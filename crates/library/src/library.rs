@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use akin3d_index::Index;
+use akin3d_index::{Index, update_postings};
 use akin3d_model::{Observer, Progress, Result};
 use akin3d_store::{IfMissing, Sharing, Store, UpkeepLock};
 
@@ -52,6 +52,7 @@ impl Library {
             tx.remove_unused_shapes()?;
             tx.renew_label_sheet()
         })?;
+        update_postings(&self.store, observer)?;
         self.index.update(&self.store, observer)
     }
 

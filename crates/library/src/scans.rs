@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use akin3d_model::{Extractor, Observer, Result};
+use akin3d_model::{Extractor, Fingerprinter, Observer, Result};
 use akin3d_scan::roots::Roots;
 use akin3d_scan::{IndexOptions, IndexReport, Scanner, Watcher};
 use akin3d_store::{ModelPath, Sharing, UpkeepLock};
@@ -13,7 +13,7 @@ use crate::duplicates::entry::Signatures;
 use crate::library::Library;
 
 /// What every scan extracts, besides the library's descriptors.
-const EXTRACTORS: &[&dyn Extractor] = &[&Signatures];
+const EXTRACTORS: &[&dyn Extractor] = &[&Signatures, &Fingerprinter];
 /// Some programs delete a file long before they write it again.
 const SLOWEST_SAVE: Duration = Duration::from_secs(5 * 60);
 

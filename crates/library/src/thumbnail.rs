@@ -13,13 +13,13 @@ use crate::library::Library;
 
 const SIDE: usize = 320;
 /// Its number grows whenever pictures come out differently.
-const FOLDER: &str = "thumbnails-1";
+const FOLDER: &str = "thumbnails-2";
 /// A file that does not end in this chunk was cut short by a power failure.
 const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
 
-/// A PNG picture of `mesh` on a transparent ground.
+/// A PNG picture of the object in `mesh`, on a transparent ground.
 pub fn thumbnail_of(mesh: &Mesh) -> Vec<u8> {
-    picture(mesh, SIDE).to_png()
+    picture(&akin3d_litter::object(mesh), SIDE).to_png()
 }
 
 impl Library {

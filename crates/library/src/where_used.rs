@@ -1,9 +1,10 @@
-//! Finds a part inside plates, assemblies and files of several shells.
+//! Finds a part inside plates, assemblies and files of several shells, and where it is fused with more.
 
 use std::collections::HashSet;
 use std::path::Path;
 
 use akin3d_align::{Occurrence, Signature, VERSION, Verdict, Wanted, split};
+use akin3d_index::sharers;
 use akin3d_mesh::Scene;
 use akin3d_model::{
     Copies, Error, Extractor, Observer, ReadError, ReadModel, Result, Subject, locate, read_model,
@@ -13,6 +14,9 @@ use akin3d_store::{ModelPath, Skipped};
 use serde::Serialize;
 
 use crate::library::Library;
+
+/// At most this many models are searched for the part's triangles.
+const MAX_SHARERS: usize = 1024;
 
 /// Extracts the signatures of a shape's parts and shells, end to end.
 struct Pieces;
@@ -67,10 +71,15 @@ impl Library {
         let wanted = Wanted::new(part.scene).map_err(Error::incomparable(part.path))?;
         let mut skipped = backfill(&self.store, &Pieces, ("Splitting into parts", observer))?;
         let (mut likely, mut undivided) = (Vec::new(), HashSet::new());
+        let mut sharing = HashSet::new();
         let likely = self.store.read(|tx| {
+            let found = sharers(tx, wanted.hashes(), MAX_SHARERS, Ok)?;
+            // A model that holds the part has a good share of its hinges.
+            let holders = found.shapes.iter().filter(|(_, it)| it.strength >= 0.2 || it.is_stock);
+            sharing.extend(holders.map(|(shape, _)| *shape));
             tx.each_extract(&Pieces.name(), VERSION, |shape, record| {
                 let mut pieces = record.chunks(Signature::BYTES).filter_map(Signature::from_bytes);
-                if pieces.any(|piece| wanted.may_be(&piece)) {
+                if sharing.contains(&shape) || pieces.any(|piece| wanted.may_be(&piece)) {
                     likely.push(shape);
                     undivided.extend((record.len() == Signature::BYTES).then_some(shape));
                 }
@@ -80,10 +89,11 @@ impl Library {
 
         let mut results = Vec::new();
         let find = |copies: &Copies, scene: Scene| {
-            let mut found = wanted.find_in(&scene);
+            let mut found = wanted.find_in(&scene, sharing.contains(&copies.shape.id));
             // A file that is nothing but the next size up does not use the part.
             if found.len() == 1 && undivided.contains(&copies.shape.id) {
-                found.retain(|occurrence| occurrence.comparison.verdict.is_duplicate());
+                let is_use = |verdict: Verdict| verdict.is_duplicate() || verdict == Verdict::Within;
+                found.retain(|occurrence| is_use(occurrence.comparison.verdict));
             }
             Ok(found)
         };

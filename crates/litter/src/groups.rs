@@ -1,7 +1,8 @@
 //! Connected groups of triangles, and their measures.
 
 use akin3d_mesh::glam::{Vec3, Vec3A};
-use akin3d_mesh::{Bounds, Mesh, UnionFind};
+use akin3d_mesh::{Bounds, Mesh};
+use petgraph::unionfind::UnionFind;
 
 #[inline(always)]
 pub fn area([a, b, c]: [Vec3; 3]) -> f32 {
@@ -16,15 +17,15 @@ pub fn corners(mesh: &Mesh, triangle: usize) -> [Vec3; 3] {
 
 /// The `members` among a welded mesh's triangles, in groups that share no vertex with each other.
 pub fn connected(mesh: &Mesh, members: impl Iterator<Item = usize> + Clone) -> Vec<Vec<usize>> {
-    let mut sets = UnionFind::new(mesh.vertices.len());
+    let mut sets = UnionFind::<u32>::new(mesh.vertices.len());
     for triangle in members.clone() {
         let [a, b, c] = mesh.triangles[triangle];
-        sets.union(a as usize, b as usize);
-        sets.union(a as usize, c as usize);
+        sets.union(a, b);
+        sets.union(a, c);
     }
     let (mut groups, mut numbers) = (Vec::<Vec<usize>>::new(), vec![u32::MAX; mesh.vertices.len()]);
     for triangle in members {
-        let number = &mut numbers[sets.find(mesh.triangles[triangle][0] as usize)];
+        let number = &mut numbers[sets.find_mut(mesh.triangles[triangle][0]) as usize];
         if *number == u32::MAX {
             *number = groups.len() as u32;
             groups.push(Vec::new());

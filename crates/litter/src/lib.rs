@@ -21,53 +21,41 @@ const LONG: f64 = 0.1;
 /// The least share of the area that a floor or supports have.
 const MIN_LONG_SHARE: f64 = 0.03;
 
-/// A mesh without its litter.
-pub struct Object<'a> {
-    /// What is left. It is borrowed if there was no litter.
-    pub mesh: Cow<'a, Mesh>,
-    /// The moments of what is left.
-    pub moments: Moments,
+/// The object in `mesh`, which is borrowed if it has no litter.
+pub fn object(mesh: &Mesh) -> Cow<'_, Mesh> {
+    let cleaned = Moments::of(mesh).and_then(|moments| without_litter(mesh, &moments));
+    cleaned.map_or(Cow::Borrowed(mesh), |(mesh, _)| Cow::Owned(mesh))
 }
 
-impl<'a> Object<'a> {
-    /// The object in `mesh`, whose moments are given.
-    pub fn of(mesh: &'a Mesh, moments: &Moments) -> Self {
-        let mut object = Self { mesh: Cow::Borrowed(mesh), moments: *moments };
-        if let Some(litter) = specks::find(mesh, moments) {
-            object.remove(&litter);
-        }
-        if object.mesh.triangles.len() > DENSE && !object.has_long_triangles() {
-            return object;
-        }
-        let welded = weld(&object.mesh);
-        if let Some(litter) = floor::find(&welded, object.moments.area).or_else(|| supports::find(&welded)) {
-            object.remove(&litter);
-            // A speck that lay above a wide floor is far from what stood on it.
-            if let Some(litter) = specks::find(&object.mesh, &object.moments) {
-                object.remove(&litter);
-            }
-        }
-        object
+/// The object in `mesh` with its moments, if there is any litter. `moments` are those of `mesh`.
+pub fn without_litter(mesh: &Mesh, moments: &Moments) -> Option<(Mesh, Moments)> {
+    let despeckled = without_specks(mesh, moments);
+    let (mesh, moments) = despeckled.as_ref().map_or((mesh, moments), |it| (&it.0, &it.1));
+    if mesh.triangles.len() > DENSE && !has_long_triangles(mesh, moments) {
+        return despeckled;
     }
+    let welded = weld(mesh);
+    let litter = floor::find(&welded, moments.area).or_else(|| supports::find(&welded));
+    let Some(left) = litter.and_then(|litter| remove(mesh, &litter)) else { return despeckled };
+    // A speck that lay above a wide floor is far from what stood on it.
+    without_specks(&left.0, &left.1).or(Some(left))
+}
 
-    fn remove(&mut self, litter: &[bool]) {
-        let Mesh { origin, vertices, triangles } = &*self.mesh;
-        let kept = triangles.iter().zip(litter).filter_map(|(&it, litter)| (!litter).then_some(it));
-        let mut mesh = Mesh { origin: *origin, vertices: vertices.clone(), triangles: kept.collect() };
-        mesh.drop_unused_vertices();
-        if let Some(moments) = Moments::of(&mesh) {
-            *self = Self { mesh: Cow::Owned(mesh), moments };
-        }
-    }
+fn without_specks(mesh: &Mesh, moments: &Moments) -> Option<(Mesh, Moments)> {
+    remove(mesh, &specks::find(mesh, moments)?)
+}
 
-    fn has_long_triangles(&self) -> bool {
-        let covariance = self.moments.covariance;
-        let variance = covariance.x_axis.x + covariance.y_axis.y + covariance.z_axis.z;
-        let long = (LONG * LONG * variance) as f32;
-        let is_long = |[a, b, c]: &[Vec3; 3]| {
-            a.distance_squared(*b) > long || a.distance_squared(*c) > long
-        };
-        let area: f32 = self.mesh.corners().filter(is_long).map(groups::area).sum();
-        f64::from(area) > MIN_LONG_SHARE * self.moments.area
-    }
+fn remove(Mesh { origin, vertices, triangles }: &Mesh, litter: &[bool]) -> Option<(Mesh, Moments)> {
+    let kept = triangles.iter().zip(litter).filter_map(|(&it, litter)| (!litter).then_some(it));
+    let mut mesh = Mesh { origin: *origin, vertices: vertices.clone(), triangles: kept.collect() };
+    mesh.drop_unused_vertices();
+    Moments::of(&mesh).map(|moments| (mesh, moments))
+}
+
+fn has_long_triangles(mesh: &Mesh, moments: &Moments) -> bool {
+    let long = (LONG * LONG * moments.variance()) as f32;
+    let is_long =
+        |[a, b, c]: &[Vec3; 3]| a.distance_squared(*b) > long || a.distance_squared(*c) > long;
+    let area: f32 = mesh.corners().filter(is_long).map(groups::area).sum();
+    f64::from(area) > MIN_LONG_SHARE * moments.area
 }

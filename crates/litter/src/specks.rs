@@ -18,9 +18,7 @@ const RINGS: usize = 128 * RINGS_PER_OCTAVE + 1;
 /// Which triangles are specks, if any are.
 pub fn find(mesh: &Mesh, moments: &Moments) -> Option<Vec<bool>> {
     let centroid = moments.centroid.as_vec3();
-    let covariance = moments.covariance;
-    let variance = (covariance.x_axis.x + covariance.y_axis.y + covariance.z_axis.z) as f32;
-    let reach = COMPACT * COMPACT * variance;
+    let reach = COMPACT * COMPACT * moments.variance() as f32;
     if mesh.vertices.iter().all(|vertex| vertex.distance_squared(centroid) <= reach) {
         return None;
     }

@@ -1,13 +1,12 @@
 //! Litter is put around generated shapes, which must come back as they were.
 
-use akin3d_litter::Object;
+use akin3d_litter::object;
 use akin3d_mesh::glam::{DAffine3, DVec3};
-use akin3d_mesh::{Mesh, Moments};
+use akin3d_mesh::Mesh;
 use akin3d_shapes::{FAMILIES, assembly, random_pose};
 
 fn object_area(mesh: &Mesh, seed: u64) -> f64 {
-    let moved = mesh.transformed(random_pose(seed));
-    Object::of(&moved, &Moments::of(&moved).unwrap()).moments.area
+    object(&mesh.transformed(random_pose(seed))).area()
 }
 
 /// A shape with a diagonal of 40, above the middle of the plane z = 0 by `lift`.

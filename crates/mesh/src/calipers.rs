@@ -45,8 +45,22 @@ impl Calipers {
         Self(self.0.map(|width| width * factor))
     }
 
+    /// How unlike the two are in size: 0 if alike, and about |ln s| if one is s times the other.
+    pub fn misfit(self, other: Self) -> f32 {
+        self.log_ratios(other).into_iter().map(f32::abs).sum::<f32>() / 3.0
+    }
+
+    /// Like [`Calipers::misfit`], for a scan of one side of `part`. A scan shows nearly all of the
+    /// outline but perhaps little of the depth, and is never larger. `None` if it cannot be of `part`.
+    pub fn misfit_as_scan(self, part: Self) -> Option<f32> {
+        let ratios = part.log_ratios(self);
+        let is_possible = ratios.iter().all(|&it| it > -0.15) && ratios[0] < 0.5 && ratios[1] < 0.7;
+        let costs = ratios.into_iter().zip([1.0, 1.0, 0.4]);
+        is_possible.then(|| costs.map(|(it, weight)| if it < 0.0 { -2.0 * it } else { weight * it }).sum())
+    }
+
     /// The logarithm of each width over that of `other`.
-    pub fn log_ratios(self, other: Self) -> [f32; 3] {
+    fn log_ratios(self, other: Self) -> [f32; 3] {
         // The thickness of a sheet may be 0, and matters little beside its length.
         let padded = |Self([greatest, mean, least])| [greatest, mean, least + 0.2 * greatest];
         let (ours, theirs) = (padded(self), padded(other));

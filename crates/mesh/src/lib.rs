@@ -18,7 +18,6 @@ mod mesh;
 mod moments;
 mod origin;
 mod scene;
-mod union_find;
 mod weld;
 
 pub use bounds::Bounds;
@@ -29,5 +28,4 @@ pub use mesh::Mesh;
 pub use moments::Moments;
 pub use origin::steady_origin;
 pub use scene::{Part, Placement, Scene, Unit};
-pub use union_find::UnionFind;
-pub use weld::weld;
+pub use weld::{weld, without_doubled_faces};

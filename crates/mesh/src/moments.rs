@@ -38,6 +38,11 @@ impl Moments {
         let covariance = DMat3::from_cols_array(&[xx, xy, zx, xy, yy, yz, zx, yz, zz]);
         covariance.is_finite().then_some(Self { area, centroid: pivot + mean, covariance })
     }
+
+    /// The mean square distance from the centroid: the square of the radius of gyration.
+    pub fn variance(&self) -> f64 {
+        self.covariance.x_axis.x + self.covariance.y_axis.y + self.covariance.z_axis.z
+    }
 }
 
 #[cfg(test)]

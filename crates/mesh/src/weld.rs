@@ -1,8 +1,42 @@
-//! Joins the vertices that have equal coordinates.
+//! Joins the vertices that have equal coordinates, and the faces that have equal vertices.
 
 use glam::Vec3;
 
 use crate::Mesh;
+
+fn hash(vertex: Vec3) -> u64 {
+    // Adding zero turns -0 into +0.
+    (vertex + 0.0).to_array().iter().fold(1, |hash: u64, coordinate| {
+        let mixed = (hash ^ u64::from(coordinate.to_bits())).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        mixed ^ (mixed >> 32)
+    })
+}
+
+/// `mesh` with each face once, if it has any twice. Some exporters write a face for either side.
+pub fn without_doubled_faces(mesh: &Mesh) -> Option<Mesh> {
+    let mut slots = vec![0; (2 * mesh.triangles.len()).next_power_of_two()];
+    let mask = slots.len() - 1;
+    let is_first = |corners: [Vec3; 3]| {
+        // A sum is the same in any order. With 64 bits, two faces do not share one by chance.
+        let key = corners.map(hash).into_iter().fold(0, u64::wrapping_add);
+        let mut slot = key as usize & mask;
+        while slots[slot] != 0 && slots[slot] != key {
+            slot = (slot + 1) & mask;
+        }
+        std::mem::replace(&mut slots[slot], key) == 0
+    };
+    let firsts: Vec<bool> = mesh.corners().map(is_first).collect();
+    firsts.contains(&false).then(|| {
+        let triangles = mesh.triangles.iter().zip(firsts).filter(|it| it.1).map(|it| *it.0);
+        let mut mesh = Mesh {
+            origin: mesh.origin,
+            vertices: mesh.vertices.clone(),
+            triangles: triangles.collect(),
+        };
+        mesh.drop_unused_vertices();
+        mesh
+    })
+}
 
 /// The same triangles over one vertex for each place.
 pub fn weld(mesh: &Mesh) -> Mesh {
@@ -11,13 +45,7 @@ pub fn weld(mesh: &Mesh) -> Mesh {
     let mask = slots.len() - 1;
     let mut vertices = Vec::new();
     let number = |vertex: &Vec3| {
-        // Adding zero turns -0 into +0.
-        let hash = (vertex + 0.0).to_array().iter().fold(0, |hash: u64, coordinate| {
-            let mixed =
-                (hash ^ u64::from(coordinate.to_bits())).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-            mixed ^ (mixed >> 32)
-        });
-        let mut slot = hash as usize & mask;
+        let mut slot = hash(*vertex) as usize & mask;
         while slots[slot] != EMPTY && vertices[slots[slot] as usize] != *vertex {
             slot = (slot + 1) & mask;
         }

@@ -15,6 +15,9 @@ pub enum ReadError {
     /// It could not be described.
     #[error(transparent)]
     Describe(#[from] akin3d_describe::Error),
+    /// A point cloud shows no surface.
+    #[error("its points are too few or too scattered to show a surface; scan it more densely")]
+    TooFewPoints,
     /// A descriptor panicked.
     #[error("akin3d failed on this file (panic: {0}); please report it, with the file")]
     Panic(String),

@@ -4,10 +4,13 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use akin3d_align::is_one_sided;
 use akin3d_describe::{Descriptor, describe_with_moments};
+use akin3d_fingerprint::Fingerprint;
+use akin3d_litter::without_litter;
 use akin3d_mesh::glam::DAffine3;
-use akin3d_mesh::{Mesh, Moments, Placement, Scene};
-use akin3d_store::Measures;
+use akin3d_mesh::{Calipers, Mesh, Moments, Placement, Scene};
+use akin3d_store::{FINGERPRINT, Measures};
 
 use crate::error::{ReadError, Result};
 
@@ -38,7 +41,7 @@ impl Extractor for Descriptor {
     fn extract(&self, subject: &Subject) -> Result<Vec<u8>, ReadError> {
         // Descriptors share most of their work, so the first to be asked computes them all.
         let set = Vec::from_iter(subject.extractors.iter().filter_map(|it| it.descriptor()));
-        let (mesh, moments) = (subject.mesh(), subject.moments()?);
+        let (mesh, moments) = subject.object()?;
         let vectors = subject.vectors.get_or_init(|| describe_with_moments(mesh, moments, &set));
         let place = set.iter().position(|it| it == self).expect("it is one of the extractors");
         Ok(vectors.as_ref().map_err(Clone::clone)?[place].clone())
@@ -49,6 +52,23 @@ impl Extractor for Descriptor {
     }
 }
 
+/// Extracts the hashes that find a model by a piece of it.
+pub struct Fingerprinter;
+
+impl Extractor for Fingerprinter {
+    fn name(&self) -> String {
+        FINGERPRINT.into()
+    }
+
+    fn version(&self) -> u32 {
+        akin3d_fingerprint::VERSION
+    }
+
+    fn extract(&self, subject: &Subject) -> Result<Vec<u8>, ReadError> {
+        Ok(Fingerprint::of(subject.object()?.0).to_bytes())
+    }
+}
+
 /// A scene that extractors are at work on, with what they share.
 pub struct Subject<'a> {
     /// The scene.
@@ -56,14 +76,15 @@ pub struct Subject<'a> {
     extractors: &'a [&'a dyn Extractor],
     mesh: OnceCell<Cow<'a, Mesh>>,
     moments: OnceCell<Option<Moments>>,
+    without_litter: OnceCell<Option<(Mesh, Moments)>>,
     vectors: OnceCell<Result<Vec<Vec<u8>>, akin3d_describe::Error>>,
 }
 
 impl<'a> Subject<'a> {
     /// Nothing is computed until it is asked for.
     pub fn new(scene: &'a Scene, extractors: &'a [&'a dyn Extractor]) -> Self {
-        let (mesh, moments, vectors) = Default::default();
-        Self { scene, extractors, mesh, moments, vectors }
+        let (mesh, moments, without_litter, vectors) = Default::default();
+        Self { scene, extractors, mesh, moments, without_litter, vectors }
     }
 
     /// Every instance in one mesh, in the scene's unit.
@@ -82,14 +103,23 @@ impl<'a> Subject<'a> {
         Ok(moments.as_ref().ok_or(akin3d_describe::Error::NoSurface)?)
     }
 
+    /// That mesh without its litter, and the moments of what is left.
+    pub fn object(&self) -> Result<(&Mesh, &Moments), ReadError> {
+        let whole = (self.mesh(), self.moments()?);
+        let cleaned = self.without_litter.get_or_init(|| without_litter(whole.0, whole.1));
+        Ok(cleaned.as_ref().map_or(whole, |(mesh, moments)| (mesh, moments)))
+    }
+
     /// Its size in millimetres.
     pub fn measures(&self) -> Result<Measures, ReadError> {
         let (mesh, millimetres) = (self.mesh(), self.scene.unit.in_millimetres());
         Ok(Measures {
             triangles: mesh.triangles.len() as u64,
             area: self.moments()?.area * millimetres * millimetres,
-            extents: (mesh.bounds().size().as_dvec3() * millimetres).into(),
+            extents: (mesh.extents().as_dvec3() * millimetres).into(),
             partial: self.scene.partial,
+            widths: Calipers::of(&self.object()?.0.vertices).scaled(millimetres as f32).0,
+            one_sided: is_one_sided(mesh),
         })
     }
 

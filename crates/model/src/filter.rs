@@ -93,7 +93,7 @@ impl Matcher {
             return Ok(named);
         }
         named.sort_unstable();
-        tx.each_shape_size(scope, |shape, _, extents| {
+        tx.each_shape_size(scope, |shape, extents| {
             let is_named = !by_name || named.binary_search(&shape).is_ok();
             sized.extend((is_named && self.allows_size(extents)).then_some(shape));
         })?;

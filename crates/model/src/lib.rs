@@ -15,7 +15,7 @@ mod stamp;
 mod summary;
 
 pub use error::{Error, ErrorKind, ReadError, Result};
-pub use extractor::{Extractor, Subject};
+pub use extractor::{Extractor, Fingerprinter, Subject};
 pub use filter::{Filter, Matcher};
 pub use progress::{Observer, Progress, unobserved, write_in_batches};
 pub use read::{ReadModel, describe, own_content, parse, read_file, read_model};

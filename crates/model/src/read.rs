@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use akin3d_align::Scan;
 use akin3d_describe::Descriptor;
 use akin3d_formats::{self as formats, Format, ModelFile, Recording, SideFiles};
+use akin3d_mesh::glam::DVec3;
 use akin3d_mesh::{Mesh, Scene};
 use akin3d_store::{Content, ModelPath};
 
@@ -23,6 +25,8 @@ pub struct ReadModel {
     pub content: Content,
     /// What it holds.
     pub scene: Scene,
+    /// For a point cloud, its points. The scene is then only a picture of them.
+    pub points: Option<Vec<DVec3>>,
 }
 
 /// Reads the model at any path that a command accepts, such as `outer.zip!/inner.stl`.
@@ -38,7 +42,17 @@ impl ReadModel {
         let format = Format::of(&file.path)?;
         let own = own_content(format, &file.bytes);
         let (scene, content) = parse(&file.path, &file.bytes, own, &mut *file.side_files)?;
-        Ok(Self { path: file.path.into(), format, bytes: file.bytes.len() as u64, content, scene })
+        let (path, bytes) = (file.path.into(), file.bytes.len() as u64);
+        Ok(Self { path, format, bytes, content, scene, points: None })
+    }
+
+    /// Like [`ReadModel::of`], but also takes a point cloud, which is given the format PLY.
+    pub fn of_example(file: ModelFile) -> Result<Self, ReadError> {
+        let Some(points) = formats::read_points(&file.bytes, &file.path)? else { return Self::of(file) };
+        let scene = Scan::of_points(&points).ok_or(ReadError::TooFewPoints)?.splats().into();
+        let (format, bytes) = (Format::Ply, file.bytes.len() as u64);
+        let content = own_content(format, &file.bytes);
+        Ok(Self { path: file.path.into(), format, bytes, content, scene, points: Some(points) })
     }
 }
 
@@ -63,9 +77,9 @@ pub fn parse(
     Ok((scene, Content(content)))
 }
 
-/// The stored vector of each descriptor in `set`. `name` is what to call the mesh if it has none.
+/// The stored vector of each descriptor in `set`, for the object in `mesh`. `name` is what to call the mesh if it has none.
 pub fn describe(name: &ModelPath, mesh: &Mesh, set: &[Descriptor]) -> Result<Vec<Vec<u8>>> {
-    akin3d_describe::describe(mesh, set)
+    akin3d_describe::describe(&akin3d_litter::object(mesh), set)
         .map_err(|cause| Error::Unreadable { path: name.clone(), cause: cause.into() })
 }
 

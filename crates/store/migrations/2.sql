@@ -43,3 +43,27 @@ CREATE TABLE extracts (
 );
 DROP TABLE signatures;
 DROP TABLE pieces;
+
+-- The greatest, mean and least width of a shape without its litter; 0 until it is read again.
+-- A one-sided shape may be a scan.
+ALTER TABLE shapes ADD COLUMN greatest_width DOUBLE PRECISION NOT NULL DEFAULT 0;
+ALTER TABLE shapes ADD COLUMN mean_width DOUBLE PRECISION NOT NULL DEFAULT 0;
+ALTER TABLE shapes ADD COLUMN least_width DOUBLE PRECISION NOT NULL DEFAULT 0;
+ALTER TABLE shapes ADD COLUMN one_sided BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX shapes_by_width ON shapes (greatest_width);
+
+-- The inverted index of fingerprints. A bucket's id is its segment's times 2^32, plus its number.
+CREATE TABLE segments (
+    id BIGINT PRIMARY KEY,
+    bits BIGINT NOT NULL,
+    shapes BIGINT NOT NULL,
+    version BIGINT NOT NULL
+);
+CREATE TABLE postings (id SERIAL_KEY, data BYTES NOT NULL);
+
+-- The shapes whose fingerprints the first segment lacks, and whether the second has them.
+CREATE TABLE recent_fingerprints (
+    shape BIGINT PRIMARY KEY REFERENCES shapes ON DELETE CASCADE,
+    posted BIGINT NOT NULL
+);
+CREATE INDEX unposted_fingerprints ON recent_fingerprints (shape) WHERE posted = 0;

@@ -7,7 +7,7 @@ use crate::value::{OwnedValue, placeholders, values};
 use crate::{Error, Fault, IfMissing, Result, Store, Transaction, is_address};
 
 /// Each after those that it refers to. The journal is left out: it is for snapshots, which stay.
-const TABLES: [&str; 22] = [
+const TABLES: [&str; 25] = [
     "library",
     "settings",
     "roots",
@@ -30,6 +30,9 @@ const TABLES: [&str; 22] = [
     "departures",
     "readers",
     "extracts",
+    "segments",
+    "postings",
+    "recent_fingerprints",
 ];
 const WITH_KEYS: [&str; 5] = ["marks", "files", "shapes", "models", "vector_columns"];
 const ROWS_PER_STATEMENT: usize = 256;

@@ -1,7 +1,7 @@
 //! What extractors have derived from each shape, other than vectors.
 
 use crate::value::values;
-use crate::{Content, Result, ShapeId, Transaction};
+use crate::{Content, FINGERPRINT, Result, ShapeId, Transaction};
 
 impl Transaction<'_> {
     /// The name and version of each extractor, descriptors included, whose data a content has. It has
@@ -24,8 +24,8 @@ impl Transaction<'_> {
              SELECT id, $2, $3, $4 FROM shapes WHERE id = $1
              ON CONFLICT (shape, extractor) DO UPDATE SET version = $3, data = $4",
             values![shape, name, version, data],
-        )
-        .map(drop)
+        )?;
+        if name == FINGERPRINT { self.note_fingerprint(shape) } else { Ok(()) }
     }
 
     /// The shapes that have a file, but no data from this version of an extractor.

@@ -30,7 +30,8 @@ impl Transaction<'_> {
     /// Visits every model.
     pub fn each_listed(&self, mut visit: impl FnMut(Listed)) -> Result<()> {
         let sql = "SELECT models.id, path, format, bytes,
-                       triangles, area, extent_x, extent_y, extent_z, partial, class
+                       triangles, area, extent_x, extent_y, extent_z, partial,
+                       greatest_width, mean_width, least_width, one_sided, class
                    FROM models JOIN shapes ON shapes.id = shape LEFT JOIN labels USING (content)
                    ORDER BY path";
         self.each(sql, &[], |mut row| {

@@ -27,14 +27,17 @@ impl Transaction<'_> {
             Scope::ChangedAfter(since) => {
                 format!("{column} IN (SELECT shape FROM journal WHERE generation > {since})")
             }
-            Scope::These(shapes) => {
-                let keys = Vec::from_iter(shapes.iter().map(|shape| shape.0.to_string())).join(",");
-                // PostgreSQL takes longer to plan a list of thousands than to look them up.
-                match self.is_postgres() {
-                    true => format!("{column} IN (SELECT unnest(CAST('{{{keys}}}' AS BIGINT[])))"),
-                    false => format!("{column} IN ({keys})"),
-                }
-            }
+            Scope::These(shapes) => self.one_of(column, shapes.iter().map(|shape| shape.0)),
+        }
+    }
+
+    /// A condition that holds where `column` is one of `keys`.
+    pub(crate) fn one_of(&self, column: &str, keys: impl Iterator<Item = i64>) -> String {
+        let keys = Vec::from_iter(keys.map(|key| key.to_string())).join(",");
+        // PostgreSQL takes longer to plan a list of thousands than to look them up.
+        match self.is_postgres() {
+            true => format!("{column} IN (SELECT unnest(CAST('{{{keys}}}' AS BIGINT[])))"),
+            false => format!("{column} IN ({keys})"),
         }
     }
 }

@@ -14,6 +14,13 @@ pub struct Measures {
     pub extents: [f64; 3],
     /// Whether some of its faces could not be meshed.
     pub partial: bool,
+    /// The greatest, mean and least width of the object in it, whichever way that is turned. They
+    /// are 0 in an upgraded library until its next scan.
+    #[serde(skip)]
+    pub widths: [f32; 3],
+    /// Whether it is open and faces one way, as a scan of one side does.
+    #[serde(skip)]
+    pub one_sided: bool,
 }
 
 /// What byte-identical models share.
@@ -27,21 +34,23 @@ pub struct Shape {
     pub measures: Measures,
 }
 
-const SELECT_SHAPES: &str =
-    "SELECT id, content, triangles, area, extent_x, extent_y, extent_z, partial FROM shapes";
+const SELECT_SHAPES: &str = "SELECT id, content, triangles, area, extent_x, extent_y, extent_z, partial,
+    greatest_width, mean_width, least_width, one_sided FROM shapes";
 
 /// Matches the shapes that some model has.
 pub(crate) const IN_USE: &str =
     "NOT EXISTS (SELECT 1 FROM loose_shapes WHERE loose_shapes.shape = shapes.id
      AND NOT EXISTS (SELECT 1 FROM models WHERE models.shape = loose_shapes.shape))";
 
-/// Reads the fields from `triangles` to `partial`, in the table's order.
+/// Reads the fields from `triangles` to `one_sided`, in the table's order.
 pub(crate) fn measures(row: &mut Fields) -> Result<Measures, Fault> {
     Ok(Measures {
         triangles: row.next()?,
         area: row.next()?,
         extents: [row.next()?, row.next()?, row.next()?],
         partial: row.next()?,
+        widths: [row.next()?, row.next()?, row.next()?].map(|width: f64| width as f32),
+        one_sided: row.next()?,
     })
 }
 
@@ -96,17 +105,21 @@ impl Transaction<'_> {
         measured: Option<(Measures, u64)>,
     ) -> Result<ShapeId> {
         let (measures, recipe) = measured.unzip();
-        let Measures { triangles, area, extents: [x, y, z], partial } =
+        let Measures { triangles, area, extents: [x, y, z], partial, widths, one_sided } =
             measures.unwrap_or_default();
+        let [greatest, mean, least] = widths.map(f64::from);
         let id = self.value(
             "INSERT INTO shapes
-                 (content, triangles, area, extent_x, extent_y, extent_z, partial, recipe, since)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, (SELECT generation + 1 FROM library))
+                 (content, triangles, area, extent_x, extent_y, extent_z, partial, recipe,
+                  greatest_width, mean_width, least_width, one_sided, since)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
+                 (SELECT generation + 1 FROM library))
              ON CONFLICT (content) DO UPDATE SET triangles = $2, area = $3,
                  extent_x = $4, extent_y = $5, extent_z = $6, partial = $7, outdated = 0,
+                 greatest_width = $9, mean_width = $10, least_width = $11, one_sided = $12,
                  recipe = CASE WHEN shapes.recipe > $8 THEN shapes.recipe ELSE $8 END
              RETURNING id",
-            values![content, triangles, area, x, y, z, partial, recipe],
+            values![content, triangles, area, x, y, z, partial, recipe, greatest, mean, least, one_sided],
         )?;
         self.loosen_shape(id)?;
         Ok(id)

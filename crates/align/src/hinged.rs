@@ -1,0 +1,61 @@
+//! What hinges say about two surfaces: where they coincide, at any scale, and whether that is in
+//! what makes each of them itself.
+
+use akin3d_fingerprint::{Hinges, Pose, poses};
+use akin3d_mesh::glam::DAffine3;
+
+use crate::comparison::Comparison;
+use crate::overlap::Overlap;
+use crate::pose::scale_of;
+use crate::surface::Surface;
+use crate::verdict::Verdict;
+
+/// How many of a symmetric part's poses are tried.
+const MAX_POSES: usize = 4;
+/// At least this share of one object's distinct hinges lies on a model that is related to it.
+const MIN_OWN_SHARE: f32 = 0.15;
+/// So it does if nearly all of one model is shared.
+const WHOLLY: f64 = 0.97;
+/// A part is looked for among this many hinges of a scene, and at this many places.
+const SCENE_HINGES: usize = 1 << 15;
+const MAX_PLACEMENTS: usize = 512;
+
+/// The best poses from `a` to `b` that have one scale, if hinges that weigh `min_evidence` agree on them.
+pub fn best_poses(a: &Surface, b: &Surface, weight: impl Fn(u32) -> f32, min_evidence: f32) -> Vec<DAffine3> {
+    let found = poses(a.hinges(), b.hinges(), weight, MAX_POSES);
+    let Some(best) = found.first().filter(|best| best.evidence >= min_evidence) else {
+        return Vec::new();
+    };
+    let is_rival = |pose: &&Pose| {
+        (scale_of(pose.transform) / scale_of(best.transform) - 1.0).abs() < 1e-3
+            && pose.evidence >= 0.7 * best.evidence
+    };
+    found.iter().filter(is_rival).map(|pose| pose.transform).collect()
+}
+
+/// Each pose that lays hinges of `part` on the outside of `scene`.
+pub fn placements(part: &Surface, scene: &Surface) -> Vec<DAffine3> {
+    let found = poses(part.hinges(), &Hinges::of(scene.mesh(), SCENE_HINGES), |_| 1.0, MAX_PLACEMENTS);
+    let best = found.iter().map(|pose| pose.evidence).fold(0.0, f32::max);
+    let is_inverted = part.outward != scene.outward;
+    let is_likely = |pose: &&Pose| pose.inside_out == is_inverted && pose.evidence >= 0.2 * best;
+    found.iter().filter(is_likely).map(|pose| pose.transform).collect()
+}
+
+/// Whether `comparison` rests only on what the two stand on: a floor, supports or a plain base.
+///
+/// Those have much area but few distinct hinges, so the objects' hinges then lie apart.
+pub fn shares_only_a_stand(a: &Surface, b: &Surface, comparison: &Comparison) -> bool {
+    let is_partial = (Verdict::Within..=Verdict::Revised).contains(&comparison.verdict);
+    let own_share = |from: &Surface, onto: &Surface, pose: DAffine3| {
+        let tolerance = Overlap::new(from, onto, scale_of(pose), 0.0).tolerance;
+        let (mut hint, count) = (0, from.hinges().hashes().len().max(1));
+        let landed = from.hinges().points().map(|point| pose.transform_point3(point).as_vec3a());
+        landed.filter(|&point| onto.bvh().reaches(point, tolerance, &mut hint)).count() as f32 / count as f32
+    };
+    let pose = comparison.pose(a, b);
+    is_partial
+        && comparison.shared.iter().all(|&share| share < WHOLLY)
+        && own_share(a, b, pose) < MIN_OWN_SHARE
+        && own_share(b, a, pose.inverse()) < MIN_OWN_SHARE
+}
