@@ -97,6 +97,13 @@ def model(given: Any) -> str | tuple[NDArray[np.float64], NDArray[np.int64]]:
     return vertices, np.ascontiguousarray(faces, np.int64)
 
 
+def points(given: ArrayLike) -> NDArray[np.float64]:
+    array = np.ascontiguousarray(given, np.float64)
+    if array.shape[1:] != (3,):
+        raise ModelError(f"a point cloud needs n × 3 coordinates, not {array.shape}")
+    return array
+
+
 def labels(given: Labels) -> str | list[tuple[str, str]]:
     if isinstance(given, str | os.PathLike):
         return path(given)

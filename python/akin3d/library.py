@@ -15,8 +15,8 @@ from akin3d.results import Found, build
 
 __all__ = ["Example", "Labels", "Library", "Progress"]
 
-Example: TypeAlias = Model | Found | Mapping[str, ArrayLike]
-"""A model, an earlier result, or one vector for each descriptor to search by."""
+Example: TypeAlias = Model | NDArray[np.floating] | Found | Mapping[str, ArrayLike]
+"""A model, a scan's n × 3 points, an earlier result, or one vector for each descriptor."""
 Progress: TypeAlias = Callable[[str, int, int | None], object]
 """Hears the stage, the steps done and their total, if known. What it raises stops the call."""
 
@@ -252,11 +252,18 @@ def _example(given: Example) -> Any:
         return given.path
     if isinstance(given, Mapping):
         return {name: _arguments.floats(vector, 1, name) for name, vector in given.items()}
+    if _is_cloud(given):
+        return _arguments.points(getattr(given, "vertices", given))
     return _arguments.model(given)
+
+
+def _is_cloud(given: object) -> bool:
+    has_only_points = hasattr(given, "vertices") and not hasattr(given, "faces")
+    return has_only_points or (isinstance(given, np.ndarray) and given.dtype.kind in "fiu")
 
 
 def _examples(given: Example | Iterable[Example]) -> list[Any]:
     is_mesh = hasattr(given, "faces") or hasattr(given, "to_mesh")
-    is_one = is_mesh or isinstance(given, str | os.PathLike | Found | Mapping)
+    is_one = is_mesh or _is_cloud(given) or isinstance(given, str | os.PathLike | Found | Mapping)
     several: Any = [given] if is_one else given
     return [_example(it) for it in several]

@@ -105,6 +105,9 @@ class Found:
     label: str | None
     format: str
     extents: tuple[float, float, float] | None
+    verdict: Verdict | None = None
+    shared: tuple[float, float] | None = None
+    mirrored: bool | None = None
 
 
 @dataclass
@@ -123,6 +126,8 @@ class SearchResults(Sequence[Found]):
     descriptors: dict[str, DescriptorUse]
     left_out: int
     """How many shapes could not be found because they lack one of the descriptors."""
+    note: str | None = None
+    """Why no model can share surface with the example, where that is so."""
     _draw: Callable[[int], bytes] | None = field(default=None, repr=False, compare=False)
 
     @overload

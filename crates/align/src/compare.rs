@@ -125,8 +125,22 @@ impl<'a> Pair<'a> {
         let aligner = search(true_scale, false);
         // Both surfaces have a radius of gyration of 1.
         let rescaled = || self.options.any_scale.then(|| at_other_scale(1.0, true))?;
-        (self.whole(&aligner, true_scale, Verdict::Remeshed).or_else(rescaled))
-            .unwrap_or_else(|| self.partial(&aligner, measure_all))
+        let found = (self.whole(&aligner, true_scale, Verdict::Remeshed).or_else(rescaled))
+            .unwrap_or_else(|| self.partial(&aligner, measure_all));
+        let by_hinges = || self.at_hinges(&hinged::best_poses(self.a, self.b, |_| 1.0, MIN_HINGES));
+        let is_related = |it: &Comparison| it.verdict != Verdict::Different;
+        if is_related(&found) { found } else { by_hinges().filter(is_related).unwrap_or(found) }
+    }
+
+    /// The verdict under the best of some precise `poses` of one scale, if there are any.
+    fn at_hinges(&self, poses: &[DAffine3]) -> Option<Comparison> {
+        let scale = scale_of(*poses.first()?);
+        let is_rescaled = (scale / self.true_scale() - 1.0).abs() > 1e-3;
+        let mut aligner = self.aligner(scale, false);
+        aligner.verify(poses, Accuracy::Precise);
+        let may_be_whole = !is_rescaled || self.options.any_scale;
+        let whole = may_be_whole.then(|| self.whole(&aligner, scale, Verdict::Remeshed)).flatten();
+        Some(whole.unwrap_or_else(|| self.partial(&aligner, false)))
     }
 
     /// The scale of a pose that changes no true size.

@@ -14,7 +14,7 @@ pub type ShapeFilter<'a> = &'a dyn Fn(Scope) -> Result<Vec<ShapeId>>;
 pub struct Probe<'a> {
     /// For each example, its vector in each column.
     pub examples: Vec<&'a [Vec<u8>]>,
-    /// The shapes that the examples are, if they are in the library.
+    /// Shapes that must have rows, such as the examples, if they are in the library.
     pub members: Vec<ShapeId>,
     /// How many results are wanted.
     pub count: usize,

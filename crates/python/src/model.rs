@@ -72,7 +72,7 @@ impl Model {
     }
 }
 
-/// An example to search with: a model, or a vector for each descriptor.
+/// An example to search with: a model, a point cloud, or a vector for each descriptor.
 pub struct Example(pub Target);
 
 impl FromPyObject<'_, '_> for Example {
@@ -83,6 +83,10 @@ impl FromPyObject<'_, '_> for Example {
             let buffers: BTreeMap<String, PyBuffer<f32>> = given.extract()?;
             let numbers = |(name, it): (String, PyBuffer<f32>)| Ok((name, it.to_vec(given.py())?));
             Target::Vectors(buffers.into_iter().map(numbers).collect::<PyResult<_>>()?)
+        } else if let Ok(points) = given.extract::<PyBuffer<f64>>() {
+            let numbers = points.to_vec(given.py())?;
+            let points = numbers.as_chunks().0.iter().map(|&point| DVec3::from(point));
+            Target::Points(points.filter(|point| point.is_finite()).collect())
         } else {
             match given.extract()? {
                 Model::File(path) => Target::Path(path),

@@ -42,7 +42,7 @@ impl Searcher<'_> {
             self.tx.each_class(scope, |shape, _| shapes.push(shape))?;
             Ok(shapes)
         };
-        let candidates = self.retrieve(&plan, Some(&labelled))?;
+        let candidates = self.retrieve(&plan, Some(&labelled), &[])?;
         let similar = Similar::new(self.store, self.tx, &plan, &candidates)?;
         let (examples, training) = (similar.examples(), &similar.training);
         let vote = similar.ranker.classify(&akin3d_rank::Query::new(&examples[0], training));

@@ -13,9 +13,9 @@ pub(crate) fn hydrate(
     mut hits: Vec<Hit>,
     count: usize,
 ) -> Result<Vec<Found>> {
-    hits.sort_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance));
+    hits.sort_by(|(_, a), (_, b)| a.order(b));
     let mut models = Vec::new();
-    for tied in hits.chunk_by(|(_, a), (_, b)| a.distance == b.distance) {
+    for tied in hits.chunk_by(|(_, a), (_, b)| a.order(b).is_eq()) {
         let before = models.len();
         if before >= count {
             break;

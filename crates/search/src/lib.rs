@@ -15,6 +15,7 @@
 
 mod choice;
 mod classify;
+mod geometry;
 mod hydrate;
 mod merit;
 mod parts;
@@ -22,7 +23,9 @@ mod plan;
 mod query;
 mod results;
 mod searcher;
+mod shared;
 mod similar;
+mod sizes;
 mod target;
 
 pub use choice::{Choice, RankOptions};

@@ -1,5 +1,8 @@
 //! What a search answers.
 
+use std::cmp::Ordering;
+
+use akin3d_align::{Comparison, Verdict};
 use akin3d_model::Summary;
 use akin3d_store::{ShapeId, Skipped};
 use serde::{Deserialize, Serialize};
@@ -8,13 +11,15 @@ use utoipa::ToSchema;
 /// What a search found, and why.
 #[derive(Debug, Serialize)]
 pub struct SearchResults {
-    /// Nearest first; those at one distance in the order of their paths.
+    /// Those that share surface with the example, and then the nearest; those at one distance in the order of their paths.
     pub results: Vec<Found>,
     /// The part that each descriptor played, for the first example.
     #[serde(serialize_with = "akin3d_eval::as_map")]
     pub descriptors: Vec<(String, DescriptorUse)>,
     /// How many shapes could not be found because they lack one of those descriptors.
     pub left_out: usize,
+    /// Why no model can share surface with the example, where that is so.
+    pub note: Option<&'static str>,
     /// The models whose files were needed, and could not be read.
     #[serde(skip)]
     pub skipped: Vec<Skipped>,
@@ -41,6 +46,29 @@ pub struct Score {
     /// In a search of parts, the one that ranked better than the whole.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub part: Option<FoundPart>,
+    /// The example's verdict against this model; null where none was checked.
+    #[schema(value_type = Option<String>)]
+    pub verdict: Option<Verdict>,
+    /// The share of the example's area that lies on this model, and then of this model's on the example.
+    pub shared: Option<[f64; 2]>,
+    /// Whether that is through a reflection.
+    pub mirrored: Option<bool>,
+    /// Models that share surface come first, in the order of their tiers.
+    #[serde(skip)]
+    pub(crate) tier: Option<usize>,
+}
+
+impl Score {
+    pub(crate) fn with(self, comparison: &Comparison) -> Self {
+        let &Comparison { verdict, shared, mirrored, .. } = comparison;
+        Self { verdict: Some(verdict), shared: Some(shared), mirrored: Some(mirrored), ..self }
+    }
+
+    /// The order of results.
+    pub(crate) fn order(&self, other: &Self) -> Ordering {
+        let tier = |it: &Self| it.tier.unwrap_or(usize::MAX);
+        tier(self).cmp(&tier(other)).then(self.distance.total_cmp(&other.distance))
+    }
 }
 
 /// What each retriever gives: a shape and its score.

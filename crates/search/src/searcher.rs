@@ -3,7 +3,7 @@
 use akin3d_index::{Candidates, Index, Probe, ShapeFilter};
 use akin3d_model::Result;
 use akin3d_rank::Method;
-use akin3d_store::{Scope, Store, Transaction};
+use akin3d_store::{Scope, ShapeId, Store, Transaction};
 
 use crate::hydrate::hydrate;
 use crate::parts;
@@ -11,6 +11,7 @@ use crate::parts::Parts;
 use crate::plan::Plan;
 use crate::query::Query;
 use crate::results::SearchResults;
+use crate::shared::{self, Shared};
 use crate::similar::Similar;
 use crate::target::Located;
 
@@ -31,17 +32,19 @@ impl Searcher<'_> {
         let filter = |scope: Scope| plan.matcher.shapes(self.tx, scope);
         let filter = (!plan.matcher.allows_all()).then_some(&filter as ShapeFilter);
 
-        let candidates = self.retrieve(&plan, filter)?;
+        let Shared { matches, note } = shared::find(self.tx, &plan)?;
+        let candidates = self.retrieve(&plan, filter, &Vec::from_iter(matches.iter().map(|it| it.shape)))?;
         let similar = Similar::new(self.store, self.tx, &plan, &candidates)?;
         let (mut hits, descriptors) = similar.score()?;
         if query.parts {
             hits = parts::merge(self.tx, &plan, hits)?;
         }
+        similar.put_first(matches, &mut hits);
         log::debug!("scored {} of {} rows", hits.len(), candidates.collection.rows());
 
         let results = hydrate(self.tx, &plan, hits, query.count)?;
         let left_out = candidates.collection.left_out;
-        Ok(SearchResults { results, descriptors, left_out, skipped: Vec::new() })
+        Ok(SearchResults { results, descriptors, left_out, note, skipped: Vec::new() })
     }
 
     /// The extractor whose data a search of parts needs.
@@ -49,8 +52,8 @@ impl Searcher<'_> {
         Parts::of(&Plan::new(self.tx, query)?.columns)
     }
 
-    /// The default method needs only the rows near its examples. Any other looks at all.
-    pub(crate) fn retrieve(&self, plan: &Plan, filter: Option<ShapeFilter>) -> Result<Candidates> {
+    /// The default method needs only the rows near its examples, and `also` some others. Any other looks at all.
+    pub(crate) fn retrieve(&self, plan: &Plan, filter: Option<ShapeFilter>, also: &[ShapeId]) -> Result<Candidates> {
         let Query { method, ranking, count, same_size, .. } = plan.query;
         if *method != Method::Default || ranking.norm.is_some() || *same_size {
             let collection = self.index.all(self.tx, &plan.columns, ranking.norm)?;
@@ -58,7 +61,7 @@ impl Searcher<'_> {
         }
         let probe = Probe {
             examples: plan.vectors.iter().map(Vec::as_slice).collect(),
-            members: plan.examples.iter().filter_map(Located::stored_shape).collect(),
+            members: plan.examples.iter().filter_map(Located::stored_shape).chain(also.iter().copied()).collect(),
             count: *count,
             filter,
         };

@@ -14,6 +14,8 @@ use crate::merit::order_by_merit;
 use crate::plan::Plan;
 use crate::query::Query;
 use crate::results::{DescriptorUse, Hit, Score};
+use crate::shared::Match;
+use crate::sizes;
 use crate::target::Located;
 
 /// As many rows as the default ranking finds with no more effort than ten.
@@ -160,18 +162,51 @@ impl<'a> Similar<'a> {
         Ok(self.ranker.blend(&self.request(examples, mask, count), &blend))
     }
 
-    /// Each row's size over the geometric mean of the liked examples' sizes.
+    /// For each row, the factor by which its dimensions differ from the liked examples', on average.
     fn size_ratios(&self) -> Result<Vec<f32>> {
         let (liked, collection) =
             (&self.plan.examples[..self.plan.query.like.len()], &self.candidates.collection);
-        let logarithms = liked.iter().map(|it| Ok(it.size(self.tx)?.ln()));
-        let wanted = (logarithms.sum::<Result<f64>>()? / liked.len() as f64).exp();
+        let wanted = liked.iter().map(|it| it.calipers(self.tx)).collect::<Result<Vec<_>>>()?;
         let mut ratios = vec![0.0; collection.rows()];
-        self.tx.each_shape_size(Scope::All, |shape, area, _| {
-            if let Some(row) = collection.row_of(shape) {
-                ratios[row as usize] = (area.sqrt() / wanted) as f32;
+        self.tx.each_shape_width(None, |shape, widths, extents| {
+            if let Some((row, size)) = collection.row_of(shape).zip(sizes::calipers(widths, extents)) {
+                let misfits = wanted.iter().map(|it| it.misfit(size));
+                ratios[row as usize] = (misfits.sum::<f32>() / wanted.len() as f32).exp();
             }
         })?;
         Ok(ratios)
+    }
+
+    /// Puts the `matches` before the other `hits`, with their verdicts.
+    pub fn put_first(&self, mut matches: Vec<Match>, hits: &mut Vec<Hit>) {
+        if matches.is_empty() {
+            return;
+        }
+        matches.sort_by(Match::order);
+        let (examples, collection) = (self.examples(), &self.candidates.collection);
+        let own = self.plan.examples[0].stored_shape();
+        let is_other = |hit: &&Hit| Some(hit.0) != own && matches.iter().all(|it| it.shape != hit.0);
+        let distances = || hits.iter().map(|(_, score)| score.distance);
+        let nearest_other = hits.iter().filter(is_other).map(|(_, score)| score.distance).reduce(f32::min);
+        // Distances never fall down the list, so a match is no farther than what follows it.
+        let mut distance = nearest_other.or_else(|| distances().reduce(f32::max)).unwrap_or(0.0);
+        let tiers = Vec::from_iter(matches.chunk_by(|a, b| a.order(b).is_eq()));
+        for (tier, alike) in tiers.into_iter().enumerate().rev() {
+            let farthest = distance;
+            for Match { shape, comparison, .. } in alike {
+                let ranked = hits.iter().position(|hit| hit.0 == *shape).map(|at| hits.remove(at));
+                let unranked = || {
+                    let hit = rank::Hit { row: collection.row_of(*shape)?, distance: farthest };
+                    self.hits(&examples, &[hit], &self.ranker.columns).pop()
+                };
+                let Some((_, mut score)) = ranked.or_else(unranked) else { continue };
+                score.distance = score.distance.min(farthest);
+                score.tier = Some(tier + 1);
+                distance = distance.min(score.distance);
+                hits.push((*shape, comparison.as_ref().map_or(score.clone(), |it| score.with(it))));
+            }
+        }
+        // The example's own copies have its very bytes.
+        hits.iter_mut().filter(|hit| Some(hit.0) == own).for_each(|hit| hit.1.tier = Some(0));
     }
 }

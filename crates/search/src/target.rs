@@ -1,26 +1,36 @@
 //! What a search starts from, and how that becomes vectors.
 
+use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use akin3d_formats::{Format, ModelFile};
-use akin3d_mesh::Mesh;
+use akin3d_align::Scan;
+use akin3d_fingerprint::{Fingerprint, Hinges};
+use akin3d_formats::{Format, ModelFile, read_points};
+use akin3d_mesh::glam::DVec3;
+use akin3d_mesh::{Calipers, Mesh};
 use akin3d_model::{
-    Error, ReadError, ReadModel, Result, columns, locate, model_by_id, own_content,
+    Error, ReadError, ReadModel, Result, columns, locate, model_by_id, own_content, read_model,
 };
-use akin3d_store::{Model, ModelId, ShapeId, StoredColumn, Transaction};
+use akin3d_store::{Fingerprints, Model, ModelId, Scope, ShapeId, StoredColumn, Transaction};
+
+use crate::geometry::Geometry;
+use crate::sizes;
 
 /// An example to search with.
 #[derive(Clone, Debug)]
 pub enum Target {
-    /// A model file, inside an archive or not, or the id of an imported row. A member of the
+    /// A model file, inside an archive or not, a point cloud, or the id of an imported row. A member of the
     /// library is searched by its stored vectors unless its file has changed.
     Path(PathBuf),
     /// A member of the library, by its stored vectors.
     Model(ModelId),
     /// A mesh in millimetres.
     Mesh(Mesh),
+    /// A point cloud of a scanned part, in millimetres.
+    Points(Vec<DVec3>),
     /// The numbers of a vector for each descriptor, by name.
     Vectors(BTreeMap<String, Vec<f32>>),
 }
@@ -30,7 +40,7 @@ impl fmt::Display for Target {
         match self {
             Self::Path(path) => path.display().fmt(out),
             Self::Model(id) => write!(out, "model {}", id.0),
-            Self::Mesh(_) | Self::Vectors(_) => out.write_str("the query"),
+            Self::Mesh(_) | Self::Points(_) | Self::Vectors(_) => out.write_str("the query"),
         }
     }
 }
@@ -41,13 +51,13 @@ pub(crate) struct Located<'a> {
     /// The member that the target is, which is no result and whose label is not used.
     pub member: Option<Model>,
     source: Source<'a>,
+    /// A stored shape's geometry, once a stage has asked for it.
+    reread: OnceCell<Option<Geometry<'a>>>,
 }
 
 enum Source<'a> {
     Stored(ShapeId),
-    /// With the length of its unit in millimetres.
-    Read(Mesh, f64),
-    Given(&'a Mesh),
+    Geometry(Box<Geometry<'a>>),
     Vectors(&'a BTreeMap<String, Vec<f32>>),
 }
 
@@ -64,10 +74,14 @@ impl Target {
                 let shape = model.shape;
                 (Some(model), Source::Stored(shape))
             }
-            Self::Mesh(mesh) => (None, Source::Given(mesh)),
+            Self::Mesh(mesh) => (None, Source::Geometry(Geometry::of_mesh(Cow::Borrowed(mesh)).into())),
+            Self::Points(points) => {
+                let unreadable = |cause| Error::Unreadable { path: self.to_string().as_str().into(), cause };
+                (None, Source::Geometry(Geometry::of_points(points).map_err(unreadable)?.into()))
+            }
             Self::Vectors(vectors) => (None, Source::Vectors(vectors)),
         };
-        Ok(Located { target: self, member, source })
+        Ok(Located { target: self, member, source, reread: OnceCell::new() })
     }
 }
 
@@ -87,6 +101,9 @@ fn source_of(tx: &Transaction, typed: &Path, member: Option<&Model>) -> Result<S
         }
         (Err(cause), None) => return Err(unreadable(cause.into())),
     };
+    if let Some(points) = read_points(&file.bytes, &file.path).map_err(|it| unreadable(it.into()))? {
+        return Ok(Source::Geometry(Geometry::of_points(&points).map_err(unreadable)?.into()));
+    }
     let stored = |content| Ok::<_, Error>(tx.shape_with(content)?.map(Source::Stored));
     let format = Format::of(&file.path).map_err(|cause| unreadable(cause.into()))?;
     if member.is_some()
@@ -95,15 +112,14 @@ fn source_of(tx: &Transaction, typed: &Path, member: Option<&Model>) -> Result<S
         return Ok(source);
     }
     let ReadModel { content, scene, .. } = ReadModel::of(file).map_err(unreadable)?;
-    let millimetres = scene.unit.in_millimetres();
     let known = if member.is_some() { stored(content)? } else { None };
-    Ok(known.unwrap_or_else(|| Source::Read(scene.into_mesh(), millimetres)))
+    Ok(known.unwrap_or_else(|| Source::Geometry(Geometry::of_scene(scene).into())))
 }
 
-impl Located<'_> {
+impl<'a> Located<'a> {
     /// Whether its vectors have to be computed.
     pub fn is_mesh(&self) -> bool {
-        matches!(self.source, Source::Read(..) | Source::Given(_))
+        matches!(self.source, Source::Geometry(_))
     }
 
     /// The names of its vectors, if it is only vectors.
@@ -112,15 +128,54 @@ impl Located<'_> {
         Some(vectors.keys().map(String::as_str).collect::<Vec<_>>().join(","))
     }
 
-    /// The square root of its area in mm²: a size that no turn changes.
-    pub fn size(&self, tx: &Transaction) -> Result<f64> {
-        let size = match &self.source {
-            Source::Stored(shape) => tx.shape(*shape)?.map_or(0.0, |it| it.measures.area.sqrt()),
-            Source::Read(mesh, millimetres) => mesh.area().sqrt() * millimetres,
-            Source::Given(mesh) => mesh.area().sqrt(),
-            Source::Vectors(_) => 0.0,
+    /// Its dimensions in millimetres.
+    pub fn calipers(&self, tx: &Transaction) -> Result<Calipers> {
+        let calipers = match &self.source {
+            Source::Stored(shape) => tx.shape(*shape)?.and_then(|it| sizes::calipers(it.measures.widths, it.measures.extents)),
+            Source::Geometry(geometry) => Some(geometry.calipers()),
+            Source::Vectors(_) => None,
         };
-        if size > 0.0 { Ok(size) } else { Err(Error::NoSize(self.target.to_string())) }
+        calipers.ok_or_else(|| Error::NoSize(self.target.to_string()))
+    }
+
+    /// The hashes of its hinges, best first.
+    pub fn hashes(&self, tx: &Transaction) -> Result<Vec<u32>> {
+        let mut hashes = Vec::new();
+        match &self.source {
+            Source::Stored(shape) => {
+                let which = Fingerprints::Of(Scope::These(&[*shape]));
+                let keep = |_, bytes: &[u8]| hashes.extend(Fingerprint::hashes_in(bytes));
+                tx.each_fingerprint(akin3d_fingerprint::VERSION, which, keep)?;
+            }
+            Source::Geometry(geometry) if !geometry.is_cloud => {
+                hashes.extend(Hinges::of(geometry.object(), Fingerprint::QUERIED).hashes());
+            }
+            _ => {}
+        }
+        Ok(hashes)
+    }
+
+    /// Its triangles or points. A member's file is read for them, if it can be and has not changed.
+    pub fn geometry(&self, tx: &Transaction) -> Result<Option<&Geometry<'a>>> {
+        Ok(match (&self.source, &self.member) {
+            (Source::Geometry(geometry), _) => Some(geometry),
+            (Source::Stored(shape), Some(Model { path, file: Some(_), .. })) => {
+                let content = tx.shape(*shape)?.map(|it| it.content);
+                let read = || read_model(path).ok().filter(|it| Some(it.content) == content);
+                self.reread.get_or_init(|| Some(Geometry::of_scene(read()?.scene))).as_ref()
+            }
+            _ => None,
+        })
+    }
+
+    /// It as a scan, if it may be one.
+    pub fn scan(&self, tx: &Transaction) -> Result<Option<&Scan>> {
+        if let Source::Stored(shape) = self.source
+            && !tx.shape(shape)?.is_some_and(|it| it.measures.one_sided)
+        {
+            return Ok(None);
+        }
+        Ok(self.geometry(tx)?.and_then(Geometry::scan))
     }
 
     /// The shape that stands for it, unless its vectors are its own.
@@ -137,8 +192,9 @@ impl Located<'_> {
                 .iter()
                 .zip(stored)
                 .map(|(it, column)| it.ok_or_else(|| self.lacks(column)));
-            let name = self.target.to_string();
-            akin3d_model::describe(&name.as_str().into(), mesh, &set.collect::<Result<Vec<_>>>()?)
+            let path = self.target.to_string().as_str().into();
+            akin3d_describe::describe(mesh, &set.collect::<Result<Vec<_>>>()?)
+                .map_err(|cause| Error::Unreadable { path, cause: cause.into() })
         };
         match &self.source {
             Source::Stored(shape) => {
@@ -146,8 +202,7 @@ impl Located<'_> {
                     |it: &StoredColumn| tx.vector(*shape, it.id)?.ok_or_else(|| self.lacks(it));
                 stored.iter().map(vector).collect()
             }
-            Source::Read(mesh, _) => describe(mesh),
-            Source::Given(mesh) => describe(mesh),
+            Source::Geometry(geometry) => describe(geometry.object()),
             Source::Vectors(vectors) => stored.iter().map(|it| self.encode(vectors, it)).collect(),
         }
     }

@@ -13,7 +13,7 @@ fn placements_that_mirror_or_enlarge_a_part_get_their_own_verdicts() {
     let transforms = [random_pose(1), random_pose(2) * reflection(), random_pose(3), enlarged(2.0)];
     let placements = transforms.map(|transform| Placement { part: 0, transform }).into();
     let found =
-        Wanted::new(part.clone().into()).unwrap().find_in(&Scene { placements, ..part.into() });
+        Wanted::new(part.clone().into()).unwrap().find_in(&Scene { placements, ..part.into() }, true);
     let verdicts: Vec<Verdict> = found.iter().map(|it| it.comparison.verdict).collect();
     assert_eq!(verdicts, [Verdict::Same, Verdict::Same, Verdict::Scaled, Verdict::Mirrored]);
     let middle = DVec3::new(0.0, 0.0, 3.0);
@@ -32,6 +32,6 @@ fn one_part_is_found_among_ten_thousand_loose_pieces() {
     heap.append(&part, DAffine3::from_translation(DVec3::Z * 9.0));
     let heap = Scene { rounding: 1e-5, ..heap.into() };
     assert_eq!(split(&heap).len(), 1 + 10_001);
-    assert_eq!(Wanted::new(part.into()).unwrap().find_in(&heap).len(), 1);
-    assert_eq!(Wanted::new(cube().into()).unwrap().find_in(&heap).len(), 10_000);
+    assert_eq!(Wanted::new(part.into()).unwrap().find_in(&heap, false).len(), 1);
+    assert_eq!(Wanted::new(cube().into()).unwrap().find_in(&heap, false).len(), 10_000);
 }

@@ -15,7 +15,7 @@ const EXPLAINED: usize = 3;
 /// Find the models that are most like a model
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A model file, in the library or not, or the id of an imported row
+    /// A model file, in the library or not, a scan as a mesh or point cloud, or the id of an imported row
     #[arg(required_unless_present = "like")]
     file: Option<PathBuf>,
     /// Another example that the results should be like
@@ -84,6 +84,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let found = with_progress(|observer| library.search(&query, observer))?;
     note_skipped(&found.skipped);
     note_left_out(found.left_out);
+    found.note.into_iter().for_each(note);
     if found.results.is_empty() && count > 0 {
         note("no other model is in the library, or passes the filters");
     }
@@ -116,6 +117,10 @@ fn titled(Found { summary, score }: &Found) -> String {
         |FoundPart { name, count, .. }| {
             format!("{path}  ({count} × {})", if name.is_empty() { "part" } else { name })
         },
+    );
+    let path = score.verdict.zip(score.shared).map_or_else(
+        || path.clone(),
+        |(verdict, [a, b])| format!("{path}  ({verdict}, shares {:.0}% and {:.0}%)", 100.0 * a, 100.0 * b),
     );
     class.as_ref().map_or_else(|| path.clone(), |class| format!("{path}  [{class}]"))
 }

@@ -68,7 +68,10 @@ impl Id {
     pub fn target(&self, shared: &Shared) -> Answer<Target> {
         match self {
             Self::Member(id) => Ok(Target::Model(*id)),
-            Self::Upload(key) => Ok(Target::Mesh(in_millimetres(&*shared.uploads.get(key)?))),
+            Self::Upload(key) => {
+                let upload = shared.uploads.get(key)?;
+                Ok(upload.points.clone().map_or_else(|| Target::Mesh(in_millimetres(&upload)), Target::Points))
+            }
         }
     }
 
@@ -166,10 +169,10 @@ impl From<&ReadModel> for Model {
         Self {
             name: name_of(&upload.path),
             path: None,
-            format: upload.format.name().into(),
+            format: if upload.points.is_some() { "points" } else { upload.format.name() }.into(),
             bytes: upload.bytes,
             triangles: upload.scene.triangle_count(),
-            extents: in_millimetres(upload).bounds().size().as_dvec3().into(),
+            extents: in_millimetres(upload).extents().as_dvec3().into(),
             partial: upload.scene.partial,
             class: None,
             thumbnail: Some(thumbnail(&id, upload.content)),

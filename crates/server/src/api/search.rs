@@ -51,6 +51,8 @@ pub struct Findings {
     descriptors: Vec<DescriptorUse>,
     /// How many shapes could not be found because they still lack a descriptor.
     left_out: usize,
+    /// Why no model can share surface with the example, where that is so.
+    note: Option<&'static str>,
 }
 
 /// A model that was found.
@@ -117,7 +119,7 @@ pub async fn search(
     .await
 }
 
-fn findings(SearchResults { results, descriptors, left_out, .. }: SearchResults) -> Findings {
+fn findings(SearchResults { results, descriptors, left_out, note, .. }: SearchResults) -> Findings {
     let shown = |list: Vec<library::Found>| {
         list.into_iter().map(|it| Found { model: it.summary.into(), score: it.score }).collect()
     };
@@ -127,5 +129,5 @@ fn findings(SearchResults { results, descriptors, left_out, .. }: SearchResults)
         impurity: used.impurity,
         nearest: shown(used.nearest),
     });
-    Findings { results: shown(results), descriptors: descriptors.collect(), left_out }
+    Findings { results: shown(results), descriptors: descriptors.collect(), left_out, note }
 }

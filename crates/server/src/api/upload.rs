@@ -34,7 +34,7 @@ pub struct Named {
 
 /// Send a file to search with
 ///
-/// It is kept in memory until later uploads displace it, and its id works wherever a model's does.
+/// It may be a model or a point cloud. It is kept in memory until later uploads displace it, and its id works wherever a model's does.
 /// It may have 256 MiB and ten million triangles, and two may be arriving at once.
 #[utoipa::path(post, path = "/api/uploads", params(Named),
     request_body(content = Binary, content_type = "application/octet-stream"),
@@ -52,7 +52,7 @@ pub async fn upload(
         let _leave = leave;
         // In a folder of its own, it is not taken for the library's model of that name.
         let path = Path::new("(dropped)").join(Path::new(&name).file_name().unwrap_or_default());
-        let model = ReadModel::of(ModelFile { path, bytes, side_files: Box::new(NoSideFiles) })
+        let model = ReadModel::of_example(ModelFile { path, bytes, side_files: Box::new(NoSideFiles) })
             .map_err(|it| {
                 Problem::new(StatusCode::UNPROCESSABLE_ENTITY, format!("{name}: {it}"))
             })?;
