@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from akin3d import _arguments, _native, results
 from akin3d._arguments import Labels, Model, Path

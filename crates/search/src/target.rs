@@ -52,7 +52,7 @@ pub(crate) struct Located<'a> {
     pub member: Option<Model>,
     source: Source<'a>,
     /// A stored shape's geometry, once a stage has asked for it.
-    reread: OnceCell<Option<Geometry<'a>>>,
+    reread: OnceCell<Option<Geometry<'static>>>,
 }
 
 enum Source<'a> {
