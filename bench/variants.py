@@ -17,7 +17,7 @@ from skimage.measure import marching_cubes
 Random = np.random.Generator
 Floats = NDArray[np.float64]
 
-HEIGHT = 40.0
+DIAGONAL = 40.0
 """The diagonal that a model is given before it is changed, in millimetres."""
 
 
@@ -52,7 +52,7 @@ def solids(paths: list[Path], random: Random) -> Iterator[tuple[Path, Manifold]]
             continue
         if mesh.volume < 0:
             mesh.invert()  # type: ignore[no-untyped-call]
-        mesh.vertices = Rotation.random(rng=random).apply(mesh.vertices) * HEIGHT / mesh.scale
+        mesh.vertices = Rotation.random(rng=random).apply(mesh.vertices) * DIAGONAL / mesh.scale
         mesh.vertices -= [*mesh.bounds.mean(axis=0)[:2], mesh.bounds[0, 2]]
         try:
             solid = solid_of(mesh)
@@ -114,7 +114,7 @@ def hollowed(solid: Manifold, random: Random) -> trimesh.Trimesh:
                 cavity = solid_of(inner)
         wall /= 2
     deepest = grid.reshape(-1, 3)[depth.argmax()]
-    drain = Manifold.cylinder(HEIGHT, 0.6, 0.6, 16).translate(deepest - [0, 0, HEIGHT])
+    drain = Manifold.cylinder(DIAGONAL, 0.6, 0.6, 16).translate(deepest - [0, 0, DIAGONAL])
     return mesh_of(solid - cavity - drain)
 
 
@@ -126,7 +126,7 @@ def cut(solid: Manifold, random: Random, share: float) -> trimesh.Trimesh:
 
 
 def on_floor(solid: Manifold, random: Random) -> trimesh.Trimesh:
-    side = HEIGHT * random.uniform(1, 3)
+    side = DIAGONAL * random.uniform(1, 3)
     corners = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]) * side
     floor = trimesh.Trimesh(corners, [[0, 1, 2], [0, 2, 3]])
     joined: trimesh.Trimesh = mesh_of(solid) + floor
@@ -134,7 +134,7 @@ def on_floor(solid: Manifold, random: Random) -> trimesh.Trimesh:
 
 
 def with_speck(solid: Manifold, random: Random) -> trimesh.Trimesh:
-    place = Rotation.random(rng=random).apply([0, 0, HEIGHT * random.uniform(3, 30)])
+    place = Rotation.random(rng=random).apply([0, 0, DIAGONAL * random.uniform(3, 30)])
     return beside(solid, Manifold.tetrahedron().scale((0.2,) * 3).translate(place))
 
 
@@ -153,18 +153,22 @@ KINDS: dict[str, Callable[[Manifold, Random], trimesh.Trimesh]] = {
 def remeshed_half(solid: Manifold, random: Random) -> trimesh.Trimesh:
     """A half in which no triangle of the original is left."""
     half = cut(solid, random, 0.5)
-    fine = mesh_of(solid_of(half).refine_to_length(HEIGHT / 120))
+    fine = mesh_of(solid_of(half).refine_to_length(DIAGONAL / 120))
     count = max(len(half.faces), 3000)
-    shaken = fine.vertices + random.normal(0, HEIGHT * 1e-4, fine.vertices.shape)
+    shaken = fine.vertices + random.normal(0, DIAGONAL * 1e-4, fine.vertices.shape)
     kept = min(count, len(fine.faces) // 2)
     return trimesh.Trimesh(*fast_simplification.simplify(shaken, fine.faces, target_count=kept))
 
 
-def on_standard_stand(solid: Manifold) -> trimesh.Trimesh:
-    """Fused with a base and 25 pillars that are the same for every model."""
+def on_standard_stand(mesh: trimesh.Trimesh) -> trimesh.Trimesh:
+    """Standing among 25 pillars on a square base, which are the same for every model."""
     spots = [(x, y) for x in range(-8, 9, 4) for y in range(-8, 9, 4)]
-    pillars = [part for x, y in spots for part in pillar(x, y, 12 + (x + y) / 4)]
-    return mesh_of(union([solid.scale((0.7,) * 3).translate((0, 0, 8)), base(), *pillars]))
+    pillars = [part for x, y in spots for part in pillar(x, y, 10)]
+    stand = mesh_of(union([Manifold.cube((25, 25, 3), True).translate((0, 0, -0.5)), *pillars]))
+    vertices = (mesh.vertices - mesh.bounds.mean(axis=0)) * DIAGONAL / mesh.scale
+    vertices[:, 2] += 1 - vertices[:, 2].min()
+    joined: trimesh.Trimesh = stand + trimesh.Trimesh(vertices, mesh.faces, process=False)
+    return joined
 
 
 def moved(mesh: trimesh.Trimesh, random: Random, scale: float) -> trimesh.Trimesh:

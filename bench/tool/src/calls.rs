@@ -26,7 +26,7 @@ pub fn time(call: Call, location: &Path, files: &[PathBuf]) -> anyhow::Result<()
                 let model = read_model(file)?;
                 describe(&model.path, &model.scene.into_mesh(), &set)?;
             }
-            Call::Compare => drop(compare(file, next)?),
+            Call::Compare => drop(compare(file, next, Default::default())?),
             Call::Search => {
                 library.search(&Query::like(Target::Path(file.clone())), &mut unobserved)?;
             }

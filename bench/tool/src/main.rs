@@ -3,6 +3,7 @@
 mod calls;
 mod generate;
 mod perturb;
+mod postings;
 
 use std::path::PathBuf;
 
@@ -14,6 +15,8 @@ enum Job {
     Generate { folder: PathBuf, first: u64, end: u64 },
     /// Add perturbed copies of stored vectors until a library has this many shapes
     Perturb { library: PathBuf, shapes: u64 },
+    /// Add made-up fingerprints until a library has this many shapes, and time their postings
+    Postings { library: PathBuf, shapes: u64 },
     /// Print the seconds that a call takes for each file
     Time { call: calls::Call, library: PathBuf, files: Vec<PathBuf> },
     /// Print, for each member, the seconds that the scan of codes takes and the models that it gives
@@ -24,6 +27,7 @@ fn main() -> anyhow::Result<()> {
     match Job::parse() {
         Job::Generate { folder, first, end } => generate::generate(&folder, first..end),
         Job::Perturb { library, shapes } => perturb::perturb(&library, shapes),
+        Job::Postings { library, shapes } => postings::measure(&library, shapes),
         Job::Time { call, library, files } => calls::time(call, &library, &files),
         Job::Candidates { library, count, files } => calls::candidates(&library, count, &files),
     }

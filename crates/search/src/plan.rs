@@ -1,6 +1,7 @@
 //! The first stage: from a query as it was typed to vectors, columns and a compiled filter.
 
 use akin3d_model::{Error, Matcher, Result, columns};
+use akin3d_rank::Method;
 use akin3d_store::{Model, StoredColumn, Transaction};
 
 use crate::choice::Choice;
@@ -37,6 +38,13 @@ impl<'a> Plan<'a> {
         let columns = columns::named(tx, &choice.columns_for(&query.method)?)?;
         let vectors = examples.iter().map(|it| it.vectors(tx, &columns)).collect::<Result<_>>()?;
         Ok(Self { query, examples, columns, vectors, matcher })
+    }
+
+    /// Whether it has one example, and leaves the way of ranking to the program.
+    pub fn is_plain(&self) -> bool {
+        let Query { method, ranking, parts, .. } = self.query;
+        let is_default = *method == Method::Default && ranking.descriptors.is_none() && ranking.norm.is_none();
+        is_default && !parts && self.examples.len() == 1
     }
 
     /// Whether `model` passes the filter's conditions on names, and is no example itself.

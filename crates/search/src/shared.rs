@@ -8,7 +8,6 @@ use akin3d_fingerprint::{Overlap, rarity};
 use akin3d_index::{Sharers, sharers};
 use akin3d_mesh::Scene;
 use akin3d_model::{Copies, Result, unobserved};
-use akin3d_rank::Method;
 use akin3d_scan::with_scenes;
 use akin3d_store::{Scope, ShapeId, Transaction};
 
@@ -50,14 +49,10 @@ pub(crate) struct Shared {
 
 /// What shares surface with the example of a plain search.
 pub(crate) fn find(tx: &Transaction, plan: &Plan) -> Result<Shared> {
-    let query = plan.query;
-    let is_plain = query.method == Method::Default
-        && query.ranking.descriptors.is_none()
-        && query.ranking.norm.is_none()
-        && !query.parts;
-    let ([example], true) = (&plan.examples[..], is_plain && query.count > 0) else {
+    let (query, example) = (plan.query, &plan.examples[0]);
+    if !plan.is_plain() || query.count == 0 {
         return Ok(Shared::default());
-    };
+    }
     let allowed = |shapes: Vec<ShapeId>| match plan.matcher.allows_all() {
         true => Ok(shapes),
         false => plan.matcher.shapes(tx, Scope::These(&shapes)),
@@ -144,6 +139,7 @@ fn with_surfaces<T: Send>(
         before < MAX_TRIANGLES
     };
     let (copies, mut done) = (Vec::from_iter(copies.iter().take_while(fits)), Vec::new());
+    copies.iter().for_each(|it| log::trace!("checking {}", it.path()));
     let work = |_: &Copies, scene: Scene| Ok(Surface::of(scene).ok().map(|surface| work(&surface)));
     with_scenes(&copies, ("Checking", &mut unobserved), work, |batch| {
         done.extend(batch.into_iter().filter_map(|(place, it)| Some((copies[place].shape.id, it?))));

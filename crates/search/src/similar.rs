@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use akin3d_align::Comparison;
 use akin3d_index::Candidates;
 use akin3d_model::Result;
 use akin3d_rank::{
@@ -179,12 +180,16 @@ impl<'a> Similar<'a> {
 
     /// Puts the `matches` before the other `hits`, with their verdicts.
     pub fn put_first(&self, mut matches: Vec<Match>, hits: &mut Vec<Hit>) {
+        let own = self.plan.examples[0].stored_shape();
+        // The example's own copies have its very bytes.
+        for (_, score) in hits.iter_mut().filter(|hit| Some(hit.0) == own && self.plan.is_plain()) {
+            *score = Score { tier: Some(0), ..score.clone().with(&Comparison::IDENTICAL) };
+        }
         if matches.is_empty() {
             return;
         }
         matches.sort_by(Match::order);
         let (examples, collection) = (self.examples(), &self.candidates.collection);
-        let own = self.plan.examples[0].stored_shape();
         let is_other = |hit: &&Hit| Some(hit.0) != own && matches.iter().all(|it| it.shape != hit.0);
         let distances = || hits.iter().map(|(_, score)| score.distance);
         let nearest_other = hits.iter().filter(is_other).map(|(_, score)| score.distance).reduce(f32::min);
@@ -206,7 +211,5 @@ impl<'a> Similar<'a> {
                 hits.push((*shape, comparison.as_ref().map_or(score.clone(), |it| score.with(it))));
             }
         }
-        // The example's own copies have its very bytes.
-        hits.iter_mut().filter(|hit| Some(hit.0) == own).for_each(|hit| hit.1.tier = Some(0));
     }
 }

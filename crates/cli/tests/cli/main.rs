@@ -23,6 +23,7 @@ mod limits;
 mod links;
 mod manuals;
 mod outputs;
+mod pieces;
 mod ranking;
 mod records;
 mod relocate;
