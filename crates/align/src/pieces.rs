@@ -97,6 +97,10 @@ fn shells(mesh: &Mesh) -> Vec<Mesh> {
         shell.triangles.push(triangle.map(|index| homes[index as usize].1));
     }
     shells.retain(|shell| shell.triangles.len() >= MIN_TRIANGLES);
+    // What is left beside faces with no area is the part itself.
+    if matches!(&shells[..], [only] if only.area() >= mesh.area()) {
+        return Vec::new();
+    }
     without_voids(shells)
 }
 

@@ -21,7 +21,7 @@ const APPLICATION_ID: i32 = i32::from_be_bytes(*b"ak3d");
 const BUSY_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// No query has more fields.
-const MAX_FIELDS: usize = 12;
+const MAX_FIELDS: usize = 16;
 
 pub(crate) struct Sqlite {
     path: PathBuf,
