@@ -10,6 +10,7 @@ use crate::minimax::Fit;
 use crate::near::Near;
 use crate::overlap::Overlap;
 use crate::pose::{reflects, scale_of};
+use crate::relation::Relation;
 use crate::surface::Surface;
 use crate::verdict::{NEAR_SCALES, Verdict};
 use crate::{changes, hinged};
@@ -71,11 +72,20 @@ pub fn verify_transforms(
     Some(found).filter(|found| found.verdict != Verdict::Different)
 }
 
-/// The verdict where the two have triangles in common, even if it is `different`; `None` if they have
-/// none. `weight` says how much a hinge's hash counts. It is quicker than [`verify`].
-pub fn compare_by_hinges(a: &Surface, b: &Surface, weight: impl Fn(u32) -> f32) -> Option<Comparison> {
+/// Like [`verify_with`], for two models of a collection. Their floors, supports or plain bases alone
+/// do not relate them.
+pub fn relate(a: &Surface, b: &Surface, options: CompareOptions) -> Relation {
+    let found = verify_with(a, b, options).filter(|it| !hinged::shares_only_a_stand(a, b, it));
+    found.as_ref().map_or(Relation::DIFFERENT, Relation::from)
+}
+
+/// A quicker [`relate`] for two that have triangles in common, with the shares even if they are
+/// `different`; `None` if they have none. `weight` says how much a hinge's hash counts.
+pub fn relate_by_hinges(a: &Surface, b: &Surface, weight: impl Fn(u32) -> f32) -> Option<Relation> {
     let pair = Pair { a, b, options: CompareOptions::default() };
-    verify_whole(a, b).or_else(|| pair.at_hinges(&hinged::best_poses(a, b, weight, MIN_EVIDENCE)))
+    let at_hinges = || pair.at_hinges(&hinged::best_poses(a, b, weight, MIN_EVIDENCE));
+    let found = verify_whole(a, b).or_else(at_hinges)?;
+    (!hinged::shares_only_a_stand(a, b, &found)).then(|| Relation::from(&found))
 }
 
 /// How `part` lies in `scene` under a precise `pose`, by the shares of their surfaces.

@@ -7,15 +7,13 @@ use akin3d_mesh::glam::DAffine3;
 use crate::comparison::Comparison;
 use crate::overlap::Overlap;
 use crate::pose::scale_of;
+use crate::relation::Relation;
 use crate::surface::Surface;
-use crate::verdict::Verdict;
 
 /// How many of a symmetric part's poses are tried.
 const MAX_POSES: usize = 4;
 /// At least this share of one object's distinct hinges lies on a model that is related to it.
 const MIN_OWN_SHARE: f32 = 0.15;
-/// So it does if nearly all of one model is shared.
-const WHOLLY: f64 = 0.97;
 /// A part is looked for among this many hinges of a scene, and at this many places.
 const SCENE_HINGES: usize = 1 << 15;
 const MAX_PLACEMENTS: usize = 512;
@@ -46,7 +44,6 @@ pub fn placements(part: &Surface, scene: &Surface) -> Vec<DAffine3> {
 ///
 /// Those have much area but few distinct hinges, so the objects' hinges then lie apart.
 pub fn shares_only_a_stand(a: &Surface, b: &Surface, comparison: &Comparison) -> bool {
-    let is_partial = (Verdict::Within..=Verdict::Revised).contains(&comparison.verdict);
     let own_share = |from: &Surface, onto: &Surface, pose: DAffine3| {
         let tolerance = Overlap::new(from, onto, scale_of(pose), 0.0).tolerance;
         let (mut hint, count) = (0, from.hinges().hashes().len().max(1));
@@ -54,8 +51,7 @@ pub fn shares_only_a_stand(a: &Surface, b: &Surface, comparison: &Comparison) ->
         landed.filter(|&point| onto.bvh().reaches(point, tolerance, &mut hint)).count() as f32 / count as f32
     };
     let pose = comparison.pose(a, b);
-    is_partial
-        && comparison.shared.iter().all(|&share| share < WHOLLY)
+    Relation::from(comparison).is_partial()
         && own_share(a, b, pose) < MIN_OWN_SHARE
         && own_share(b, a, pose.inverse()) < MIN_OWN_SHARE
 }

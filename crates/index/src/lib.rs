@@ -24,6 +24,7 @@ mod collection;
 mod graph;
 mod index;
 mod mapped;
+mod pairs;
 mod pgvector;
 mod postings;
 mod rows;
@@ -33,6 +34,7 @@ mod state;
 pub use collection::Collection;
 pub use index::{Candidates, Index, Probe, ShapeFilter};
 pub use postings::{Pairs, Sharers, sharers, update_postings};
+pub use pairs::each_similar_pair;
 pub use state::forget_progress;
 
 /// The index that suits `store`.

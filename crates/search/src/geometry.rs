@@ -18,6 +18,7 @@ pub(crate) struct Geometry<'a> {
     /// `None` if the mesh has no litter.
     cleaned: OnceLock<Option<Mesh>>,
     scan: OnceLock<Option<Scan>>,
+    surface: OnceLock<Option<Surface>>,
 }
 
 impl<'a> Geometry<'a> {
@@ -26,8 +27,8 @@ impl<'a> Geometry<'a> {
         // Most meshes come from files of 32-bit numbers.
         let farthest = mesh.origin.length() + f64::from(mesh.bounds().size().length());
         let precision = Precision { rounding: farthest * f64::from(f32::EPSILON), ..Precision::default() };
-        let (cleaned, scan) = Default::default();
-        Self { mesh, precision, is_partial: false, is_cloud: false, cleaned, scan }
+        let (cleaned, scan, surface) = Default::default();
+        Self { mesh, precision, is_partial: false, is_cloud: false, cleaned, scan, surface }
     }
 
     pub fn of_scene(scene: Scene) -> Self {
@@ -50,6 +51,11 @@ impl<'a> Geometry<'a> {
         cleaned.as_ref().unwrap_or(&self.mesh)
     }
 
+    /// In mm², with the litter.
+    pub fn area(&self) -> f64 {
+        self.mesh.area() * self.precision.unit.powi(2)
+    }
+
     /// The object's dimensions in millimetres.
     pub fn calipers(&self) -> Calipers {
         match self.scan.get() {
@@ -59,8 +65,9 @@ impl<'a> Geometry<'a> {
     }
 
     /// `None` where no verdict on it would be sure.
-    pub fn surface(&self) -> Option<Surface> {
-        (!self.is_cloud && !self.is_partial).then(|| Surface::new(&self.mesh, self.precision).ok())?
+    pub fn surface(&self) -> Option<&Surface> {
+        let is_whole = !self.is_cloud && !self.is_partial;
+        self.surface.get_or_init(|| is_whole.then(|| Surface::new(&self.mesh, self.precision).ok())?).as_ref()
     }
 
     /// It as a scan, if it is a point cloud or may be a scan of one side.

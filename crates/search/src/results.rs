@@ -2,14 +2,14 @@
 
 use std::cmp::Ordering;
 
-use akin3d_align::{Comparison, Verdict};
+use akin3d_align::{Relation, Verdict};
 use akin3d_model::Summary;
 use akin3d_store::{ShapeId, Skipped};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 /// What a search found, and why.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct SearchResults {
     /// Those that share surface with the example, and then the nearest; those at one distance in the order of their paths.
     pub results: Vec<Found>,
@@ -36,32 +36,42 @@ pub struct Found {
     pub score: Score,
 }
 
-/// How well a shape answers a query.
+/// How well a shape answers a query. Without an example, its two numbers are NaN, or null in JSON.
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
 pub struct Score {
     /// What the method ranks by.
     pub distance: f32,
     /// From 0 to 1, by this model and the example alone; the best of several examples.
     pub similarity: f32,
+    /// The query's verdict against this model, if the two were aligned.
+    pub verdict: Option<Verdict>,
+    /// If they were, the share of the query's area that lies on this model, and then the reverse.
+    pub shared: Option<[f64; 2]>,
+    /// Whether this model was found to be of the other hand.
+    pub mirrored: bool,
     /// In a search of parts, the one that ranked better than the whole.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub part: Option<FoundPart>,
-    /// The example's verdict against this model; null where none was checked.
-    #[schema(value_type = Option<String>)]
-    pub verdict: Option<Verdict>,
-    /// The share of the example's area that lies on this model, and then of this model's on the example.
-    pub shared: Option<[f64; 2]>,
-    /// Whether that is through a reflection.
-    pub mirrored: Option<bool>,
     /// Models that share surface come first, in the order of their tiers.
     #[serde(skip)]
     pub(crate) tier: Option<usize>,
 }
 
 impl Score {
-    pub(crate) fn with(self, comparison: &Comparison) -> Self {
-        let &Comparison { verdict, shared, mirrored, .. } = comparison;
-        Self { verdict: Some(verdict), shared: Some(shared), mirrored: Some(mirrored), ..self }
+    /// How the model is related to the query, in a few words; nothing if it is only similar.
+    pub fn remark(&self) -> Option<String> {
+        let (verdict, [own, other]) = (self.verdict?, self.shared?.map(|share| 100.0 * share));
+        let hand = if self.mirrored { ", mirror image" } else { "" };
+        Some(match verdict {
+            Verdict::Mirrored => "mirror image".into(),
+            Verdict::Different => format!("shares {own:.0}% and {other:.0}%{hand}"),
+            Verdict::Within | Verdict::Contains => format!("{verdict}, {own:.0}% and {other:.0}%{hand}"),
+            verdict => format!("{verdict}{hand}"),
+        })
+    }
+
+    pub(crate) fn with(self, Relation { verdict, shared, mirrored, .. }: Relation) -> Self {
+        Self { verdict: Some(verdict), shared: Some(shared), mirrored, ..self }
     }
 
     /// The order of results.
@@ -70,9 +80,6 @@ impl Score {
         tier(self).cmp(&tier(other)).then(self.distance.total_cmp(&other.distance))
     }
 }
-
-/// What each retriever gives: a shape and its score.
-pub(crate) type Hit = (ShapeId, Score);
 
 /// The part of a model that a search found.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -3,15 +3,20 @@
 //! Fingerprints name the candidates of a mesh, and dimensions those of a scan. Each is then read and
 //! checked on its geometry. One that cannot be read counts if its fingerprint leaves little doubt.
 
-use akin3d_align::{Comparison, Scan, Surface, Verdict, compare_by_hinges, shares_only_a_stand};
-use akin3d_fingerprint::{Overlap, rarity};
+use std::cmp::Ordering;
+use std::collections::HashMap;
+
+use akin3d_align::{Relation, Scan, Surface, Verdict, relate_by_hinges};
+use akin3d_fingerprint::{Fingerprint, Overlap, VERSION, rarity};
 use akin3d_index::{Sharers, sharers};
 use akin3d_mesh::Scene;
 use akin3d_model::{Copies, Result, unobserved};
 use akin3d_scan::with_scenes;
-use akin3d_store::{Scope, ShapeId, Transaction};
+use akin3d_store::{Fingerprints, Scope, ShapeId, Transaction};
 
+use crate::geometry::Geometry;
 use crate::plan::Plan;
+use crate::results::{Hit, Score};
 use crate::sizes;
 
 /// How many candidates are weighed by their fingerprints, and how many of those are read.
@@ -25,50 +30,117 @@ const MAX_SCANNED: usize = 48;
 const MAX_TRIANGLES: u64 = 6_000_000;
 /// Too little for a verdict, such as a cut's cap leaves, is still shared surface down to this share.
 const MIN_SHARE: f64 = 0.2;
-/// A stock part relates two models only if it is nearly all of one.
-const MIN_STOCK_SHARE: f64 = 0.97;
 
 const NOTHING_DISTINCTIVE: &str = "the example has nothing distinctive: like a plane, a cylinder or \
      a sphere, it would lie on countless models, so no match is claimed";
 
 /// A shape that shares surface with the example.
+#[derive(Clone, Copy)]
 pub(crate) struct Match {
     pub shape: ShapeId,
     /// `None` if a file could not be read.
-    pub comparison: Option<Comparison>,
+    pub relation: Option<Relation>,
     /// The higher, the earlier it comes among those that are not copies.
-    pub merit: f32,
+    merit: f32,
 }
 
-#[derive(Default)]
-pub(crate) struct Shared {
-    pub matches: Vec<Match>,
-    /// Why nothing can match.
-    pub note: Option<&'static str>,
+impl Match {
+    /// `strength` is that of the two fingerprints' [`Overlap`].
+    fn new(shape: ShapeId, relation: Relation, strength: f32) -> Self {
+        let [a, b] = relation.shared.map(|share| share as f32);
+        Self { shape, relation: Some(relation), merit: a.max(b) + 0.5 * a.min(b) + 0.25 * strength }
+    }
+
+    /// Copies come first, then the rest of the example's own hand, then the other hand, and last what
+    /// shares too little for a verdict.
+    fn order(&self, other: &Self) -> Ordering {
+        let class = |it: &Self| {
+            let (verdict, mirrored) = it.relation.map_or((Verdict::Within, false), |it| (it.verdict, it.mirrored));
+            (verdict == Verdict::Different, mirrored, verdict.min(Verdict::Within))
+        };
+        // Copies are equally good, and go by their distances and paths.
+        let merit = |it: &Self| if class(it).2 < Verdict::Remeshed { 0.0 } else { it.merit };
+        class(self).cmp(&class(other)).then(merit(other).total_cmp(&merit(self)))
+    }
 }
 
 /// What shares surface with the example of a plain search.
-pub(crate) fn find(tx: &Transaction, plan: &Plan) -> Result<Shared> {
-    let (query, example) = (plan.query, &plan.examples[0]);
-    if !plan.is_plain() || query.count == 0 {
-        return Ok(Shared::default());
+#[derive(Default)]
+pub(crate) struct Shared {
+    matches: Vec<Match>,
+    /// Why nothing can match.
+    pub note: Option<&'static str>,
+    hashes: Vec<u32>,
+    sharers: Sharers,
+    /// Whether the example was taken for a scan.
+    is_scan: bool,
+}
+
+impl Shared {
+    pub fn find(tx: &Transaction, plan: &Plan) -> Result<Self> {
+        let (query, example) = (plan.query, &plan.examples[0]);
+        if !plan.is_plain() || query.count == 0 {
+            return Ok(Self::default());
+        }
+        let allowed = |shapes: Vec<ShapeId>| match plan.matcher.allows_all() {
+            true => Ok(shapes),
+            false => plan.matcher.shapes(tx, Scope::These(&shapes)),
+        };
+        let hashes = example.hashes(tx)?;
+        let mut sharers = sharers(tx, &hashes, MAX_WEIGHED, allowed)?;
+        sharers.shapes.retain(|(shape, _)| Some(*shape) != example.stored_shape());
+        let mut matches = by_hinges(tx, plan, &sharers)?;
+        if query.same_size {
+            matches.retain(|it| it.relation.is_some_and(|it| (it.scale - 1.0).abs() < 0.01));
+        }
+        let mut found = Self { matches, hashes, sharers, ..Self::default() };
+        if found.matches.is_empty() && let Some(scan) = example.scan(tx)? {
+            if scan.is_distinctive() {
+                found.matches = under_scan(tx, plan, scan)?;
+                found.is_scan = !found.matches.is_empty();
+            } else {
+                found.note = Some(NOTHING_DISTINCTIVE);
+            }
+        }
+        Ok(found)
     }
-    let allowed = |shapes: Vec<ShapeId>| match plan.matcher.allows_all() {
-        true => Ok(shapes),
-        false => plan.matcher.shapes(tx, Scope::These(&shapes)),
-    };
-    let mut found = sharers(tx, &example.hashes(tx)?, MAX_WEIGHED, allowed)?;
-    found.shapes.retain(|(shape, _)| Some(*shape) != example.stored_shape());
-    let mut matches = by_hinges(tx, plan, &found)?;
-    if query.same_size {
-        matches.retain(|it| it.comparison.as_ref().is_some_and(|it| (it.scale - 1.0).abs() < 0.01));
+
+    pub fn shapes(&self) -> Vec<ShapeId> {
+        self.matches.iter().map(|it| it.shape).collect()
     }
-    let scan = matches.is_empty().then(|| example.scan(tx)).transpose()?.flatten();
-    Ok(match scan {
-        Some(scan) if !scan.is_distinctive() => Shared { matches, note: Some(NOTHING_DISTINCTIVE) },
-        Some(scan) => Shared { matches: under_scan(tx, plan, scan)?, note: None },
-        None => Shared { matches, note: None },
-    })
+
+    /// Whether aligning the example with `shape` could say more than is known.
+    pub fn leaves_open(&self, shape: ShapeId) -> bool {
+        !self.is_scan && self.matches.iter().all(|it| it.shape != shape)
+    }
+
+    /// Turns the relations that rest on a stock part, such as a standard base, into `different`.
+    pub fn drop_stock(&self, tx: &Transaction, relations: &mut HashMap<ShapeId, Relation>) -> Result<()> {
+        let partial = Vec::from_iter(relations.iter().filter(|it| it.1.is_partial()).map(|it| *it.0));
+        if partial.is_empty() {
+            return Ok(());
+        }
+        Ok(tx.each_fingerprint(VERSION, Fingerprints::Of(Scope::These(&partial)), |shape, bytes| {
+            let count = |hash| self.sharers.count(hash);
+            if Overlap::of(&self.hashes, &Fingerprint::from_bytes(bytes).0, count).is_only_stock() {
+                relations.insert(shape, Relation::DIFFERENT);
+            }
+        })?)
+    }
+
+    /// The matches and the `hits` that were found to be related, best first, in tiers of equals.
+    /// With no matches there are none, and the hits keep their order.
+    pub fn in_tiers(&self, hits: &[Hit]) -> Vec<Vec<Match>> {
+        let related = |(shape, score): &Hit| {
+            let Score { verdict, shared, mirrored, .. } = *score;
+            let relation = Relation { verdict: verdict?, shared: shared?, mirrored, ..Relation::IDENTICAL };
+            Some(Match::new(*shape, relation, 0.0))
+        };
+        let mut all = self.matches.clone();
+        all.extend(hits.iter().filter(|_| !self.matches.is_empty()).filter_map(related));
+        all.sort_by(Match::order);
+        all.chunk_by(|a, b| a.order(b).is_eq()).map(Vec::from).collect()
+    }
 }
 
 fn by_hinges(tx: &Transaction, plan: &Plan, found: &Sharers) -> Result<Vec<Match>> {
@@ -81,20 +153,17 @@ fn by_hinges(tx: &Transaction, plan: &Plan, found: &Sharers) -> Result<Vec<Match
     let likely = found.shapes.iter().enumerate().filter(is_worth_reading);
     let likely = Vec::from_iter(likely.map(|(_, (shape, _))| *shape));
     let mut checked = Vec::new();
-    if let Some(example) = plan.examples[0].geometry(tx)?.and_then(|it| it.surface()) {
-        checked = with_surfaces(tx, &likely, |surface| {
-            compare_by_hinges(&example, surface, |hash| rarity(found.count(hash)))
-                .filter(|it| !shares_only_a_stand(&example, surface, it))
-        })?;
+    if let Some(example) = plan.examples[0].geometry(tx)?.and_then(Geometry::surface) {
+        let weight = |hash| rarity(found.count(hash));
+        checked = with_surfaces(tx, &likely, |other| relate_by_hinges(example, other, weight))?;
     }
     let judge = |&(shape, overlap): &(ShapeId, Overlap)| {
-        let Some((_, comparison)) = checked.iter().find(|it| it.0 == shape) else {
-            return overlap.is_convincing().then_some(Match { shape, comparison: None, merit: overlap.strength });
+        let Some(&(_, relation)) = checked.iter().find(|it| it.0 == shape) else {
+            return overlap.is_convincing().then_some(Match { shape, relation: None, merit: overlap.strength });
         };
-        let [a, b] = comparison.as_ref()?.shared;
-        let merit = (a.max(b) + 0.5 * a.min(b)) as f32 + 0.5 * overlap.strength;
-        let least = if overlap.is_stock { MIN_STOCK_SHARE } else { MIN_SHARE };
-        (a.max(b) >= least).then(|| Match { shape, comparison: comparison.clone(), merit })
+        let least = if overlap.is_stock { Relation::WHOLLY } else { MIN_SHARE };
+        let relation = relation.filter(|it| it.shared.iter().any(|&share| share >= least))?;
+        Some(Match::new(shape, relation, overlap.strength))
     };
     Ok(found.shapes.iter().filter_map(judge).collect())
 }
@@ -119,7 +188,7 @@ fn under_scan(tx: &Transaction, plan: &Plan, scan: &Scan) -> Result<Vec<Match>> 
     let judge = |&(shape, misfit): &(ShapeId, f32)| {
         let fit = fits.iter().find(|it| it.0 == shape)?.1.as_ref()?;
         // A scan of a short screw may lie on a long one too.
-        Some(Match { shape, comparison: Some(fit.comparison.clone()), merit: fit.closeness - 0.1 * misfit })
+        Some(Match { shape, relation: Some((&fit.comparison).into()), merit: fit.closeness - 0.1 * misfit })
     };
     Ok(near.iter().filter_map(judge).collect())
 }
@@ -147,16 +216,4 @@ fn with_surfaces<T: Send>(
     })?;
     log::debug!("checked {} of {} candidates on their geometry", done.len(), shapes.len());
     Ok(done)
-}
-
-impl Match {
-    /// Copies and whole variants come first, closest verdict first. The rest go by merit.
-    pub fn order(&self, other: &Self) -> std::cmp::Ordering {
-        let verdict = |it: &Self| it.comparison.as_ref().map_or(Verdict::Within, |it| it.verdict.min(Verdict::Within));
-        let by_merit = || other.merit.total_cmp(&self.merit);
-        match verdict(self).cmp(&verdict(other)) {
-            order if verdict(self) < Verdict::Remeshed => order,
-            order => order.then_with(by_merit),
-        }
-    }
 }

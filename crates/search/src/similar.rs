@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use akin3d_align::Comparison;
 use akin3d_index::Candidates;
 use akin3d_model::Result;
 use akin3d_rank::{
@@ -18,6 +17,7 @@ use crate::results::{DescriptorUse, Hit, Score};
 use crate::shared::Match;
 use crate::sizes;
 use crate::target::Located;
+use crate::verify::MAX_VERIFIED;
 
 /// As many rows as the default ranking finds with no more effort than ten.
 const SHORTLIST: usize = 500;
@@ -70,7 +70,8 @@ impl<'a> Similar<'a> {
         let (query, collection, examples) =
             (self.plan.query, &self.candidates.collection, self.examples());
         // Parts go by similarity, which puts the wholes in another order than their distance does.
-        let wanted = if query.parts { query.count.max(SHORTLIST) } else { query.count };
+        // Verifying may change the order too, which must not depend on how many are wanted.
+        let wanted = query.count.max(if query.parts { SHORTLIST } else { MAX_VERIFIED });
         let shortlist = self.filter_shortlist(&examples, wanted)?;
         let mask = if shortlist.is_some() { None } else { self.mask()? };
         let Ranking { hits, descriptors: mut contributions } =
@@ -178,37 +179,29 @@ impl<'a> Similar<'a> {
         Ok(ratios)
     }
 
-    /// Puts the `matches` before the other `hits`, with their verdicts.
-    pub fn put_first(&self, mut matches: Vec<Match>, hits: &mut Vec<Hit>) {
-        let own = self.plan.examples[0].stored_shape();
-        // The example's own copies have its very bytes.
-        for (_, score) in hits.iter_mut().filter(|hit| Some(hit.0) == own && self.plan.is_plain()) {
-            *score = Score { tier: Some(0), ..score.clone().with(&Comparison::IDENTICAL) };
-        }
-        if matches.is_empty() {
+    /// Puts the matches of `tiers` before the other `hits`, with their verdicts.
+    pub fn put_first(&self, tiers: &[Vec<Match>], hits: &mut Vec<Hit>) {
+        if tiers.is_empty() {
             return;
         }
-        matches.sort_by(Match::order);
         let (examples, collection) = (self.examples(), &self.candidates.collection);
-        let is_other = |hit: &&Hit| Some(hit.0) != own && matches.iter().all(|it| it.shape != hit.0);
-        let distances = || hits.iter().map(|(_, score)| score.distance);
-        let nearest_other = hits.iter().filter(is_other).map(|(_, score)| score.distance).reduce(f32::min);
+        let own = self.plan.examples[0].stored_shape();
+        let is_other = |hit: &&Hit| Some(hit.0) != own && tiers.iter().flatten().all(|it| it.shape != hit.0);
+        let nearest_other = hits.iter().filter(is_other).map(|hit| hit.1.distance).reduce(f32::min);
         // Distances never fall down the list, so a match is no farther than what follows it.
-        let mut distance = nearest_other.or_else(|| distances().reduce(f32::max)).unwrap_or(0.0);
-        let tiers = Vec::from_iter(matches.chunk_by(|a, b| a.order(b).is_eq()));
-        for (tier, alike) in tiers.into_iter().enumerate().rev() {
+        let mut distance = nearest_other.unwrap_or_else(|| hits.iter().map(|hit| hit.1.distance).fold(0.0, f32::max));
+        for (tier, alike) in tiers.iter().enumerate().rev() {
             let farthest = distance;
-            for Match { shape, comparison, .. } in alike {
-                let ranked = hits.iter().position(|hit| hit.0 == *shape).map(|at| hits.remove(at));
+            for &Match { shape, relation, .. } in alike {
+                let ranked = hits.iter().position(|hit| hit.0 == shape).map(|at| hits.remove(at));
                 let unranked = || {
-                    let hit = rank::Hit { row: collection.row_of(*shape)?, distance: farthest };
+                    let hit = rank::Hit { row: collection.row_of(shape)?, distance: farthest };
                     self.hits(&examples, &[hit], &self.ranker.columns).pop()
                 };
-                let Some((_, mut score)) = ranked.or_else(unranked) else { continue };
-                score.distance = score.distance.min(farthest);
-                score.tier = Some(tier + 1);
+                let Some((_, score)) = ranked.or_else(unranked) else { continue };
+                let score = Score { distance: score.distance.min(farthest), tier: Some(tier), ..score };
                 distance = distance.min(score.distance);
-                hits.push((*shape, comparison.as_ref().map_or(score.clone(), |it| score.with(it))));
+                hits.push((shape, relation.map_or(score.clone(), |it| score.with(it))));
             }
         }
     }

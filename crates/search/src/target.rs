@@ -128,6 +128,15 @@ impl<'a> Located<'a> {
         Some(vectors.keys().map(String::as_str).collect::<Vec<_>>().join(","))
     }
 
+    /// Its area in mm², unless it is only vectors.
+    pub fn area(&self, tx: &Transaction) -> Result<Option<f64>> {
+        Ok(match &self.source {
+            Source::Stored(shape) => tx.shape(*shape)?.map(|it| it.measures.area).filter(|&area| area > 0.0),
+            Source::Geometry(geometry) => Some(geometry.area()),
+            Source::Vectors(_) => None,
+        })
+    }
+
     /// Its dimensions in millimetres.
     pub fn calipers(&self, tx: &Transaction) -> Result<Calipers> {
         let calipers = match &self.source {

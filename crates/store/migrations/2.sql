@@ -67,3 +67,14 @@ CREATE TABLE recent_fingerprints (
     posted BIGINT NOT NULL
 );
 CREATE INDEX unposted_fingerprints ON recent_fingerprints (shape) WHERE posted = 0;
+
+-- How a shape is related to another content, which may be of another library.
+DROP TABLE verdicts;
+CREATE TABLE verdicts (
+    shape BIGINT NOT NULL REFERENCES shapes ON DELETE CASCADE,
+    other BYTES NOT NULL,
+    any_scale BIGINT NOT NULL,
+    version BIGINT NOT NULL,
+    relation BYTES NOT NULL,
+    PRIMARY KEY (shape, other, any_scale)
+);

@@ -10,6 +10,8 @@ use super::bucket::{MAX_SHAPES, Posting, posting};
 const MAX_PARTNERS: usize = 12;
 /// Fewer shared hashes than about this are seldom more than a fillet.
 const MIN_EVIDENCE: f32 = 2.5;
+/// A verdict needs half of a model's surface, which seldom has fewer of its hinges than this.
+const MIN_STRENGTH: f32 = 0.12;
 
 /// Fingerprints that are held in memory with their postings.
 pub struct Pairs<'a> {
@@ -33,19 +35,23 @@ pub fn new(fingerprints: &'a [Fingerprint]) -> Self {
     Self { fingerprints, postings, starts, bits }
 }
 
-    /// The places of the fingerprints that may well share surface. A pair may come twice.
-    pub fn promising(&self) -> Vec<(usize, usize)> {
+    /// The places of the fingerprints that may well share surface, of the pairs that are `asked` for.
+    /// A pair may come twice.
+    pub fn promising(&self, asked: impl Fn(usize, usize) -> bool + Sync) -> Vec<(usize, usize)> {
         let partners = |own: usize| {
             let mut votes = FxHashMap::<usize, f32>::default();
             let lists = self.fingerprints[own].0.iter().map(|&hash| self.postings_of(hash));
             for list in lists.filter(|list| list.len() <= MAX_SHAPES) {
-                let others = list.iter().map(|&it| it as u32 as usize).filter(|&it| it != own);
+                let others = list.iter().map(|&it| it as u32 as usize).filter(|&it| it != own && asked(own, it));
                 others.for_each(|other| *votes.entry(other).or_default() += rarity(list.len() - 1));
             }
             let mut likely = Vec::from_iter(votes.into_iter().filter(|it| it.1 >= MIN_EVIDENCE));
             likely.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
             let pairs = likely.into_iter().take(MAX_PARTNERS).map(move |(other, _)| (own, other));
-            pairs.filter(|&pair| self.overlap(pair).is_promising())
+            pairs.filter(|&pair| {
+                let overlap = self.overlap(pair);
+                overlap.is_promising() && overlap.strength >= MIN_STRENGTH
+            })
         };
         (0..self.fingerprints.len()).into_par_iter().flat_map_iter(partners).collect()
     }
