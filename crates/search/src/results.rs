@@ -81,6 +81,9 @@ impl Score {
     }
 }
 
+/// What each retriever gives: a shape and its score.
+pub(crate) type Hit = (ShapeId, Score);
+
 /// The part of a model that a search found.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct FoundPart {

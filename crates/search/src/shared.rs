@@ -158,6 +158,7 @@ fn by_hinges(tx: &Transaction, plan: &Plan, found: &Sharers) -> Result<Vec<Match
         checked = with_surfaces(tx, &likely, |other| relate_by_hinges(example, other, weight))?;
     }
     let judge = |&(shape, overlap): &(ShapeId, Overlap)| {
+        log::trace!("shape {}: {overlap:?}", shape.0);
         let Some(&(_, relation)) = checked.iter().find(|it| it.0 == shape) else {
             return overlap.is_convincing().then_some(Match { shape, relation: None, merit: overlap.strength });
         };
