@@ -190,3 +190,20 @@ except KeyboardInterrupt:
         assert run.stdout.readline() == "Waiting for another scan\n"
         run.send_signal(signal.SIGINT)
         assert run.stdout.read().splitlines()[-1] == "3"
+
+
+def test_a_piece_and_a_scan_find_their_part(library):
+    part = trimesh.creation.icosphere(3)
+    part.vertices *= [30, 20, 12] + 4 * np.sin(3 * part.vertices[:, [1, 2, 0]] + 1)
+    part.export("models/part.stl")
+    library.index()
+    side = part.submesh([part.triangles_center[:, 2] > 0], append=True)
+    noise = np.random.default_rng(0).normal(0, 0.05, (8000, 3))
+    points = trimesh.sample.sample_surface(side, 8000, seed=0)[0] + noise
+    for example in [side.copy().apply_scale(3), points, trimesh.PointCloud(points)]:
+        first = library.search(example)[0]
+        assert (Path(first.path).name, first.verdict) == ("part.stl", "within")
+        assert first.shared == pytest.approx([1, side.area / part.area], abs=0.1)
+    assert "nothing distinctive" in library.search(points * [1, 1, 0]).note
+    with pytest.raises(akin3d.ModelError, match="n × 3"):
+        library.search(points[:, :2])

@@ -28,11 +28,18 @@ pub fn measure(location: &Path, shapes: u64) -> anyhow::Result<()> {
         store.write(|tx| {
             for number in batch {
                 let hashes = (0..Fingerprint::STORED).map(|_| {
-                    let borrowed = known.choose(&mut random).filter(|_| random.random_bool(BORROWED));
+                    let borrowed =
+                        known.choose(&mut random).filter(|_| random.random_bool(BORROWED));
                     borrowed.copied().unwrap_or_else(|| random.random())
                 });
-                let shape = tx.put_shape(Content(blake3::hash(&number.to_le_bytes()).into()), None)?;
-                tx.put_extract(shape, FINGERPRINT, VERSION, &Fingerprint(hashes.collect()).to_bytes())?;
+                let shape =
+                    tx.put_shape(Content(blake3::hash(&number.to_le_bytes()).into()), None)?;
+                tx.put_extract(
+                    shape,
+                    FINGERPRINT,
+                    VERSION,
+                    &Fingerprint(hashes.collect()).to_bytes(),
+                )?;
                 let path = &format!("made-up {number}").as_str().into();
                 tx.put_model(NewModel { path, file: None, shape, format: "", bytes: 0 })?;
             }

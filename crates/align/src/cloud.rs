@@ -44,7 +44,8 @@ impl Cloud {
         if points.len() < 2 * MIN_NEIGHBOURS {
             return None;
         }
-        let origin = DVec3::from([0, 1, 2].map(|axis| quantile(points.iter().map(|it| it[axis]), 0.5)));
+        let origin =
+            DVec3::from([0, 1, 2].map(|axis| quantile(points.iter().map(|it| it[axis]), 0.5)));
         let points: Vec<Vec3A> = points.iter().map(|point| (point - origin).as_vec3a()).collect();
         let size = 2.2 * quantile(points.iter().map(|point| point.length().into()), 0.9) as f32;
         if !size.is_normal() {
@@ -68,8 +69,10 @@ impl Cloud {
         let spacing = radius.min(size / 50.0);
         let centres = Grid::new(&points, spacing).one_in_each_cell();
         let patches = centres.par_iter().map(|&centre| grid.patch(centre));
-        let samples: Vec<Sample> = patches.filter(|it| it.neighbours >= least).map(|it| it.sample).collect();
-        let samples: Vec<Sample> = scattered(samples.len(), samples.len()).map(|at| samples[at]).collect();
+        let samples: Vec<Sample> =
+            patches.filter(|it| it.neighbours >= least).map(|it| it.sample).collect();
+        let samples: Vec<Sample> =
+            scattered(samples.len(), samples.len()).map(|at| samples[at]).collect();
         let spacing = if spacing < radius { spacing.max(radius / 2.0) } else { spacing };
         (samples.len() >= MIN_NEIGHBOURS).then_some(Self { origin, samples, spacing, noise })
     }
@@ -80,7 +83,8 @@ impl Cloud {
         for Sample { point, normal, .. } in &self.samples {
             let (u, v) = normal.any_orthonormal_pair();
             let first = mesh.vertices.len() as u32;
-            mesh.vertices.extend([u, v, -u, -v].map(|way| Vec3::from(point + 0.8 * self.spacing * way)));
+            mesh.vertices
+                .extend([u, v, -u, -v].map(|way| Vec3::from(point + 0.8 * self.spacing * way)));
             mesh.triangles.extend([[0, 1, 2], [0, 2, 3]].map(|it| it.map(|corner| first + corner)));
         }
         mesh
@@ -91,7 +95,10 @@ impl Cloud {
 fn scattered(total: usize, count: usize) -> impl Iterator<Item = usize> {
     let span = total.next_power_of_two();
     let step = (span as f64 * 0.618_033_988_7) as usize | 1;
-    (0..span).map(move |at| at.wrapping_mul(step) & (span - 1)).filter(move |&at| at < total).take(count)
+    (0..span)
+        .map(move |at| at.wrapping_mul(step) & (span - 1))
+        .filter(move |&at| at < total)
+        .take(count)
 }
 
 fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
@@ -145,7 +152,8 @@ impl Grid {
             }
         }
         let mean = sum / count as f32;
-        let [x, y, z] = [0, 1, 2].map(|axis| (squares[axis] / count as f32 - mean * mean[axis]).as_dvec3());
+        let [x, y, z] =
+            [0, 1, 2].map(|axis| (squares[axis] / count as f32 - mean * mean[axis]).as_dvec3());
         let (variances, axes) = akin3d_mesh::principal_axes(DMat3::from_cols(x, y, z));
         let normal = axes.z_axis.as_vec3a();
         // On an edge the plane cuts the corner, and the raw point is closer to the truth.

@@ -19,7 +19,12 @@ const SCENE_HINGES: usize = 1 << 15;
 const MAX_PLACEMENTS: usize = 512;
 
 /// The best poses from `a` to `b` that have one scale, if hinges that weigh `min_evidence` agree on them.
-pub fn best_poses(a: &Surface, b: &Surface, weight: impl Fn(u32) -> f32, min_evidence: f32) -> Vec<DAffine3> {
+pub fn best_poses(
+    a: &Surface,
+    b: &Surface,
+    weight: impl Fn(u32) -> f32,
+    min_evidence: f32,
+) -> Vec<DAffine3> {
     let found = poses(a.hinges(), b.hinges(), weight, MAX_POSES);
     let Some(best) = found.first().filter(|best| best.evidence >= min_evidence) else {
         return Vec::new();
@@ -33,7 +38,8 @@ pub fn best_poses(a: &Surface, b: &Surface, weight: impl Fn(u32) -> f32, min_evi
 
 /// Each pose that lays hinges of `part` on the outside of `scene`.
 pub fn placements(part: &Surface, scene: &Surface) -> Vec<DAffine3> {
-    let found = poses(part.hinges(), &Hinges::of(scene.mesh(), SCENE_HINGES), |_| 1.0, MAX_PLACEMENTS);
+    let found =
+        poses(part.hinges(), &Hinges::of(scene.mesh(), SCENE_HINGES), |_| 1.0, MAX_PLACEMENTS);
     let best = found.iter().map(|pose| pose.evidence).fold(0.0, f32::max);
     let is_inverted = part.outward != scene.outward;
     let is_likely = |pose: &&Pose| pose.inside_out == is_inverted && pose.evidence >= 0.2 * best;
@@ -48,7 +54,8 @@ pub fn shares_only_a_stand(a: &Surface, b: &Surface, comparison: &Comparison) ->
         let tolerance = Overlap::new(from, onto, scale_of(pose), 0.0).tolerance;
         let (mut hint, count) = (0, from.hinges().hashes().len().max(1));
         let landed = from.hinges().points().map(|point| pose.transform_point3(point).as_vec3a());
-        landed.filter(|&point| onto.bvh().reaches(point, tolerance, &mut hint)).count() as f32 / count as f32
+        landed.filter(|&point| onto.bvh().reaches(point, tolerance, &mut hint)).count() as f32
+            / count as f32
     };
     let pose = comparison.pose(a, b);
     Relation::from(comparison).is_partial()

@@ -67,14 +67,16 @@ mod surface;
 mod triangle;
 mod verdict;
 
-pub use compare::{compare, compare_with, relate, relate_by_hinges, verify, verify_transforms, verify_with};
+pub use compare::{
+    compare, compare_with, relate, relate_by_hinges, verify, verify_transforms, verify_with,
+};
 pub use comparison::{Change, ChangeKind, CompareOptions, Comparison};
 pub use hand::{Hand, hand};
 pub use links::{Judge, Link, link, link_across, link_candidates};
 pub use picture::picture;
 pub use pieces::{Occurrence, Piece, Wanted, split};
-pub use scan::{Scan, ScanFit, is_one_sided};
 pub use relation::Relation;
+pub use scan::{Scan, ScanFit, is_one_sided};
 pub use signature::{Precision, Signature};
 pub use surface::{Error, Surface};
 pub use verdict::Verdict;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use akin3d_mesh::glam::{DAffine3, DVec3};
-use akin3d_mesh::{weld, Bounds, Mesh, Scene};
+use akin3d_mesh::{Bounds, Mesh, Scene, weld};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -106,12 +106,15 @@ fn shells(mesh: &Mesh) -> Vec<Mesh> {
 
 /// A void is a closed shell inside another that is wound the other way. It is no part.
 fn without_voids(mut shells: Vec<Mesh>) -> Vec<Mesh> {
-    let mut solids = Vec::from_iter(shells.iter().map(|shell| (closed_volume(shell), shell.bounds())));
+    let mut solids =
+        Vec::from_iter(shells.iter().map(|shell| (closed_volume(shell), shell.bounds())));
     let measures = solids.clone();
-    let outward = solids.iter().map(|it| it.0).fold(0.0, |a: f64, b| if b.abs() > a.abs() { b } else { a });
+    let outward =
+        solids.iter().map(|it| it.0).fold(0.0, |a: f64, b| if b.abs() > a.abs() { b } else { a });
     solids.retain(|(volume, _)| volume * outward > 0.0);
     let mut is_void = measures.into_iter().map(|(volume, inner)| {
-        let encloses = |outer: &Bounds| outer.low.cmple(inner.low).all() && inner.high.cmple(outer.high).all();
+        let encloses =
+            |outer: &Bounds| outer.low.cmple(inner.low).all() && inner.high.cmple(outer.high).all();
         volume * outward < 0.0 && solids.iter().any(|(_, outer)| encloses(outer))
     });
     shells.retain(|_| is_void.next() == Some(false));
@@ -215,7 +218,8 @@ impl Wanted {
         poses.retain(|&pose| known.iter().all(|other| are_apart(pose, other.translation)));
         let compared = poses.par_iter().map(|&pose| compare_placed(&self.whole, everything, pose));
         let within = compared.filter(|it| it.verdict == Verdict::Within);
-        let mut found: Vec<_> = within.map(|comparison| Occurrence { name: String::new(), comparison }).collect();
+        let mut found: Vec<_> =
+            within.map(|comparison| Occurrence { name: String::new(), comparison }).collect();
         self.drop_repeats(&mut found);
         found
     }

@@ -105,7 +105,9 @@ impl Scan {
         let (samples, mut equations) = (&self.cloud.samples, Equations::default());
         let centre = samples.iter().map(|it| it.point).sum::<Vec3A>() / samples.len() as f32;
         let (unit, weight) = (self.diameter() / 3.0, (samples.len() as f32).recip());
-        samples.iter().for_each(|it| equations.add((it.point - centre) / unit, it.normal, 0.0, weight));
+        samples
+            .iter()
+            .for_each(|it| equations.add((it.point - centre) / unit, it.normal, 0.0, weight));
         // Noise tilts the normals, which looks like resistance.
         let tilt = f64::from(self.cloud.noise / self.cloud.spacing).powi(2) / 4.0;
         equations.free_motions(MIN_RESISTANCE + tilt) <= 1
@@ -123,7 +125,9 @@ impl Scan {
         for (kept, refined) in STAGES {
             let fine = (radius / 4.0).max(self.tolerance());
             poses = placing.best(poses, scored, (0.6 * radius).max(fine), kept);
-            poses.iter_mut().for_each(|pose| *pose = placing.refine(*pose, refined, (radius, fine)));
+            poses
+                .iter_mut()
+                .for_each(|pose| *pose = placing.refine(*pose, refined, (radius, fine)));
             (radius, scored) = (fine, 2 * refined);
         }
         let pose = placing.best(poses, MEASURED_SAMPLES, self.tolerance(), 1).pop()?;
@@ -202,11 +206,17 @@ struct Placing<'a> {
 impl Placing<'_> {
     /// The way from the part to `point`, and the part's normal there, if it is within `radius`.
     fn nearest(&self, point: Vec3A, radius: f32, hint: &mut usize) -> Option<(Vec3A, Vec3A)> {
-        let nearest = self.bvh.nearest_within(point / self.millimetres, radius / self.millimetres, hint)?;
+        let nearest =
+            self.bvh.nearest_within(point / self.millimetres, radius / self.millimetres, hint)?;
         Some((nearest.offset * self.millimetres, nearest.normal))
     }
 
-    fn distances(&self, pose: Affine3A, count: usize, radius: f32) -> impl Iterator<Item = Option<f32>> {
+    fn distances(
+        &self,
+        pose: Affine3A,
+        count: usize,
+        radius: f32,
+    ) -> impl Iterator<Item = Option<f32>> {
         let mut hint = 0;
         self.scan.cloud.samples.iter().take(count).map(move |sample| {
             Some(self.nearest(pose.transform_point3a(sample.point), radius, &mut hint)?.0.length())
@@ -221,13 +231,16 @@ impl Placing<'_> {
 
     /// The best `kept` poses that differ, of those that lay enough of the scan within `radius`.
     fn best(&self, poses: Vec<Affine3A>, count: usize, radius: f32, kept: usize) -> Vec<Affine3A> {
-        let mut scored = Vec::from_iter(poses.into_iter().map(|it| (self.score(it, count, radius), it)));
+        let mut scored =
+            Vec::from_iter(poses.into_iter().map(|it| (self.score(it, count, radius), it)));
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut best: Vec<Affine3A> = Vec::new();
         for (_, pose) in scored.into_iter().filter(|it| it.0 >= 0.45) {
             let is_alike = |other: &Affine3A| {
                 let mut points = self.scan.cloud.samples.iter().take(4).map(|it| it.point);
-                points.all(|it| pose.transform_point3a(it).distance(other.transform_point3a(it)) < radius)
+                points.all(|it| {
+                    pose.transform_point3a(it).distance(other.transform_point3a(it)) < radius
+                })
             };
             if best.len() < kept && !best.iter().any(is_alike) {
                 best.push(pose);
@@ -238,7 +251,8 @@ impl Placing<'_> {
 
     /// Point-to-plane ICP with Tukey's biweight, whose radius shrinks from the first to the second.
     fn refine(&self, mut pose: Affine3A, count: usize, (mut radius, fine): (f32, f32)) -> Affine3A {
-        let mut samples = Vec::from_iter(self.scan.cloud.samples.iter().take(count).map(|it| (it, 0)));
+        let mut samples =
+            Vec::from_iter(self.scan.cloud.samples.iter().take(count).map(|it| (it, 0)));
         let unit = self.scan.diameter() / 3.0;
         for _ in 0..MAX_ICP_STEPS {
             let (mut equations, reach) = (Equations::default(), 1.5 * radius.max(fine));
@@ -248,7 +262,12 @@ impl Placing<'_> {
                 // The far side of a thin wall is parallel too, but the wall's edge is not.
                 let facing = normal.dot(pose.transform_vector3a(sample.normal)).powi(2);
                 let weight = (1.0 - offset.length_squared() / (reach * reach)).powi(2) * facing;
-                equations.add((point - pose.translation) / unit, normal, offset.dot(normal) / unit, weight);
+                equations.add(
+                    (point - pose.translation) / unit,
+                    normal,
+                    offset.dot(normal) / unit,
+                    weight,
+                );
             }
             let (step, moved) = equations.solve(false);
             pose.matrix3 = step.as_affine3a().matrix3 * pose.matrix3;

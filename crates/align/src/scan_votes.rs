@@ -45,7 +45,8 @@ impl Frame {
                 return None;
             }
             let outward = way.truncate() / radius;
-            let local = [outward.dot(normal.truncate()), outward.perp_dot(normal.truncate()), normal.z];
+            let local =
+                [outward.dot(normal.truncate()), outward.perp_dot(normal.truncate()), normal.z];
             let normal = local.into_iter().fold(0, |cell, it| 5 * cell + (2.0 * it + 2.5) as usize);
             let place = radius as usize * (2 * STEPS + 1) + height as usize;
             let spin = (outward.to_angle() / TAU + 1.0) * SPINS as f32 + 0.5;
@@ -67,17 +68,21 @@ pub struct PairTable {
 impl PairTable {
     pub fn new(samples: &[Sample], diameter: f32) -> Self {
         let (samples, step) = (&samples[..samples.len().min(SCAN_POINTS)], diameter / STEPS as f32);
-        let either_way = |it: &Sample| [it.normal, -it.normal].map(|normal| Frame::new(it.point, normal));
+        let either_way =
+            |it: &Sample| [it.normal, -it.normal].map(|normal| Frame::new(it.point, normal));
         let frames: Vec<Frame> = samples.iter().flat_map(either_way).collect();
         let mut entries = Vec::new();
         for (number, frame) in frames.iter().enumerate() {
             let features = frame.features(samples, step);
-            entries.extend(features.map(|(cell, spin)| (cell << 16 | (number * SPINS + spin)) as u64));
+            entries
+                .extend(features.map(|(cell, spin)| (cell << 16 | (number * SPINS + spin)) as u64));
         }
         entries.sort_unstable();
         entries.dedup();
         let (mut starts, mut pairs) = (Vec::with_capacity(CELLS + 1), Vec::new());
-        for bucket in entries.chunk_by(|a, b| a >> 16 == b >> 16).filter(|it| it.len() <= MAX_BUCKET) {
+        for bucket in
+            entries.chunk_by(|a, b| a >> 16 == b >> 16).filter(|it| it.len() <= MAX_BUCKET)
+        {
             starts.resize((bucket[0] >> 16) as usize + 1, pairs.len() as u32);
             pairs.extend(bucket.iter().map(|&entry| entry as u16));
         }
@@ -93,11 +98,16 @@ impl PairTable {
         for reference in part.iter().filter(|it| it.normal != Vec3A::ZERO).take(REFERENCES) {
             let frame = Frame::new(reference.point, reference.normal);
             features.clear();
-            features.extend(frame.features(others, self.step).map(|(cell, spin)| (cell * SPINS + spin) as u32));
+            features.extend(
+                frame.features(others, self.step).map(|(cell, spin)| (cell * SPINS + spin) as u32),
+            );
             features.sort_unstable();
             features.dedup();
-            for (cell, spin) in features.iter().map(|&it| (it as usize / SPINS, it as usize % SPINS)) {
-                for &pair in &self.pairs[self.starts[cell] as usize..self.starts[cell + 1] as usize] {
+            for (cell, spin) in
+                features.iter().map(|&it| (it as usize / SPINS, it as usize % SPINS))
+            {
+                for &pair in &self.pairs[self.starts[cell] as usize..self.starts[cell + 1] as usize]
+                {
                     let pair = usize::from(pair);
                     tally[pair / SPINS * SPINS + spin.wrapping_sub(pair) % SPINS] += 1;
                 }

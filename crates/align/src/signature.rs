@@ -1,7 +1,7 @@
 //! A few numbers that no rigid transform, reflection or change of triangulation alters.
 
 use akin3d_mesh::glam::DVec3;
-use akin3d_mesh::{without_doubled_faces, Mesh, Moments, Scene, principal_axes};
+use akin3d_mesh::{Mesh, Moments, Scene, principal_axes, without_doubled_faces};
 use bytemuck::{Pod, Zeroable};
 
 use crate::higher_moments::HigherMoments;

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use akin3d_fingerprint::{Fingerprint, Hinges};
 use akin3d_mesh::glam::{DAffine3, DMat3, DVec3, Vec3, Vec3A};
-use akin3d_mesh::{weld, without_doubled_faces, Mesh, Moments, Scene, principal_axes};
+use akin3d_mesh::{Mesh, Moments, Scene, principal_axes, weld, without_doubled_faces};
 use rayon::prelude::*;
 
 use crate::bvh::{Bvh, span};
@@ -185,7 +185,8 @@ impl Surface {
 
     /// Those of the object in it, since floors and supports are shared by unrelated models.
     pub(crate) fn hinges(&self) -> &Hinges {
-        self.hinges.get_or_init(|| Hinges::of(&akin3d_litter::object(&self.mesh), Fingerprint::QUERIED))
+        self.hinges
+            .get_or_init(|| Hinges::of(&akin3d_litter::object(&self.mesh), Fingerprint::QUERIED))
     }
 
     pub(crate) fn bvh(&self) -> &Bvh {

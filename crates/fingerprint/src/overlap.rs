@@ -53,7 +53,12 @@ impl Overlap {
         // A stock part's later hashes seem rare, as only the plainest models have room for them.
         let telling = shared.len().min(TELLING_HASHES);
         let common = counts.take(telling).filter(|&shapes| shapes >= STOCK_SHAPES).count();
-        Self { evidence, containment, strength, is_stock: telling >= 4 && 10 * common >= 9 * telling }
+        Self {
+            evidence,
+            containment,
+            strength,
+            is_stock: telling >= 4 && 10 * common >= 9 * telling,
+        }
     }
 
     /// Whether the two may well share surface, so that it is worth reading their files.

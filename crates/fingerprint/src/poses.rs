@@ -54,13 +54,14 @@ pub fn poses(from: &Hinges, onto: &Hinges, weight: impl Fn(u32) -> f32, count: u
     }
     // A hinge that each mesh has once is the likeliest to be matched rightly.
     let mut seeds: Vec<usize> = (0..voters.len()).collect();
-    let doubt = |it: &Voter| (it.targets.len() * from.places[&it.hash].len()) as f32 / weight(it.hash);
+    let doubt =
+        |it: &Voter| (it.targets.len() * from.places[&it.hash].len()) as f32 / weight(it.hash);
     seeds.sort_by_cached_key(|&seed| doubt(&voters[seed]).to_bits());
 
     let (mut found, mut explained, mut failed) = (Vec::new(), FxHashSet::default(), 0);
-    let matches = seeds.into_iter().flat_map(|seed| {
-        (0..voters[seed].targets.len()).map(move |target| (seed, target))
-    });
+    let matches = seeds
+        .into_iter()
+        .flat_map(|seed| (0..voters[seed].targets.len()).map(move |target| (seed, target)));
     for (seed, target) in matches {
         if failed >= MAX_FAILED_SEEDS || found.len() >= 4 * count + 8 {
             break;
@@ -80,13 +81,23 @@ pub fn poses(from: &Hinges, onto: &Hinges, weight: impl Fn(u32) -> f32, count: u
     // Of two poses that are about as good, one without a reflection or a reversal is the likelier.
     let merit = |pose: &Pose| {
         let is_mirrored = pose.transform.matrix3.determinant() < 0.0;
-        pose.evidence * if pose.inside_out { 0.5 } else if is_mirrored { 0.9 } else { 1.0 }
+        pose.evidence
+            * if pose.inside_out {
+                0.5
+            } else if is_mirrored {
+                0.9
+            } else {
+                1.0
+            }
     };
     found.sort_by(|a, b| merit(&b.0).total_cmp(&merit(&a.0)));
     // A rough pose may get some of the votes of a good one.
     let mut taken = FxHashSet::default();
-    found.retain(|(_, votes)| 2 * votes.iter().filter(|&&it| taken.insert(it)).count() > votes.len());
-    let placed = |(pose, _): (Pose, _)| Pose { transform: in_files(pose.transform, from, onto), ..pose };
+    found.retain(|(_, votes)| {
+        2 * votes.iter().filter(|&&it| taken.insert(it)).count() > votes.len()
+    });
+    let placed =
+        |(pose, _): (Pose, _)| Pose { transform: in_files(pose.transform, from, onto), ..pose };
     found.into_iter().take(count).map(placed).collect()
 }
 
@@ -139,7 +150,11 @@ fn vote(transform: &Affine3A, seed: Vec3A, voter: &Voter) -> Option<usize> {
 }
 
 /// Refits `rough` to matches that lie far apart. Returns it with each voter and target that agree.
-fn grow(rough: Affine3A, seed: &Voter, voters: &[Voter]) -> Option<(Affine3A, Vec<(usize, usize)>)> {
+fn grow(
+    rough: Affine3A,
+    seed: &Voter,
+    voters: &[Voter],
+) -> Option<(Affine3A, Vec<(usize, usize)>)> {
     let agrees = |it: &Voter| it.hash != seed.hash && vote(&rough, seed.centre, it).is_some();
     if !voters.iter().step_by(voters.len().div_ceil(EARLY_VOTERS)).any(agrees) {
         return None;
@@ -155,7 +170,8 @@ fn grow(rough: Affine3A, seed: &Voter, voters: &[Voter]) -> Option<(Affine3A, Ve
             best = (fitted, votes);
         }
     }
-    (best.1.chunk_by(|a, b| voters[a.0].hash == voters[b.0].hash).count() >= MIN_VOTES).then_some(best)
+    (best.1.chunk_by(|a, b| voters[a.0].hash == voters[b.0].hash).count() >= MIN_VOTES)
+        .then_some(best)
 }
 
 /// The transform that the widest triangle of matched corners gives.

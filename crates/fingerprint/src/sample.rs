@@ -73,7 +73,8 @@ pub fn sample(mesh: &Mesh, count: usize) -> (Vec<u32>, Vec<Ranked>, f32) {
         if hashes.len() == count || triangles >= MAX_TRIANGLES.min(ranks.len()) {
             return (hashes, found, unit);
         }
-        triangles = MAX_TRIANGLES.min(triangles * (3 * count / (2 * hashes.len() + 1)).clamp(2, 16));
+        triangles =
+            MAX_TRIANGLES.min(triangles * (3 * count / (2 * hashes.len() + 1)).clamp(2, 16));
     }
 }
 
@@ -118,7 +119,11 @@ fn rank([a, b, c]: [Vec3A; 3]) -> f32 {
     let height = (b - a).cross(c - a).length_squared() * per_longest;
     let sides = u64::from(step(shortest * per_longest) << 16 | step(middle * per_longest));
     let random = uniform((mix(mix(2, sides), 2) >> 32) as u32);
-    if height > MIN_ASPECT * MIN_ASPECT * longest { fourth_power(random) / height } else { f32::INFINITY }
+    if height > MIN_ASPECT * MIN_ASPECT * longest {
+        fourth_power(random) / height
+    } else {
+        f32::INFINITY
+    }
 }
 
 /// A finite rank that about `count` of `ranks` do not exceed.

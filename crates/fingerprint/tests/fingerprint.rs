@@ -13,7 +13,8 @@ fn sculpture(seed: u32, side: u32) -> Mesh {
         DVec3::new(f64::from(at / side), f64::from(at % side), 0.0) + lump
     };
     let cells = (0..side * (side - 1)).filter(|at| at % side < side - 1);
-    let triangles = cells.flat_map(|at| [[at, at + side, at + 1], [at + 1, at + side, at + side + 1]]);
+    let triangles =
+        cells.flat_map(|at| [[at, at + side, at + 1], [at + 1, at + side, at + side + 1]]);
     Mesh::from_points(&Vec::from_iter((0..side * side).map(point)), triangles.collect())
 }
 
@@ -65,7 +66,8 @@ fn hinges_that_hundreds_of_shapes_have_are_no_evidence() {
 fn matched_hinges_give_each_placement_with_its_scale_and_hand() {
     let part = sculpture(3, 12);
     let placements = [[1.0; 3], [3.0; 3], [-0.5, 0.5, 0.5]].map(DVec3::from);
-    let placements = [0, 1, 2].map(|at| random_pose(at as u64) * DAffine3::from_scale(placements[at]));
+    let placements =
+        [0, 1, 2].map(|at| random_pose(at as u64) * DAffine3::from_scale(placements[at]));
     let mut plate = sculpture(4, 20);
     placements.iter().for_each(|&placement| plate.append(&part, placement));
     let found = poses(&Hinges::of(&part, 1024), &Hinges::of(&plate, 4096), |_| 1.0, 8);

@@ -123,7 +123,6 @@ impl Error {
     }
 }
 
-
 /// Turns a panic into an error, so that a dependency that panics on one file does not end a scan.
 pub(crate) fn catch_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     catch_unwind(AssertUnwindSafe(work))

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use akin3d_mesh::Scene;
 
-use crate::kind::holds_only_points;
 use crate::disk::{read_bytes, size_of_file};
+use crate::kind::holds_only_points;
 use crate::{Error, Folder, Format, Kind, ModelFile, archive, kind_of};
 
 impl ModelFile {

@@ -33,8 +33,8 @@ mod state;
 
 pub use collection::Collection;
 pub use index::{Candidates, Index, Probe, ShapeFilter};
-pub use postings::{Pairs, Sharers, sharers, update_postings};
 pub use pairs::each_similar_pair;
+pub use postings::{Pairs, Sharers, sharers, update_postings};
 pub use state::forget_progress;
 
 /// The index that suits `store`.

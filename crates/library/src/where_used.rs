@@ -92,7 +92,8 @@ impl Library {
             let mut found = wanted.find_in(&scene, sharing.contains(&copies.shape.id));
             // A file that is nothing but the next size up does not use the part.
             if found.len() == 1 && undivided.contains(&copies.shape.id) {
-                let is_use = |verdict: Verdict| verdict.is_duplicate() || verdict == Verdict::Within;
+                let is_use =
+                    |verdict: Verdict| verdict.is_duplicate() || verdict == Verdict::Within;
                 found.retain(|occurrence| is_use(occurrence.comparison.verdict));
             }
             Ok(found)

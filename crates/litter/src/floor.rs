@@ -48,9 +48,10 @@ fn as_floor(mesh: &Mesh, shell: &[usize], normal: Vec3) -> Option<Vec<bool>> {
         let [a, b, c] = corners(mesh, triangle).map(turn);
         (b - a).truncate().perp_dot((c - a).truncate()) / 2.0
     };
-    let (up, down) = shell.iter().map(facing).fold((0.0, 0.0), |(up, down), area: f32| {
-        (up + area.max(0.0), down - area.min(0.0))
-    });
+    let (up, down) = shell
+        .iter()
+        .map(facing)
+        .fold((0.0, 0.0), |(up, down), area: f32| (up + area.max(0.0), down - area.min(0.0)));
     let covered = f32::max(up, down);
     let (width, thickness) = (covered.sqrt(), floor.size().z);
     if thickness > SLAB * width {
@@ -63,7 +64,8 @@ fn as_floor(mesh: &Mesh, shell: &[usize], normal: Vec3) -> Option<Vec<bool>> {
     let (above, below) = (object.high.z - floor.high.z, floor.low.z - object.low.z);
     let stands = above.min(below) <= MAX_SINKING * above.max(below);
     let centre = object.centre().truncate();
-    let is_over = centre.cmpge(floor.low.truncate()).all() && centre.cmple(floor.high.truncate()).all();
+    let is_over =
+        centre.cmpge(floor.low.truncate()).all() && centre.cmple(floor.high.truncate()).all();
     let cover = if thickness <= SHEET * width { SHEET_COVER } else { SLAB_COVER };
     let points = || rest.iter().flat_map(|&it| corners(mesh, it)).map(|it| turn(it).truncate());
     let is_floor = stands
@@ -79,7 +81,8 @@ fn footprint<Points: Iterator<Item = Vec2>>(points: impl Fn() -> Points) -> f32 
     let areas = (0..TURNS).map(|turn| {
         let turn = Vec2::from_angle(std::f32::consts::FRAC_PI_2 * turn as f32 / TURNS as f32);
         let turned = points().map(|point| turn.rotate(point));
-        let (low, high) = turned.fold((Vec2::MAX, Vec2::MIN), |(low, high), it| (low.min(it), high.max(it)));
+        let (low, high) =
+            turned.fold((Vec2::MAX, Vec2::MIN), |(low, high), it| (low.min(it), high.max(it)));
         (high - low).element_product()
     });
     areas.fold(f32::MAX, f32::min)

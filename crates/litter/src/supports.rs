@@ -129,7 +129,8 @@ fn standing(mesh: &Mesh, tubes: &[Vec<usize>], up: Vec3) -> Option<Vec<bool>> {
     let width = median(pillars.iter().map(|(_, it)| it.size().truncate().max_element()));
     let ground = median(pillars.iter().map(|(_, it)| it.low.z));
     pillars.retain(|(_, it)| {
-        it.size().truncate().max_element() <= 3.0 * width && (it.low.z - ground).abs() <= 2.0 * width
+        it.size().truncate().max_element() <= 3.0 * width
+            && (it.low.z - ground).abs() <= 2.0 * width
     });
     // Legs, columns, pins and spokes end at one or two heights.
     let mut tops: Vec<f32> = pillars.iter().map(|(_, it)| it.high.z).collect();
@@ -194,7 +195,12 @@ impl Axes {
 
     /// Whether a group of triangles is a cap, joint, tip or brace: no thicker than a pillar or two,
     /// and starting on one.
-    fn holds_fitting(&self, mesh: &Mesh, group: &[usize], turn: impl Fn(Vec3) -> Vec3 + Copy) -> bool {
+    fn holds_fitting(
+        &self,
+        mesh: &Mesh,
+        group: &[usize],
+        turn: impl Fn(Vec3) -> Vec3 + Copy,
+    ) -> bool {
         const MAX_TRIANGLES: usize = 2000;
         if group.len() > MAX_TRIANGLES {
             return false;
@@ -206,7 +212,8 @@ impl Axes {
         let start = farthest(turn(corners(mesh, group[0])[0]));
         let end = farthest(start);
         let along = (end - start).normalize_or_zero();
-        let is_thin = points().all(|point| (point - start).cross(along).length() <= 1.5 * self.width);
+        let is_thin =
+            points().all(|point| (point - start).cross(along).length() <= 1.5 * self.width);
         let is_short = start.distance(end) <= 2.0 * REACH * self.width;
         let is_brace = self.touches(start) && self.touches(end);
         is_thin && (is_brace || is_short && points().any(|point| self.touches(point)))

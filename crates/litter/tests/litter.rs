@@ -1,8 +1,8 @@
 //! Litter is put around generated shapes, which must come back as they were.
 
 use akin3d_litter::object;
-use akin3d_mesh::glam::{DAffine3, DVec3};
 use akin3d_mesh::Mesh;
+use akin3d_mesh::glam::{DAffine3, DVec3};
 use akin3d_shapes::{FAMILIES, assembly, random_pose};
 
 fn object_area(mesh: &Mesh, seed: u64) -> f64 {
@@ -15,13 +15,16 @@ fn figure(seed: u64, lift: f64) -> Mesh {
     let bounds = mesh.bounds();
     let foot = mesh.origin + bounds.centre().with_z(bounds.low.z).as_dvec3();
     let scale = DAffine3::from_scale(DVec3::splat(40.0 / f64::from(bounds.size().length())));
-    mesh.transformed(DAffine3::from_translation(lift * DVec3::Z) * scale * DAffine3::from_translation(-foot))
+    mesh.transformed(
+        DAffine3::from_translation(lift * DVec3::Z) * scale * DAffine3::from_translation(-foot),
+    )
 }
 
 fn add_box(mesh: &mut Mesh, foot: [f64; 3], sides: [f64; 3]) {
     let corner = |at: u32| DVec3::from([1, 2, 4].map(|bit| f64::from(at & bit != 0)));
     let points = (0..8).map(|at| (corner(at) - DVec3::new(0.5, 0.5, 0.0)) * DVec3::from(sides));
-    let quads = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
+    let quads =
+        [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
     let triangles = quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
     let solid = Mesh::from_points(&Vec::from_iter(points), triangles.collect());
     mesh.append(&solid, DAffine3::from_translation(foot.into()));
@@ -81,7 +84,8 @@ fn a_colonnade_keeps_its_columns_and_a_pair_keeps_its_far_half() {
 
 #[test]
 fn everyday_things_have_no_litter() {
-    for (family, seed) in FAMILIES.iter().flat_map(|family| (0..8).map(move |seed| (family, seed))) {
+    for (family, seed) in FAMILIES.iter().flat_map(|family| (0..8).map(move |seed| (family, seed)))
+    {
         let mesh = family.generate(seed);
         let left = object_area(&mesh, seed) / mesh.area();
         assert!((left - 1.0).abs() < 1e-4, "{} {seed}: {left}", family.name);

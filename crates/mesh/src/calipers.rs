@@ -56,7 +56,8 @@ impl Calipers {
         let ratios = part.log_ratios(self);
         let is_possible = ratios.iter().all(|&it| it > -0.15) && ratios[0] < 0.5 && ratios[1] < 0.7;
         let costs = ratios.into_iter().zip([1.0, 1.0, 0.4]);
-        is_possible.then(|| costs.map(|(it, weight)| if it < 0.0 { -2.0 * it } else { weight * it }).sum())
+        is_possible
+            .then(|| costs.map(|(it, weight)| if it < 0.0 { -2.0 * it } else { weight * it }).sum())
     }
 
     /// The logarithm of each width over that of `other`.

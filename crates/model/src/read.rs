@@ -48,7 +48,9 @@ impl ReadModel {
 
     /// Like [`ReadModel::of`], but also takes a point cloud, which is given the format PLY.
     pub fn of_example(file: ModelFile) -> Result<Self, ReadError> {
-        let Some(points) = formats::read_points(&file.bytes, &file.path)? else { return Self::of(file) };
+        let Some(points) = formats::read_points(&file.bytes, &file.path)? else {
+            return Self::of(file);
+        };
         let scene = Scan::of_points(&points).ok_or(ReadError::TooFewPoints)?.splats().into();
         let (format, bytes) = (Format::Ply, file.bytes.len() as u64);
         let content = own_content(format, &file.bytes);

@@ -26,7 +26,8 @@ impl<'a> Geometry<'a> {
     pub fn of_mesh(mesh: Cow<'a, Mesh>) -> Self {
         // Most meshes come from files of 32-bit numbers.
         let farthest = mesh.origin.length() + f64::from(mesh.bounds().size().length());
-        let precision = Precision { rounding: farthest * f64::from(f32::EPSILON), ..Precision::default() };
+        let precision =
+            Precision { rounding: farthest * f64::from(f32::EPSILON), ..Precision::default() };
         let (cleaned, scan, surface) = Default::default();
         Self { mesh, precision, is_partial: false, is_cloud: false, cleaned, scan, surface }
     }
@@ -67,12 +68,15 @@ impl<'a> Geometry<'a> {
     /// `None` where no verdict on it would be sure.
     pub fn surface(&self) -> Option<&Surface> {
         let is_whole = !self.is_cloud && !self.is_partial;
-        self.surface.get_or_init(|| is_whole.then(|| Surface::new(&self.mesh, self.precision).ok())?).as_ref()
+        self.surface
+            .get_or_init(|| is_whole.then(|| Surface::new(&self.mesh, self.precision).ok())?)
+            .as_ref()
     }
 
     /// It as a scan, if it is a point cloud or may be a scan of one side.
     pub fn scan(&self) -> Option<&Scan> {
-        let of_mesh = || is_one_sided(&self.mesh).then(|| Scan::of_mesh(&self.mesh, self.precision.unit))?;
+        let of_mesh =
+            || is_one_sided(&self.mesh).then(|| Scan::of_mesh(&self.mesh, self.precision.unit))?;
         self.scan.get_or_init(of_mesh).as_ref()
     }
 }

@@ -43,7 +43,8 @@ impl<'a> Plan<'a> {
     /// Whether it has one example, and leaves the way of ranking to the program.
     pub fn is_plain(&self) -> bool {
         let Query { method, ranking, parts, .. } = self.query;
-        let is_default = *method == Method::Default && ranking.descriptors.is_none() && ranking.norm.is_none();
+        let is_default =
+            *method == Method::Default && ranking.descriptors.is_none() && ranking.norm.is_none();
         is_default && !parts && self.examples.len() == 1
     }
 

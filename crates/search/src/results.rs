@@ -65,7 +65,9 @@ impl Score {
         Some(match verdict {
             Verdict::Mirrored => "mirror image".into(),
             Verdict::Different => format!("shares {own:.0}% and {other:.0}%{hand}"),
-            Verdict::Within | Verdict::Contains => format!("{verdict}, {own:.0}% and {other:.0}%{hand}"),
+            Verdict::Within | Verdict::Contains => {
+                format!("{verdict}, {own:.0}% and {other:.0}%{hand}")
+            }
             verdict => format!("{verdict}{hand}"),
         })
     }

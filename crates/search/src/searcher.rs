@@ -10,8 +10,8 @@ use crate::parts;
 use crate::parts::Parts;
 use crate::plan::Plan;
 use crate::query::Query;
-use crate::shared::Shared;
 use crate::results::{Found, Score, SearchResults};
+use crate::shared::Shared;
 use crate::similar::Similar;
 use crate::target::Located;
 use crate::verify;
@@ -72,7 +72,12 @@ impl Searcher<'_> {
     }
 
     /// The default method needs only the rows near its examples, and `also` some others. Any other looks at all.
-    pub(crate) fn retrieve(&self, plan: &Plan, filter: Option<ShapeFilter>, also: &[ShapeId]) -> Result<Candidates> {
+    pub(crate) fn retrieve(
+        &self,
+        plan: &Plan,
+        filter: Option<ShapeFilter>,
+        also: &[ShapeId],
+    ) -> Result<Candidates> {
         let Query { method, ranking, count, same_size, .. } = plan.query;
         if *method != Method::Default || ranking.norm.is_some() || *same_size {
             let collection = self.index.all(self.tx, &plan.columns, ranking.norm)?;
@@ -80,7 +85,12 @@ impl Searcher<'_> {
         }
         let probe = Probe {
             examples: plan.vectors.iter().map(Vec::as_slice).collect(),
-            members: plan.examples.iter().filter_map(Located::stored_shape).chain(also.iter().copied()).collect(),
+            members: plan
+                .examples
+                .iter()
+                .filter_map(Located::stored_shape)
+                .chain(also.iter().copied())
+                .collect(),
             count: *count,
             filter,
         };

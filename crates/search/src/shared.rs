@@ -55,7 +55,8 @@ impl Match {
     /// shares too little for a verdict.
     fn order(&self, other: &Self) -> Ordering {
         let class = |it: &Self| {
-            let (verdict, mirrored) = it.relation.map_or((Verdict::Within, false), |it| (it.verdict, it.mirrored));
+            let (verdict, mirrored) =
+                it.relation.map_or((Verdict::Within, false), |it| (it.verdict, it.mirrored));
             (verdict == Verdict::Different, mirrored, verdict.min(Verdict::Within))
         };
         // Copies are equally good, and go by their distances and paths.
@@ -94,7 +95,9 @@ impl Shared {
             matches.retain(|it| it.relation.is_some_and(|it| (it.scale - 1.0).abs() < 0.01));
         }
         let mut found = Self { matches, hashes, sharers, ..Self::default() };
-        if found.matches.is_empty() && let Some(scan) = example.scan(tx)? {
+        if found.matches.is_empty()
+            && let Some(scan) = example.scan(tx)?
+        {
             if scan.is_distinctive() {
                 found.matches = under_scan(tx, plan, scan)?;
                 found.is_scan = !found.matches.is_empty();
@@ -115,17 +118,28 @@ impl Shared {
     }
 
     /// Turns the relations that rest on a stock part, such as a standard base, into `different`.
-    pub fn drop_stock(&self, tx: &Transaction, relations: &mut HashMap<ShapeId, Relation>) -> Result<()> {
-        let partial = Vec::from_iter(relations.iter().filter(|it| it.1.is_partial()).map(|it| *it.0));
+    pub fn drop_stock(
+        &self,
+        tx: &Transaction,
+        relations: &mut HashMap<ShapeId, Relation>,
+    ) -> Result<()> {
+        let partial =
+            Vec::from_iter(relations.iter().filter(|it| it.1.is_partial()).map(|it| *it.0));
         if partial.is_empty() {
             return Ok(());
         }
-        Ok(tx.each_fingerprint(VERSION, Fingerprints::Of(Scope::These(&partial)), |shape, bytes| {
-            let count = |hash| self.sharers.count(hash);
-            if Overlap::of(&self.hashes, &Fingerprint::from_bytes(bytes).0, count).is_only_stock() {
-                relations.insert(shape, Relation::DIFFERENT);
-            }
-        })?)
+        Ok(tx.each_fingerprint(
+            VERSION,
+            Fingerprints::Of(Scope::These(&partial)),
+            |shape, bytes| {
+                let count = |hash| self.sharers.count(hash);
+                if Overlap::of(&self.hashes, &Fingerprint::from_bytes(bytes).0, count)
+                    .is_only_stock()
+                {
+                    relations.insert(shape, Relation::DIFFERENT);
+                }
+            },
+        )?)
     }
 
     /// The matches and the `hits` that were found to be related, best first, in tiers of equals.
@@ -133,7 +147,8 @@ impl Shared {
     pub fn in_tiers(&self, hits: &[Hit]) -> Vec<Vec<Match>> {
         let related = |(shape, score): &Hit| {
             let Score { verdict, shared, mirrored, .. } = *score;
-            let relation = Relation { verdict: verdict?, shared: shared?, mirrored, ..Relation::IDENTICAL };
+            let relation =
+                Relation { verdict: verdict?, shared: shared?, mirrored, ..Relation::IDENTICAL };
             Some(Match::new(*shape, relation, 0.0))
         };
         let mut all = self.matches.clone();
@@ -160,7 +175,11 @@ fn by_hinges(tx: &Transaction, plan: &Plan, found: &Sharers) -> Result<Vec<Match
     let judge = |&(shape, overlap): &(ShapeId, Overlap)| {
         log::trace!("shape {}: {overlap:?}", shape.0);
         let Some(&(_, relation)) = checked.iter().find(|it| it.0 == shape) else {
-            return overlap.is_convincing().then_some(Match { shape, relation: None, merit: overlap.strength });
+            return overlap.is_convincing().then_some(Match {
+                shape,
+                relation: None,
+                merit: overlap.strength,
+            });
         };
         let least = if overlap.is_stock { Relation::WHOLLY } else { MIN_SHARE };
         let relation = relation.filter(|it| it.shared.iter().any(|&share| share >= least))?;
@@ -179,17 +198,23 @@ fn under_scan(tx: &Transaction, plan: &Plan, scan: &Scan) -> Result<Vec<Match>> 
     })?;
     near.retain(|(shape, _)| Some(*shape) != plan.examples[0].stored_shape());
     if !plan.matcher.allows_all() {
-        let mut allowed = plan.matcher.shapes(tx, Scope::These(&Vec::from_iter(near.iter().map(|it| it.0))))?;
+        let mut allowed =
+            plan.matcher.shapes(tx, Scope::These(&Vec::from_iter(near.iter().map(|it| it.0))))?;
         allowed.sort_unstable();
         near.retain(|(shape, _)| allowed.binary_search(shape).is_ok());
     }
     near.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
     near.truncate(MAX_SCANNED);
-    let fits = with_surfaces(tx, &Vec::from_iter(near.iter().map(|it| it.0)), |part| scan.fit(part))?;
+    let fits =
+        with_surfaces(tx, &Vec::from_iter(near.iter().map(|it| it.0)), |part| scan.fit(part))?;
     let judge = |&(shape, misfit): &(ShapeId, f32)| {
         let fit = fits.iter().find(|it| it.0 == shape)?.1.as_ref()?;
         // A scan of a short screw may lie on a long one too.
-        Some(Match { shape, relation: Some((&fit.comparison).into()), merit: fit.closeness - 0.1 * misfit })
+        Some(Match {
+            shape,
+            relation: Some((&fit.comparison).into()),
+            merit: fit.closeness - 0.1 * misfit,
+        })
     };
     Ok(near.iter().filter_map(judge).collect())
 }
@@ -212,7 +237,9 @@ fn with_surfaces<T: Send>(
     copies.iter().for_each(|it| log::trace!("checking {}", it.path()));
     let work = |_: &Copies, scene: Scene| Ok(Surface::of(scene).ok().map(|surface| work(&surface)));
     with_scenes(&copies, ("Checking", &mut unobserved), work, |batch| {
-        done.extend(batch.into_iter().filter_map(|(place, it)| Some((copies[place].shape.id, it?))));
+        done.extend(
+            batch.into_iter().filter_map(|(place, it)| Some((copies[place].shape.id, it?))),
+        );
         Ok(())
     })?;
     log::debug!("checked {} of {} candidates on their geometry", done.len(), shapes.len());

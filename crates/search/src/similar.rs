@@ -171,7 +171,9 @@ impl<'a> Similar<'a> {
         let wanted = liked.iter().map(|it| it.calipers(self.tx)).collect::<Result<Vec<_>>>()?;
         let mut ratios = vec![0.0; collection.rows()];
         self.tx.each_shape_width(None, |shape, widths, extents| {
-            if let Some((row, size)) = collection.row_of(shape).zip(sizes::calipers(widths, extents)) {
+            if let Some((row, size)) =
+                collection.row_of(shape).zip(sizes::calipers(widths, extents))
+            {
                 let misfits = wanted.iter().map(|it| it.misfit(size));
                 ratios[row as usize] = (misfits.sum::<f32>() / wanted.len() as f32).exp();
             }
@@ -186,10 +188,12 @@ impl<'a> Similar<'a> {
         }
         let (examples, collection) = (self.examples(), &self.candidates.collection);
         let own = self.plan.examples[0].stored_shape();
-        let is_other = |hit: &&Hit| Some(hit.0) != own && tiers.iter().flatten().all(|it| it.shape != hit.0);
+        let is_other =
+            |hit: &&Hit| Some(hit.0) != own && tiers.iter().flatten().all(|it| it.shape != hit.0);
         let nearest_other = hits.iter().filter(is_other).map(|hit| hit.1.distance).reduce(f32::min);
         // Distances never fall down the list, so a match is no farther than what follows it.
-        let mut distance = nearest_other.unwrap_or_else(|| hits.iter().map(|hit| hit.1.distance).fold(0.0, f32::max));
+        let mut distance = nearest_other
+            .unwrap_or_else(|| hits.iter().map(|hit| hit.1.distance).fold(0.0, f32::max));
         for (tier, alike) in tiers.iter().enumerate().rev() {
             let farthest = distance;
             for &Match { shape, relation, .. } in alike {
@@ -199,7 +203,8 @@ impl<'a> Similar<'a> {
                     self.hits(&examples, &[hit], &self.ranker.columns).pop()
                 };
                 let Some((_, score)) = ranked.or_else(unranked) else { continue };
-                let score = Score { distance: score.distance.min(farthest), tier: Some(tier), ..score };
+                let score =
+                    Score { distance: score.distance.min(farthest), tier: Some(tier), ..score };
                 distance = distance.min(score.distance);
                 hits.push((shape, relation.map_or(score.clone(), |it| score.with(it))));
             }

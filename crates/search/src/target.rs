@@ -74,9 +74,12 @@ impl Target {
                 let shape = model.shape;
                 (Some(model), Source::Stored(shape))
             }
-            Self::Mesh(mesh) => (None, Source::Geometry(Geometry::of_mesh(Cow::Borrowed(mesh)).into())),
+            Self::Mesh(mesh) => {
+                (None, Source::Geometry(Geometry::of_mesh(Cow::Borrowed(mesh)).into()))
+            }
             Self::Points(points) => {
-                let unreadable = |cause| Error::Unreadable { path: self.to_string().as_str().into(), cause };
+                let unreadable =
+                    |cause| Error::Unreadable { path: self.to_string().as_str().into(), cause };
                 (None, Source::Geometry(Geometry::of_points(points).map_err(unreadable)?.into()))
             }
             Self::Vectors(vectors) => (None, Source::Vectors(vectors)),
@@ -101,7 +104,9 @@ fn source_of(tx: &Transaction, typed: &Path, member: Option<&Model>) -> Result<S
         }
         (Err(cause), None) => return Err(unreadable(cause.into())),
     };
-    if let Some(points) = read_points(&file.bytes, &file.path).map_err(|it| unreadable(it.into()))? {
+    if let Some(points) =
+        read_points(&file.bytes, &file.path).map_err(|it| unreadable(it.into()))?
+    {
         return Ok(Source::Geometry(Geometry::of_points(&points).map_err(unreadable)?.into()));
     }
     let stored = |content| Ok::<_, Error>(tx.shape_with(content)?.map(Source::Stored));
@@ -131,7 +136,9 @@ impl<'a> Located<'a> {
     /// Its area in mm², unless it is only vectors.
     pub fn area(&self, tx: &Transaction) -> Result<Option<f64>> {
         Ok(match &self.source {
-            Source::Stored(shape) => tx.shape(*shape)?.map(|it| it.measures.area).filter(|&area| area > 0.0),
+            Source::Stored(shape) => {
+                tx.shape(*shape)?.map(|it| it.measures.area).filter(|&area| area > 0.0)
+            }
             Source::Geometry(geometry) => Some(geometry.area()),
             Source::Vectors(_) => None,
         })
@@ -140,7 +147,9 @@ impl<'a> Located<'a> {
     /// Its dimensions in millimetres.
     pub fn calipers(&self, tx: &Transaction) -> Result<Calipers> {
         let calipers = match &self.source {
-            Source::Stored(shape) => tx.shape(*shape)?.and_then(|it| sizes::calipers(it.measures.widths, it.measures.extents)),
+            Source::Stored(shape) => tx
+                .shape(*shape)?
+                .and_then(|it| sizes::calipers(it.measures.widths, it.measures.extents)),
             Source::Geometry(geometry) => Some(geometry.calipers()),
             Source::Vectors(_) => None,
         };

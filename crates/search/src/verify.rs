@@ -27,14 +27,23 @@ pub(crate) fn applies(plan: &Plan) -> bool {
 }
 
 /// Gives a verdict to the hits that may be versions of the query. A file that is away gets none.
-pub(crate) fn verify(store: &Store, tx: &Transaction, plan: &Plan, shared: &Shared, hits: &mut [Hit]) -> Result<()> {
+pub(crate) fn verify(
+    store: &Store,
+    tx: &Transaction,
+    plan: &Plan,
+    shared: &Shared,
+    hits: &mut [Hit],
+) -> Result<()> {
     hits.sort_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance));
     let own = plan.examples[0].stored_shape();
     let close = hits
         .iter()
         .filter(|(shape, score)| score.similarity >= MIN_SIMILARITY && Some(*shape) != own);
-    let close: HashMap<ShapeId, f32> =
-        close.take(MAX_VERIFIED).filter(|(it, _)| shared.leaves_open(*it)).map(|(it, score)| (*it, score.similarity)).collect();
+    let close: HashMap<ShapeId, f32> = close
+        .take(MAX_VERIFIED)
+        .filter(|(it, _)| shared.leaves_open(*it))
+        .map(|(it, score)| (*it, score.similarity))
+        .collect();
     let mut relations =
         if close.is_empty() { HashMap::new() } else { relate(store, tx, plan, &close)? };
     shared.drop_stock(tx, &mut relations)?;
@@ -90,11 +99,14 @@ fn relate(
     });
     relations.retain(|shape, _| shapes.iter().any(|it| it.shape.id == *shape));
     shapes.retain(|it| !relations.contains_key(&it.shape.id));
-    let surface = if shapes.is_empty() { None } else { example.geometry(tx)?.and_then(Geometry::surface) };
+    let surface =
+        if shapes.is_empty() { None } else { example.geometry(tx)?.and_then(Geometry::surface) };
     let Some(surface) = surface else { return Ok(relations) };
 
     let align = |_: &Copies, scene| {
-        Ok(Surface::of(scene).ok().map(|other| akin3d_align::relate(surface, &other, Default::default())))
+        Ok(Surface::of(scene)
+            .ok()
+            .map(|other| akin3d_align::relate(surface, &other, Default::default())))
     };
     let mut found = Vec::new();
     with_scenes(&Vec::from_iter(&shapes), ("Aligning", &mut unobserved), align, |batch| {

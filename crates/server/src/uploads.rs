@@ -49,7 +49,10 @@ impl Uploads {
         kept.truncate(MAX_KEPT);
         let mut triangles = 0;
         kept.retain(|model| {
-            triangles += model.scene.triangle_count().max(model.points.as_ref().map_or(0, |it| it.len() as u64).min(MAX_TRIANGLES));
+            triangles += model
+                .scene
+                .triangle_count()
+                .max(model.points.as_ref().map_or(0, |it| it.len() as u64).min(MAX_TRIANGLES));
             triangles <= MAX_TRIANGLES
         });
     }

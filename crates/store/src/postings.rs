@@ -39,7 +39,12 @@ impl Transaction<'_> {
     /// The segments in use, oldest first.
     pub fn segments(&self) -> Result<Vec<Segment>> {
         self.all("SELECT id, bits, shapes, version FROM segments ORDER BY id", &[], |mut row| {
-            Ok(Segment { id: row.next()?, bits: row.next()?, shapes: row.next()?, version: row.next()? })
+            Ok(Segment {
+                id: row.next()?,
+                bits: row.next()?,
+                shapes: row.next()?,
+                version: row.next()?,
+            })
         })
     }
 
@@ -57,7 +62,9 @@ impl Transaction<'_> {
                 "shape IN (SELECT shape FROM recent_fingerprints WHERE posted = 0 LIMIT {limit})"
             ),
         };
-        let sql = format!("SELECT shape, data FROM extracts WHERE {among} AND extractor = $1 AND version = $2");
+        let sql = format!(
+            "SELECT shape, data FROM extracts WHERE {among} AND extractor = $1 AND version = $2"
+        );
         self.each(&sql, values![FINGERPRINT, version], |mut row| {
             visit(row.next()?, row.next()?);
             Ok(())
@@ -80,7 +87,12 @@ impl Transaction<'_> {
     }
 
     /// Visits those of a segment's `buckets` that hold anything.
-    pub fn each_bucket(&self, segment: u32, buckets: &[u32], mut visit: impl FnMut(u32, &[u8])) -> Result<()> {
+    pub fn each_bucket(
+        &self,
+        segment: u32,
+        buckets: &[u32],
+        mut visit: impl FnMut(u32, &[u8]),
+    ) -> Result<()> {
         let among = self.one_of("id", buckets.iter().map(|&bucket| key(segment, bucket)));
         self.each(&format!("SELECT id, data FROM postings WHERE {among}"), &[], |mut row| {
             visit(row.next::<i64>()? as u32, row.next()?);
@@ -91,8 +103,11 @@ impl Transaction<'_> {
     /// Adds buckets to a segment that is not in use yet.
     pub fn put_buckets(&self, segment: u32, buckets: &[(u32, Vec<u8>)]) -> Result<()> {
         buckets.chunks(BUCKETS_PER_STATEMENT).try_for_each(|batch| {
-            let rows = batch.iter().flat_map(|(bucket, data)| [Value::Integer(key(segment, *bucket)), Value::Bytes(data)]);
-            let sql = format!("INSERT INTO postings (id, data) VALUES {}", placeholders(batch.len(), 2));
+            let rows = batch.iter().flat_map(|(bucket, data)| {
+                [Value::Integer(key(segment, *bucket)), Value::Bytes(data)]
+            });
+            let sql =
+                format!("INSERT INTO postings (id, data) VALUES {}", placeholders(batch.len(), 2));
             self.execute(&sql, &Vec::from_iter(rows)).map(drop)
         })
     }
@@ -105,7 +120,10 @@ impl Transaction<'_> {
     /// Puts `new` in use. It replaces all other segments but `kept`, and without that has every fingerprint.
     pub fn put_segment(&self, new: Segment, kept: Option<Segment>) -> Result<()> {
         let first = kept.map_or(0, |kept| kept.id + 1);
-        self.execute("DELETE FROM postings WHERE id >= $1 AND id < $2", values![key(first, 0), key(new.id, 0)])?;
+        self.execute(
+            "DELETE FROM postings WHERE id >= $1 AND id < $2",
+            values![key(first, 0), key(new.id, 0)],
+        )?;
         self.execute("DELETE FROM segments WHERE id >= $1", values![first])?;
         self.execute(
             "INSERT INTO segments (id, bits, shapes, version) VALUES ($1, $2, $3, $4)",

@@ -34,7 +34,8 @@ pub struct Shape {
     pub measures: Measures,
 }
 
-const SELECT_SHAPES: &str = "SELECT id, content, triangles, area, extent_x, extent_y, extent_z, partial,
+const SELECT_SHAPES: &str =
+    "SELECT id, content, triangles, area, extent_x, extent_y, extent_z, partial,
     greatest_width, mean_width, least_width, one_sided FROM shapes";
 
 /// Matches the shapes that some model has.
@@ -124,7 +125,10 @@ impl Transaction<'_> {
                  greatest_width = $9, mean_width = $10, least_width = $11, one_sided = $12,
                  recipe = CASE WHEN shapes.recipe > $8 THEN shapes.recipe ELSE $8 END
              RETURNING id",
-            values![content, triangles, area, x, y, z, partial, recipe, greatest, mean, least, one_sided],
+            values![
+                content, triangles, area, x, y, z, partial, recipe, greatest, mean, least,
+                one_sided
+            ],
         )?;
         self.loosen_shape(id)?;
         Ok(id)

@@ -12,8 +12,9 @@ fn placements_that_mirror_or_enlarge_a_part_get_their_own_verdicts() {
     let part = gear(11, 0.02);
     let transforms = [random_pose(1), random_pose(2) * reflection(), random_pose(3), enlarged(2.0)];
     let placements = transforms.map(|transform| Placement { part: 0, transform }).into();
-    let found =
-        Wanted::new(part.clone().into()).unwrap().find_in(&Scene { placements, ..part.into() }, true);
+    let found = Wanted::new(part.clone().into())
+        .unwrap()
+        .find_in(&Scene { placements, ..part.into() }, true);
     let verdicts: Vec<Verdict> = found.iter().map(|it| it.comparison.verdict).collect();
     assert_eq!(verdicts, [Verdict::Same, Verdict::Same, Verdict::Scaled, Verdict::Mirrored]);
     let middle = DVec3::new(0.0, 0.0, 3.0);

@@ -33,7 +33,11 @@ fn sculpture(seed: u64) -> Mesh {
             .map(|share| share * std::f64::consts::TAU + random.random_range(-0.04..0.04));
         let tube = 3.5 + (2.0 * around + a).sin() + random.random_range(0.0..0.5);
         let radius = 10.0 + 2.0 * (3.0 * around + b).sin() + tube * along.cos();
-        DVec3::new(radius * around.cos(), radius * around.sin(), tube * along.sin() + 3.0 * (around + c).sin())
+        DVec3::new(
+            radius * around.cos(),
+            radius * around.sin(),
+            tube * along.sin() + 3.0 * (around + c).sin(),
+        )
     };
     let points = Vec::from_iter((0..360).map(point));
     let quads = (0..360).map(|at| [at, at + 12, at / 12 * 12 + (at + 1) % 12].map(|it| it % 360));
@@ -69,7 +73,8 @@ fn name(path: &Value) -> &str {
 fn first(sandbox: &Sandbox, arguments: &[&str], count: usize) -> Vec<(String, Value)> {
     let found = sandbox.json(&[&["search"], arguments].concat());
     let results = found["results"].as_array().unwrap().iter().take(count);
-    let mut first = Vec::from_iter(results.map(|it| (name(&it["path"]).into(), it["verdict"].clone())));
+    let mut first =
+        Vec::from_iter(results.map(|it| (name(&it["path"]).into(), it["verdict"].clone())));
     first.sort_by(|a: &(String, Value), b| a.0.cmp(&b.0));
     first
 }
@@ -101,7 +106,9 @@ fn a_figure_and_its_supported_files_find_each_other_first_and_are_variants() {
     let expected = json!([["figure_sup.stl", "same", 1], ["figure_sup_fused.stl", "within", 1]]);
     assert_eq!(uses(&sandbox, "m/figure.stl"), expected);
     let variants = sandbox.json(&["duplicates"])["variants"].clone();
-    let pairs = Vec::from_iter(variants.as_array().unwrap().iter().map(|it| [name(&it["a"]), name(&it["b"])]));
+    let pairs = Vec::from_iter(
+        variants.as_array().unwrap().iter().map(|it| [name(&it["a"]), name(&it["b"])]),
+    );
     for (file, _) in supported {
         assert!(pairs.contains(&["figure.stl", file]), "{pairs:?}");
     }
@@ -112,7 +119,9 @@ fn a_figure_and_its_supported_files_find_each_other_first_and_are_variants() {
 fn a_rescaled_piece_finds_its_whole_through_growth_removal_a_copy_and_a_missing_drive() {
     let sandbox = library(&[], 0);
     let write = |folder: &str, seeds: std::ops::Range<u64>| {
-        seeds.for_each(|seed| _ = sandbox.write(format!("{folder}/{seed}.stl"), write_stl(&sculpture(seed))));
+        seeds.for_each(|seed| {
+            _ = sandbox.write(format!("{folder}/{seed}.stl"), write_stl(&sculpture(seed)))
+        });
         sandbox.json(&["index", folder]);
     };
     let finds = |seed: u64, options: &[&str]| {
@@ -140,7 +149,8 @@ fn a_rescaled_piece_finds_its_whole_through_growth_removal_a_copy_and_a_missing_
 #[test]
 fn figures_on_one_kind_of_stand_are_not_related() {
     let sandbox = library(&[], 0);
-    let mut stand = cuboid([50.0, 40.0, 6.0]).transformed(DAffine3::from_translation(DVec3::new(-25.0, -20.0, -12.0)));
+    let mut stand = cuboid([50.0, 40.0, 6.0])
+        .transformed(DAffine3::from_translation(DVec3::new(-25.0, -20.0, -12.0)));
     for corner in [[-24.0, -19.0, -7.0], [20.0, -19.0, -7.0], [-24.0, 15.0, -7.0]] {
         stand.append(&cuboid([4.0, 4.0, 20.0]), DAffine3::from_translation(corner.into()));
     }
@@ -161,8 +171,15 @@ fn floors_specks_and_supports_do_not_change_what_a_model_looks_like() {
     sandbox.json(&["index", "m"]);
     // The ranking by descriptors alone, which fingerprints have no part in.
     let found = sandbox.json(&["search", "m/figure.stl", "--descriptors", "default", "-n", "30"]);
-    for file in ["figure-on-floor.glb", "speck.stl", "zero-area.stl", "figure_sup.stl", "figure_sup_fused.stl"] {
-        let result = found["results"].as_array().unwrap().iter().find(|it| name(&it["path"]) == file);
+    for file in [
+        "figure-on-floor.glb",
+        "speck.stl",
+        "zero-area.stl",
+        "figure_sup.stl",
+        "figure_sup_fused.stl",
+    ] {
+        let result =
+            found["results"].as_array().unwrap().iter().find(|it| name(&it["path"]) == file);
         let least = if file.contains("fused") { 0.7 } else { 0.9 };
         assert!(result.unwrap()["similarity"].as_f64().unwrap() > least, "{result:?}");
     }
@@ -170,7 +187,11 @@ fn floors_specks_and_supports_do_not_change_what_a_model_looks_like() {
     for (axis, side) in [22.4, 9.4, 33.0].into_iter().enumerate() {
         assert!((extents[axis].as_f64().unwrap() - side).abs() < 1e-3, "{extents}");
     }
-    assert!(uses(&sandbox, "m/figure.stl").as_array().unwrap().contains(&json!(["zero-area.stl", "same", 1])));
+    assert!(uses(&sandbox, "m/figure.stl").as_array().unwrap().contains(&json!([
+        "zero-area.stl",
+        "same",
+        1
+    ])));
 }
 
 #[test]
@@ -178,7 +199,10 @@ fn parts_that_touch_are_uses_and_a_cavity_is_none() {
     let sandbox = library(&["cavity"], 0);
     let mut stack = cuboid([7.0, 5.0, 2.0]);
     for step in [1.0, 2.0] {
-        stack.append(&cuboid([7.0, 5.0, 2.0]), DAffine3::from_translation(step * DVec3::new(7.0, 5.0, 2.0)));
+        stack.append(
+            &cuboid([7.0, 5.0, 2.0]),
+            DAffine3::from_translation(step * DVec3::new(7.0, 5.0, 2.0)),
+        );
     }
     sandbox.write("m/stack.stl", write_stl(&stack));
     sandbox.write("brick.stl", box_stl([7.0, 5.0, 2.0]));
@@ -196,8 +220,10 @@ fn scan(mesh: &Mesh) -> Mesh {
     let seen = |at: usize| {
         let ray = low + step * Vec2::new((at % SIDE) as f32, (at / SIDE) as f32);
         let heights = mesh.corners().filter_map(|[a, b, c]| {
-            let weights = [(b, c), (c, a), (a, b)].map(|(p, q)| (p.truncate() - ray).perp_dot(q.truncate() - ray));
-            let height = (weights[0] * a.z + weights[1] * b.z + weights[2] * c.z) / weights.iter().sum::<f32>();
+            let weights = [(b, c), (c, a), (a, b)]
+                .map(|(p, q)| (p.truncate() - ray).perp_dot(q.truncate() - ray));
+            let height = (weights[0] * a.z + weights[1] * b.z + weights[2] * c.z)
+                / weights.iter().sum::<f32>();
             weights.iter().all(|&it| it > 0.0).then_some(height)
         });
         let noise = DVec3::from([(); 3].map(|()| random.random_range(-0.087..0.087)));
@@ -209,7 +235,9 @@ fn scan(mesh: &Mesh) -> Mesh {
         let above = at + SIDE as u32;
         [[at, at + 1, above], [at + 1, above + 1, above]]
     }));
-    let is_whole = |[a, b, c]: [DVec3; 3]| [a - b, b - c].iter().all(|side| side.z.abs() < 4.0 * f64::from(step.x));
+    let is_whole = |[a, b, c]: [DVec3; 3]| {
+        [a - b, b - c].iter().all(|side| side.z.abs() < 4.0 * f64::from(step.x))
+    };
     triangles.retain(|corners| is_whole(corners.map(|at| points[at as usize])));
     Mesh::from_points(&points, triangles)
 }
@@ -224,11 +252,16 @@ fn lines(points: impl Iterator<Item = DVec3>) -> String {
 #[test]
 fn a_scan_of_one_side_finds_its_part_as_a_mesh_and_as_points() {
     let sandbox = library(&[], 0);
-    for (family, seed) in ["bracket", "gear", "pulley"].into_iter().flat_map(|it| (0..3).map(move |seed| (it, seed))) {
+    for (family, seed) in
+        ["bracket", "gear", "pulley"].into_iter().flat_map(|it| (0..3).map(move |seed| (it, seed)))
+    {
         sandbox.write(format!("m/{family}-{seed}.stl"), write_stl(&member(family, seed)));
     }
     let part = member("bracket", 1);
-    sandbox.write("m/larger.stl", write_stl(&part.transformed(DAffine3::from_scale(DVec3::splat(1.08)))));
+    sandbox.write(
+        "m/larger.stl",
+        write_stl(&part.transformed(DAffine3::from_scale(DVec3::splat(1.08)))),
+    );
     sandbox.json(&["index", "m"]);
 
     let scan = scan(&part);
@@ -236,8 +269,16 @@ fn a_scan_of_one_side_finds_its_part_as_a_mesh_and_as_points() {
     let properties = "property float x\nproperty float y\nproperty float z";
     let metres = lines(scan.points().map(|point| point / 1000.0));
     sandbox.write("scan.stl", write_stl(&scan));
-    sandbox.write("scan.ply", format!("ply\nformat ascii 1.0\nelement vertex {count}\n{properties}\nend_header\n{points}"));
-    sandbox.write("scan.pcd", format!("FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nPOINTS {count}\nDATA ascii\n{metres}"));
+    sandbox.write(
+        "scan.ply",
+        format!(
+            "ply\nformat ascii 1.0\nelement vertex {count}\n{properties}\nend_header\n{points}"
+        ),
+    );
+    sandbox.write(
+        "scan.pcd",
+        format!("FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nPOINTS {count}\nDATA ascii\n{metres}"),
+    );
     sandbox.write("scan.xyz", points + "900 900 900\n");
     for file in ["scan.stl", "scan.ply", "scan.pcd", "scan.xyz"] {
         assert_eq!(first(&sandbox, &[file], 1), named(&[("bracket-1.stl", "within")]), "{file}");
@@ -273,12 +314,16 @@ fn same_size_goes_by_dimensions_and_not_by_area() {
     let sandbox = library(&[], 0);
     let mut finned = cuboid([40.0, 40.0, 1.0]);
     for fin in 0..14 {
-        finned.append(&cuboid([1.0, 40.0, 9.5]), DAffine3::from_translation(DVec3::new(f64::from(fin) * 3.0, 0.0, 0.5)));
+        finned.append(
+            &cuboid([1.0, 40.0, 9.5]),
+            DAffine3::from_translation(DVec3::new(f64::from(fin) * 3.0, 0.0, 0.5)),
+        );
     }
     let to_area = DVec3::splat((4800.0 / finned.area()).sqrt());
     sandbox.write("m/same-dimensions.stl", write_stl(&finned.transformed(random_pose(1))));
     sandbox.write("m/same-area.stl", write_stl(&finned.transformed(DAffine3::from_scale(to_area))));
-    sandbox.write("mock-up.stl", write_stl(&cuboid([40.0, 40.0, 10.0]).transformed(random_pose(2))));
+    sandbox
+        .write("mock-up.stl", write_stl(&cuboid([40.0, 40.0, 10.0]).transformed(random_pose(2))));
     sandbox.json(&["index", "m"]);
     assert_eq!(first(&sandbox, &["mock-up.stl", "--same-size"], 1)[0].0, "same-dimensions.stl");
 }

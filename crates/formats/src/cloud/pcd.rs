@@ -138,7 +138,8 @@ fn gather(
     place: impl Fn(usize, &Field) -> usize,
 ) -> Result<Vec<DVec3>, Error> {
     let point = |point| {
-        let number = |field: &Field| field.scalar.take(&mut data.get(place(point, field)..)?, false);
+        let number =
+            |field: &Field| field.scalar.take(&mut data.get(place(point, field)..)?, false);
         Some(DVec3::new(number(&fields[0])?, number(&fields[1])?, number(&fields[2])?))
     };
     (0..count).map(|index| point(index).ok_or_else(cut_off)).collect()

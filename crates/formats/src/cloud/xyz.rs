@@ -14,7 +14,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<DVec3>, Error> {
             // Column names or a count may come first.
             None if points.is_empty() || line.is_empty() || line.starts_with(['#', '/']) => {}
             None => {
-                return Err(Error::damaged(format!("line {number} does not start with x, y and z")));
+                return Err(Error::damaged(format!(
+                    "line {number} does not start with x, y and z"
+                )));
             }
         }
     }

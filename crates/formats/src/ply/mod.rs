@@ -19,7 +19,8 @@ use crate::surface::{Faces, Points};
 use crate::text::{self, Cursor};
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
-    let Contents { vertices, f32_vertices, faces, precision, textures } = parse(bytes, require_mesh)?;
+    let Contents { vertices, f32_vertices, faces, precision, textures } =
+        parse(bytes, require_mesh)?;
     let points = f32_vertices.map_or(Points::Shared(&vertices), Points::Own);
     let (mesh, partial) = faces.into_mesh(points)?;
     Ok(Scene { rounding: precision.rounding(&mesh), partial, textures, ..mesh.into() })

@@ -20,7 +20,11 @@ fn points(name: &str, text: &str) -> Result<Vec<DVec3>, Error> {
 fn each_encoding_gives_the_points_that_were_written() {
     let written = (0..12).map(|at| DVec3::new(f64::from(at) / 2.0, f64::from(at % 3), -2.25));
     for (name, bytes) in files() {
-        assert_eq!(read_points(&bytes, &name).unwrap(), Some(written.clone().collect()), "{name:?}");
+        assert_eq!(
+            read_points(&bytes, &name).unwrap(),
+            Some(written.clone().collect()),
+            "{name:?}"
+        );
     }
 }
 

@@ -46,7 +46,11 @@ pub enum Entry {
 }
 
 /// Visits the entries of the `wanted` hashes, which are sorted. Damaged bytes end the bucket early.
-pub fn decode(mut bytes: &[u8], mut wanted: &[u32], mut visit: impl FnMut(u32, Entry)) -> Option<()> {
+pub fn decode(
+    mut bytes: &[u8],
+    mut wanted: &[u32],
+    mut visit: impl FnMut(u32, Entry),
+) -> Option<()> {
     let mut take = || leb128::read::unsigned(&mut bytes).ok();
     let mut hash = 0u32;
     loop {
@@ -56,7 +60,11 @@ pub fn decode(mut bytes: &[u8], mut wanted: &[u32], mut visit: impl FnMut(u32, E
         }
         loop {
             let number = take()?;
-            let entry = if number == 0 { Entry::Common(take()? as usize) } else { Entry::Shape((number >> 1) as u32) };
+            let entry = if number == 0 {
+                Entry::Common(take()? as usize)
+            } else {
+                Entry::Shape((number >> 1) as u32)
+            };
             if wanted[0] == hash {
                 visit(hash, entry);
             }
@@ -79,7 +87,13 @@ mod tests {
         let (bytes, mut found) = (encode(&postings), Vec::new());
         decode(&bytes, &[0, 4, 5, 7, u32::MAX], |hash, entry| found.push((hash, entry)));
         use Entry::*;
-        let expected = [(0, Shape(9)), (5, Shape(1)), (5, Shape(70_000)), (7, Common(1000)), (u32::MAX, Shape(3))];
+        let expected = [
+            (0, Shape(9)),
+            (5, Shape(1)),
+            (5, Shape(70_000)),
+            (7, Common(1000)),
+            (u32::MAX, Shape(3)),
+        ];
         assert_eq!(found, expected);
         assert!(bytes.len() < 24);
     }

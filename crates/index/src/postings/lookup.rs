@@ -58,13 +58,18 @@ pub fn sharers(
         likely.truncate(limit);
         let mut shapes = Vec::new();
         tx.each_fingerprint(VERSION, Fingerprints::Of(Scope::These(&likely)), |shape, bytes| {
-            let overlap = Overlap::of(hashes, &Fingerprint::from_bytes(bytes).0, |it| found.count(it));
+            let overlap =
+                Overlap::of(hashes, &Fingerprint::from_bytes(bytes).0, |it| found.count(it));
             shapes.extend(overlap.is_promising().then_some((shape, overlap)));
         })?;
         shapes.sort_by(|a, b| b.1.merit().total_cmp(&a.1.merit()).then(a.0.cmp(&b.0)));
         found.shapes = shapes;
     }
-    log::debug!("looked up {} hashes in {:.3} ms", hashes.len(), start.elapsed().as_secs_f64() * 1e3);
+    log::debug!(
+        "looked up {} hashes in {:.3} ms",
+        hashes.len(),
+        start.elapsed().as_secs_f64() * 1e3
+    );
     Ok(found)
 }
 

@@ -24,16 +24,18 @@ pub struct Pairs<'a> {
 }
 
 impl<'a> Pairs<'a> {
-/// Prepares to pair `fingerprints`, which may be of two libraries.
-pub fn new(fingerprints: &'a [Fingerprint]) -> Self {
-    let numbered = fingerprints.iter().zip(0..);
-    let mut postings = Vec::from_iter(numbered.flat_map(|(it, at)| it.0.iter().map(move |&hash| posting(hash, at))));
-    postings.par_sort_unstable();
-    let bits = (postings.len() / 16 + 2).ilog2();
-    let start = |run: u64| postings.partition_point(|posting| posting >> (64 - bits) < run);
-    let starts = (0..=1 << bits).into_par_iter().map(start).collect();
-    Self { fingerprints, postings, starts, bits }
-}
+    /// Prepares to pair `fingerprints`, which may be of two libraries.
+    pub fn new(fingerprints: &'a [Fingerprint]) -> Self {
+        let numbered = fingerprints.iter().zip(0..);
+        let mut postings = Vec::from_iter(
+            numbered.flat_map(|(it, at)| it.0.iter().map(move |&hash| posting(hash, at))),
+        );
+        postings.par_sort_unstable();
+        let bits = (postings.len() / 16 + 2).ilog2();
+        let start = |run: u64| postings.partition_point(|posting| posting >> (64 - bits) < run);
+        let starts = (0..=1 << bits).into_par_iter().map(start).collect();
+        Self { fingerprints, postings, starts, bits }
+    }
 
     /// The places of the fingerprints that may well share surface, of the pairs that are `asked` for.
     /// A pair may come twice.
@@ -42,7 +44,10 @@ pub fn new(fingerprints: &'a [Fingerprint]) -> Self {
             let mut votes = FxHashMap::<usize, f32>::default();
             let lists = self.fingerprints[own].0.iter().map(|&hash| self.postings_of(hash));
             for list in lists.filter(|list| list.len() <= MAX_SHAPES) {
-                let others = list.iter().map(|&it| it as u32 as usize).filter(|&it| it != own && asked(own, it));
+                let others = list
+                    .iter()
+                    .map(|&it| it as u32 as usize)
+                    .filter(|&it| it != own && asked(own, it));
                 others.for_each(|other| *votes.entry(other).or_default() += rarity(list.len() - 1));
             }
             let mut likely = Vec::from_iter(votes.into_iter().filter(|it| it.1 >= MIN_EVIDENCE));
@@ -62,7 +67,9 @@ pub fn new(fingerprints: &'a [Fingerprint]) -> Self {
     }
 
     fn overlap(&self, (a, b): (usize, usize)) -> Overlap {
-        Overlap::of(&self.fingerprints[a].0, &self.fingerprints[b].0, |hash| self.postings_of(hash).len())
+        Overlap::of(&self.fingerprints[a].0, &self.fingerprints[b].0, |hash| {
+            self.postings_of(hash).len()
+        })
     }
 
     fn postings_of(&self, hash: u32) -> &[Posting] {

@@ -19,10 +19,12 @@ const BUCKETS_PER_COMMIT: usize = 8192;
 
 /// Brings the postings up to date with the fingerprints. The caller holds the upkeep lock alone.
 pub fn update_postings(store: &Store, observer: Observer) -> Result<()> {
-    let (segments, (recent, unposted), shapes) =
-        store.read(|tx| Ok::<_, Error>((tx.segments()?, tx.count_recent_fingerprints()?, tx.count_shapes()?)))?;
+    let (segments, (recent, unposted), shapes) = store.read(|tx| {
+        Ok::<_, Error>((tx.segments()?, tx.count_recent_fingerprints()?, tx.count_shapes()?))
+    })?;
     let first = segments.first().copied().filter(|first| first.version == VERSION);
-    let removed = first.map_or(0, |first| first.shapes.saturating_sub(shapes.saturating_sub(recent)));
+    let removed =
+        first.map_or(0, |first| first.shapes.saturating_sub(shapes.saturating_sub(recent)));
     let has_shrunk = first.is_some_and(|first| CHANGED_SHARE * removed > first.shapes);
     if unposted < MIN_UNPOSTED && !has_shrunk {
         return Ok(());
@@ -44,7 +46,8 @@ pub fn update_postings(store: &Store, observer: Observer) -> Result<()> {
         let mut postings: Vec<Posting> = Vec::new();
         store.read(|tx| {
             tx.each_fingerprint(VERSION, which, |shape, bytes| {
-                let hashes = Fingerprint::hashes_in(bytes).filter(|&it| bucket::number(it, pass_bits) == pass);
+                let hashes = Fingerprint::hashes_in(bytes)
+                    .filter(|&it| bucket::number(it, pass_bits) == pass);
                 postings.extend(hashes.map(|hash| bucket::posting(hash, shape.0 as u32)));
             })
         })?;
@@ -52,7 +55,8 @@ pub fn update_postings(store: &Store, observer: Observer) -> Result<()> {
         let number = |posting: &Posting| bucket::number((posting >> 32) as u32, segment.bits);
         let buckets = Vec::from_iter(postings.chunk_by(|a, b| number(a) == number(b)));
         for batch in buckets.chunks(BUCKETS_PER_COMMIT) {
-            let encoded: Vec<_> = batch.par_iter().map(|it| (number(&it[0]), bucket::encode(it))).collect();
+            let encoded: Vec<_> =
+                batch.par_iter().map(|it| (number(&it[0]), bucket::encode(it))).collect();
             store.write(|tx| tx.put_buckets(id, &encoded))?;
         }
     }

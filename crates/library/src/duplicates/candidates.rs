@@ -19,13 +19,20 @@ const NEIGHBOURS: usize = 3;
 const BATCH: usize = 256;
 
 /// The fingerprint of each of `entries`, which is empty until its library has been scanned.
-pub(super) fn fingerprints(library: &Library, other: Option<&Library>, entries: &[Entry]) -> Result<Vec<Fingerprint>> {
+pub(super) fn fingerprints(
+    library: &Library,
+    other: Option<&Library>,
+    entries: &[Entry],
+) -> Result<Vec<Fingerprint>> {
     let mut all = vec![Fingerprint::default(); entries.len()];
     for (library, is_other) in other.map(|it| (it, true)).into_iter().chain([(library, false)]) {
         let places = places(entries, is_other);
         library.store.read(|tx| {
             tx.each_extract(FINGERPRINT, akin3d_fingerprint::VERSION, |shape, bytes| {
-                places.get(&shape).into_iter().for_each(|&at| all[at] = Fingerprint::from_bytes(bytes));
+                places
+                    .get(&shape)
+                    .into_iter()
+                    .for_each(|&at| all[at] = Fingerprint::from_bytes(bytes));
             })
         })?;
     }

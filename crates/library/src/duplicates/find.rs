@@ -68,13 +68,16 @@ impl Library {
             let fingerprints = fingerprints(self, options.against, entries)?;
             let sharing = Pairs::new(&fingerprints);
             if loosest > Verdict::Near {
-                let is_asked = |a: usize, b: usize| options.against.is_none() || entries[a].is_other != entries[b].is_other;
+                let is_asked = |a: usize, b: usize| {
+                    options.against.is_none() || entries[a].is_other != entries[b].is_other
+                };
                 likely.extend(sharing.promising(is_asked));
             }
             let mut found = link_candidates(entries.len(), &links, likely, loosest, &mut checker)?;
             found.retain(|link| {
                 let pair = (link.earlier, link.later);
-                !(checker.recall(pair).is_some_and(|it| it.is_partial()) && sharing.share_only_stock(pair))
+                !(checker.recall(pair).is_some_and(|it| it.is_partial())
+                    && sharing.share_only_stock(pair))
             });
             links.extend(found);
         }

@@ -26,7 +26,13 @@ pub(super) fn write(
     // A model that cannot be read now, or was only imported, is shown by its name.
     let picture = |item: usize| {
         let model = models[item].file.and_then(|_| read_model(&models[item].path).ok())?;
-        Some(akin3d_describe::picture(&akin3d_litter::object(&model.scene.into_mesh()), PICTURE_SIDE).to_png())
+        Some(
+            akin3d_describe::picture(
+                &akin3d_litter::object(&model.scene.into_mesh()),
+                PICTURE_SIDE,
+            )
+            .to_png(),
+        )
     };
     let in_hierarchy = |class: &String| match options.labels {
         LabelSource::Folders => class.clone(),

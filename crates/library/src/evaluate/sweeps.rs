@@ -120,8 +120,11 @@ pub(super) fn by_size(
         for batch in paths.chunks(BATCH) {
             Progress { stage: "Sweeping sizes", done, total }.report(observer)?;
             let describe = |&path: &&ModelPath| {
-                akin3d_describe::describe(&akin3d_litter::object(&read_model(path)?.scene.into_mesh()), &set)
-                    .map_err(|cause| Error::Unreadable { path: path.clone(), cause: cause.into() })
+                akin3d_describe::describe(
+                    &akin3d_litter::object(&read_model(path)?.scene.into_mesh()),
+                    &set,
+                )
+                .map_err(|cause| Error::Unreadable { path: path.clone(), cause: cause.into() })
             };
             for vectors in batch.par_iter().map(describe).collect::<Result<Vec<_>>>()? {
                 columns.iter_mut().zip(vectors).for_each(|(column, vector)| column.push(&vector));

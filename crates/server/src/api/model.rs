@@ -70,7 +70,10 @@ impl Id {
             Self::Member(id) => Ok(Target::Model(*id)),
             Self::Upload(key) => {
                 let upload = shared.uploads.get(key)?;
-                Ok(upload.points.clone().map_or_else(|| Target::Mesh(in_millimetres(&upload)), Target::Points))
+                Ok(upload
+                    .points
+                    .clone()
+                    .map_or_else(|| Target::Mesh(in_millimetres(&upload)), Target::Points))
             }
         }
     }

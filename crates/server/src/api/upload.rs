@@ -52,10 +52,11 @@ pub async fn upload(
         let _leave = leave;
         // In a folder of its own, it is not taken for the library's model of that name.
         let path = Path::new("(dropped)").join(Path::new(&name).file_name().unwrap_or_default());
-        let model = ReadModel::of_example(ModelFile { path, bytes, side_files: Box::new(NoSideFiles) })
-            .map_err(|it| {
-                Problem::new(StatusCode::UNPROCESSABLE_ENTITY, format!("{name}: {it}"))
-            })?;
+        let model =
+            ReadModel::of_example(ModelFile { path, bytes, side_files: Box::new(NoSideFiles) })
+                .map_err(|it| {
+                    Problem::new(StatusCode::UNPROCESSABLE_ENTITY, format!("{name}: {it}"))
+                })?;
         if model.scene.triangle_count() > MAX_TRIANGLES {
             return Err(too_large(format!("{} million triangles", MAX_TRIANGLES / 1_000_000)));
         }

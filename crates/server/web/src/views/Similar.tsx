@@ -84,9 +84,10 @@ export function Similar({ id }: { id: string }): VNode {
         )}
       </div>
       <Loaded from={found} waiting="Searching">
-        {({ results, descriptors, left_out }) => (
+        {({ results, descriptors, left_out, note }) => (
           <>
             {isOn("explain") && <Explanation descriptors={descriptors} />}
+            {note && <p class="note">{note.charAt(0).toUpperCase() + note.slice(1)}.</p>}
             {left_out > 0 && (
               <p class="note">
                 {counted(left_out, "shape")} cannot be found until the next scan describes them.
