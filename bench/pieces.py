@@ -117,6 +117,8 @@ def keep_stands_apart(bench: Bench) -> None:
 
     # A few of the figures do share parts with each other.
     standing_only = related("standing") - related("bare")
+    for pair in standing_only:
+        print("  related:", *sorted(pair))
     bench.targets.at_most("pairs of 200 figures that one stand relates", len(standing_only), 0)
 
 

@@ -21,9 +21,9 @@ const MIRROR_MARGIN: f32 = 0.015;
 const ALMOST_ALL: f32 = 0.9;
 /// Two meshings of one design have areas within this ratio.
 const MAX_AREA_RATIO: f64 = 1.06;
-/// How many distinct hinges must agree on a scale, where nothing is known of their rarity.
-const MIN_HINGES: f32 = 6.0;
-/// And what they must weigh, where it is.
+/// What the hinges that agree on a scale must weigh, where nothing is known of their rarity.
+const MIN_HINGES: f32 = 4.0;
+/// And where it is.
 const MIN_EVIDENCE: f32 = 1.5;
 
 /// The verdict with the list of changes, and the best alignment found even if it is `different`.
@@ -82,12 +82,18 @@ pub fn relate(a: &Surface, b: &Surface, options: CompareOptions) -> Relation {
 }
 
 /// A quicker [`relate`] for two that have triangles in common, with the shares even if they are
-/// `different`; `None` if they have none. `weight` says how much a hinge's hash counts.
+/// `different`; `None` if they have none that fix a pose. `weight` says how much a hinge's hash counts.
 pub fn relate_by_hinges(a: &Surface, b: &Surface, weight: impl Fn(u32) -> f32) -> Option<Relation> {
     let pair = Pair { a, b, options: CompareOptions::default() };
     let at_hinges = || pair.at_hinges(&hinged::best_poses(a, b, weight, MIN_EVIDENCE));
     let found = verify_whole(a, b).or_else(at_hinges)?;
-    (!hinged::shares_only_a_stand(a, b, &found)).then(|| Relation::from(&found))
+    let fixes_pose = || {
+        let side = usize::from(found.shared[1] > found.shared[0]);
+        let (overlap, pose) = pair.overlaps(found.pose(a, b))[side];
+        overlap.fixes(pose)
+    };
+    let counts = found.verdict != Verdict::Different || fixes_pose();
+    (counts && !hinged::shares_only_a_stand(a, b, &found)).then(|| Relation::from(&found))
 }
 
 /// How `part` lies in `scene` under a precise `pose`, by the shares of their surfaces.
@@ -143,7 +149,7 @@ impl<'a> Pair<'a> {
         let rescaled = || self.options.any_scale.then(|| at_other_scale(1.0, true))?;
         let found = (self.whole(&aligner, true_scale, Verdict::Remeshed).or_else(rescaled))
             .unwrap_or_else(|| self.partial(&aligner, measure_all));
-        let by_hinges = || self.at_hinges(&hinged::best_poses(self.a, self.b, |_| 1.0, MIN_HINGES));
+        let by_hinges = || self.at_hinges(&hinged::best_poses(self.a, self.b, |hash| akin3d_fingerprint::weight(hash, 1), MIN_HINGES));
         let is_related = |it: &Comparison| it.verdict != Verdict::Different;
         if is_related(&found) { found } else { by_hinges().filter(is_related).unwrap_or(found) }
     }

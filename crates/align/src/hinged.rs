@@ -9,6 +9,7 @@ use crate::overlap::Overlap;
 use crate::pose::scale_of;
 use crate::relation::Relation;
 use crate::surface::Surface;
+use crate::verdict::Verdict;
 
 /// How many of a symmetric part's poses are tried.
 const MAX_POSES: usize = 4;
@@ -58,7 +59,7 @@ pub fn shares_only_a_stand(a: &Surface, b: &Surface, comparison: &Comparison) ->
             / count as f32
     };
     let pose = comparison.pose(a, b);
-    Relation::from(comparison).is_partial()
+    (comparison.verdict == Verdict::Different || Relation::from(comparison).is_partial())
         && own_share(a, b, pose) < MIN_OWN_SHARE
         && own_share(b, a, pose.inverse()) < MIN_OWN_SHARE
 }

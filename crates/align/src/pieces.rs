@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use akin3d_mesh::glam::{DAffine3, DVec3};
 use akin3d_mesh::{Bounds, Mesh, Scene, weld};
@@ -176,11 +178,13 @@ impl Wanted {
         let precision = Precision::of(scene);
         let everything = OnceLock::new();
         let everything = || everything.get_or_init(|| Surface::new(&scene.to_mesh(), precision));
+        let has_lone_shell = AtomicBool::new(false);
         let in_piece = |piece: &Piece| {
             let surface = Surface::new(&piece.mesh, precision).ok()?;
             let direct = verify_whole(&self.whole, &surface);
             let lead = || verify_whole(self.largest_shell.as_ref()?, &surface);
             let lead = direct.is_none().then(lead).flatten();
+            has_lone_shell.fetch_or(lead.is_some(), Relaxed);
             let at = |&placement: &DAffine3| {
                 let comparison = match &direct {
                     Some(found) => {
@@ -204,6 +208,8 @@ impl Wanted {
         if self.largest_shell.is_some() {
             self.drop_repeats(&mut found);
         }
+        // Where the largest shell is on its own, the part was not fused, and `around` has the last word.
+        let also_fused = also_fused && !has_lone_shell.into_inner();
         if let Some(Ok(everything)) = also_fused.then(everything) {
             found.extend(self.fused(everything, &found));
         }

@@ -34,7 +34,7 @@ impl Relation {
         Self { verdict: Verdict::Different, shared: [0.0; 2], ..Self::IDENTICAL };
 
     /// A model of which this share lies on another is all there.
-    pub const WHOLLY: f64 = 0.97;
+    pub const WHOLLY: f64 = 0.99;
 
     /// Whether the two are related by a part of each, which might be no more than what they stand on.
     pub fn is_partial(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Two triangles on one edge, and the hash of their proportions.
 
-use akin3d_mesh::glam::Vec3A;
+use akin3d_mesh::glam::{Vec3A, Vec4};
 
 /// The low bits of a squared ratio that are dropped. What is left tells lengths 0.5% apart.
 const DROPPED_BITS: u32 = 17;
@@ -26,33 +26,50 @@ pub fn mix(state: u64, value: u64) -> u64 {
     mixed ^ (mixed >> 32)
 }
 
+/// Whether a hash is that of a hinge with only one or two free proportions, as boxes, cylinders and
+/// turned parts are made of. Unrelated models have such hinges in common by chance.
+pub fn is_plain(hash: u32) -> bool {
+    hash & 1 == 1
+}
+
 impl Hinge {
-    /// The lengths of the four outer sides against the edge's, under each naming.
-    fn proportions(&self) -> [u64; 4] {
+    /// The squared lengths of the four outer sides, against the edge's.
+    #[inline(always)]
+    fn sides(&self) -> [f32; 4] {
         let [a, b, p, q] = self.0;
-        let per_edge = a.distance_squared(b).recip();
-        let sides = [a, b].map(|end| [p, q].map(|tip| step(end.distance_squared(tip) * per_edge)));
-        NAMINGS.map(|[a, b, p, q]| {
-            let sides = [(a, p), (b, p), (a, q), (b, q)].map(|(end, tip)| sides[end][tip - 2]);
-            sides.into_iter().fold(0, |packed, side| packed << 16 | u64::from(side))
-        })
+        let squares = [a.distance_squared(p), b.distance_squared(p), a.distance_squared(q), b.distance_squared(q)];
+        (Vec4::from(squares) / a.distance_squared(b)).into()
     }
 
-    /// The cosine and sine of the angle by which the hinge is bent, whichever way.
-    pub fn bend(&self) -> (f32, f32) {
+    /// The steps of the sides under each naming.
+    #[inline(always)]
+    fn proportions(&self) -> [u64; 4] {
+        let [ap, bp, aq, bq] = self.sides();
+        let [ap, bp, aq, bq] = [step(ap), step(bp), step(aq), step(bq)];
+        let pack = |a: u32, b: u32, c: u32, d: u32| u64::from(a << 16 | b) << 32 | u64::from(c << 16 | d);
+        [pack(ap, bp, aq, bq), pack(bp, ap, bq, aq), pack(aq, bq, ap, bp), pack(bq, aq, bp, ap)]
+    }
+
+    /// How far the hinge is bent, whichever way: about the angle, in right angles.
+    #[inline(always)]
+    pub fn bend(&self) -> f32 {
         let [a, b, p, q] = self.0;
-        let edge = (b - a).normalize();
-        let (first, second) = (edge.cross(p - a).normalize(), (q - a).cross(edge).normalize());
-        (first.dot(second), first.cross(second).length())
+        let normal = (b - a).cross(p - a);
+        let (cosine, sine) = (normal.dot((q - a).cross(b - a)), a.distance(b) * normal.dot(q - a).abs());
+        let rising = sine / (sine + cosine.abs());
+        if cosine >= 0.0 { rising } else { 2.0 - rising }
     }
 
     pub fn hash(&self) -> u32 {
-        let (cosine, sine) = self.bend();
-        let rising = sine / (sine + cosine.abs());
-        let angle = if cosine >= 0.0 { rising } else { 2.0 - rising };
         let least = self.proportions().into_iter().fold(u64::MAX, u64::min);
-        let mixed = mix(mix(1, least), (angle * ANGLE_STEPS + OFFSET) as u64);
-        (mix(mixed, 1) >> 32) as u32
+        let angle = (self.bend() * ANGLE_STEPS + OFFSET) as u64;
+        let [ap, bp, aq, bq] = self.sides();
+        let are_equal = |x: f32, y: f32| (x - y).abs() < 0.002 * (x + y);
+        let is_right = |x: f32, y: f32| are_equal(x + y, 1.0) || are_equal(x + 1.0, y) || are_equal(y + 1.0, x);
+        let is_mirrored = are_equal(ap, bp) && are_equal(aq, bq);
+        let is_plain = is_right(ap, bp) && is_right(aq, bq)
+            || angle == 0 && (is_mirrored || are_equal(ap, bq) || are_equal(bp, aq));
+        (mix(mix(mix(1, least), angle), 1) >> 32) as u32 & !1 | u32::from(is_plain)
     }
 
     /// The corners in the order that was hashed. A symmetric hinge has several such orders.

@@ -2,8 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::hinge::is_plain;
+
 /// A hash that this many shapes have counts half.
 const HALF_WEIGHT_AT: f32 = 12.0;
+/// What the hash of a box's or a cylinder's hinge counts at most.
+const PLAIN_WEIGHT: f32 = 0.2;
 /// Keeps a few chance matches near the start of a list from looking like a large share.
 const PRIOR_MISSES: f32 = 6.0;
 
@@ -14,19 +18,19 @@ const TELLING_HASHES: usize = 32;
 
 /// How much a hash counts, from 1 down, when `shapes` of a library have it. A model's own variants
 /// are a handful, while a standard base, pillar or fillet is in hundreds of files.
-pub fn rarity(shapes: usize) -> f32 {
+pub fn weight(hash: u32, shapes: usize) -> f32 {
     let excess = shapes.saturating_sub(1) as f32 / (HALF_WEIGHT_AT - 1.0);
-    1.0 / (1.0 + excess * excess)
+    (if is_plain(hash) { PLAIN_WEIGHT } else { 1.0 }) / (1.0 + excess * excess)
 }
 
 /// The hashes that two lists share.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Overlap {
-    /// The sum of their [`rarity`].
+    /// The sum of their [`weight`].
     pub evidence: f32,
     /// About the share of one mesh's hinges that the other has, whichever way round is larger.
     pub containment: f32,
-    /// The same, with each hinge weighed by its [`rarity`].
+    /// The same, with each hinge weighed by its [`weight`].
     pub strength: f32,
     /// Whether they are those of a stock part that many models have, such as a standard base.
     pub is_stock: bool,
@@ -40,15 +44,15 @@ impl Overlap {
         let shared = shared.filter_map(|(at, hash)| Some([at, *positions.get(hash)?]));
         let shared: Vec<[usize; 2]> = shared.collect();
         let counts = shared.iter().map(|&[at, _]| shapes(first[at]));
-        let evidence = counts.clone().map(rarity).sum::<f32>();
+        let evidence = shared.iter().map(|&[at, _]| weight(first[at], shapes(first[at]))).sum::<f32>();
 
         let (mut containment, mut strength) = (0f32, 0f32);
         for (side, hashes) in [first, second].into_iter().enumerate() {
             // Past the last match, one sample has probably ended, so misses there say nothing.
             let end = shared.iter().map(|at| at[side] + 1).max().unwrap_or(0);
-            let weight: f32 = hashes[..end].iter().map(|&hash| rarity(shapes(hash))).sum();
+            let seen: f32 = hashes[..end].iter().map(|&hash| weight(hash, shapes(hash))).sum();
             containment = containment.max(shared.len() as f32 / (end as f32 + PRIOR_MISSES));
-            strength = strength.max(evidence / (weight + PRIOR_MISSES));
+            strength = strength.max(evidence / (seen + PRIOR_MISSES));
         }
         // A stock part's later hashes seem rare, as only the plainest models have room for them.
         let telling = shared.len().min(TELLING_HASHES);
@@ -65,14 +69,13 @@ impl Overlap {
     pub fn is_promising(&self) -> bool {
         match self.is_stock {
             true => self.containment >= 0.8,
-            false => self.evidence >= 0.9 && self.strength >= 0.03,
+            false => self.evidence >= 1.9 && self.strength >= 0.06,
         }
     }
 
-    /// Whether a stock part is a fair share of them, and neither is that part alone. Then whatever
-    /// surface they share does not relate them.
+    /// Whether a stock part is a fair share of them. Then sharing some surface does not relate them.
     pub fn is_only_stock(&self) -> bool {
-        self.is_stock && !self.is_promising() && self.containment >= 0.05
+        self.is_stock && self.containment >= 0.05
     }
 
     /// Whether the two surely share surface, for when their files cannot be read.

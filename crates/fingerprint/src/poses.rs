@@ -17,7 +17,7 @@ const EARLY_VOTERS: usize = 96;
 const MIN_VOTES: usize = 3;
 /// How far a hinge may land from its match: against its own size, and its distance from the seed.
 const SLACK: (f32, f32) = (0.02, 0.004);
-/// A hinge whose sine is smaller is flat, and so fits in either hand.
+/// A hinge that is bent less is flat, and so fits in either hand.
 const FLAT: f32 = 0.02;
 
 /// A similarity transform on which some hinges agree.
@@ -113,7 +113,7 @@ fn targets<'a>(from: &Hinges, onto: &'a Hinges) -> FxHashMap<u32, Vec<(Vec3A, &'
 
 /// The transforms that lay one hinge on another.
 fn seed_transforms(from: &Hinge, onto: &Hinge) -> impl Iterator<Item = Affine3A> {
-    let is_flat = from.bend().1 < FLAT;
+    let is_flat = from.bend() < FLAT;
     let ours = from.namings().next().unwrap_or(from.0);
     let side = |[a, b, p, q]: [Vec3A; 4]| (b - a).cross(p - a).dot(q - a).signum();
     onto.namings().flat_map(move |theirs| {

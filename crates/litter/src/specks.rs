@@ -41,8 +41,11 @@ pub fn find(mesh: &Mesh, moments: &Moments) -> Option<Vec<bool>> {
         }
         (within, last) = (within + area, last.max(far));
     }
+    if mesh.vertices.iter().all(|&vertex| ring(vertex) <= last) {
+        return None;
+    }
     let litter: Vec<bool> = mesh.corners().map(|corners| span(corners).1 > last).collect();
-    (within > 0.5 * moments.area && litter.contains(&true)).then_some(litter)
+    (within > 0.5 * moments.area).then_some(litter)
 }
 
 /// Three points in a line are seldom exactly so once they are rounded.

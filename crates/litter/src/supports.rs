@@ -21,7 +21,7 @@ const PARALLEL: f32 = 0.985;
 /// Pillars start within this share of the model's height from the ground.
 const MAX_FOOT_HEIGHT: f32 = 0.2;
 /// How many slivers vote on the direction of the pillars, and how many directions are tried.
-const VOTERS: usize = 96;
+const VOTERS: usize = 48;
 const DIRECTIONS: usize = 3;
 /// Tips, joints and braces are within this many pillar widths of a pillar's axis.
 const REACH: f32 = 4.0;
@@ -44,6 +44,9 @@ pub fn find(mesh: &Mesh) -> Option<Vec<bool>> {
         let axis = commonest_direction(&slivers)?;
         let walls = slivers.extract_if(.., |sliver| sliver.direction.dot(axis).abs() > PARALLEL);
         let walls: Vec<usize> = walls.map(|sliver| sliver.triangle).collect();
+        if walls.len() < 6 * MIN_PILLARS {
+            break;
+        }
         let mut tubes = connected(mesh, walls.iter().copied());
         tubes.retain(|tube| is_pillar(mesh, tube, axis, diagonal));
         if tubes.len() < MIN_PILLARS {
@@ -154,12 +157,13 @@ fn standing(mesh: &Mesh, tubes: &[Vec<usize>], up: Vec3) -> Option<Vec<bool>> {
     fittings.iter().for_each(|group| *repeats.entry(group.len()).or_default() += 1);
     for group in fittings {
         let size: f32 = group.iter().map(|&triangle| area(corners(mesh, triangle))).sum();
-        if size <= 2.0 * width * width || 5 * repeats[&group.len()] >= pillars.len().clamp(15, 40) {
+        if size <= 2.0 * width * width || 3 * repeats[&group.len()] >= pillars.len().clamp(9, 60) {
             group.into_iter().for_each(|triangle| litter[triangle] = true);
         } else {
             groups.push(group);
         }
     }
+    eprintln!("DBG pillars {} width {width} repeats {repeats:?} ground {ground}", pillars.len());
     let object = groups.concat();
     let object = bounds(mesh, &object, turn);
     let holds = |it: &Bounds| {

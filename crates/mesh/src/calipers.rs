@@ -6,6 +6,7 @@ use glam::{Vec3, Vec3A, Vec4};
 const DIRECTIONS: usize = 64;
 /// Of a larger mesh, about this many vertices are measured.
 const MAX_POINTS: usize = 16_384;
+const CHUNK: usize = 64;
 /// The least width is searched for until the step in direction is this small, in radians.
 const FINEST_STEP: f32 = 1e-3;
 
@@ -82,25 +83,31 @@ fn extremes(points: &[Vec3], origin: Vec3, directions: &[Vec3A; DIRECTIONS]) -> 
     // An irregular stride does not fall in step with the corners of a soup.
     let count = points.len().min(MAX_POINTS);
     let jitter = |at: usize| at.wrapping_mul(0x9E37_79B9) % (points.len() / count);
-    let some = (0..count).map(|at| points[at * points.len() / count + jitter(at)] - origin);
-    let some: Vec<Vec3> = some.collect();
+    let some: Vec<Vec3> = match count == points.len() {
+        true => points.iter().map(|point| point - origin).collect(),
+        false => (0..count).map(|at| points[at * points.len() / count + jitter(at)] - origin).collect(),
+    };
     let mut rim = Vec::with_capacity(2 * DIRECTIONS);
     for four in directions.as_chunks::<4>().0 {
         let [x, y, z] = [0, 1, 2].map(|axis| Vec4::from(four.map(|direction| direction[axis])));
-        let (mut low, mut high) = (Vec4::MAX, Vec4::MIN);
-        for point in &some {
-            let along = x * point.x + y * point.y + z * point.z;
-            (low, high) = (low.min(along), high.max(along));
-        }
-        rim.extend(some.iter().filter_map(|point| {
-            let along = x * point.x + y * point.y + z * point.z;
-            let (is_low, is_high) = (along.cmpeq(low), along.cmpeq(high));
-            (is_low | is_high).any().then(|| {
-                low = Vec4::select(is_low, Vec4::NAN, low);
-                high = Vec4::select(is_high, Vec4::NAN, high);
-                point.to_vec3a()
-            })
+        let along = |point: &Vec3| x * point.x + y * point.y + z * point.z;
+        let spans = Vec::from_iter(some.chunks(CHUNK).map(|chunk| {
+            let (mut low, mut high) = (Vec4::MAX, Vec4::MIN);
+            for point in chunk {
+                (low, high) = (low.min(along(point)), high.max(along(point)));
+            }
+            [-low, high]
         }));
+        // Only the chunk that reaches farthest is looked through for the point that does.
+        for (side, sign) in [(0, -1.0), (1, 1.0)] {
+            let reach = spans.iter().fold(Vec4::MIN, |most, span| most.max(span[side]));
+            for lane in 0..4 {
+                let chunk = spans.iter().position(|span| span[side][lane] == reach[lane]);
+                let points = &some[CHUNK * chunk.unwrap_or(0)..];
+                let farthest = points.iter().find(|it| sign * along(it)[lane] == reach[lane]);
+                rim.extend(farthest.map(|point| point.to_vec3a()));
+            }
+        }
     }
     rim.sort_by_key(|point| point.to_array().map(f32::to_bits));
     rim.dedup();

@@ -98,7 +98,8 @@ impl Mesh {
     /// The sides of the box around the triangles that have an area.
     pub fn extents(&self) -> Vec3 {
         let (mut low, mut high) = (Vec3A::MAX, Vec3A::MIN);
-        for [a, b, c] in self.corners().map(|corners| corners.map(Vec3::to_vec3a)) {
+        for [a, b, c] in self.corners() {
+            let (a, b, c) = (a.to_vec3a(), b.to_vec3a(), c.to_vec3a());
             let (least, most) = (a.min(b).min(c), a.max(b).max(c));
             let grows = (least.cmplt(low) | most.cmpgt(high)).any();
             if grows && (b - a).as_dvec3().cross((c - a).as_dvec3()) != DVec3::ZERO {

@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use akin3d_align::{Relation, Scan, Surface, Verdict, relate_by_hinges};
-use akin3d_fingerprint::{Fingerprint, Overlap, VERSION, rarity};
+use akin3d_fingerprint::{Fingerprint, Overlap, VERSION, weight};
 use akin3d_index::{Sharers, sharers};
 use akin3d_mesh::Scene;
 use akin3d_model::{Copies, Result, unobserved};
@@ -23,13 +23,15 @@ use crate::sizes;
 const MAX_WEIGHED: usize = 96;
 const MAX_CHECKED: usize = 24;
 /// Of the candidates that fingerprints leave in doubt, only this many are read.
-const MAX_DOUBTFUL: usize = 6;
+const MAX_DOUBTFUL: usize = 4;
 /// How many parts a scan is laid on.
 const MAX_SCANNED: usize = 48;
 /// Candidates are read until they have this many triangles, which takes a few seconds.
 const MAX_TRIANGLES: u64 = 6_000_000;
 /// Too little for a verdict, such as a cut's cap leaves, is still shared surface down to this share.
-const MIN_SHARE: f64 = 0.2;
+const MIN_SHARE: f64 = 0.3;
+/// No scanner resolves a smaller part, in millimetres, but many assets have no unit and a size of 1.
+const MIN_SCAN_SIZE: f32 = 2.5;
 
 const NOTHING_DISTINCTIVE: &str = "the example has nothing distinctive: like a plane, a cylinder or \
      a sphere, it would lie on countless models, so no match is claimed";
@@ -89,7 +91,7 @@ impl Shared {
         };
         let hashes = example.hashes(tx)?;
         let mut sharers = sharers(tx, &hashes, MAX_WEIGHED, allowed)?;
-        sharers.shapes.retain(|(shape, _)| Some(*shape) != example.stored_shape());
+        sharers.shapes.retain(|(shape, it)| it.is_promising() && Some(*shape) != example.stored_shape());
         let mut matches = by_hinges(tx, plan, &sharers)?;
         if query.same_size {
             matches.retain(|it| it.relation.is_some_and(|it| (it.scale - 1.0).abs() < 0.01));
@@ -169,7 +171,7 @@ fn by_hinges(tx: &Transaction, plan: &Plan, found: &Sharers) -> Result<Vec<Match
     let likely = Vec::from_iter(likely.map(|(_, (shape, _))| *shape));
     let mut checked = Vec::new();
     if let Some(example) = plan.examples[0].geometry(tx)?.and_then(Geometry::surface) {
-        let weight = |hash| rarity(found.count(hash));
+        let weight = |hash| weight(hash, found.count(hash));
         checked = with_surfaces(tx, &likely, |other| relate_by_hinges(example, other, weight))?;
     }
     let judge = |&(shape, overlap): &(ShapeId, Overlap)| {
@@ -191,6 +193,9 @@ fn by_hinges(tx: &Transaction, plan: &Plan, found: &Sharers) -> Result<Vec<Match
 /// The parts that `scan` lies on, of those nearest to it in size.
 fn under_scan(tx: &Transaction, plan: &Plan, scan: &Scan) -> Result<Vec<Match>> {
     let (size, mut near) = (scan.calipers(), Vec::new());
+    if size.0[0] < MIN_SCAN_SIZE {
+        return Ok(Vec::new());
+    }
     let bounds = [0.85, 1.65].map(|ratio| ratio * f64::from(size.0[0]));
     tx.each_shape_width(Some(bounds), |shape, widths, extents| {
         let misfit = sizes::calipers(widths, extents).and_then(|part| size.misfit_as_scan(part));

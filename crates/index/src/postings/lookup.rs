@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use akin3d_fingerprint::{Fingerprint, Overlap, VERSION, rarity};
+use akin3d_fingerprint::{Fingerprint, Overlap, VERSION, weight};
 use akin3d_model::Result;
 use akin3d_store::{Fingerprints, Scope, ShapeId, Transaction};
 use rustc_hash::FxHashMap;
@@ -11,14 +11,14 @@ use super::bucket::{self, Entry};
 
 /// While a long scan runs, its newest shapes are not all looked at.
 const MAX_UNPOSTED: usize = 4096;
-/// A shape needs about one rare hash, or a good part of a stock part's, to be a candidate.
+/// A shape needs a few rare hashes, or a good part of a stock part's, to be weighed.
 const MIN_EVIDENCE: f32 = 0.9;
 const MIN_STOCK_HASHES: usize = 32;
 
 /// What the postings say of a query's hashes.
 #[derive(Debug, Default)]
 pub struct Sharers {
-    /// The shapes that may share surface with the query, the likeliest first.
+    /// The shapes that have some of the hashes, the likeliest first.
     pub shapes: Vec<(ShapeId, Overlap)>,
     counts: FxHashMap<u32, usize>,
 }
@@ -43,7 +43,7 @@ pub fn sharers(
     let mut votes = FxHashMap::<u32, (f32, usize)>::default();
     for (hash, shape) in postings {
         let (evidence, count) = votes.entry(shape).or_default();
-        (*evidence, *count) = (*evidence + rarity(counts[&hash]), *count + 1);
+        (*evidence, *count) = (*evidence + weight(hash, counts[&hash]), *count + 1);
     }
     votes.retain(|_, (evidence, count)| *evidence >= MIN_EVIDENCE || *count >= MIN_STOCK_HASHES);
     let mut likely = Vec::from_iter(votes.keys().map(|&shape| ShapeId(shape.into())));
@@ -60,7 +60,7 @@ pub fn sharers(
         tx.each_fingerprint(VERSION, Fingerprints::Of(Scope::These(&likely)), |shape, bytes| {
             let overlap =
                 Overlap::of(hashes, &Fingerprint::from_bytes(bytes).0, |it| found.count(it));
-            shapes.extend(overlap.is_promising().then_some((shape, overlap)));
+            shapes.push((shape, overlap));
         })?;
         shapes.sort_by(|a, b| b.1.merit().total_cmp(&a.1.merit()).then(a.0.cmp(&b.0)));
         found.shapes = shapes;

@@ -1,6 +1,6 @@
 //! The pairs among many fingerprints that share hashes.
 
-use akin3d_fingerprint::{Fingerprint, Overlap, rarity};
+use akin3d_fingerprint::{Fingerprint, Overlap, weight};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -42,13 +42,13 @@ impl<'a> Pairs<'a> {
     pub fn promising(&self, asked: impl Fn(usize, usize) -> bool + Sync) -> Vec<(usize, usize)> {
         let partners = |own: usize| {
             let mut votes = FxHashMap::<usize, f32>::default();
-            let lists = self.fingerprints[own].0.iter().map(|&hash| self.postings_of(hash));
-            for list in lists.filter(|list| list.len() <= MAX_SHAPES) {
+            let lists = self.fingerprints[own].0.iter().map(|&hash| (hash, self.postings_of(hash)));
+            for (hash, list) in lists.filter(|(_, list)| list.len() <= MAX_SHAPES) {
                 let others = list
                     .iter()
                     .map(|&it| it as u32 as usize)
                     .filter(|&it| it != own && asked(own, it));
-                others.for_each(|other| *votes.entry(other).or_default() += rarity(list.len() - 1));
+                others.for_each(|other| *votes.entry(other).or_default() += weight(hash, list.len() - 1));
             }
             let mut likely = Vec::from_iter(votes.into_iter().filter(|it| it.1 >= MIN_EVIDENCE));
             likely.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
@@ -61,7 +61,7 @@ impl<'a> Pairs<'a> {
         (0..self.fingerprints.len()).into_par_iter().flat_map_iter(partners).collect()
     }
 
-    /// Whether two share a stock part, and neither is that part alone.
+    /// Whether two have a stock part in common, and nothing else.
     pub fn share_only_stock(&self, pair: (usize, usize)) -> bool {
         self.overlap(pair).is_only_stock()
     }
