@@ -149,7 +149,14 @@ impl<'a> Pair<'a> {
         let rescaled = || self.options.any_scale.then(|| at_other_scale(1.0, true))?;
         let found = (self.whole(&aligner, true_scale, Verdict::Remeshed).or_else(rescaled))
             .unwrap_or_else(|| self.partial(&aligner, measure_all));
-        let by_hinges = || self.at_hinges(&hinged::best_poses(self.a, self.b, |hash| akin3d_fingerprint::weight(hash, 1), MIN_HINGES));
+        let by_hinges = || {
+            self.at_hinges(&hinged::best_poses(
+                self.a,
+                self.b,
+                |hash| akin3d_fingerprint::weight(hash, 1),
+                MIN_HINGES,
+            ))
+        };
         let is_related = |it: &Comparison| it.verdict != Verdict::Different;
         if is_related(&found) { found } else { by_hinges().filter(is_related).unwrap_or(found) }
     }

@@ -37,7 +37,12 @@ impl Hinge {
     #[inline(always)]
     fn sides(&self) -> [f32; 4] {
         let [a, b, p, q] = self.0;
-        let squares = [a.distance_squared(p), b.distance_squared(p), a.distance_squared(q), b.distance_squared(q)];
+        let squares = [
+            a.distance_squared(p),
+            b.distance_squared(p),
+            a.distance_squared(q),
+            b.distance_squared(q),
+        ];
         (Vec4::from(squares) / a.distance_squared(b)).into()
     }
 
@@ -46,7 +51,8 @@ impl Hinge {
     fn proportions(&self) -> [u64; 4] {
         let [ap, bp, aq, bq] = self.sides();
         let [ap, bp, aq, bq] = [step(ap), step(bp), step(aq), step(bq)];
-        let pack = |a: u32, b: u32, c: u32, d: u32| u64::from(a << 16 | b) << 32 | u64::from(c << 16 | d);
+        let pack =
+            |a: u32, b: u32, c: u32, d: u32| u64::from(a << 16 | b) << 32 | u64::from(c << 16 | d);
         [pack(ap, bp, aq, bq), pack(bp, ap, bq, aq), pack(aq, bq, ap, bp), pack(bq, aq, bp, ap)]
     }
 
@@ -55,7 +61,8 @@ impl Hinge {
     pub fn bend(&self) -> f32 {
         let [a, b, p, q] = self.0;
         let normal = (b - a).cross(p - a);
-        let (cosine, sine) = (normal.dot((q - a).cross(b - a)), a.distance(b) * normal.dot(q - a).abs());
+        let (cosine, sine) =
+            (normal.dot((q - a).cross(b - a)), a.distance(b) * normal.dot(q - a).abs());
         let rising = sine / (sine + cosine.abs());
         if cosine >= 0.0 { rising } else { 2.0 - rising }
     }
@@ -65,7 +72,9 @@ impl Hinge {
         let angle = (self.bend() * ANGLE_STEPS + OFFSET) as u64;
         let [ap, bp, aq, bq] = self.sides();
         let are_equal = |x: f32, y: f32| (x - y).abs() < 0.002 * (x + y);
-        let is_right = |x: f32, y: f32| are_equal(x + y, 1.0) || are_equal(x + 1.0, y) || are_equal(y + 1.0, x);
+        let is_right = |x: f32, y: f32| {
+            are_equal(x + y, 1.0) || are_equal(x + 1.0, y) || are_equal(y + 1.0, x)
+        };
         let is_mirrored = are_equal(ap, bp) && are_equal(aq, bq);
         let is_plain = is_right(ap, bp) && is_right(aq, bq)
             || angle == 0 && (is_mirrored || are_equal(ap, bq) || are_equal(bp, aq));

@@ -44,7 +44,8 @@ impl Overlap {
         let shared = shared.filter_map(|(at, hash)| Some([at, *positions.get(hash)?]));
         let shared: Vec<[usize; 2]> = shared.collect();
         let counts = shared.iter().map(|&[at, _]| shapes(first[at]));
-        let evidence = shared.iter().map(|&[at, _]| weight(first[at], shapes(first[at]))).sum::<f32>();
+        let evidence =
+            shared.iter().map(|&[at, _]| weight(first[at], shapes(first[at]))).sum::<f32>();
 
         let (mut containment, mut strength) = (0f32, 0f32);
         for (side, hashes) in [first, second].into_iter().enumerate() {

@@ -75,7 +75,8 @@ impl Library {
         let likely = self.store.read(|tx| {
             let found = sharers(tx, wanted.hashes(), MAX_SHARERS, Ok)?;
             // A model that holds the part has a good share of its hinges.
-            let holders = found.shapes.iter().filter(|(_, it)| it.strength >= 0.2 || it.containment >= 0.4);
+            let holders =
+                found.shapes.iter().filter(|(_, it)| it.strength >= 0.2 || it.containment >= 0.4);
             sharing.extend(holders.map(|(shape, _)| *shape));
             tx.each_extract(&Pieces.name(), VERSION, |shape, record| {
                 let mut pieces = record.chunks(Signature::BYTES).filter_map(Signature::from_bytes);

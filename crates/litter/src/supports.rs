@@ -157,13 +157,13 @@ fn standing(mesh: &Mesh, tubes: &[Vec<usize>], up: Vec3) -> Option<Vec<bool>> {
     fittings.iter().for_each(|group| *repeats.entry(group.len()).or_default() += 1);
     for group in fittings {
         let size: f32 = group.iter().map(|&triangle| area(corners(mesh, triangle))).sum();
-        if size <= 2.0 * width * width || 3 * repeats[&group.len()] >= pillars.len().clamp(9, 60) {
+        let is_crumb = group.len() < 12 && size <= 2.0 * width * width;
+        if is_crumb || 3 * repeats[&group.len()] >= pillars.len().clamp(9, 60) {
             group.into_iter().for_each(|triangle| litter[triangle] = true);
         } else {
             groups.push(group);
         }
     }
-    eprintln!("DBG pillars {} width {width} repeats {repeats:?} ground {ground}", pillars.len());
     let object = groups.concat();
     let object = bounds(mesh, &object, turn);
     let holds = |it: &Bounds| {

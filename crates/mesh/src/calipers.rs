@@ -85,7 +85,9 @@ fn extremes(points: &[Vec3], origin: Vec3, directions: &[Vec3A; DIRECTIONS]) -> 
     let jitter = |at: usize| at.wrapping_mul(0x9E37_79B9) % (points.len() / count);
     let some: Vec<Vec3> = match count == points.len() {
         true => points.iter().map(|point| point - origin).collect(),
-        false => (0..count).map(|at| points[at * points.len() / count + jitter(at)] - origin).collect(),
+        false => {
+            (0..count).map(|at| points[at * points.len() / count + jitter(at)] - origin).collect()
+        }
     };
     let mut rim = Vec::with_capacity(2 * DIRECTIONS);
     for four in directions.as_chunks::<4>().0 {

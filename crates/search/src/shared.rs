@@ -91,7 +91,9 @@ impl Shared {
         };
         let hashes = example.hashes(tx)?;
         let mut sharers = sharers(tx, &hashes, MAX_WEIGHED, allowed)?;
-        sharers.shapes.retain(|(shape, it)| it.is_promising() && Some(*shape) != example.stored_shape());
+        sharers
+            .shapes
+            .retain(|(shape, it)| it.is_promising() && Some(*shape) != example.stored_shape());
         let mut matches = by_hinges(tx, plan, &sharers)?;
         if query.same_size {
             matches.retain(|it| it.relation.is_some_and(|it| (it.scale - 1.0).abs() < 0.01));

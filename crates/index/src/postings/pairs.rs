@@ -48,7 +48,9 @@ impl<'a> Pairs<'a> {
                     .iter()
                     .map(|&it| it as u32 as usize)
                     .filter(|&it| it != own && asked(own, it));
-                others.for_each(|other| *votes.entry(other).or_default() += weight(hash, list.len() - 1));
+                others.for_each(|other| {
+                    *votes.entry(other).or_default() += weight(hash, list.len() - 1)
+                });
             }
             let mut likely = Vec::from_iter(votes.into_iter().filter(|it| it.1 >= MIN_EVIDENCE));
             likely.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
