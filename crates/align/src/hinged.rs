@@ -14,7 +14,7 @@ use crate::verdict::Verdict;
 /// How many of a symmetric part's poses are tried.
 const MAX_POSES: usize = 4;
 /// At least this share of one object's distinct hinges lies on a model that is related to it.
-const MIN_OWN_SHARE: f32 = 0.15;
+const MIN_OWN_SHARE: f32 = 0.2;
 /// A part is looked for among this many hinges of a scene, and at this many places.
 const SCENE_HINGES: usize = 1 << 15;
 const MAX_PLACEMENTS: usize = 512;
@@ -51,15 +51,18 @@ pub fn placements(part: &Surface, scene: &Surface) -> Vec<DAffine3> {
 ///
 /// Those have much area but few distinct hinges, so the objects' hinges then lie apart.
 pub fn shares_only_a_stand(a: &Surface, b: &Surface, comparison: &Comparison) -> bool {
-    let own_share = |from: &Surface, onto: &Surface, pose: DAffine3| {
-        let tolerance = Overlap::new(from, onto, scale_of(pose), 0.0).tolerance;
-        let (mut hint, count) = (0, from.hinges().hashes().len().max(1));
-        let landed = from.hinges().points().map(|point| pose.transform_point3(point).as_vec3a());
-        landed.filter(|&point| onto.bvh().reaches(point, tolerance, &mut hint)).count() as f32
-            / count as f32
+    let lies_apart = |from: &Surface, onto: &Surface, pose: DAffine3| {
+        // Two figures of one build pass close by each other in many places.
+        let tolerance = Overlap::new(from, onto, scale_of(pose), 0.0).tolerance / 4.0;
+        let (mut hint, mut count, mut shared) = (0, 0.0, 0.0);
+        for point in from.hinges().landmarks().map(|it| pose.transform_point3(it).as_vec3a()) {
+            count += 1.0;
+            shared += f32::from(onto.bvh().reaches(point, tolerance, &mut hint));
+        }
+        shared < MIN_OWN_SHARE * count
     };
     let pose = comparison.pose(a, b);
     (comparison.verdict == Verdict::Different || Relation::from(comparison).is_partial())
-        && own_share(a, b, pose) < MIN_OWN_SHARE
-        && own_share(b, a, pose.inverse()) < MIN_OWN_SHARE
+        && lies_apart(a, b, pose)
+        && lies_apart(b, a, pose.inverse())
 }

@@ -62,14 +62,14 @@ impl Overlap {
             evidence,
             containment,
             strength,
-            is_stock: telling >= 4 && 10 * common >= 9 * telling,
+            is_stock: telling >= 3 && 3 * common >= 2 * telling,
         }
     }
 
     /// Whether the two may well share surface, so that it is worth reading their files.
     pub fn is_promising(&self) -> bool {
         match self.is_stock {
-            true => self.containment >= 0.8,
+            true => self.containment >= 0.85,
             false => self.evidence >= 1.9 && self.strength >= 0.06,
         }
     }

@@ -8,7 +8,7 @@ use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::{DVec3, Vec3A};
 use rustc_hash::FxHashMap;
 
-use crate::hinge::{Hinge, mix, step};
+use crate::hinge::{Hinge, is_plain, mix, step};
 
 /// A triangle that is thinner than this, against its length, has a shape that rounding decides.
 const MIN_ASPECT: f32 = 1e-3;
@@ -45,10 +45,10 @@ impl Hinges {
         &self.hashes
     }
 
-    /// For each hash, the middle of the edge of one hinge that has it.
-    pub fn points(&self) -> impl Iterator<Item = DVec3> {
-        let middle = |hinge: &Hinge| (hinge.0[0].midpoint(hinge.0[1]) * self.unit).as_dvec3();
-        self.hashes.iter().map(move |hash| self.origin + middle(&self.places[hash][0]))
+    /// For each hash that is not plain, a corner of one hinge that has it.
+    pub fn landmarks(&self) -> impl Iterator<Item = DVec3> {
+        let corner = |hash: &u32| self.origin + (self.places[hash][0].0[0] * self.unit).as_dvec3();
+        self.hashes.iter().filter(|&&hash| !is_plain(hash)).map(corner)
     }
 }
 

@@ -35,7 +35,8 @@ pub fn without_litter(mesh: &Mesh, moments: &Moments) -> Option<(Mesh, Moments)>
         return despeckled;
     }
     let welded = weld(mesh);
-    let litter = floor::find(&welded, moments.area).or_else(|| supports::find(&welded));
+    // A wide raft would pass for a floor.
+    let litter = supports::find(&welded).or_else(|| floor::find(&welded, moments.area));
     let Some(left) = litter.and_then(|litter| remove(mesh, &litter)) else { return despeckled };
     // A speck that lay above a wide floor is far from what stood on it.
     without_specks(&left.0, &left.1).or(Some(left))
