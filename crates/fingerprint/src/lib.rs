@@ -14,7 +14,7 @@ mod poses;
 mod sample;
 
 pub use fingerprint::Fingerprint;
-pub use overlap::{Overlap, weight};
+pub use overlap::{Overlap, share_only_stock, weight};
 pub use poses::{Pose, poses};
 pub use sample::Hinges;
 

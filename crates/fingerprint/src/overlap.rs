@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::fingerprint::Fingerprint;
 use crate::hinge::is_plain;
 
 /// A hash that this many shapes have counts half.
@@ -74,11 +75,6 @@ impl Overlap {
         }
     }
 
-    /// Whether a stock part is a fair share of them. Then sharing some surface does not relate them.
-    pub fn is_only_stock(&self) -> bool {
-        self.is_stock && self.containment >= 0.05
-    }
-
     /// Whether the two surely share surface, for when their files cannot be read.
     pub fn is_convincing(&self) -> bool {
         !self.is_stock && self.evidence >= 5.0 && self.strength >= 0.15
@@ -88,4 +84,18 @@ impl Overlap {
     pub fn merit(&self) -> f32 {
         self.strength * self.evidence.sqrt()
     }
+}
+
+/// Whether a stock part is all that two lists of hashes can have in common, so that sharing some
+/// surface does not relate their models. `shapes` must know the hashes of both.
+pub fn share_only_stock(first: &[u32], second: &[u32], shapes: impl Fn(u32) -> usize) -> bool {
+    let overlap = Overlap::of(first, second, &shapes);
+    // A detailed figure's sample may have no room for its base, but a plain one's shows it.
+    let shows_stock = |hashes: &[u32]| {
+        let stock =
+            hashes.iter().filter(|&&hash| shapes(hash) >= 2 * STOCK_SHAPES && !is_plain(hash));
+        stock.count() as f32 > 0.1 * hashes.len().min(Fingerprint::STORED) as f32
+    };
+    overlap.is_stock && overlap.containment >= 0.05
+        || overlap.evidence < 1.0 && (shows_stock(first) || shows_stock(second))
 }

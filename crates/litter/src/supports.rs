@@ -25,6 +25,8 @@ const VOTERS: usize = 48;
 const DIRECTIONS: usize = 3;
 /// Tips, joints and braces are within this many pillar widths of a pillar's axis.
 const REACH: f32 = 4.0;
+/// Fewer triangles than this are a pillar's cap, or what a Boolean left of its wall.
+const CRUMB: usize = 12;
 
 /// A long, thin triangle.
 struct Sliver {
@@ -157,7 +159,7 @@ fn standing(mesh: &Mesh, tubes: &[Vec<usize>], up: Vec3) -> Option<Vec<bool>> {
     fittings.iter().for_each(|group| *repeats.entry(group.len()).or_default() += 1);
     for group in fittings {
         let size: f32 = group.iter().map(|&triangle| area(corners(mesh, triangle))).sum();
-        let is_crumb = group.len() < 12 && size <= 2.0 * width * width;
+        let is_crumb = group.len() < CRUMB && size <= 2.0 * width * width;
         if is_crumb || 3 * repeats[&group.len()] >= pillars.len().clamp(9, 60) {
             group.into_iter().for_each(|triangle| litter[triangle] = true);
         } else {
@@ -188,11 +190,11 @@ impl Axes {
         Self { tops, width }
     }
 
-    fn touches(&self, point: Vec3) -> bool {
+    fn touches(&self, point: Vec3, reach: f32) -> bool {
         let start = self.tops.partition_point(|top| top.x < point.x - self.width);
         let mut near = self.tops[start..].iter().take_while(|top| top.x <= point.x + self.width);
         near.any(|top| {
-            Vec2::distance(top.truncate(), point.truncate()) <= self.width
+            Vec2::distance(top.truncate(), point.truncate()) <= reach
                 && point.z <= top.z + self.width
         })
     }
@@ -219,7 +221,12 @@ impl Axes {
         let is_thin =
             points().all(|point| (point - start).cross(along).length() <= 1.5 * self.width);
         let is_short = start.distance(end) <= 2.0 * REACH * self.width;
-        let is_brace = self.touches(start) && self.touches(end);
-        is_thin && (is_brace || is_short && points().any(|point| self.touches(point)))
+        let is_brace = self.touches(start, self.width) && self.touches(end, self.width);
+        let is_crumb = group.len() < CRUMB && points().any(|it| self.touches(it, self.width));
+        let lowest = points().fold(f32::MAX, |lowest, point| lowest.min(point.z));
+        let foot =
+            Bounds::around(&Vec::from_iter(points().filter(|it| it.z <= lowest + self.width)));
+        let is_tip = self.touches(foot.centre(), 0.3 * self.width);
+        is_thin && (is_brace || is_short && (is_tip || is_crumb))
     }
 }

@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use akin3d_align::{Relation, Scan, Surface, Verdict, relate_by_hinges};
-use akin3d_fingerprint::{Fingerprint, Overlap, VERSION, weight};
+use akin3d_fingerprint::{Fingerprint, Overlap, VERSION, share_only_stock, weight};
 use akin3d_index::{Sharers, sharers};
 use akin3d_mesh::Scene;
 use akin3d_model::{Copies, Result, unobserved};
@@ -132,18 +132,17 @@ impl Shared {
         if partial.is_empty() {
             return Ok(());
         }
-        Ok(tx.each_fingerprint(
-            VERSION,
-            Fingerprints::Of(Scope::These(&partial)),
-            |shape, bytes| {
-                let count = |hash| self.sharers.count(hash);
-                if Overlap::of(&self.hashes, &Fingerprint::from_bytes(bytes).0, count)
-                    .is_only_stock()
-                {
-                    relations.insert(shape, Relation::DIFFERENT);
-                }
-            },
-        )?)
+        let mut fingerprints = Vec::new();
+        let keep = |shape, bytes: &[u8]| fingerprints.push((shape, Fingerprint::from_bytes(bytes)));
+        tx.each_fingerprint(VERSION, Fingerprints::Of(Scope::These(&partial)), keep)?;
+        for (shape, Fingerprint(hashes)) in fingerprints {
+            let theirs = sharers(tx, &hashes, 0, Ok)?;
+            let count = |hash| self.sharers.count(hash).max(theirs.count(hash));
+            if share_only_stock(&self.hashes, &hashes, count) {
+                relations.insert(shape, Relation::DIFFERENT);
+            }
+        }
+        Ok(())
     }
 
     /// The matches and the `hits` that were found to be related, best first, in tiers of equals.

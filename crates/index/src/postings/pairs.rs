@@ -1,6 +1,6 @@
 //! The pairs among many fingerprints that share hashes.
 
-use akin3d_fingerprint::{Fingerprint, Overlap, weight};
+use akin3d_fingerprint::{Fingerprint, Overlap, share_only_stock, weight};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -64,8 +64,9 @@ impl<'a> Pairs<'a> {
     }
 
     /// Whether two have a stock part in common, and nothing else.
-    pub fn share_only_stock(&self, pair: (usize, usize)) -> bool {
-        self.overlap(pair).is_only_stock()
+    pub fn share_only_stock(&self, (a, b): (usize, usize)) -> bool {
+        let [a, b] = [a, b].map(|at| &self.fingerprints[at].0);
+        share_only_stock(a, b, |hash| self.postings_of(hash).len())
     }
 
     fn overlap(&self, (a, b): (usize, usize)) -> Overlap {
