@@ -190,13 +190,18 @@ impl Axes {
         Self { tops, width }
     }
 
-    fn touches(&self, point: Vec3, reach: f32) -> bool {
-        let start = self.tops.partition_point(|top| top.x < point.x - self.width);
-        let mut near = self.tops[start..].iter().take_while(|top| top.x <= point.x + self.width);
-        near.any(|top| {
+    /// The tops of the pillars whose axes pass within `reach` of `point`, or end just below it.
+    fn near(&self, point: Vec3, reach: f32) -> impl Iterator<Item = &Vec3> {
+        let start = self.tops.partition_point(|top| top.x < point.x - reach);
+        let near = self.tops[start..].iter().take_while(move |top| top.x <= point.x + reach);
+        near.filter(move |top| {
             Vec2::distance(top.truncate(), point.truncate()) <= reach
                 && point.z <= top.z + self.width
         })
+    }
+
+    fn touches(&self, point: Vec3) -> bool {
+        self.near(point, self.width).next().is_some()
     }
 
     /// Whether a group of triangles is a cap, joint, tip or brace: no thicker than a pillar or two,
@@ -221,12 +226,16 @@ impl Axes {
         let is_thin =
             points().all(|point| (point - start).cross(along).length() <= 1.5 * self.width);
         let is_short = start.distance(end) <= 2.0 * REACH * self.width;
-        let is_brace = self.touches(start, self.width) && self.touches(end, self.width);
-        let is_crumb = group.len() < CRUMB && points().any(|it| self.touches(it, self.width));
+        let is_brace = (end - start).truncate().length() > 2.0 * self.width
+            && self.touches(start)
+            && self.touches(end);
+        let is_crumb = group.len() < CRUMB && points().any(|it| self.touches(it));
         let lowest = points().fold(f32::MAX, |lowest, point| lowest.min(point.z));
         let foot =
             Bounds::around(&Vec::from_iter(points().filter(|it| it.z <= lowest + self.width)));
-        let is_tip = self.touches(foot.centre(), 0.3 * self.width);
+        let highest = points().fold(f32::MIN, |highest, point| highest.max(point.z));
+        let mut beneath = self.near(foot.centre(), 0.3 * self.width);
+        let is_tip = beneath.any(|top| highest >= top.z + 0.4 * self.width);
         is_thin && (is_brace || is_short && (is_tip || is_crumb))
     }
 }
