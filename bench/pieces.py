@@ -56,36 +56,34 @@ def find_variants(bench: Bench) -> None:
     random = np.random.default_rng(17)
     kinds = {**variants.KINDS, "remeshed-half": variants.remeshed_half}
     made: dict[Path, list[Path]] = defaultdict(list)
-    first: dict[str, dict[bool, list[bool]]] = {kind: defaultdict(list) for kind in kinds}
-    for figures in (True, False):
-        paths = variants.originals(bench.tuning, random, figures=figures)
-        for path, solid in islice(variants.solids(paths, random), bench.count):
+    first: dict[str, dict[str, list[bool]]] = {kind: defaultdict(list) for kind in kinds}
+    for group in variants.GROUPS:
+        paths = variants.originals(bench.tuning, random, group)
+        count = bench.count // 2 if group == "standard parts" else bench.count
+        for number, (path, solid) in enumerate(islice(variants.solids(paths, random), count)):
             twins = bench.twins(path, ("identical", "same", "scaled", "mirrored"))
             true_scale = (trimesh.load_mesh(path).area / solid.surface_area()) ** 0.5
             for kind, make in kinds.items():
-                mesh = make(solid, random)
                 is_remeshed = kind not in variants.KINDS
                 # Other triangles give no scale, so a remeshed piece is left at its true size.
                 scale = true_scale if is_remeshed else random.uniform(0.3, 3)
-                home = bench.folder / ("remeshed" if is_remeshed else "variants")
-                file = home / f"{figures}-{len(first[kind][figures])}-{kind}.stl"
-                home.mkdir(exist_ok=True)
-                variants.moved(mesh, random, scale).export(file)
-                first[kind][figures].append(bench.search(file, 1)[0]["path"] in twins)
-                if not first[kind][figures][-1]:
-                    print("  missed:", file.name, "of", path.name, flush=True)
-                made[path].extend([] if is_remeshed else [file])
-    for kind, hits in first.items():
-        shares = [statistics.mean(hits[figures]) for figures in (True, False)]
-        name = f"{kind}: original first (figures {shares[0]:.2f}, parts {shares[1]:.2f})"
-        if kind in variants.KINDS:
-            bench.targets.at_least(name, statistics.mean(shares), 0.95)
-        else:
-            print("      ", name)
+                file = bench.folder / kind / f"{group}-{number}.stl"
+                file.parent.mkdir(exist_ok=True)
+                variants.moved(make(solid, random), random, scale).export(file)
+                first[kind][group].append(bench.search(file, 1)[0]["path"] in twins)
+                if not is_remeshed and group != "standard parts":
+                    made[path].append(file)
+    for kind, groups in first.items():
+        for group, hits in groups.items():
+            name = f"{kind}, {group}: original first for {sum(hits)} of {len(hits)}"
+            if kind in variants.KINDS:
+                bench.targets.at_least(name, statistics.mean(hits), 0.95)
+            else:
+                print("      ", name)
 
     both = bench.folder / "both.db"
     command("--db", bench.library, "copy", both)
-    command("--db", both, "index", bench.folder / "variants")
+    command("--db", both, "index", *(bench.folder / kind for kind in variants.KINDS))
     found = []
     for path, files in made.items():
         count = len(files) + len(bench.twins(path, ("identical", "same", "scaled", "mirrored"))) + 1
@@ -96,7 +94,7 @@ def find_variants(bench: Bench) -> None:
 
 def keep_stands_apart(bench: Bench) -> None:
     random = np.random.default_rng(18)
-    paths = variants.originals(bench.tuning, random, figures=True)
+    paths = variants.originals(bench.tuning, random, "figures")
     folder, library = bench.folder / "stands", bench.folder / "stands.db"
     (folder / "bare").mkdir(parents=True)
     (folder / "standing").mkdir()
@@ -153,7 +151,9 @@ def open3d_order(scan: trimesh.Trimesh, candidates: list[str]) -> list[str]:
         dense = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points))
         dense.normals = open3d.utility.Vector3dVector(np.array(mesh.face_normals[faces]))
         plane = registration.TransformationEstimationPointToPlane()
-        fine = registration.registration_icp(source, dense, 0.4 * voxel, rough.transformation, plane)
+        fine = registration.registration_icp(
+            source, dense, 0.4 * voxel, rough.transformation, plane
+        )
         return -round(fine.fitness, 2), fine.inlier_rmse
 
     return sorted(candidates, key=fit)
@@ -164,7 +164,8 @@ def find_scans(bench: Bench) -> None:
     open3d.utility.set_verbosity_level(open3d.utility.VerbosityLevel.Error)
     hits: dict[str, list[bool]] = defaultdict(list)
     seconds: dict[str, list[float]] = defaultdict(list)
-    paths = variants.originals(bench.tuning, random, figures=False)[: 2 * bench.count]
+    groups = [variants.originals(bench.tuning, random, it) for it in variants.GROUPS[1:]]
+    paths = [path for pair in islice(zip(*groups, strict=False), bench.count) for path in pair]
     for number, path in enumerate(paths):
         scan = variants.moved(variants.scan(trimesh.load_mesh(path), random), random, 1)
         files = {"mesh": bench.folder / "scan.ply", "points": bench.folder / "scan.xyz"}
@@ -205,15 +206,21 @@ def measure_costs(bench: Bench) -> None:
     """Against the binary that AKIN3D_BASELINE names, which takes no fingerprints."""
     with sqlite3.connect(bench.library) as db:
         tables = "'postings', 'segments', 'recent_fingerprints', 'unposted_fingerprints'"
-        (postings,) = db.execute(f"SELECT sum(pgsize) FROM dbstat WHERE name IN ({tables})").fetchone()
-        own = "SELECT sum(length(data) + 50), count(*) FROM extracts WHERE extractor = 'fingerprint'"
+        (postings,) = db.execute(
+            f"SELECT sum(pgsize) FROM dbstat WHERE name IN ({tables})"
+        ).fetchone()
+        own = (
+            "SELECT sum(length(data) + 50), count(*) FROM extracts WHERE extractor = 'fingerprint'"
+        )
         stored, shapes = db.execute(own).fetchone()
     bench.targets.at_most("bytes a model, with postings", (postings + stored) / shapes, 2000)
 
     programs = {"new": binary(), "old": Path(os.environ["AKIN3D_BASELINE"])}
 
     def run(program: str, *words: str | Path) -> Cost:
-        return measure([programs[program], "--db", bench.folder / f"{program}.db", *words, "--json"])
+        return measure(
+            [programs[program], "--db", bench.folder / f"{program}.db", *words, "--json"]
+        )
 
     def index(program: str, folder: str) -> float:
         measure(["rm", "-rf", *bench.folder.glob(f"{program}.db*")])
@@ -222,7 +229,9 @@ def measure_costs(bench: Bench) -> None:
     for folder in ("parts", "psb/test"):
         runs = [[index(program, folder) for program in programs] for _ in range(3)]
         new, old = np.min(runs, axis=0)
-        bench.targets.at_most(f"indexing {folder}, {new:.2f} s of CPU over {old:.2f}", new / old, 1.25)
+        bench.targets.at_most(
+            f"indexing {folder}, {new:.2f} s of CPU over {old:.2f}", new / old, 1.25
+        )
 
     for kind, folder in [("member", "psb/test"), ("new file", "psb/train")]:
         costs = []
@@ -257,7 +266,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(PARTS))
     parser.add_argument("--tuning", action="store_true")
-    parser.add_argument("--count", type=int, default=50, help="how many figures, and how many parts")
+    parser.add_argument(
+        "--count", type=int, default=50, help="how many models of each group"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder).resolve(), arguments.tuning, arguments.count, Targets())

@@ -21,14 +21,17 @@ DIAGONAL = 40.0
 """The diagonal that a model is given before it is changed, in millimetres."""
 
 
-def originals(tuning: bool, random: Random, *, figures: bool) -> list[Path]:
-    """Figures or machine parts in a random order: those to tune on, or the others."""
-    if figures:
-        folders = [data("psb/train" if tuning else "psb/test")]
-    elif tuning:
-        folders = sorted(data("printers").glob("voron*"))
-    else:
-        folders = [data("parts/meshes"), *sorted(data("printers").glob("prusa*"))]
+GROUPS = ("figures", "printed parts", "standard parts")
+"""Standard parts are screws, profiles and the like, in families that differ only in length."""
+
+
+def originals(tuning: bool, random: Random, group: str) -> list[Path]:
+    """The models of a group in a random order: those to tune on, or the others."""
+    folders = {
+        "figures": [data("psb/train" if tuning else "psb/test")],
+        "printed parts": sorted(data("printers").glob("voron*" if tuning else "prusa*")),
+        "standard parts": [data("parts/meshes")],
+    }[group]
     found = sorted(
         it for folder in folders for it in folder.rglob("*") if it.suffix in (".off", ".stl")
     )
@@ -51,7 +54,7 @@ def solids(paths: list[Path], random: Random) -> Iterator[tuple[Path, Manifold]]
         if not mesh.is_watertight or not mesh.is_winding_consistent:
             continue
         if mesh.volume < 0:
-            mesh.invert()  # type: ignore[no-untyped-call]
+            mesh.invert()
         mesh.vertices = Rotation.random(rng=random).apply(mesh.vertices) * DIAGONAL / mesh.scale
         mesh.vertices -= [*mesh.bounds.mean(axis=0)[:2], mesh.bounds[0, 2]]
         try:
@@ -103,13 +106,15 @@ def hollowed(solid: Manifold, random: Random) -> trimesh.Trimesh:
     low, high = mesh.bounds
     cavity = Manifold()
     while cavity.is_empty() and wall > 0.1:
-        grid = np.stack(np.meshgrid(*map(np.arange, low - 1, high + 2, [0.8] * 3), indexing="ij"), -1)
+        grid = np.stack(
+            np.meshgrid(*map(np.arange, low - 1, high + 2, [0.8] * 3), indexing="ij"), -1
+        )
         depth = depths(mesh, grid.reshape(-1, 3)).reshape(grid.shape[:3]) - wall
         if depth.max() > 0:
             vertices, faces, *_ = marching_cubes(depth, 0, spacing=(0.8,) * 3, method="lorensen")
             inner = trimesh.Trimesh(vertices + low - 1, faces, process=False)
             if inner.volume < 0:
-                inner.invert()  # type: ignore[no-untyped-call]
+                inner.invert()
             with suppress(ManifoldError):
                 cavity = solid_of(inner)
         wall /= 2
@@ -202,5 +207,5 @@ def scan(mesh: trimesh.Trimesh, random: Random, noise: float = 0.05) -> trimesh.
     faces = np.vstack([first + [0, side, 1], first + [1, side, side + 1]])
     faces = faces[np.ptp(depth[faces], axis=1) < 4 * mesh.scale / side]
     points = starts + depth[:, None] * forward + random.normal(0, noise, starts.shape)
-    used, faces = np.unique(faces, return_inverse=True)
-    return trimesh.Trimesh(points[used], faces.reshape(-1, 3), process=False)
+    used, numbers = np.unique(faces, return_inverse=True)
+    return trimesh.Trimesh(points[used], numbers.reshape(-1, 3), process=False)

@@ -48,7 +48,9 @@ def optional_path(given: Path | None) -> str | None:
     return None if given is None else path(given)
 
 
-def files(csv: Path | None, report: Path | None, force: bool) -> tuple[str | None, str | None, bool]:
+def files(
+    csv: Path | None, report: Path | None, force: bool
+) -> tuple[str | None, str | None, bool]:
     return optional_path(csv), optional_path(report), force
 
 
@@ -107,8 +109,8 @@ def model(given: Any) -> str | tuple[NDArray[np.float64], NDArray[np.int64]]:
     return vertices, np.ascontiguousarray(faces, np.int64)
 
 
-def points(given: ArrayLike) -> NDArray[np.float64]:
-    array = np.ascontiguousarray(given, np.float64)
+def points(given: Any) -> NDArray[np.float64]:
+    array = np.ascontiguousarray(getattr(given, "vertices", given), np.float64)
     if array.shape[1:] != (3,):
         raise ModelError(f"a point cloud needs n × 3 coordinates, not {array.shape}")
     return array

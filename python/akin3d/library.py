@@ -20,7 +20,6 @@ Example: TypeAlias = Model | NDArray[np.floating] | Found | Mapping[str, ArrayLi
 """A model, a scan's n × 3 points, an earlier result, or one vector for each descriptor."""
 
 
-
 class Library:
     """Indexed models, in a file or at a `postgres://` address.
 
@@ -223,14 +222,20 @@ class Library:
         found = self._open().duplicates(names, folders, other, any_scale, files, progress)
         return build(results.Duplicates, found)
 
-    def where_used(self, part: Path, *,
+    def where_used(
+        self,
+        part: Path,
+        *,
         csv: Path | None = None,
         report: Path | None = None,
         force: bool = False,
- progress: Progress | None = None) -> results.WhereUsed:
+        progress: Progress | None = None,
+    ) -> results.WhereUsed:
         """The plates, assemblies and files of several shells that hold a part."""
         files = _arguments.files(csv, report, force)
-        return build(results.WhereUsed, self._open().where_used(_arguments.path(part), files, progress))
+        return build(
+            results.WhereUsed, self._open().where_used(_arguments.path(part), files, progress)
+        )
 
     def import_vectors(
         self,
@@ -273,7 +278,7 @@ def _example(given: Example) -> Any:
     if isinstance(given, Mapping):
         return {name: _arguments.floats(vector, 1, name) for name, vector in given.items()}
     if _is_cloud(given):
-        return _arguments.points(getattr(given, "vertices", given))
+        return _arguments.points(given)
     return _arguments.model(given)
 
 

@@ -83,6 +83,7 @@ pub fn relate(a: &Surface, b: &Surface, options: CompareOptions) -> Relation {
 
 /// A quicker [`relate`] for two that have triangles in common, with the shares even if they are
 /// `different`; `None` if they have none that fix a pose. `weight` says how much a hinge's hash counts.
+/// If the triangles are those of a stock part, one of the two must lie wholly on or inside the other.
 pub fn relate_by_hinges(a: &Surface, b: &Surface, weight: impl Fn(u32) -> f32) -> Option<Relation> {
     let pair = Pair { a, b, options: CompareOptions::default() };
     let at_hinges = || pair.at_hinges(&hinged::best_poses(a, b, weight, MIN_EVIDENCE));
@@ -92,7 +93,8 @@ pub fn relate_by_hinges(a: &Surface, b: &Surface, weight: impl Fn(u32) -> f32) -
         let (overlap, pose) = pair.overlaps(found.pose(a, b))[side];
         overlap.fixes(pose)
     };
-    let counts = found.verdict != Verdict::Different || fixes_pose();
+    let counts = (found.verdict != Verdict::Different || fixes_pose())
+        && (!is_stock || hinged::one_encloses_the_other(a, b, &found));
     (counts && !hinged::shares_only_a_stand(a, b, &found)).then(|| Relation::from(&found))
 }
 

@@ -66,3 +66,19 @@ pub fn shares_only_a_stand(a: &Surface, b: &Surface, comparison: &Comparison) ->
         && lies_apart(a, b, pose)
         && lies_apart(b, a, pose.inverse())
 }
+
+/// Whether one of the two lies wholly on or inside the other, as a part does in what it is fused
+/// with, and a piece in what it was cut from.
+pub fn one_encloses_the_other(a: &Surface, b: &Surface, comparison: &Comparison) -> bool {
+    let pose = comparison.pose(a, b);
+    let [own, other] = comparison.shared;
+    let (from, onto, pose) = if own >= other { (a, b, pose) } else { (b, a, pose.inverse()) };
+    let tolerance = Overlap::new(from, onto, scale_of(pose), 0.0).tolerance;
+    let (pose, samples, mut hint) = (pose.as_affine3a(), &from.samples().area[..512], 0);
+    let outside = samples.iter().filter(|sample| {
+        let nearest = onto.bvh().nearest(pose.transform_point3a(sample.point), &mut hint);
+        let is_inside = onto.wall > 0.0 && nearest.offset.dot(nearest.normal) * onto.outward < 0.0;
+        nearest.offset.length() > tolerance && !is_inside
+    });
+    outside.count() as f64 <= (1.0 - Relation::WHOLLY) * samples.len() as f64
+}

@@ -70,7 +70,7 @@ impl Overlap {
     /// Whether the two may well share surface, so that it is worth reading their files.
     pub fn is_promising(&self) -> bool {
         match self.is_stock {
-            true => self.containment >= 0.85,
+            true => self.containment >= 0.4,
             false => self.evidence >= 1.9 && self.strength >= 0.06,
         }
     }

@@ -9,14 +9,18 @@ use crate::groups::{area, bounds, connected, corners, upright};
 const MIN_SHARE: f64 = 0.2;
 /// The greatest thickness of a sheet and of a slab, against their width.
 const SHEET: f32 = 0.002;
-const SLAB: f32 = 0.04;
+const SLAB: f32 = 0.02;
 /// How many times its object's footprint a sheet covers. A slab may be a table's top, and must cover more.
 const SHEET_COVER: f32 = 1.5;
-const SLAB_COVER: f32 = 5.0;
+const SLAB_COVER: f32 = 8.0;
 /// The share of its height by which the object may sink through the floor.
 const MAX_SINKING: f32 = 0.1;
-/// An object lower than this, against the floor's width, is a relief or an inscription on a plate.
-const MIN_HEIGHT: f32 = 0.02;
+/// An object lower than this, against the floor's width, is a relief on a plate or a door's handle.
+/// A sheet is no such thing, and may be far wider than what stands on it.
+const MIN_HEIGHT_ON_SHEET: f32 = 0.01;
+const MIN_HEIGHT_ON_SLAB: f32 = 0.1;
+/// How far from the floor's middle the object's may be, against the floor's width.
+const MAX_OFFSET: f32 = 0.25;
 
 /// Which triangles of a welded mesh are its floor, if it has one.
 pub fn find(mesh: &Mesh, whole_area: f64) -> Option<Vec<bool>> {
@@ -63,14 +67,15 @@ fn as_floor(mesh: &Mesh, shell: &[usize], normal: Vec3) -> Option<Vec<bool>> {
     let object = bounds(mesh, &rest, turn);
     let (above, below) = (object.high.z - floor.high.z, floor.low.z - object.low.z);
     let stands = above.min(below) <= MAX_SINKING * above.max(below);
-    let centre = object.centre().truncate();
-    let is_over =
-        centre.cmpge(floor.low.truncate()).all() && centre.cmple(floor.high.truncate()).all();
-    let cover = if thickness <= SHEET * width { SHEET_COVER } else { SLAB_COVER };
+    let is_over = (object.centre() - floor.centre()).truncate().length() <= MAX_OFFSET * width;
+    let (cover, height) = match thickness <= SHEET * width {
+        true => (SHEET_COVER, MIN_HEIGHT_ON_SHEET),
+        false => (SLAB_COVER, MIN_HEIGHT_ON_SLAB),
+    };
     let points = || rest.iter().flat_map(|&it| corners(mesh, it)).map(|it| turn(it).truncate());
     let is_floor = stands
         && is_over
-        && above.max(below) >= MIN_HEIGHT * width
+        && above.max(below) >= height * width
         && covered >= cover * footprint(points);
     is_floor.then_some(litter)
 }

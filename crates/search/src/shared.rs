@@ -172,8 +172,11 @@ fn by_hinges(tx: &Transaction, plan: &Plan, found: &Sharers) -> Result<Vec<Match
     let likely = Vec::from_iter(likely.map(|(_, (shape, _))| *shape));
     let mut checked = Vec::new();
     if let Some(example) = plan.examples[0].geometry(tx)?.and_then(Geometry::surface) {
-        let weight = |hash| weight(hash, found.count(hash));
-        checked = with_surfaces(tx, &likely, |other| relate_by_hinges(example, other, weight))?;
+        checked = with_surfaces(tx, &likely, |shape, other| {
+            let is_stock = found.shapes.iter().any(|it| it.0 == shape && it.1.is_stock);
+            let shapes = |hash| if is_stock { 1 } else { found.count(hash) };
+            relate_by_hinges(example, other, |hash| weight(hash, shapes(hash)), is_stock)
+        })?;
     }
     let judge = |&(shape, overlap): &(ShapeId, Overlap)| {
         log::trace!("shape {}: {overlap:?}", shape.0);
@@ -184,8 +187,7 @@ fn by_hinges(tx: &Transaction, plan: &Plan, found: &Sharers) -> Result<Vec<Match
                 merit: overlap.strength,
             });
         };
-        let least = if overlap.is_stock { Relation::WHOLLY } else { MIN_SHARE };
-        let relation = relation.filter(|it| it.shared.iter().any(|&share| share >= least))?;
+        let relation = relation.filter(|it| it.shared.iter().any(|&share| share >= MIN_SHARE))?;
         Some(Match::new(shape, relation, overlap.strength))
     };
     Ok(found.shapes.iter().filter_map(judge).collect())
@@ -212,7 +214,7 @@ fn under_scan(tx: &Transaction, plan: &Plan, scan: &Scan) -> Result<Vec<Match>> 
     near.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
     near.truncate(MAX_SCANNED);
     let fits =
-        with_surfaces(tx, &Vec::from_iter(near.iter().map(|it| it.0)), |part| scan.fit(part))?;
+        with_surfaces(tx, &Vec::from_iter(near.iter().map(|it| it.0)), |_, part| scan.fit(part))?;
     let judge = |&(shape, misfit): &(ShapeId, f32)| {
         let fit = fits.iter().find(|it| it.0 == shape)?.1.as_ref()?;
         // A scan of a short screw may lie on a long one too.
@@ -229,7 +231,7 @@ fn under_scan(tx: &Transaction, plan: &Plan, scan: &Scan) -> Result<Vec<Match>> 
 fn with_surfaces<T: Send>(
     tx: &Transaction,
     shapes: &[ShapeId],
-    work: impl Fn(&Surface) -> T + Sync,
+    work: impl Fn(ShapeId, &Surface) -> T + Sync,
 ) -> Result<Vec<(ShapeId, T)>> {
     let mut copies = Copies::of(tx, shapes.into())?;
     copies.sort_by_key(|it| shapes.iter().position(|&shape| shape == it.shape.id));
@@ -241,7 +243,9 @@ fn with_surfaces<T: Send>(
     };
     let (copies, mut done) = (Vec::from_iter(copies.iter().take_while(fits)), Vec::new());
     copies.iter().for_each(|it| log::trace!("checking {}", it.path()));
-    let work = |_: &Copies, scene: Scene| Ok(Surface::of(scene).ok().map(|surface| work(&surface)));
+    let work = |it: &Copies, scene: Scene| {
+        Ok(Surface::of(scene).ok().map(|surface| work(it.shape.id, &surface)))
+    };
     with_scenes(&copies, ("Checking", &mut unobserved), work, |batch| {
         done.extend(
             batch.into_iter().filter_map(|(place, it)| Some((copies[place].shape.id, it?))),
