@@ -84,7 +84,12 @@ pub fn relate(a: &Surface, b: &Surface, options: CompareOptions) -> Relation {
 /// A quicker [`relate`] for two that have triangles in common, with the shares even if they are
 /// `different`; `None` if they have none that fix a pose. `weight` says how much a hinge's hash counts.
 /// If the triangles are those of a stock part, one of the two must lie wholly on or inside the other.
-pub fn relate_by_hinges(a: &Surface, b: &Surface, weight: impl Fn(u32) -> f32) -> Option<Relation> {
+pub fn relate_by_hinges(
+    a: &Surface,
+    b: &Surface,
+    weight: impl Fn(u32) -> f32,
+    is_stock: bool,
+) -> Option<Relation> {
     let pair = Pair { a, b, options: CompareOptions::default() };
     let at_hinges = || pair.at_hinges(&hinged::best_poses(a, b, weight, MIN_EVIDENCE));
     let found = verify_whole(a, b).or_else(at_hinges)?;

@@ -1,7 +1,7 @@
 //! What hinges say about two surfaces: where they coincide, at any scale, and whether that is in
 //! what makes each of them itself.
 
-use akin3d_fingerprint::{Hinges, Pose, poses};
+use akin3d_fingerprint::{Fingerprint, Hinges, Pose, poses};
 use akin3d_mesh::glam::DAffine3;
 
 use crate::comparison::Comparison;
@@ -55,7 +55,11 @@ pub fn shares_only_a_stand(a: &Surface, b: &Surface, comparison: &Comparison) ->
         // Two figures of one build pass close by each other in many places.
         let tolerance = Overlap::new(from, onto, scale_of(pose), 0.0).tolerance / 4.0;
         let (mut hint, mut count, mut shared) = (0, 0.0, 0.0);
-        for point in from.hinges().landmarks().map(|it| pose.transform_point3(it).as_vec3a()) {
+        for point in from
+            .hinges()
+            .landmarks(Fingerprint::STORED)
+            .map(|it| pose.transform_point3(it).as_vec3a())
+        {
             count += 1.0;
             shared += f32::from(onto.bvh().reaches(point, tolerance, &mut hint));
         }

@@ -45,10 +45,10 @@ impl Hinges {
         &self.hashes
     }
 
-    /// For each hash that is not plain, a corner of one hinge that has it.
-    pub fn landmarks(&self) -> impl Iterator<Item = DVec3> {
+    /// For each of the best `count` hashes that is not plain, a corner of one hinge that has it.
+    pub fn landmarks(&self, count: usize) -> impl Iterator<Item = DVec3> {
         let corner = |hash: &u32| self.origin + (self.places[hash][0].0[0] * self.unit).as_dvec3();
-        self.hashes.iter().filter(|&&hash| !is_plain(hash)).map(corner)
+        self.hashes.iter().take(count).filter(|&&hash| !is_plain(hash)).map(corner)
     }
 }
 
