@@ -179,7 +179,7 @@ def find_scans(bench: Bench) -> None:
             seconds[f"{kind} CPU"].append(cost.cpu)
             if not hits[kind][-1]:
                 print("  missed:", kind, "of", path.name, flush=True)
-        if number < bench.count // 2:
+        if number < 8:
             candidates = scan_candidates(bench, files["points"])
             start = perf_counter()
             hits["Open3D"].append(bool(twins & set(open3d_order(scan, candidates)[:3])))

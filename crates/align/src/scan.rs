@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use akin3d_mesh::glam::{Affine3A, DAffine3, DMat3, DVec3, Vec3, Vec3A};
-use akin3d_mesh::{Calipers, Mesh, principal_axes};
+use akin3d_mesh::{Calipers, Mesh, principal_axes, weld};
 
 use crate::bvh::Bvh;
 use crate::cloud::{Cloud, MAX_POINTS};
@@ -85,6 +85,11 @@ impl Scan {
 
     /// A mesh whose unit is `unit` millimetres. Its normals are ignored, since noise spoils them.
     pub fn of_mesh(mesh: &Mesh, unit: f64) -> Option<Self> {
+        // A scanner's own vertices lie evenly, whereas noise adds most area where it is worst.
+        let longest = mesh.bounds().size().length() / 15.0;
+        if mesh.corners().all(|[a, b, c]| a.distance(b).max(a.distance(c)) < longest) {
+            return Self::new(&Vec::from_iter(weld(mesh).points()), unit);
+        }
         let samples = by_area(&Bvh::new(&mesh.vertices, &mesh.triangles), MAX_POINTS / 2);
         let points = samples.iter().map(|sample| mesh.origin + sample.point.as_dvec3());
         Self::new(&Vec::from_iter(points), unit)
