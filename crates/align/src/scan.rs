@@ -40,15 +40,21 @@ pub fn is_one_sided(mesh: &Mesh) -> bool {
     if opening < 0.02 * size * size {
         return false;
     }
-    let (mut area, mut behind, mut coarse) = (0.0, 0.0, 0.0);
-    for (normal, [a, b, _]) in normals().zip(mesh.corners()) {
+    let (mut area, mut behind) = (0.0, 0.0);
+    for normal in normals() {
         let doubled = normal.length();
         area += doubled;
         behind += if normal.dot(way) < -0.3 * doubled { doubled } else { 0.0 };
-        coarse += if a.distance(b) > size / 12.0 { doubled } else { 0.0 };
     }
-    let is_fine = mesh.triangles.len() >= 1000 && coarse < 0.01 * area;
-    behind < 0.05 * area && opening > 0.3 * area || is_fine && opening > 0.04 * area
+    behind < 0.05 * area && opening > 0.3 * area || opening > 0.01 * area && is_fine(mesh)
+}
+
+/// Whether `mesh` has many triangles and next to no long ones, as a scanner leaves it.
+fn is_fine(mesh: &Mesh) -> bool {
+    let long = (mesh.bounds().size().length() / 12.0).powi(2);
+    let is_long = |[a, b, c]: &[Vec3; 3]| a.distance_squared(*b).max(a.distance_squared(*c)) > long;
+    let count = mesh.triangles.len();
+    count >= 1000 && mesh.corners().filter(is_long).nth(count / 300).is_none()
 }
 
 /// A scan, prepared to be laid on any number of parts. Its lengths are millimetres.
@@ -86,8 +92,7 @@ impl Scan {
     /// A mesh whose unit is `unit` millimetres. Its normals are ignored, since noise spoils them.
     pub fn of_mesh(mesh: &Mesh, unit: f64) -> Option<Self> {
         // A scanner's own vertices lie evenly, whereas noise adds most area where it is worst.
-        let longest = mesh.bounds().size().length() / 15.0;
-        if mesh.corners().all(|[a, b, c]| a.distance(b).max(a.distance(c)) < longest) {
+        if is_fine(mesh) {
             return Self::new(&Vec::from_iter(weld(mesh).points()), unit);
         }
         let samples = by_area(&Bvh::new(&mesh.vertices, &mesh.triangles), MAX_POINTS / 2);
