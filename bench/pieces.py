@@ -14,6 +14,7 @@ import subprocess
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -204,7 +205,7 @@ def scan_candidates(bench: Bench, file: Path) -> list[str]:
 
 def measure_costs(bench: Bench) -> None:
     """Against the binary that AKIN3D_BASELINE names, which takes no fingerprints."""
-    with sqlite3.connect(bench.library) as db:
+    with closing(sqlite3.connect(bench.library)) as db:
         tables = "'postings', 'segments', 'recent_fingerprints', 'unposted_fingerprints'"
         (postings,) = db.execute(
             f"SELECT sum(pgsize) FROM dbstat WHERE name IN ({tables})"
@@ -239,6 +240,8 @@ def measure_costs(bench: Bench) -> None:
             pair = [fastest(3, partial(run, program, "search", file)) for program in programs]
             if all(it["verdict"] in (None, "different") for it in loads(pair[0].stdout)["results"]):
                 costs.append([[it.wall, it.cpu] for it in pair])
+        new, old = np.median(costs, axis=0)[:, 1] * 1e3
+        print(f"       median CPU of a {kind}'s search: {new:.1f} ms over {old:.1f}")
         for clock, (new, old) in zip(("time", "CPU"), np.mean(costs, axis=0).T * 1e3, strict=True):
             name = f"{clock} of a {kind}'s search that finds nothing, {new:.1f} ms over {old:.1f}"
             bench.targets.at_most(name, new / old, 1.5)

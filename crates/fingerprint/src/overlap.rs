@@ -92,9 +92,9 @@ pub fn share_only_stock(first: &[u32], second: &[u32], shapes: impl Fn(u32) -> u
     let overlap = Overlap::of(first, second, &shapes);
     // A detailed figure's sample may have no room for its base, but a plain one's shows it.
     let shows_stock = |hashes: &[u32]| {
-        let stock =
-            hashes.iter().filter(|&&hash| shapes(hash) >= 2 * STOCK_SHAPES && !is_plain(hash));
-        stock.count() as f32 > 0.1 * hashes.len().min(Fingerprint::STORED) as f32
+        let telling = hashes.iter().take(Fingerprint::STORED).filter(|&&hash| !is_plain(hash));
+        10 * telling.clone().filter(|&&hash| shapes(hash) >= 2 * STOCK_SHAPES).count()
+            > telling.count()
     };
     overlap.is_stock && overlap.containment >= 0.05
         || overlap.evidence < 1.0 && (shows_stock(first) || shows_stock(second))
