@@ -9,12 +9,11 @@ use crate::overlap::Overlap;
 use crate::pose::scale_of;
 use crate::relation::Relation;
 use crate::surface::Surface;
-use crate::verdict::Verdict;
 
 /// How many of a symmetric part's poses are tried.
 const MAX_POSES: usize = 4;
 /// At least this share of one object's distinct hinges lies on a model that is related to it.
-const MIN_OWN_SHARE: f32 = 0.2;
+const MIN_OWN_SHARE: f32 = 0.12;
 /// A part is looked for among this many hinges of a scene, and at this many places.
 const SCENE_HINGES: usize = 1 << 15;
 const MAX_PLACEMENTS: usize = 512;
@@ -55,18 +54,15 @@ pub fn shares_only_a_stand(a: &Surface, b: &Surface, comparison: &Comparison) ->
         // Two figures of one build pass close by each other in many places.
         let tolerance = Overlap::new(from, onto, scale_of(pose), 0.0).tolerance / 4.0;
         let (mut hint, mut count, mut shared) = (0, 0.0, 0.0);
-        for point in from
-            .hinges()
-            .landmarks(Fingerprint::STORED)
-            .map(|it| pose.transform_point3(it).as_vec3a())
-        {
+        for corners in from.hinges().landmarks(Fingerprint::STORED) {
+            let mut landed = corners.into_iter().map(|it| pose.transform_point3(it).as_vec3a());
             count += 1.0;
-            shared += f32::from(onto.bvh().reaches(point, tolerance, &mut hint));
+            shared += f32::from(landed.all(|it| onto.bvh().reaches(it, tolerance, &mut hint)));
         }
         shared < MIN_OWN_SHARE * count
     };
     let pose = comparison.pose(a, b);
-    (comparison.verdict == Verdict::Different || Relation::from(comparison).is_partial())
+    Relation::from(comparison).is_partial()
         && lies_apart(a, b, pose)
         && lies_apart(b, a, pose.inverse())
 }

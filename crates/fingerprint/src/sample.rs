@@ -45,10 +45,12 @@ impl Hinges {
         &self.hashes
     }
 
-    /// For each of the best `count` hashes that is not plain, a corner of one hinge that has it.
-    pub fn landmarks(&self, count: usize) -> impl Iterator<Item = DVec3> {
-        let corner = |hash: &u32| self.origin + (self.places[hash][0].0[0] * self.unit).as_dvec3();
-        self.hashes.iter().take(count).filter(|&&hash| !is_plain(hash)).map(corner)
+    /// The corners of one hinge for each of the best `count` hashes, unless it is plain or flat.
+    /// Such a hinge does not lie on another surface by chance, as a sole does on a base.
+    pub fn landmarks(&self, count: usize) -> impl Iterator<Item = [DVec3; 4]> {
+        let hashes = self.hashes.iter().take(count).filter(|&&hash| !is_plain(hash));
+        let bent = hashes.map(|hash| self.places[hash][0]).filter(|hinge| hinge.bend() > 0.05);
+        bent.map(|hinge| hinge.0.map(|corner| self.origin + (corner * self.unit).as_dvec3()))
     }
 }
 
