@@ -1,7 +1,7 @@
 """Finds models from their supported, based, hollowed and cut variants, and from scans.
 
 Run it with the packages in requirements-pieces.txt. Name some of its parts to run only those:
-variants, stands, scans, costs, million. With --tuning it uses the models that thresholds were chosen on.
+variants, stands, scans, costs (which needs AKIN3D_BASELINE) and million. With --tuning it uses the models that thresholds were chosen on.
 """
 
 import argparse
@@ -269,9 +269,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(PARTS))
     parser.add_argument("--tuning", action="store_true")
-    parser.add_argument(
-        "--count", type=int, default=50, help="how many models of each group"
-    )
+    parser.add_argument("--count", type=int, default=50, help="how many models of each group")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder).resolve(), arguments.tuning, arguments.count, Targets())

@@ -1,6 +1,6 @@
 //! Fingerprints of generated shapes, and of pieces and assemblies that are made from them.
 
-use akin3d_fingerprint::{Fingerprint, Hinges, Overlap, poses};
+use akin3d_fingerprint::{Fingerprint, Hinges, Overlap, poses, share_only_stock};
 use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::{DAffine3, DVec3};
 use akin3d_shapes::random_pose;
@@ -59,7 +59,9 @@ fn hinges_that_hundreds_of_shapes_have_are_no_evidence() {
         mesh
     };
     assert!(overlap(&on_base(1), &on_base(2), 2).is_convincing());
-    assert!(!overlap(&on_base(1), &on_base(2), 200).is_promising());
+    assert!(!overlap(&on_base(1), &on_base(2), 200).is_convincing());
+    let [a, b] = [1, 2].map(|seed| Fingerprint::of(&on_base(seed)).0);
+    assert!(share_only_stock(&a, &b, |_| 200) && !share_only_stock(&a, &b, |_| 2));
 }
 
 #[test]

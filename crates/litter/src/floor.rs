@@ -18,7 +18,7 @@ const MAX_SINKING: f32 = 0.1;
 /// An object lower than this, against the floor's width, is a relief on a plate or a door's handle.
 /// A sheet is no such thing, and may be far wider than what stands on it.
 const MIN_HEIGHT_ON_SHEET: f32 = 0.01;
-const MIN_HEIGHT_ON_SLAB: f32 = 0.1;
+const MIN_HEIGHT_ON_SLAB: f32 = 0.05;
 /// How far from the floor's middle the object's may be, against the floor's width.
 const MAX_OFFSET: f32 = 0.25;
 
