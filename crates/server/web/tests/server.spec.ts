@@ -123,9 +123,13 @@ test("a thumbnail is drawn again if its copy is damaged, and otherwise needs no 
   expect(await picture()).toEqual(first);
 });
 
-test("an uploaded point cloud is an example, and a plane is said to have nothing distinctive", async ({ site }) => {
+test("an uploaded point cloud is an example, and a plane is said to have nothing distinctive", async ({
+  site,
+}) => {
   await site.serve(PARTS);
-  const body = Array.from({ length: 2500 }, (_, at) => [at % 50, Math.floor(at / 50), 0].join(" ")).join("\n");
+  const body = Array.from({ length: 2500 }, (_, at) => [at % 50, Math.floor(at / 50), 0].join(" ")).join(
+    "\n",
+  );
   const sent = await fetch(site.at("/api/uploads?name=plane.xyz"), { method: "POST", body });
   const { id, format } = (await sent.json()) as Schemas["Model"];
   expect(format).toBe("points");
