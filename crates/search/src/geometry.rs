@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use akin3d_align::{Precision, Scan, Surface, is_one_sided};
+use akin3d_fingerprint::{Fingerprint, Hinges};
 use akin3d_litter::object;
 use akin3d_mesh::glam::DVec3;
 use akin3d_mesh::{Calipers, Mesh, Scene};
@@ -14,7 +15,7 @@ pub(crate) struct Geometry<'a> {
     mesh: Cow<'a, Mesh>,
     precision: Precision,
     is_partial: bool,
-    pub is_cloud: bool,
+    is_cloud: bool,
     /// `None` if the mesh has no litter.
     cleaned: OnceLock<Option<Mesh>>,
     scan: OnceLock<Option<Scan>>,
@@ -50,6 +51,12 @@ impl<'a> Geometry<'a> {
             Cow::Borrowed(_) => None,
         });
         cleaned.as_ref().unwrap_or(&self.mesh)
+    }
+
+    /// The hashes of the object's hinges, best first. A point cloud has none.
+    pub fn hashes(&self) -> Vec<u32> {
+        let of_mesh = || Hinges::of(self.object(), Fingerprint::QUERIED).hashes().to_vec();
+        if self.is_cloud { Vec::new() } else { of_mesh() }
     }
 
     /// In mm², with the litter.

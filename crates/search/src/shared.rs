@@ -10,7 +10,7 @@ use akin3d_align::{Relation, Scan, Surface, Verdict, relate_by_hinges};
 use akin3d_fingerprint::{Fingerprint, Overlap, VERSION, share_only_stock, weight};
 use akin3d_index::{Sharers, sharers};
 use akin3d_mesh::Scene;
-use akin3d_model::{Copies, Result, unobserved};
+use akin3d_model::{Copies, Error, Result, unobserved};
 use akin3d_scan::with_scenes;
 use akin3d_store::{Fingerprints, Scope, ShapeId, Transaction};
 
@@ -89,11 +89,22 @@ impl Shared {
             true => Ok(shapes),
             false => plan.matcher.shapes(tx, Scope::These(&shapes)),
         };
-        let hashes = example.hashes(tx)?;
-        let mut sharers = sharers(tx, &hashes, MAX_WEIGHED, allowed)?;
-        sharers
-            .shapes
-            .retain(|(shape, it)| it.is_promising() && Some(*shape) != example.stored_shape());
+        let look_up = |hashes: Vec<u32>| {
+            let mut found = sharers(tx, &hashes, MAX_WEIGHED, allowed)?;
+            found
+                .shapes
+                .retain(|(shape, it)| it.is_promising() && Some(*shape) != example.stored_shape());
+            Ok::<_, Error>((hashes, found))
+        };
+        let (mut hashes, mut sharers) = look_up(example.hashes(tx)?)?;
+        // A member's file is now read anyway, and has more hashes than are stored to find its pieces by.
+        if example.stored_shape().is_some()
+            && hashes.len() == Fingerprint::STORED
+            && !sharers.shapes.is_empty()
+            && let Some(geometry) = example.geometry(tx)?
+        {
+            (hashes, sharers) = look_up(geometry.hashes())?;
+        }
         let mut matches = by_hinges(tx, plan, &sharers)?;
         if query.same_size {
             matches.retain(|it| it.relation.is_some_and(|it| (it.scale - 1.0).abs() < 0.01));

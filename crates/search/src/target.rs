@@ -7,7 +7,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use akin3d_align::Scan;
-use akin3d_fingerprint::{Fingerprint, Hinges};
+use akin3d_fingerprint::Fingerprint;
 use akin3d_formats::{Format, ModelFile, read_points};
 use akin3d_mesh::glam::DVec3;
 use akin3d_mesh::{Calipers, Mesh};
@@ -165,10 +165,8 @@ impl<'a> Located<'a> {
                 let keep = |_, bytes: &[u8]| hashes.extend(Fingerprint::hashes_in(bytes));
                 tx.each_fingerprint(akin3d_fingerprint::VERSION, which, keep)?;
             }
-            Source::Geometry(geometry) if !geometry.is_cloud => {
-                hashes.extend(Hinges::of(geometry.object(), Fingerprint::QUERIED).hashes());
-            }
-            _ => {}
+            Source::Geometry(geometry) => hashes = geometry.hashes(),
+            Source::Vectors(_) => {}
         }
         Ok(hashes)
     }
