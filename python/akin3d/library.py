@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from akin3d import _arguments, _native, results
 from akin3d._arguments import Labels, Model, Path, Progress
@@ -16,8 +16,8 @@ from akin3d.results import Found, build
 
 __all__ = ["Example", "Labels", "Library", "Progress"]
 
-Example: TypeAlias = Model | Found | Mapping[str, ArrayLike]
-"""A model, an earlier result, or one vector for each descriptor to search by."""
+Example: TypeAlias = Model | NDArray[np.floating] | Found | Mapping[str, ArrayLike]
+"""A model, a scan's n × 3 points, an earlier result, or one vector for each descriptor."""
 
 
 class Library:
@@ -222,14 +222,20 @@ class Library:
         found = self._open().duplicates(names, folders, other, any_scale, files, progress)
         return build(results.Duplicates, found)
 
-    def where_used(self, part: Path, *,
+    def where_used(
+        self,
+        part: Path,
+        *,
         csv: Path | None = None,
         report: Path | None = None,
         force: bool = False,
- progress: Progress | None = None) -> results.WhereUsed:
+        progress: Progress | None = None,
+    ) -> results.WhereUsed:
         """The plates, assemblies and files of several shells that hold a part."""
         files = _arguments.files(csv, report, force)
-        return build(results.WhereUsed, self._open().where_used(_arguments.path(part), files, progress))
+        return build(
+            results.WhereUsed, self._open().where_used(_arguments.path(part), files, progress)
+        )
 
     def import_vectors(
         self,
@@ -271,11 +277,18 @@ def _example(given: Example) -> Any:
         return given.path
     if isinstance(given, Mapping):
         return {name: _arguments.floats(vector, 1, name) for name, vector in given.items()}
+    if _is_cloud(given):
+        return _arguments.points(given)
     return _arguments.model(given)
+
+
+def _is_cloud(given: object) -> bool:
+    has_only_points = hasattr(given, "vertices") and not hasattr(given, "faces")
+    return has_only_points or (isinstance(given, np.ndarray) and given.dtype.kind in "fiu")
 
 
 def _examples(given: Example | Iterable[Example]) -> list[Any]:
     is_mesh = hasattr(given, "faces") or hasattr(given, "to_mesh")
-    is_one = is_mesh or isinstance(given, str | os.PathLike | Found | Mapping)
+    is_one = is_mesh or _is_cloud(given) or isinstance(given, str | os.PathLike | Found | Mapping)
     several: Any = [given] if is_one else given
     return [_example(it) for it in several]

@@ -39,7 +39,18 @@ __all__ = [
     "WhereUsed",
 ]
 
-Verdict: TypeAlias = Literal["identical", "same", "scaled", "remeshed", "mirrored", "near", "within", "contains", "revised", "different"]
+Verdict: TypeAlias = Literal[
+    "identical",
+    "same",
+    "scaled",
+    "remeshed",
+    "mirrored",
+    "near",
+    "within",
+    "contains",
+    "revised",
+    "different",
+]
 Result = TypeVar("Result")
 
 
@@ -130,6 +141,8 @@ class SearchResults(Sequence[Found]):
     descriptors: dict[str, DescriptorUse]
     left_out: int
     """How many shapes could not be found because they lack one of the descriptors."""
+    note: str | None = None
+    """Why no model can share surface with the example, where that is so."""
     _draw: Callable[[int], bytes] | None = field(default=None, repr=False, compare=False)
 
     @overload

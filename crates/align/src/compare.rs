@@ -3,7 +3,6 @@
 use akin3d_mesh::glam::DAffine3;
 
 use crate::aligner::{Accuracy, Aligner, HOPELESS};
-use crate::changes;
 use crate::comparison::{CompareOptions, Comparison};
 use crate::difference::Difference;
 use crate::exact::Exact;
@@ -11,8 +10,10 @@ use crate::minimax::Fit;
 use crate::near::Near;
 use crate::overlap::Overlap;
 use crate::pose::{reflects, scale_of};
+use crate::relation::Relation;
 use crate::surface::Surface;
 use crate::verdict::{NEAR_SCALES, Verdict};
+use crate::{changes, hinged};
 
 /// A reflection is chosen only if it scores this much better.
 const MIRROR_MARGIN: f32 = 0.015;
@@ -20,6 +21,10 @@ const MIRROR_MARGIN: f32 = 0.015;
 const ALMOST_ALL: f32 = 0.9;
 /// Two meshings of one design have areas within this ratio.
 const MAX_AREA_RATIO: f64 = 1.06;
+/// What the hinges that agree on a scale must weigh, where nothing is known of their rarity.
+const MIN_HINGES: f32 = 4.0;
+/// And where it is.
+const MIN_EVIDENCE: f32 = 1.5;
 
 /// The verdict with the list of changes, and the best alignment found even if it is `different`.
 pub fn compare(a: &Surface, b: &Surface) -> Comparison {
@@ -69,6 +74,42 @@ pub fn verify_transforms(
     Some(found).filter(|found| found.verdict != Verdict::Different)
 }
 
+/// Like [`verify_with`], for two models of a collection. Their floors, supports or plain bases alone
+/// do not relate them.
+pub fn relate(a: &Surface, b: &Surface, options: CompareOptions) -> Relation {
+    let found = verify_with(a, b, options).filter(|it| !hinged::shares_only_a_stand(a, b, it));
+    found.as_ref().map_or(Relation::DIFFERENT, Relation::from)
+}
+
+/// A quicker [`relate`] for two that have triangles in common, with the shares even if they are
+/// `different`; `None` if they have none that fix a pose. `weight` says how much a hinge's hash counts.
+/// If the triangles are those of a stock part, one of the two must lie wholly on or inside the other.
+pub fn relate_by_hinges(
+    a: &Surface,
+    b: &Surface,
+    weight: impl Fn(u32) -> f32,
+    is_stock: bool,
+) -> Option<Relation> {
+    let pair = Pair { a, b, options: CompareOptions::default() };
+    let at_hinges = || pair.at_hinges(&hinged::best_poses(a, b, weight, MIN_EVIDENCE));
+    let found = verify_whole(a, b).or_else(at_hinges)?;
+    let fixes_pose = || {
+        let side = usize::from(found.shared[1] > found.shared[0]);
+        let (overlap, pose) = pair.overlaps(found.pose(a, b))[side];
+        overlap.fixes(pose)
+    };
+    let counts = (found.verdict != Verdict::Different || fixes_pose())
+        && (!is_stock || hinged::one_encloses_the_other(a, b, &found));
+    (counts && !hinged::shares_only_a_stand(a, b, &found)).then(|| Relation::from(&found))
+}
+
+/// How `part` lies in `scene` under a precise `pose`, by the shares of their surfaces.
+pub(crate) fn compare_placed(part: &Surface, scene: &Surface, pose: DAffine3) -> Comparison {
+    let pair = Pair { a: part, b: scene, options: CompareOptions::default() };
+    let shared = pair.shares(pose);
+    Comparison { shared, ..Comparison::new(Verdict::of_shares(shared), part, scene, pose, 0.0) }
+}
+
 /// Like [`verify`], for `near` and closer verdicts only. Most other pairs cost next to nothing.
 pub(crate) fn verify_whole(a: &Surface, b: &Surface) -> Option<Comparison> {
     a.signature()
@@ -113,8 +154,29 @@ impl<'a> Pair<'a> {
         let aligner = search(true_scale, false);
         // Both surfaces have a radius of gyration of 1.
         let rescaled = || self.options.any_scale.then(|| at_other_scale(1.0, true))?;
-        (self.whole(&aligner, true_scale, Verdict::Remeshed).or_else(rescaled))
-            .unwrap_or_else(|| self.partial(&aligner, measure_all))
+        let found = (self.whole(&aligner, true_scale, Verdict::Remeshed).or_else(rescaled))
+            .unwrap_or_else(|| self.partial(&aligner, measure_all));
+        let by_hinges = || {
+            self.at_hinges(&hinged::best_poses(
+                self.a,
+                self.b,
+                |hash| akin3d_fingerprint::weight(hash, 1),
+                MIN_HINGES,
+            ))
+        };
+        let is_related = |it: &Comparison| it.verdict != Verdict::Different;
+        if is_related(&found) { found } else { by_hinges().filter(is_related).unwrap_or(found) }
+    }
+
+    /// The verdict under the best of some precise `poses` of one scale, if there are any.
+    fn at_hinges(&self, poses: &[DAffine3]) -> Option<Comparison> {
+        let scale = scale_of(*poses.first()?);
+        let is_rescaled = (scale / self.true_scale() - 1.0).abs() > 1e-3;
+        let mut aligner = self.aligner(scale, false);
+        aligner.verify(poses, Accuracy::Precise);
+        let may_be_whole = !is_rescaled || self.options.any_scale;
+        let whole = may_be_whole.then(|| self.whole(&aligner, scale, Verdict::Remeshed)).flatten();
+        Some(whole.unwrap_or_else(|| self.partial(&aligner, false)))
     }
 
     /// The scale of a pose that changes no true size.

@@ -33,6 +33,15 @@ impl Relation {
     pub const DIFFERENT: Self =
         Self { verdict: Verdict::Different, shared: [0.0; 2], ..Self::IDENTICAL };
 
+    /// A model of which this share lies on another is all there.
+    pub const WHOLLY: f64 = 0.99;
+
+    /// Whether the two are related by a part of each, which might be no more than what they stand on.
+    pub fn is_partial(&self) -> bool {
+        (Verdict::Within..=Verdict::Revised).contains(&self.verdict)
+            && self.shared.iter().all(|&share| share < Self::WHOLLY)
+    }
+
     /// The stored form.
     pub fn to_bytes(self) -> Vec<u8> {
         let numbers = [self.shared[0], self.shared[1], self.scale, self.deviation];

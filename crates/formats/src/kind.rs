@@ -80,6 +80,7 @@ impl Format {
             Some(Kind::Model(format)) => Ok(format),
             Some(Kind::UnsupportedArchive(name)) => Err(Error::UnsupportedArchive(name)),
             Some(Kind::Unsupported(name)) => Err(Error::Unsupported(name.into())),
+            None if holds_only_points(name) => Err(Error::PointCloud),
             Some(Kind::Archive(_)) | None => Err(Error::NotAModel),
         }
     }
@@ -161,6 +162,15 @@ pub fn kind_of(name: &Path) -> Option<Kind> {
         }
         other => Kind::Unsupported(unsupported(other)?),
     })
+}
+
+/// Whether the extension is that of a format that holds only points.
+pub(crate) fn holds_only_points(name: &Path) -> bool {
+    has_extension(name, "xyz") || has_extension(name, "pcd")
+}
+
+pub(crate) fn has_extension(name: &Path, extension: &str) -> bool {
+    name.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
 fn unsupported(extension: &str) -> Option<&'static str> {

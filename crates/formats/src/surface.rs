@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use akin3d_mesh::{Mesh, Part, Placement, Scene};
 use glam::{DAffine3, DVec3, Vec3};
 
-use crate::error::POINT_CLOUD;
 use crate::polygon::Triangulator;
 use crate::precision::Precision;
 use crate::{Error, huge_pages, limits};
@@ -191,7 +190,7 @@ pub(crate) fn scene(
     });
     let scene = side_by_side(parts, precision)?;
     if scene.parts.is_empty() && !scene.partial && !points.is_empty() {
-        return Err(POINT_CLOUD);
+        return Err(Error::PointCloud);
     }
     Ok(scene)
 }

@@ -11,17 +11,21 @@
 //! ```
 
 mod bounds;
+mod calipers;
 mod eigen;
 pub mod instancing;
 mod mesh;
 mod moments;
 mod origin;
 mod scene;
+mod weld;
 
 pub use bounds::Bounds;
+pub use calipers::Calipers;
 pub use eigen::principal_axes;
 pub use glam;
 pub use mesh::Mesh;
 pub use moments::Moments;
 pub use origin::steady_origin;
 pub use scene::{Part, Placement, Scene, Unit};
+pub use weld::{weld, without_doubled_faces};

@@ -16,7 +16,7 @@ mod stamp;
 mod summary;
 
 pub use error::{Error, ErrorKind, ReadError, Result};
-pub use extractor::{Extractor, Subject};
+pub use extractor::{Extractor, Fingerprinter, Subject};
 pub use filter::{Filter, Matcher};
 pub use likeness::{MIN_SIMILARITY, may_be_related};
 pub use progress::{Observer, Progress, unobserved, write_in_batches};

@@ -1,6 +1,8 @@
 //! What a search answers.
 
-use akin3d_align::Verdict;
+use std::cmp::Ordering;
+
+use akin3d_align::{Relation, Verdict};
 use akin3d_model::Summary;
 use akin3d_store::{ShapeId, Skipped};
 use serde::{Deserialize, Serialize};
@@ -9,13 +11,15 @@ use utoipa::ToSchema;
 /// What a search found, and why.
 #[derive(Debug, Default, Serialize)]
 pub struct SearchResults {
-    /// Nearest first; those at one distance in the order of their paths.
+    /// Those that share surface with the example, and then the nearest; those at one distance in the order of their paths.
     pub results: Vec<Found>,
     /// The part that each descriptor played, for the first example.
     #[serde(serialize_with = "akin3d_eval::as_map")]
     pub descriptors: Vec<(String, DescriptorUse)>,
     /// How many shapes could not be found because they lack one of those descriptors.
     pub left_out: usize,
+    /// Why no model can share surface with the example, where that is so.
+    pub note: Option<&'static str>,
     /// The models whose files were needed, and could not be read.
     #[serde(skip)]
     pub skipped: Vec<Skipped>,
@@ -48,16 +52,34 @@ pub struct Score {
     /// In a search of parts, the one that ranked better than the whole.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub part: Option<FoundPart>,
+    /// Models that share surface come first, in the order of their tiers.
+    #[serde(skip)]
+    pub(crate) tier: Option<usize>,
 }
 
 impl Score {
-    /// How the model is related to the query, in a word or two; nothing if it is only similar.
+    /// How the model is related to the query, in a few words; nothing if it is only similar.
     pub fn remark(&self) -> Option<String> {
-        Some(match self.verdict.filter(|&verdict| verdict != Verdict::Different)? {
+        let (verdict, [own, other]) = (self.verdict?, self.shared?.map(|share| 100.0 * share));
+        let hand = if self.mirrored { ", mirror image" } else { "" };
+        Some(match verdict {
             Verdict::Mirrored => "mirror image".into(),
-            verdict if self.mirrored => format!("{verdict}, mirror image"),
-            verdict => verdict.to_string(),
+            Verdict::Different => format!("shares {own:.0}% and {other:.0}%{hand}"),
+            Verdict::Within | Verdict::Contains => {
+                format!("{verdict}, {own:.0}% and {other:.0}%{hand}")
+            }
+            verdict => format!("{verdict}{hand}"),
         })
+    }
+
+    pub(crate) fn with(self, Relation { verdict, shared, mirrored, .. }: Relation) -> Self {
+        Self { verdict: Some(verdict), shared: Some(shared), mirrored, ..self }
+    }
+
+    /// The order of results.
+    pub(crate) fn order(&self, other: &Self) -> Ordering {
+        let tier = |it: &Self| it.tier.unwrap_or(usize::MAX);
+        tier(self).cmp(&tier(other)).then(self.distance.total_cmp(&other.distance))
     }
 }
 

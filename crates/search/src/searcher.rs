@@ -3,7 +3,7 @@
 use akin3d_index::{Candidates, Index, Probe, ShapeFilter};
 use akin3d_model::{Filter, Result, Summary};
 use akin3d_rank::Method;
-use akin3d_store::{Scope, Store, Transaction};
+use akin3d_store::{Scope, ShapeId, Store, Transaction};
 
 use crate::hydrate::hydrate;
 use crate::parts;
@@ -11,6 +11,7 @@ use crate::parts::Parts;
 use crate::plan::Plan;
 use crate::query::Query;
 use crate::results::{Found, Score, SearchResults};
+use crate::shared::Shared;
 use crate::similar::Similar;
 use crate::target::Located;
 use crate::verify;
@@ -35,20 +36,22 @@ impl Searcher<'_> {
         let filter = |scope: Scope| plan.matcher.shapes(self.tx, scope);
         let filter = (!plan.matcher.allows_all()).then_some(&filter as ShapeFilter);
 
-        let candidates = self.retrieve(&plan, filter)?;
+        let shared = Shared::find(self.tx, &plan)?;
+        let candidates = self.retrieve(&plan, filter, &shared.shapes())?;
         let similar = Similar::new(self.store, self.tx, &plan, &candidates)?;
         let (mut hits, descriptors) = similar.score()?;
         if query.parts {
             hits = parts::merge(self.tx, &plan, hits)?;
         }
         if verify::applies(&plan) {
-            verify::verify(self.store, self.tx, &plan, &mut hits)?;
+            verify::verify(self.store, self.tx, &plan, &shared, &mut hits)?;
         }
+        similar.put_first(&shared.in_tiers(&hits), &mut hits);
         log::debug!("scored {} of {} rows", hits.len(), candidates.collection.rows());
 
         let results = hydrate(self.tx, &plan, hits, query.count)?;
         let left_out = candidates.collection.left_out;
-        Ok(SearchResults { results, descriptors, left_out, skipped: Vec::new() })
+        Ok(SearchResults { results, descriptors, left_out, note: shared.note, skipped: Vec::new() })
     }
 
     /// The models that pass the filter, in the order of their paths.
@@ -68,8 +71,13 @@ impl Searcher<'_> {
         Parts::of(&Plan::new(self.tx, query)?.columns)
     }
 
-    /// The default method needs only the rows near its examples. Any other looks at all.
-    pub(crate) fn retrieve(&self, plan: &Plan, filter: Option<ShapeFilter>) -> Result<Candidates> {
+    /// The default method needs only the rows near its examples, and `also` some others. Any other looks at all.
+    pub(crate) fn retrieve(
+        &self,
+        plan: &Plan,
+        filter: Option<ShapeFilter>,
+        also: &[ShapeId],
+    ) -> Result<Candidates> {
         let Query { method, ranking, count, same_size, .. } = plan.query;
         if *method != Method::Default || ranking.norm.is_some() || *same_size {
             let collection = self.index.all(self.tx, &plan.columns, ranking.norm)?;
@@ -77,7 +85,12 @@ impl Searcher<'_> {
         }
         let probe = Probe {
             examples: plan.vectors.iter().map(Vec::as_slice).collect(),
-            members: plan.examples.iter().filter_map(Located::stored_shape).collect(),
+            members: plan
+                .examples
+                .iter()
+                .filter_map(Located::stored_shape)
+                .chain(also.iter().copied())
+                .collect(),
             count: *count,
             filter,
         };

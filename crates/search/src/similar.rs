@@ -14,6 +14,8 @@ use crate::merit::order_by_merit;
 use crate::plan::Plan;
 use crate::query::Query;
 use crate::results::{DescriptorUse, Hit, Score};
+use crate::shared::Match;
+use crate::sizes;
 use crate::target::Located;
 use crate::verify::MAX_VERIFIED;
 
@@ -162,18 +164,50 @@ impl<'a> Similar<'a> {
         Ok(self.ranker.blend(&self.request(examples, mask, count), &blend))
     }
 
-    /// Each row's size over the geometric mean of the liked examples' sizes.
+    /// For each row, the factor by which its dimensions differ from the liked examples', on average.
     fn size_ratios(&self) -> Result<Vec<f32>> {
         let (liked, collection) =
             (&self.plan.examples[..self.plan.query.like.len()], &self.candidates.collection);
-        let logarithms = liked.iter().map(|it| Ok(it.size(self.tx)?.ln()));
-        let wanted = (logarithms.sum::<Result<f64>>()? / liked.len() as f64).exp();
+        let wanted = liked.iter().map(|it| it.calipers(self.tx)).collect::<Result<Vec<_>>>()?;
         let mut ratios = vec![0.0; collection.rows()];
-        self.tx.each_shape_size(Scope::All, |shape, area, _| {
-            if let Some(row) = collection.row_of(shape) {
-                ratios[row as usize] = (area.sqrt() / wanted) as f32;
+        self.tx.each_shape_width(None, |shape, widths, extents| {
+            if let Some((row, size)) =
+                collection.row_of(shape).zip(sizes::calipers(widths, extents))
+            {
+                let misfits = wanted.iter().map(|it| it.misfit(size));
+                ratios[row as usize] = (misfits.sum::<f32>() / wanted.len() as f32).exp();
             }
         })?;
         Ok(ratios)
+    }
+
+    /// Puts the matches of `tiers` before the other `hits`, with their verdicts.
+    pub fn put_first(&self, tiers: &[Vec<Match>], hits: &mut Vec<Hit>) {
+        if tiers.is_empty() {
+            return;
+        }
+        let (examples, collection) = (self.examples(), &self.candidates.collection);
+        let own = self.plan.examples[0].stored_shape();
+        let is_other =
+            |hit: &&Hit| Some(hit.0) != own && tiers.iter().flatten().all(|it| it.shape != hit.0);
+        let nearest_other = hits.iter().filter(is_other).map(|hit| hit.1.distance).reduce(f32::min);
+        // Distances never fall down the list, so a match is no farther than what follows it.
+        let mut distance = nearest_other
+            .unwrap_or_else(|| hits.iter().map(|hit| hit.1.distance).fold(0.0, f32::max));
+        for (tier, alike) in tiers.iter().enumerate().rev() {
+            let farthest = distance;
+            for &Match { shape, relation, .. } in alike {
+                let ranked = hits.iter().position(|hit| hit.0 == shape).map(|at| hits.remove(at));
+                let unranked = || {
+                    let hit = rank::Hit { row: collection.row_of(shape)?, distance: farthest };
+                    self.hits(&examples, &[hit], &self.ranker.columns).pop()
+                };
+                let Some((_, score)) = ranked.or_else(unranked) else { continue };
+                let score =
+                    Score { distance: score.distance.min(farthest), tier: Some(tier), ..score };
+                distance = distance.min(score.distance);
+                hits.push((shape, relation.map_or(score.clone(), |it| score.with(it))));
+            }
+        }
     }
 }

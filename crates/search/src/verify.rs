@@ -10,8 +10,10 @@ use akin3d_rank::Method;
 use akin3d_scan::with_scenes;
 use akin3d_store::{Judging, Scope, ShapeId, Store, Transaction};
 
+use crate::geometry::Geometry;
 use crate::plan::Plan;
 use crate::results::Hit;
+use crate::shared::Shared;
 
 /// At most this many hits are aligned: two hands in three versions.
 pub(crate) const MAX_VERIFIED: usize = 6;
@@ -25,16 +27,26 @@ pub(crate) fn applies(plan: &Plan) -> bool {
 }
 
 /// Gives a verdict to the hits that may be versions of the query. A file that is away gets none.
-pub(crate) fn verify(store: &Store, tx: &Transaction, plan: &Plan, hits: &mut [Hit]) -> Result<()> {
+pub(crate) fn verify(
+    store: &Store,
+    tx: &Transaction,
+    plan: &Plan,
+    shared: &Shared,
+    hits: &mut [Hit],
+) -> Result<()> {
     hits.sort_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance));
     let own = plan.examples[0].stored_shape();
     let close = hits
         .iter()
         .filter(|(shape, score)| score.similarity >= MIN_SIMILARITY && Some(*shape) != own);
-    let close: HashMap<ShapeId, f32> =
-        close.take(MAX_VERIFIED).map(|(it, score)| (*it, score.similarity)).collect();
+    let close: HashMap<ShapeId, f32> = close
+        .take(MAX_VERIFIED)
+        .filter(|(it, _)| shared.leaves_open(*it))
+        .map(|(it, score)| (*it, score.similarity))
+        .collect();
     let mut relations =
         if close.is_empty() { HashMap::new() } else { relate(store, tx, plan, &close)? };
+    shared.drop_stock(tx, &mut relations)?;
     relations.extend(own.map(|own| (own, Relation::IDENTICAL)));
 
     let mut last_of_own_hand = 0f32;
@@ -66,7 +78,7 @@ fn relate(
 ) -> Result<HashMap<ShapeId, Relation>> {
     let example = &plan.examples[0];
     // Only vectors have no size.
-    let Ok(area) = example.size(tx).map(|size| size * size) else { return Ok(HashMap::new()) };
+    let Some(area) = example.area(tx)? else { return Ok(HashMap::new()) };
     let own = Copies::of(tx, Vec::from_iter(example.stored_shape()))?.pop();
     let (ids, mut relations) = (Vec::from_iter(close.keys().copied()), HashMap::new());
     if let Some(own) = &own {
@@ -87,12 +99,14 @@ fn relate(
     });
     relations.retain(|shape, _| shapes.iter().any(|it| it.shape.id == *shape));
     shapes.retain(|it| !relations.contains_key(&it.shape.id));
-    let surface = if shapes.is_empty() { None } else { surface_of(plan, own.as_ref())? };
+    let surface =
+        if shapes.is_empty() { None } else { example.geometry(tx)?.and_then(Geometry::surface) };
     let Some(surface) = surface else { return Ok(relations) };
 
     let align = |_: &Copies, scene| {
-        let found = Surface::of(scene).ok().map(|other| akin3d_align::verify(&surface, &other));
-        Ok(found.map(|found| found.as_ref().map_or(Relation::DIFFERENT, Relation::from)))
+        Ok(Surface::of(scene)
+            .ok()
+            .map(|other| akin3d_align::relate(surface, &other, Default::default())))
     };
     let mut found = Vec::new();
     with_scenes(&Vec::from_iter(&shapes), ("Aligning", &mut unobserved), align, |batch| {
@@ -112,14 +126,4 @@ fn relate(
     }
     relations.extend(found);
     Ok(relations)
-}
-
-fn surface_of(plan: &Plan, own: Option<&Copies>) -> Result<Option<Surface>> {
-    let mut surface = plan.examples[0].scene().and_then(|scene| Surface::of(scene).ok());
-    let prepare = |_: &Copies, scene| Ok(Surface::of(scene).ok());
-    with_scenes(own.as_slice(), ("Reading", &mut unobserved), prepare, |mut batch| {
-        surface = batch.pop().and_then(|(_, surface)| surface);
-        Ok(())
-    })?;
-    Ok(surface)
 }

@@ -16,7 +16,7 @@ const EXPLAINED: usize = 3;
 /// Find the models that are most like a model; with filters alone, list those that pass
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A model file, in the library or not, or the id of an imported row
+    /// A model file, in the library or not, a scan as a mesh or point cloud, or the id of an imported row
     file: Option<PathBuf>,
     /// Another example that the results should be like
     #[arg(long, value_name = "FILE")]
@@ -90,6 +90,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let found = arguments.files.of(|observer| library.search(&query, observer))?;
     note_skipped(&found.skipped);
     note_left_out(found.left_out);
+    found.note.into_iter().for_each(note);
     if found.results.is_empty() && count > 0 {
         note("no other model is in the library, or passes the filters");
     }

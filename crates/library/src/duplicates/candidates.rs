@@ -1,11 +1,12 @@
-//! The pairs that descriptors propose. They find what signatures cannot: revisions and contained parts.
+//! The pairs that descriptors and fingerprints propose. They find what signatures cannot: revisions and contained parts.
 
 use std::collections::HashMap;
 
+use akin3d_fingerprint::Fingerprint;
 use akin3d_index::{Collection, each_similar_pair};
 use akin3d_model::{Observer, Progress, Result, columns, may_be_related};
 use akin3d_rank::{Method, Query, Ranker, Training, similarity};
-use akin3d_store::ShapeId;
+use akin3d_store::{FINGERPRINT, ShapeId};
 use rayon::prelude::*;
 
 use crate::duplicates::entry::Entry;
@@ -17,6 +18,33 @@ const NEIGHBOURS: usize = 3;
 /// How many shapes are ranked between two reports of progress.
 const BATCH: usize = 256;
 
+/// The fingerprint of each of `entries`, which is empty until its library has been scanned.
+pub(super) fn fingerprints(
+    library: &Library,
+    other: Option<&Library>,
+    entries: &[Entry],
+) -> Result<Vec<Fingerprint>> {
+    let mut all = vec![Fingerprint::default(); entries.len()];
+    for (library, is_other) in other.map(|it| (it, true)).into_iter().chain([(library, false)]) {
+        let places = places(entries, is_other);
+        library.store.read(|tx| {
+            tx.each_extract(FINGERPRINT, akin3d_fingerprint::VERSION, |shape, bytes| {
+                places
+                    .get(&shape)
+                    .into_iter()
+                    .for_each(|&at| all[at] = Fingerprint::from_bytes(bytes));
+            })
+        })?;
+    }
+    Ok(all)
+}
+
+/// Where the shapes of one library are among `entries`.
+fn places(entries: &[Entry], is_other: bool) -> HashMap<ShapeId, usize> {
+    let own = entries.iter().enumerate().filter(|(_, entry)| entry.is_other == is_other);
+    own.map(|(place, it)| (it.copies.shape.id, place)).collect()
+}
+
 /// The likely pairs among `entries`: within `library`, or between it and `other`.
 pub(super) fn likely_pairs(
     library: &Library,
@@ -24,11 +52,7 @@ pub(super) fn likely_pairs(
     entries: &[Entry],
     observer: Observer,
 ) -> Result<Vec<Pair>> {
-    let side = |is_other: bool| {
-        let own = entries.iter().enumerate().filter(|(_, entry)| entry.is_other == is_other);
-        HashMap::<ShapeId, usize>::from_iter(own.map(|(place, it)| (it.copies.shape.id, place)))
-    };
-    let (ours, theirs, mut pairs) = (side(false), side(true), Vec::new());
+    let (ours, theirs, mut pairs) = (places(entries, false), places(entries, true), Vec::new());
     let mut consider = |a: Option<&usize>, b: Option<&usize>, similarity: f32| {
         let area = |entry: usize| entries[entry].copies.shape.measures.area;
         let pair = a.copied().zip(b.copied());

@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use akin3d_align::{
     CompareOptions, Signature, VERSION, Verdict, link, link_across, link_candidates,
 };
+use akin3d_index::Pairs;
 use akin3d_model::{Copies, Extractor, Filter, Observer, Result};
 use akin3d_scan::backfill;
 use akin3d_store::{ShapeId, Skipped, Transaction};
 
-use crate::duplicates::candidates::likely_pairs;
+use crate::duplicates::candidates::{fingerprints, likely_pairs};
 use crate::duplicates::entry::{Entry, Signatures};
 use crate::duplicates::found::{Duplicates, Group, Variant};
 use crate::duplicates::groups;
@@ -62,13 +63,23 @@ impl Library {
             }
         };
         if loosest > Verdict::Same {
-            let likely = likely_pairs(
-                self,
-                options.against,
-                &entries[..signatures.len()],
-                checker.observer,
-            )?;
-            links.extend(link_candidates(signatures.len(), &links, likely, loosest, &mut checker)?);
+            let entries = &entries[..signatures.len()];
+            let mut likely = likely_pairs(self, options.against, entries, checker.observer)?;
+            let fingerprints = fingerprints(self, options.against, entries)?;
+            let sharing = Pairs::new(&fingerprints);
+            if loosest > Verdict::Near {
+                let is_asked = |a: usize, b: usize| {
+                    options.against.is_none() || entries[a].is_other != entries[b].is_other
+                };
+                likely.extend(sharing.promising(is_asked));
+            }
+            let mut found = link_candidates(entries.len(), &links, likely, loosest, &mut checker)?;
+            found.retain(|link| {
+                let pair = (link.earlier, link.later);
+                !(checker.recall(pair).is_some_and(|it| it.is_partial())
+                    && sharing.share_only_stock(pair))
+            });
+            links.extend(found);
         }
         let mut groups = groups::gather(&entries, &links, &marks, wants);
         if options.against.is_some() {

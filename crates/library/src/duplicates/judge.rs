@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use akin3d_align::{CompareOptions, Judge, Link, Relation, Surface, VERSION, Verdict, verify_with};
+use akin3d_align::{CompareOptions, Judge, Link, Relation, Surface, VERSION, Verdict, relate};
 use akin3d_model::{Copies, Error, Observer, Progress, Result, unobserved};
 use akin3d_scan::with_scenes;
 use akin3d_store::{Content, Judging, Scope, ShapeId, Skipped};
@@ -158,9 +158,7 @@ impl Judge for Checker<'_> {
     fn judge(&mut self, pairs: &[Pair]) -> Result<Vec<Verdict>> {
         let unknown = Vec::from_iter(pairs.iter().copied().filter(|&it| self.recall(it).is_none()));
         let options = self.options;
-        let verify = |a: &Surface, b: &Surface| {
-            verify_with(a, b, options).as_ref().map_or(Relation::DIFFERENT, Relation::from)
-        };
+        let verify = |a: &Surface, b: &Surface| relate(a, b, options);
         // Each round shows how many more pairs there are, so the total grows.
         self.with_surfaces(&unknown, ("Checking pairs", self.checked), verify, Self::remember)?;
         Ok(pairs

@@ -1,7 +1,8 @@
 //! Joins the vertices that have equal coordinates, and the faces that have equal vertices.
 
-use akin3d_mesh::Mesh;
-use akin3d_mesh::glam::Vec3;
+use glam::Vec3;
+
+use crate::Mesh;
 
 fn hash(vertex: Vec3) -> u64 {
     // Adding zero turns -0 into +0.

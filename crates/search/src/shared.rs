@@ -1,0 +1,268 @@
+//! The retriever of models that share surface with the example.
+//!
+//! Fingerprints name the candidates of a mesh, and dimensions those of a scan. Each is then read and
+//! checked on its geometry. One that cannot be read counts if its fingerprint leaves little doubt.
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+
+use akin3d_align::{Relation, Scan, Surface, Verdict, relate_by_hinges};
+use akin3d_fingerprint::{Fingerprint, Overlap, VERSION, share_only_stock, weight};
+use akin3d_index::{Sharers, sharers};
+use akin3d_mesh::Scene;
+use akin3d_model::{Copies, Error, Result, unobserved};
+use akin3d_scan::with_scenes;
+use akin3d_store::{Fingerprints, Scope, ShapeId, Transaction};
+
+use crate::geometry::Geometry;
+use crate::plan::Plan;
+use crate::results::{Hit, Score};
+use crate::sizes;
+
+/// How many candidates are weighed by their fingerprints, and how many of those are read.
+const MAX_WEIGHED: usize = 96;
+const MAX_CHECKED: usize = 24;
+/// Of the candidates that fingerprints leave in doubt, only this many are read.
+const MAX_DOUBTFUL: usize = 4;
+/// How many parts a scan is laid on.
+const MAX_SCANNED: usize = 48;
+/// Candidates are read until they have this many triangles, which takes a few seconds.
+const MAX_TRIANGLES: u64 = 6_000_000;
+/// Too little for a verdict, such as a cut's cap leaves, is still shared surface down to this share.
+const MIN_SHARE: f64 = 0.3;
+/// No scanner resolves a smaller part, in millimetres, but many assets have no unit and a size of 1.
+const MIN_SCAN_SIZE: f32 = 2.5;
+
+const NOTHING_DISTINCTIVE: &str = "the example has nothing distinctive: like a plane, a cylinder or \
+     a sphere, it would lie on countless models, so no match is claimed";
+
+/// A shape that shares surface with the example.
+#[derive(Clone, Copy)]
+pub(crate) struct Match {
+    pub shape: ShapeId,
+    /// `None` if a file could not be read.
+    pub relation: Option<Relation>,
+    /// The higher, the earlier it comes among those that are not copies.
+    merit: f32,
+}
+
+impl Match {
+    /// `strength` is that of the two fingerprints' [`Overlap`].
+    fn new(shape: ShapeId, relation: Relation, strength: f32) -> Self {
+        let [a, b] = relation.shared.map(|share| share as f32);
+        Self { shape, relation: Some(relation), merit: a.max(b) + 0.5 * a.min(b) + 0.25 * strength }
+    }
+
+    /// Copies come first, then the rest of the example's own hand, then the other hand, and last what
+    /// shares too little for a verdict.
+    fn order(&self, other: &Self) -> Ordering {
+        let class = |it: &Self| {
+            let (verdict, mirrored) =
+                it.relation.map_or((Verdict::Within, false), |it| (it.verdict, it.mirrored));
+            (verdict == Verdict::Different, mirrored, verdict.min(Verdict::Within))
+        };
+        // Copies are equally good, and go by their distances and paths.
+        let merit = |it: &Self| if class(it).2 < Verdict::Remeshed { 0.0 } else { it.merit };
+        class(self).cmp(&class(other)).then(merit(other).total_cmp(&merit(self)))
+    }
+}
+
+/// What shares surface with the example of a plain search.
+#[derive(Default)]
+pub(crate) struct Shared {
+    matches: Vec<Match>,
+    /// Why nothing can match.
+    pub note: Option<&'static str>,
+    hashes: Vec<u32>,
+    sharers: Sharers,
+    /// Whether the example was taken for a scan.
+    is_scan: bool,
+}
+
+impl Shared {
+    pub fn find(tx: &Transaction, plan: &Plan) -> Result<Self> {
+        let (query, example) = (plan.query, &plan.examples[0]);
+        if !plan.is_plain() || query.count == 0 {
+            return Ok(Self::default());
+        }
+        let allowed = |shapes: Vec<ShapeId>| match plan.matcher.allows_all() {
+            true => Ok(shapes),
+            false => plan.matcher.shapes(tx, Scope::These(&shapes)),
+        };
+        let look_up = |hashes: Vec<u32>| {
+            let mut found = sharers(tx, &hashes, MAX_WEIGHED, allowed)?;
+            found
+                .shapes
+                .retain(|(shape, it)| it.is_promising() && Some(*shape) != example.stored_shape());
+            Ok::<_, Error>((hashes, found))
+        };
+        let (mut hashes, mut sharers) = look_up(example.hashes(tx)?)?;
+        // A member's file is now read anyway, and has more hashes than are stored to find its pieces by.
+        if example.stored_shape().is_some()
+            && hashes.len() == Fingerprint::STORED
+            && !sharers.shapes.is_empty()
+            && let Some(geometry) = example.geometry(tx)?
+        {
+            (hashes, sharers) = look_up(geometry.hashes())?;
+        }
+        let mut matches = by_hinges(tx, plan, &sharers)?;
+        if query.same_size {
+            matches.retain(|it| it.relation.is_some_and(|it| (it.scale - 1.0).abs() < 0.01));
+        }
+        let mut found = Self { matches, hashes, sharers, ..Self::default() };
+        if found.matches.is_empty()
+            && let Some(scan) = example.scan(tx)?
+        {
+            if scan.is_distinctive() {
+                found.matches = under_scan(tx, plan, scan)?;
+                found.is_scan = !found.matches.is_empty();
+            } else {
+                found.note = Some(NOTHING_DISTINCTIVE);
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn shapes(&self) -> Vec<ShapeId> {
+        self.matches.iter().map(|it| it.shape).collect()
+    }
+
+    /// Whether aligning the example with `shape` could say more than is known.
+    pub fn leaves_open(&self, shape: ShapeId) -> bool {
+        !self.is_scan && self.matches.iter().all(|it| it.shape != shape)
+    }
+
+    /// Turns the relations that rest on a stock part, such as a standard base, into `different`.
+    pub fn drop_stock(
+        &self,
+        tx: &Transaction,
+        relations: &mut HashMap<ShapeId, Relation>,
+    ) -> Result<()> {
+        let partial =
+            Vec::from_iter(relations.iter().filter(|it| it.1.is_partial()).map(|it| *it.0));
+        if partial.is_empty() {
+            return Ok(());
+        }
+        let mut fingerprints = Vec::new();
+        let keep = |shape, bytes: &[u8]| fingerprints.push((shape, Fingerprint::from_bytes(bytes)));
+        tx.each_fingerprint(VERSION, Fingerprints::Of(Scope::These(&partial)), keep)?;
+        for (shape, Fingerprint(hashes)) in fingerprints {
+            let theirs = sharers(tx, &hashes, 0, Ok)?;
+            let count = |hash| self.sharers.count(hash).max(theirs.count(hash));
+            if share_only_stock(&self.hashes, &hashes, count) {
+                relations.insert(shape, Relation::DIFFERENT);
+            }
+        }
+        Ok(())
+    }
+
+    /// The matches and the `hits` that were found to be related, best first, in tiers of equals.
+    /// With no matches there are none, and the hits keep their order.
+    pub fn in_tiers(&self, hits: &[Hit]) -> Vec<Vec<Match>> {
+        let related = |(shape, score): &Hit| {
+            let Score { verdict, shared, mirrored, .. } = *score;
+            let relation =
+                Relation { verdict: verdict?, shared: shared?, mirrored, ..Relation::IDENTICAL };
+            Some(Match::new(*shape, relation, 0.0))
+        };
+        let mut all = self.matches.clone();
+        all.extend(hits.iter().filter(|_| !self.matches.is_empty()).filter_map(related));
+        all.sort_by(Match::order);
+        all.chunk_by(|a, b| a.order(b).is_eq()).map(Vec::from).collect()
+    }
+}
+
+fn by_hinges(tx: &Transaction, plan: &Plan, found: &Sharers) -> Result<Vec<Match>> {
+    if found.shapes.is_empty() {
+        return Ok(Vec::new());
+    }
+    let is_worth_reading = |&(place, (_, overlap)): &(usize, &(ShapeId, Overlap))| {
+        place < MAX_DOUBTFUL || place < MAX_CHECKED && overlap.is_convincing()
+    };
+    let likely = found.shapes.iter().enumerate().filter(is_worth_reading);
+    let likely = Vec::from_iter(likely.map(|(_, (shape, _))| *shape));
+    let mut checked = Vec::new();
+    if let Some(example) = plan.examples[0].geometry(tx)?.and_then(Geometry::surface) {
+        checked = with_surfaces(tx, &likely, |shape, other| {
+            let is_stock = found.shapes.iter().any(|it| it.0 == shape && it.1.is_stock);
+            let shapes = |hash| if is_stock { 1 } else { found.count(hash) };
+            relate_by_hinges(example, other, |hash| weight(hash, shapes(hash)), is_stock)
+        })?;
+    }
+    let judge = |&(shape, overlap): &(ShapeId, Overlap)| {
+        log::trace!("shape {}: {overlap:?}", shape.0);
+        let Some(&(_, relation)) = checked.iter().find(|it| it.0 == shape) else {
+            return overlap.is_convincing().then_some(Match {
+                shape,
+                relation: None,
+                merit: overlap.strength,
+            });
+        };
+        let relation = relation.filter(|it| it.shared.iter().any(|&share| share >= MIN_SHARE))?;
+        Some(Match::new(shape, relation, overlap.strength))
+    };
+    Ok(found.shapes.iter().filter_map(judge).collect())
+}
+
+/// The parts that `scan` lies on, of those nearest to it in size.
+fn under_scan(tx: &Transaction, plan: &Plan, scan: &Scan) -> Result<Vec<Match>> {
+    let (size, mut near) = (scan.calipers(), Vec::new());
+    if size.0[0] < MIN_SCAN_SIZE {
+        return Ok(Vec::new());
+    }
+    let bounds = [0.85, 1.65].map(|ratio| ratio * f64::from(size.0[0]));
+    tx.each_shape_width(Some(bounds), |shape, widths, extents| {
+        let misfit = sizes::calipers(widths, extents).and_then(|part| size.misfit_as_scan(part));
+        near.extend(misfit.map(|misfit| (shape, misfit)));
+    })?;
+    near.retain(|(shape, _)| Some(*shape) != plan.examples[0].stored_shape());
+    if !plan.matcher.allows_all() {
+        let mut allowed =
+            plan.matcher.shapes(tx, Scope::These(&Vec::from_iter(near.iter().map(|it| it.0))))?;
+        allowed.sort_unstable();
+        near.retain(|(shape, _)| allowed.binary_search(shape).is_ok());
+    }
+    near.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
+    near.truncate(MAX_SCANNED);
+    let fits =
+        with_surfaces(tx, &Vec::from_iter(near.iter().map(|it| it.0)), |_, part| scan.fit(part))?;
+    let judge = |&(shape, misfit): &(ShapeId, f32)| {
+        let fit = fits.iter().find(|it| it.0 == shape)?.1.as_ref()?;
+        // A scan of a short screw may lie on a long one too.
+        Some(Match {
+            shape,
+            relation: Some((&fit.comparison).into()),
+            merit: fit.closeness - 0.1 * misfit,
+        })
+    };
+    Ok(near.iter().filter_map(judge).collect())
+}
+
+/// Runs `work` on the surface of each of the first `shapes` that can be read.
+fn with_surfaces<T: Send>(
+    tx: &Transaction,
+    shapes: &[ShapeId],
+    work: impl Fn(ShapeId, &Surface) -> T + Sync,
+) -> Result<Vec<(ShapeId, T)>> {
+    let mut copies = Copies::of(tx, shapes.into())?;
+    copies.sort_by_key(|it| shapes.iter().position(|&shape| shape == it.shape.id));
+    let mut triangles = 0;
+    let fits = |it: &&Copies| {
+        let before = triangles;
+        triangles += it.shape.measures.triangles;
+        before < MAX_TRIANGLES
+    };
+    let (copies, mut done) = (Vec::from_iter(copies.iter().take_while(fits)), Vec::new());
+    copies.iter().for_each(|it| log::trace!("checking {}", it.path()));
+    let work = |it: &Copies, scene: Scene| {
+        Ok(Surface::of(scene).ok().map(|surface| work(it.shape.id, &surface)))
+    };
+    with_scenes(&copies, ("Checking", &mut unobserved), work, |batch| {
+        done.extend(
+            batch.into_iter().filter_map(|(place, it)| Some((copies[place].shape.id, it?))),
+        );
+        Ok(())
+    })?;
+    log::debug!("checked {} of {} candidates on their geometry", done.len(), shapes.len());
+    Ok(done)
+}
