@@ -13,6 +13,7 @@ mod facets;
 mod fit;
 mod fitted;
 mod fourier;
+mod grey_picture;
 mod harmonics;
 mod loose_triangles;
 mod panorama;
@@ -32,6 +33,7 @@ mod upright;
 pub use descriptor::{Descriptor, parse_set};
 #[cfg(feature = "fit")]
 pub use fit::fit;
+pub use grey_picture::grey_picture;
 pub use picture::{Picture, picture};
 pub use simplify::{Simplified, simplify};
 

@@ -9,7 +9,7 @@ use crate::raster::{Canvas, Pixel};
 
 const LARGEST_SIDE: usize = 2048;
 /// Samples along each side of a pixel.
-const SAMPLES: usize = 2;
+pub const SAMPLES: usize = 2;
 /// The share of the picture's side that the model spans.
 const FILL: f32 = 0.92;
 /// From the model to the eye: in front, to the right and above.
@@ -48,7 +48,7 @@ pub fn picture(mesh: &Mesh, side: usize) -> Picture {
     let side = side.clamp(1, LARGEST_SIDE);
     let mut pixels = vec![[0; 4]; side * side];
     if let Some(moments) = Moments::of(mesh) {
-        let view = View::of(mesh, camera(&moments), side * SAMPLES);
+        let view = View::of(mesh, camera(&moments), side * SAMPLES, brightness);
         for (index, pixel) in pixels.iter_mut().enumerate() {
             *pixel = view.colour(index % side, side - 1 - index / side);
         }
@@ -82,17 +82,17 @@ fn brightness(normal: Vec3A) -> f32 {
 }
 
 /// The drawn samples, row by row from the bottom.
-struct View {
-    samples: Vec<Pixel>,
+pub struct View {
+    pub samples: Vec<Pixel>,
     stride: usize,
     /// For each sample of a pixel, where it looks for surfaces that overhang it.
     probes: [[Vec2; 3]; SAMPLES * SAMPLES],
     /// The change in depth that is as long as one sample.
-    sample_depth: f32,
+    pub sample_depth: f32,
 }
 
 impl View {
-    fn of(mesh: &Mesh, camera: DMat3, side: usize) -> Self {
+    pub fn of(mesh: &Mesh, camera: DMat3, side: usize, brightness: impl Fn(Vec3A) -> f32) -> Self {
         let (turn, centre) = (Mat3A::from(camera.as_mat3()), mesh.bounds().centre());
         let seen = |vertex: Vec3| turn * (vertex - centre).to_vec3a();
         let (low, high) = (mesh.vertices.iter().map(|&vertex| seen(vertex)))
