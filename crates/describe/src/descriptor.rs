@@ -6,12 +6,33 @@ use std::ops::RangeInclusive;
 use akin3d_vector::{Calibration, Space};
 
 use crate::fitted::{geodesic, normals, patches, views};
-use crate::{Context, Error, panorama, paper};
+use crate::{Context, panorama, paper};
+
+/// Why a mesh or a set of descriptors was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// There is nothing to describe.
+    #[error("it has no surface: none of its triangles has an area")]
+    NoSurface,
+    /// A name is neither a set nor a descriptor.
+    #[error("\"{0}\" is not a descriptor; use {known}", known = known_names())]
+    UnknownName(String),
+    /// A descriptor was asked for at a size that it cannot have.
+    #[error("{name} cannot have the size \"{size}\"; {allowed}")]
+    BadSize {
+        /// The descriptor.
+        name: &'static str,
+        /// The size as it was written.
+        size: String,
+        /// The sizes that it can have.
+        allowed: String,
+    },
+}
 
 /// The sizes that the paper sweeps.
 const SIZES: RangeInclusive<usize> = 6..=512;
 
-/// One line of the table.
+/// One row of the table.
 struct Kind {
     name: &'static str,
     /// Raised whenever the vectors change, so that libraries compute them again.
@@ -25,7 +46,7 @@ struct Kind {
 
 enum Role {
     Default(Calibration),
-    /// Those that the paper combines.
+    /// The five descriptors that the paper combines.
     BestFive,
     /// The rest of the paper's fifteen.
     OtherTen,
@@ -140,7 +161,7 @@ fn at_usual_sizes() -> impl Iterator<Item = Descriptor> {
     TABLE.iter().enumerate().map(|(line, kind)| Descriptor { line, size: kind.space.size })
 }
 
-pub(crate) fn known_names() -> String {
+fn known_names() -> String {
     SETS.into_iter().chain(TABLE.iter().map(|kind| kind.name)).collect::<Vec<_>>().join(", ")
 }
 
@@ -168,8 +189,8 @@ fn parse_one(item: &str) -> Result<Descriptor, Error> {
         name: usual.name(),
         size: size.to_owned(),
         allowed: match usual.sizes().into_inner() {
-            (least, most) if least == most => format!("it always has {least}"),
-            (least, most) => format!("choose one from {least} to {most}"),
+            (min, max) if min == max => format!("it always has {min}"),
+            (min, max) => format!("choose one from {min} to {max}"),
         },
     })
 }

@@ -1,8 +1,9 @@
-//! How strongly an image's edges run in each of eight directions, in cells of 4 × 4 pixels.
+//! Histograms of oriented gradients: edge strength in eight directions, in cells of 4 × 4 pixels.
 
 use std::f32::consts::SQRT_2;
 
-use fearless_simd::{f32x8, i32x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i32x8};
 
 /// The side of an image, in pixels.
 pub const SIDE: usize = 112;

@@ -3,7 +3,8 @@
 use akin3d_mesh::glam::{Affine3A, Mat3, Vec3};
 use akin3d_mesh::{Bounds, Mesh};
 use akin3d_vector::simd_level;
-use fearless_simd::{dispatch, f32x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8};
 use fearless_simd_macros::simd;
 
 use crate::raster::{Canvas, LANES, Triangles};
@@ -11,7 +12,7 @@ use crate::raster::{Canvas, LANES, Triangles};
 /// Eight vectors, as their x, y and z.
 pub type Vectors = [[f32; LANES]; 3];
 
-/// Eight triangles. The last batch is filled up with points that have no area.
+/// Eight triangles. The last batch is padded with degenerate ones.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub struct Batch {

@@ -1,11 +1,13 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use akin3d_files::{Earlier, Outputs};
 use akin3d_library::{
-    IfMissing, IndexOptions, LabelOptions, LabelSource, Labels, Library, ModelPath, SearchOptions,
-    SearchResults, Target,
+    Error, IfMissing, IndexOptions, LabelOptions, LabelSource, Labels, Library, ModelPath, Query,
+    SearchResults, Target, unobserved,
 };
 use akin3d_shapes::{FAMILIES, Family, random_pose};
+use os_display::Quotable;
 use serde::Serialize;
 
 use super::search::show_models;
@@ -15,6 +17,7 @@ use crate::output::Text;
 use crate::progress::with_progress;
 
 const MEMBERS: u64 = 6;
+const STL_HEADER_BYTES: usize = 80;
 const QUERY_FAMILY: &str = "gear";
 
 /// Build a small library of generated models and search it
@@ -57,8 +60,8 @@ pub fn run(Arguments {}: Arguments, context: &Context) -> Outcome {
     with_progress(|observer| library.index(&roots, &IndexOptions::default(), observer))?;
     // By path and as an addition, since a library named by --db may hold other models and labels.
     library.label(&LabelSource::Given(labels), LabelOptions { add: true, level: None })?;
-    let options = SearchOptions { count: MEMBERS as usize, ..SearchOptions::default() };
-    let found = library.search(&[Target::Path(query.clone())], &[], &options)?;
+    let search = Query { count: MEMBERS as usize, ..Query::like(Target::Path(query.clone())) };
+    let found = library.search(&search, &mut unobserved)?;
 
     let (folder, query) = (folder.into(), query.into());
     let classes = FAMILIES.len();
@@ -70,7 +73,9 @@ fn demo_folder() -> Outcome<PathBuf> {
     let cache = dirs::cache_dir()
         .ok_or_else(|| Failure::Failed("this user has no cache folder; set HOME".into()))?;
     let folder = cache.join("akin3d").join("demo");
-    fs::create_dir_all(&folder).map_err(|cause| unwritable(&folder, cause))?;
+    fs::create_dir_all(&folder).map_err(|cause| {
+        Failure::Failed(format!("{}: cannot write the demo here: {cause}", folder.display()))
+    })?;
     Ok(folder)
 }
 
@@ -80,13 +85,9 @@ fn write_model(path: &Path, family: &Family, seed: u64, pose: u64) -> Outcome {
     if fs::read(path).is_ok_and(|present| present == bytes) {
         return Ok(());
     }
-    let written =
-        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, bytes));
-    written.map_err(|cause| unwritable(path, cause))
-}
-
-fn unwritable(path: &Path, cause: io::Error) -> Failure {
-    Failure::Failed(format!("{}: cannot write the demo here: {cause}", path.display()))
+    // The header says that akin3d wrote the file.
+    let outputs = Outputs::new(Earlier::StartsWith(&bytes[..STL_HEADER_BYTES]), false);
+    Ok(outputs.write(path, |out| out.write_all(&bytes)).map_err(Error::Output)?)
 }
 
 fn show(out: &mut Text, report: &Report) -> io::Result<()> {
@@ -124,5 +125,5 @@ fn show(out: &mut Text, report: &Report) -> io::Result<()> {
 
 /// As one word for the platform's shell.
 fn quoted(word: impl ToString) -> String {
-    shell_escape::escape(word.to_string().into()).into_owned()
+    word.to_string().maybe_quote().to_string()
 }

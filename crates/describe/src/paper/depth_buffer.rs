@@ -2,29 +2,22 @@
 
 use super::interleaved;
 use crate::context::{AXIS_IMAGE_SIDE as SIDE, Context};
-use crate::fourier::Waves;
+use crate::fourier::DftTable;
 use crate::raster::Pixel;
 
 pub fn compute(context: &Context, size: usize) -> Vec<f32> {
     let frequencies = lowest_frequencies(size.div_ceil(6));
     let highest = frequencies.iter().map(|&(u, v)| u.max(v.abs())).max().unwrap_or(0);
-    let waves = Waves::new(SIDE, highest as usize + 1);
+    let waves = DftTable::new(SIDE, highest as usize + 1);
     let spectrum = |pixels: &[Pixel], back: f32| {
         let grey = |pixel: &Pixel| {
             if pixel.is_covered() { ((pixel.depth() - back).abs() * 255.0 + 0.5) as u8 } else { 0 }
         };
         let image: Vec<f32> = pixels.iter().map(|pixel| f32::from(grey(pixel)) / 255.0).collect();
-        let columns: Vec<(Vec<f32>, Vec<f32>)> = (0..=highest)
-            .map(|u| {
-                image
-                    .chunks_exact(SIDE)
-                    .map(|row| <(f32, f32)>::from(waves.coefficient(row, u)))
-                    .unzip()
-            })
-            .collect();
+        let columns: Vec<_> = (0..=highest).map(|u| waves.of_rows(&image, u)).collect();
         let magnitude = |&(u, v): &(isize, isize)| {
             let (real, imaginary) = &columns[u as usize];
-            (waves.coefficient(real, v) + waves.coefficient(imaginary, v).perp()).length()
+            waves.of_complex(real, imaginary, v).length()
         };
         frequencies.iter().map(magnitude).collect()
     };

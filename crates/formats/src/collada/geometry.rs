@@ -1,23 +1,22 @@
 //! The faces of one COLLADA geometry.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use glam::DVec3;
 
 use super::document::Element;
-use crate::{
-    Error,
-    decimals::{self, Decimals},
-    precision::Precision,
-    surface::Faces,
-    tree::Tree,
-};
+use crate::Error;
+use crate::decimals::{self, Decimals};
+use crate::precision::Precision;
+use crate::scene_graph::SceneGraph;
+use crate::surface::Faces;
 
 /// The points of each `<source>` read so far, which geometries may share.
 pub(super) type Sources = HashMap<usize, (Vec<DVec3>, Precision)>;
 
 pub(super) fn fill(
-    tree: &mut Tree,
+    tree: &mut SceneGraph,
     node: usize,
     geometry: Element,
     sources: &mut Sources,

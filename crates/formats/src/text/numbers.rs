@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use super::{Cursor, ONES};
-use crate::{Error, precision::Precision};
+use crate::Error;
+use crate::precision::Precision;
 
 const POWERS: [u64; 20] = {
     let mut powers = [1; 20];
@@ -91,7 +92,7 @@ impl Cursor<'_> {
         {
             return Ok(value);
         }
-        self.rarely(Self::unusual_number)
+        self.slow_path(Self::unusual_number)
     }
 
     #[inline(always)]

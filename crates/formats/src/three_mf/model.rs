@@ -4,20 +4,16 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3};
 
-use crate::{
-    Error,
-    decimals::{self, Decimals},
-    limits,
-    surface::Faces,
-    units,
-    xml::{Handler, Tag},
-};
+use crate::decimals::{self, Decimals};
+use crate::surface::Faces;
+use crate::xml::{Handler, Tag};
+use crate::{Error, limits, units};
 
-/// Cura's names for the meshes that only steer slicing.
+/// Cura's names for modifier meshes, which change print settings and are not geometry.
 const CURA_HELPERS: [&str; 4] =
     ["anti_overhang_mesh", "cutting_mesh", "infill_mesh", "support_mesh"];
 
-/// The extensions that are read, have no bearing on shape, or mark the objects that they touch.
+/// The extensions that are read, do not affect shape, or are detected on each object that uses them.
 const KNOWN: [&str; 7] = [
     "production",
     "material",

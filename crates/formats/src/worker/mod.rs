@@ -1,4 +1,4 @@
-//! Runs the readers that rest on third-party code in a child process.
+//! Runs the readers that depend on third-party parsers in a child process.
 //!
 //! A thread cannot be stopped, nor a stack overflow caught. In a worker, a reader that crashes or
 //! passes its limit on time or memory costs one file, and the next file gets a fresh worker.
@@ -9,29 +9,17 @@ mod parent;
 mod watchdog;
 mod wire;
 
-use std::{
-    ffi::OsString,
-    path::PathBuf,
-    sync::{Mutex, MutexGuard, OnceLock, PoisonError},
-};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use akin3d_mesh::Scene;
+pub use child::serve;
 use memchr::memmem;
+pub use parent::ARGUMENT;
+use parent::{Launcher, Worker};
 
 use crate::{Error, Format, SideFiles};
-pub use child::serve;
-use parent::Worker;
-
-/// The last argument with which a worker is started. The program must then call [`serve`].
-pub const ARGUMENT: &str = "--reader-process";
-
-/// The formats that a worker reads; a request gives the position in this list.
-const FORMATS: [Format; 3] = [Format::Step, Format::Fbx, Format::Gltf];
-
-struct Launcher {
-    program: PathBuf,
-    arguments: Vec<OsString>,
-}
 
 static LAUNCHER: OnceLock<Launcher> = OnceLock::new();
 /// There are never more workers than threads that have read at once.
@@ -58,14 +46,14 @@ pub(crate) fn read(
     side_files: &mut dyn SideFiles,
 ) -> Option<Result<Scene, Error>> {
     let launcher = LAUNCHER.get()?;
-    let number = FORMATS.iter().position(|&isolated| isolated == format)?;
+    let number = wire::FORMATS.iter().position(|&isolated| isolated == format)?;
     if format == Format::Gltf && !may_be_compressed(bytes) {
         return None;
     }
     let waiting = std::iter::from_fn(|| idle().pop()).find_map(Worker::if_usable);
     Some(waiting.map_or_else(|| Worker::start(launcher), Ok).and_then(|mut worker| {
         let scene = worker.read(number as u8, bytes, side_files);
-        if worker.is_worth_keeping() {
+        if !worker.spent {
             idle().push(worker);
         }
         scene

@@ -1,19 +1,16 @@
 //! Sample files with seeded damage. Deeper searches are in `fuzz/`.
 
-use std::{
-    fs,
-    io::{Cursor, Read},
-    path::Path,
-};
+use std::fs;
+use std::io::{Cursor, Read};
+use std::path::Path;
 
 use akin3d_formats::{Folder, Format, read};
-use rand::{RngExt, SeedableRng, seq::IndexedRandom};
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use crate::{
-    archives::zip,
-    samples::{faults, files_under, outside_data},
-};
+use crate::archives::zip;
+use crate::samples::{faults, files_under, outside_data};
 
 const ROUNDS: usize = 200;
 const NUMBERS: [&str; 12] = [
@@ -83,10 +80,18 @@ fn check(path: &Path, bytes: &[u8]) {
 
 #[test]
 fn a_damaged_file_gives_an_error_or_a_sound_mesh() {
+    damage_each_file_in(faults());
+}
+
+#[test]
+#[ignore = "needs AKIN3D_TEST_DATA"]
+fn a_damaged_sample_gives_an_error_or_a_sound_mesh() {
+    damage_each_file_in(outside_data("formats"));
+}
+
+fn damage_each_file_in(folder: std::path::PathBuf) {
     let mut random = Pcg64::seed_from_u64(0);
-    for path in
-        [Some(faults()), outside_data("formats")].into_iter().flatten().flat_map(files_under)
-    {
+    for path in files_under(folder) {
         // STEP and FBX have parsers of others, which a worker process guards.
         let format = Format::of(&path).ok().filter(|f| !matches!(f, Format::Step | Format::Fbx));
         let (Some(format), whole) = (format, fs::read(&path).unwrap()) else { continue };
