@@ -41,6 +41,7 @@ mod reduce;
 mod samples;
 mod simplify;
 mod triangle_stream;
+mod stance;
 mod upright;
 
 use akin3d_mesh::{Mesh, Moments};
@@ -51,6 +52,7 @@ pub use fit::fit;
 pub use grey_picture::grey_picture;
 pub use picture::{Picture, picture};
 pub use simplify::{Simplified, simplify};
+pub use stance::stance;
 
 /// The stored vector of each descriptor in `set`.
 pub fn describe(mesh: &Mesh, set: &[Descriptor]) -> Result<Vec<Vec<u8>>, Error> {

@@ -17,6 +17,7 @@ mod mesh;
 mod moments;
 mod origin;
 mod scene;
+mod up;
 
 pub use bounds::Bounds;
 pub use eigen::principal_axes;
@@ -25,3 +26,4 @@ pub use mesh::Mesh;
 pub use moments::Moments;
 pub use origin::steady_origin;
 pub use scene::{Part, Placement, Scene, Unit};
+pub use up::Up;

@@ -35,8 +35,6 @@ impl From<ImageError> for UnreadableImage {
 /// A square picture on a white ground.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Image {
-    /// A multiple of 16, up to [`Image::SIDE`].
-    pub(crate) side: usize,
     /// Red, green and blue from 0 to 1, row by row from the top.
     pub(crate) pixels: Vec<[f32; 3]>,
 }
@@ -69,7 +67,7 @@ impl Image {
         let side = Self::SIDE as u32;
         let square = imageops::resize(&square, side, side, FilterType::CatmullRom);
         let pixels = square.pixels().map(|pixel| pixel.0.map(|level| f32::from(level) / 255.0));
-        Ok(Self { side: Self::SIDE, pixels: pixels.collect() })
+        Ok(Self { pixels: pixels.collect() })
     }
 }
 
