@@ -104,10 +104,10 @@ pub async fn duplicates(
     Query(paging): Query<Paging>,
     Query(repeated): Query<Repeated>,
 ) -> Answer<Json<Duplicates>> {
-    use library::Verdict::{Identical, Mirrored, Near, Same, Scaled};
+    use library::Verdict::{Identical, Mirrored, Near, Remeshed, Same, Scaled};
     let verdicts: &[_] = match kind.unwrap_or(Kind::Copies) {
         Kind::Copies => &[Identical, Same],
-        Kind::Variants => &[Scaled, Mirrored, Near],
+        Kind::Variants => &[Scaled, Remeshed, Mirrored, Near],
     };
     app.run_observed(Queue::Surveys, move |shared, observer| {
         let folders = &repeated.paths("folder");
