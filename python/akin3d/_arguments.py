@@ -106,9 +106,9 @@ def labels(given: Labels) -> str | list[tuple[str, str]]:
 
 
 def scan(
-    descriptors: str | Iterable[str] | None, exclude: str | Iterable[str], retry: bool
+    descriptors: str | Iterable[str] | None, exclude: str | Iterable[str], retry: bool, embed: bool
 ) -> dict[str, object]:
-    return {"descriptors": names(descriptors), "exclude": words(exclude), "retry": retry}
+    return {"descriptors": names(descriptors), "exclude": words(exclude), "retry": retry, "embed": embed}
 
 
 def ranking(

@@ -4,6 +4,7 @@ Every worker needs akin3d, the library's server, and the models at the same path
 """
 
 import time
+import uuid
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TypeVar
@@ -21,6 +22,10 @@ __all__ = ["index"]
 BATCH_BYTES = 256 << 20
 """A task ends after this many bytes of files, so that large ones are shared out too."""
 
+BATCH_SHAPES = 64
+"""A task embeds this many shapes, which takes a few seconds."""
+
+Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
 
@@ -36,35 +41,61 @@ def index(
     patience: float = 300,
     progress: Progress | None = None,
 ) -> IndexReport:
-    """Does what `Library.index` does, with the reading shared among the cluster's workers.
+    """Does what `Library.index` does, with the reading and embedding shared among the workers.
 
     A task has at most `batch` files. One that is run again adds nothing twice, and counts what its
     first run recorded as unchanged. A server that is away is awaited for `patience` seconds.
     """
     if not _native.is_address(library._location or ""):
         raise ArgumentError("a cluster needs a library at a postgres:// address, and not a file")
-    places, scan = _arguments.places(paths), _arguments.scan(descriptors, exclude, retry)
+    places, scan = _arguments.places(paths), _arguments.scan(descriptors, exclude, retry, False)
     pending = _patiently(lambda: library._open(bool(places)).pending(places, scan), patience)
     take_in = partial(_take_in, library, patience)
-    tasks = client.map(take_in, list(_batches(pending, batch)), pure=False, key="akin3d-index")
-    try:
-        shares = []
-        for task in as_completed(tasks):  # type: ignore[no-untyped-call]
-            shares.append(task.result())
-            if progress:
-                progress("Indexing on the cluster", len(shares), len(tasks))
-    finally:
-        client.cancel(tasks)  # type: ignore[no-untyped-call]
+    shares = _share(client, take_in, _batches(pending, batch), "Indexing on the cluster", progress)
 
     # This finds the files recorded, so it only removes what is gone and links what is new.
-    report = _patiently(lambda: library.index(places or None, progress=progress), patience)
+    report = _patiently(lambda: library.index(places or None, embed=False, progress=progress), patience)
     for share in shares:
         report.added += share.added
         report.updated += share.updated
         report.removed += share.removed
         report.described += share.described
         report.unchanged = max(0, report.unchanged - share.added - share.updated)
+
+    waiting = _patiently(lambda: library._open().unembedded(), patience)
+    size = min(batch, BATCH_SHAPES)
+    parts = (waiting[first : first + size] for first in range(0, len(waiting), size))
+    embed = partial(_embed, library, patience)
+    report.embedded = sum(_share(client, embed, parts, "Embedding on the cluster", progress))
+    report.embedded += _patiently(lambda: library._open().embed(progress), patience)
     return report
+
+
+def _share(
+    client: Client,
+    work: Callable[[Batch], Result],
+    batches: Iterable[Batch],
+    stage: str,
+    progress: Progress | None,
+) -> list[Result]:
+    """Runs a task for each batch, the earlier ones first."""
+    tasks = [
+        client.submit(work, batch, pure=False, key=f"akin3d-index-{uuid.uuid4()}", priority=-place)
+        for place, batch in enumerate(batches)
+    ]
+    try:
+        shares = []
+        for task in as_completed(tasks):  # type: ignore[no-untyped-call]
+            shares.append(task.result())
+            if progress:
+                progress(stage, len(shares), len(tasks))
+        return shares
+    finally:
+        client.cancel(tasks)  # type: ignore[no-untyped-call]
+
+
+def _embed(library: Library, patience: float, shapes: list[int]) -> int:
+    return _patiently(lambda: library._open().embed_shapes(shapes), patience)
 
 
 def _take_in(library: Library, patience: float, files: list[str]) -> IndexReport:

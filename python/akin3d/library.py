@@ -15,8 +15,8 @@ from akin3d.results import Found, build
 
 __all__ = ["Example", "Labels", "Library", "Progress"]
 
-Example: TypeAlias = Model | Found | Mapping[str, ArrayLike]
-"""A model, an earlier result, or one vector for each descriptor to search by."""
+Example: TypeAlias = Model | bytes | Found | Mapping[str, ArrayLike]
+"""A model, an image's path or bytes, an earlier result, or one vector for each descriptor."""
 Progress: TypeAlias = Callable[[str, int, int | None], object]
 """Hears the stage, the steps done and their total, if known. What it raises stops the call."""
 
@@ -65,15 +65,21 @@ class Library:
         descriptors: str | Iterable[str] | None = None,
         exclude: str | Iterable[str] = (),
         retry: bool = False,
+        embed: bool = True,
         progress: Progress | None = None,
     ) -> results.IndexReport:
         """Adds or refreshes folders, files and archives; with none, all that was indexed before.
 
         `descriptors` are added to the library's own. Globs in `exclude` hold in later scans too.
         `retry` reads skipped files again. Work that was done stays if the call is stopped.
+        With `embed=False`, the slow descriptor "vision" is left for a later call.
         """
-        places, scan = _arguments.places(paths), _arguments.scan(descriptors, exclude, retry)
+        places, scan = _arguments.places(paths), _arguments.scan(descriptors, exclude, retry, embed)
         return build(results.IndexReport, self._open(bool(places)).index(places, scan, progress))
+
+    def drop_vision(self) -> None:
+        """Removes the descriptor "vision" with its vectors."""
+        self._open().drop_vision()
 
     def forget(self, paths: Path | Iterable[Path]) -> int:
         """Takes folders, files or imported rows out of the library, and counts their models."""
@@ -86,9 +92,10 @@ class Library:
 
     def search(
         self,
-        example: Example,
+        example: Example | None = None,
         n: int = 10,
         *,
+        text: str | None = None,
         like: Example | Iterable[Example] = (),
         unlike: Example | Iterable[Example] = (),
         method: str = "default",
@@ -103,8 +110,9 @@ class Library:
         format: str | Iterable[str] = (),
         name: str | Iterable[str] = (),
     ) -> results.SearchResults:
-        """The `n` models most like `example` and `like`, and least like `unlike`.
+        """The `n` models most like `example`, `text` and `like`, and least like `unlike`.
 
+        Words and images need the descriptor "vision".
         `method` is "default", "entropy-selection", "entropy-combination", "equal-weights" or a
         descriptor's name. Impurity is taken over the `k` nearest labelled models, and `norm` is the
         p of a Minkowski distance. The other arguments are the filters of `akin3d search`, with sizes
@@ -113,6 +121,7 @@ class Library:
         if n < 0:
             raise ArgumentError("n must be 0 or more")
         query = {
+            "text": text,
             "count": n,
             "method": method,
             "ranking": _arguments.ranking(descriptors, k, norm),
@@ -126,7 +135,7 @@ class Library:
                 "names": _arguments.words(name),
             },
         }
-        examples = [_example(example), *_examples(like)]
+        examples = _examples(() if example is None else [example]) + _examples(like)
         document = self._open().search(examples, _examples(unlike), query)
         found = build(results.SearchResults, document)
         found._draw = partial(_draw, self)
@@ -250,6 +259,8 @@ def _draw(library: Library, model: int) -> bytes:
 def _example(given: Example) -> Any:
     if isinstance(given, Found):
         return given.path
+    if isinstance(given, bytes):
+        return given
     if isinstance(given, Mapping):
         return {name: _arguments.floats(vector, 1, name) for name, vector in given.items()}
     return _arguments.model(given)
@@ -257,6 +268,6 @@ def _example(given: Example) -> Any:
 
 def _examples(given: Example | Iterable[Example]) -> list[Any]:
     is_mesh = hasattr(given, "faces") or hasattr(given, "to_mesh")
-    is_one = is_mesh or isinstance(given, str | os.PathLike | Found | Mapping)
+    is_one = is_mesh or isinstance(given, str | bytes | os.PathLike | Found | Mapping)
     several: Any = [given] if is_one else given
     return [_example(it) for it in several]

@@ -74,6 +74,8 @@ class IndexReport:
     kept: int
     described: int
     skipped: list[Skipped]
+    embedded: int
+    """How many distinct shapes got the descriptor "vision"."""
 
 
 @dataclass
@@ -89,6 +91,8 @@ class Status:
     incomplete: int
     descriptors: list[str]
     roots: list[dict[str, Any]]
+    unembedded: int
+    """How many shapes wait for the descriptor "vision"."""
 
 
 @dataclass
@@ -123,6 +127,10 @@ class SearchResults(Sequence[Found]):
     descriptors: dict[str, DescriptorUse]
     left_out: int
     """How many shapes could not be found because they lack one of the descriptors."""
+    nothing_fits: bool
+    """Whether words were given that fit none of the results, which are only the least bad."""
+    unembedded: int
+    """In a search by words or an image, how many shapes are judged by their neighbours so far."""
     _draw: Callable[[int], bytes] | None = field(default=None, repr=False, compare=False)
 
     @overload

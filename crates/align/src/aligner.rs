@@ -31,8 +31,8 @@ pub enum Accuracy {
 /// A refined pose.
 #[derive(Clone, Copy)]
 struct Candidate {
- pose: DAffine3,
- score: f32,
+    pose: DAffine3,
+    score: f32,
 }
 
 pub struct Aligner<'a> {
@@ -101,7 +101,8 @@ impl<'a> Aligner<'a> {
     /// The best pose of one hand, and then those that are nearly as good.
     pub fn best(&self, mirrored: bool) -> Vec<DAffine3> {
         let least = self.score(mirrored) - TIE;
-        let found = self.found.iter().filter(|it| reflects(it.pose) == mirrored && it.score >= least);
+        let found =
+            self.found.iter().filter(|it| reflects(it.pose) == mirrored && it.score >= least);
         found.map(|candidate| self.swapped(candidate.pose)).collect()
     }
 

@@ -132,7 +132,8 @@ impl<'a> Pair<'a> {
         }
         let (near, exact) = (Near::new(self.a, self.b), Exact::new(self.a, self.b));
         let is_one_design = |&pose: &DAffine3| {
-            exact.strays_agree(pose) && Difference::new(self.a, self.b, pose, self.tolerance()).is_only_meshing()
+            exact.strays_agree(pose)
+                && Difference::new(self.a, self.b, pose, self.tolerance()).is_only_meshing()
         };
         let remeshed = |fit: Fit| {
             let verdict = if reflects(fit.pose) { Verdict::Mirrored } else { Verdict::Remeshed };
@@ -148,7 +149,10 @@ impl<'a> Pair<'a> {
         if is_plausible && let Some(pose) = polished(true).find(is_one_design) {
             // A symmetric part is no mirror image just because its triangles are.
             let fit = near.measure(pose);
-            match best.map(|pose| near.measure(pose)).filter(|it| it.deviation < 1.5 * fit.deviation) {
+            match best
+                .map(|pose| near.measure(pose))
+                .filter(|it| it.deviation < 1.5 * fit.deviation)
+            {
                 Some(proper) if may_be_remeshed => return Some(remeshed(proper)),
                 Some(_) => {}
                 None => return Some(remeshed(fit)),
@@ -173,7 +177,8 @@ impl<'a> Pair<'a> {
             let pose = aligner.best(mirrored).first().map_or(centred, |&it| aligner.polish(it));
             let shared = self.shares(pose);
             let (overlap, onto) = self.overlaps(pose)[usize::from(shared[1] > shared[0])];
-            let verdict = Some(Verdict::of_shares(shared)).filter(|&it| it != Verdict::Different && overlap.fixes(onto));
+            let verdict = Some(Verdict::of_shares(shared))
+                .filter(|&it| it != Verdict::Different && overlap.fixes(onto));
             (pose, shared, verdict.unwrap_or(Verdict::Different))
         };
         // Unrelated models are shown without a reflection.

@@ -48,7 +48,13 @@ impl<'a> Difference<'a> {
         let wall = if b.wall > 0.0 { 0.02 * b.wall } else { f64::INFINITY };
         let slack = (FLAT_TOLERANCE * diameter).max(rounding).min(wall).max(2e-6).max(min_slack);
         let min_sag = (MIN_SAG * diameter).min(MIN_SAG_MM / b.millimetres) as f32;
-        Self { surfaces: [a, b], maps, slack: slack as f32, min_sag, max_sag: (MAX_SAG * diameter) as f32 }
+        Self {
+            surfaces: [a, b],
+            maps,
+            slack: slack as f32,
+            min_sag,
+            max_sag: (MAX_SAG * diameter) as f32,
+        }
     }
 
     /// From lengths of one side to those of the second.
@@ -97,9 +103,11 @@ impl<'a> Difference<'a> {
         let sag = if is_parallel && (area - its_area).abs() < 0.1 * area {
             0.0
         } else {
-            (sag(own, triangle, is_above[0]) * unit).max(sag(other, nearest.triangle, is_above[1]) * its_unit)
+            (sag(own, triangle, is_above[0]) * unit)
+                .max(sag(other, nearest.triangle, is_above[1]) * its_unit)
         };
-        let meshing = if sag > 0.0 { (SAG_MARGIN * sag).clamp(self.min_sag, self.max_sag) } else { 0.0 };
+        let meshing =
+            if sag > 0.0 { (SAG_MARGIN * sag).clamp(self.min_sag, self.max_sag) } else { 0.0 };
         (distance > meshing).then_some(Excess { distance, is_certain: distance > 2.0 * meshing })
     }
 
@@ -123,8 +131,8 @@ impl<'a> Difference<'a> {
         // A face that has moved a little is beyond the estimate all over, and not just at a spot.
         const MAX_DOUBTFUL: f32 = 0.01;
         (0..2).all(|side| {
-            let probes = self.surfaces[side].triangle_count().min(MAX_PROBED_TRIANGLES)
-                + AREA_SAMPLES;
+            let probes =
+                self.surfaces[side].triangle_count().min(MAX_PROBED_TRIANGLES) + AREA_SAMPLES;
             let mut excesses = self.probe(side).zip(1..);
             excesses.all(|((_, excess), count)| {
                 !excess.is_certain && count as f32 <= MAX_DOUBTFUL * probes as f32

@@ -32,8 +32,7 @@ pub fn hand(a: &Surface, b: &Surface) -> Hand {
     let mut aligner =
         Aligner::new(a, b, if is_rescaled { 1.0 } else { true_scale }, is_rescaled, 0.0);
     aligner.search_quickly();
-    let [same, mirrored] =
-        [false, true].map(|hand| aligner.score(hand));
+    let [same, mirrored] = [false, true].map(|hand| aligner.score(hand));
     if same.max(mirrored) < MIN_SCORE {
         Hand::Unrelated
     } else if (same - mirrored).abs() < MARGIN {

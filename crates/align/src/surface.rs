@@ -119,7 +119,8 @@ impl Surface {
         let (wall, is_closed) = mean_wall(&mesh);
         Ok(Self {
             area: moments.area / (radius * radius),
-            doubled_area: distinct.as_ref().map_or(0.0, |it| listed.area() - it.area()) / (radius * radius),
+            doubled_area: distinct.as_ref().map_or(0.0, |it| listed.area() - it.area())
+                / (radius * radius),
             diameter: enclosing_diameter(&vertices),
             variances: (variances / (radius * radius)).as_vec3(),
             millimetres: radius * precision.unit,

@@ -2,8 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use akin3d_library::{Observer, Progress};
+use akin3d_library::{DOWNLOADING, Observer, Progress};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+
+use crate::output::note;
 
 /// Runs `work` with an observer that draws its progress.
 pub fn with_progress<T>(work: impl FnOnce(Observer) -> T) -> T {
@@ -24,6 +26,9 @@ impl Bar {
 
     pub fn show(&self, Progress { stage, done, total }: Progress) {
         if self.0.message() != stage {
+            if stage == DOWNLOADING {
+                self.make_room(|| note(stage));
+            }
             self.0.set_style(style(total));
             self.0.set_message(stage);
             self.0.reset();

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use akin3d_vector::{Calibration, Space};
+use akin3d_vector::{Calibration, Metric, Space};
 
 use crate::fitted::{geodesic, normals, patches, views};
 use crate::{Context, panorama, paper};
@@ -51,7 +51,12 @@ enum Role {
     /// The rest of the paper's fifteen.
     OtherTen,
     Extra,
+    /// In no set, since it needs a download. The `vision` crate computes it, and here it is blank.
+    Vision,
 }
+
+const VISION_SPACE: Space = Space { metric: Metric::Embedding, size: 768 };
+const VISION_CALIBRATION: Calibration = Calibration { weight: 1.4, typical: 0.83, noise: 0.03 };
 
 const SETS: [&str; 4] = ["default", "paper", "paper15", "all"];
 
@@ -62,7 +67,7 @@ impl Kind {
             ("default", Role::Default(_))
                 | ("paper" | "paper15", Role::BestFive)
                 | ("paper15", Role::OtherTen)
-                | ("all", _)
+                | ("all", Role::Default(_) | Role::BestFive | Role::OtherTen | Role::Extra)
         )
     }
 }
@@ -90,6 +95,7 @@ static TABLE: &[Kind] = &[
     Kind { name: "moments", version: 1, space: Space::l1(31), compute: paper::moments::compute, role: Role::OtherTen },
     Kind { name: "curvature", version: 1, space: Space::l1(432), compute: paper::curvature::compute, role: Role::OtherTen },
     Kind { name: "volume", version: 1, space: Space::l1(486), compute: paper::volume::compute, role: Role::OtherTen },
+    Kind { name: "vision", version: 1, space: VISION_SPACE, compute: |_, size| vec![0.0; size], role: Role::Vision },
 ];
 
 /// A way to describe a mesh, at one size.
@@ -100,6 +106,11 @@ pub struct Descriptor {
 }
 
 impl Descriptor {
+    /// The embedding of a model's pictures, which words and images can be compared with.
+    pub fn vision() -> Self {
+        Self { line: TABLE.len() - 1, size: VISION_SPACE.size }
+    }
+
     fn kind(self) -> &'static Kind {
         &TABLE[self.line]
     }
@@ -124,10 +135,11 @@ impl Descriptor {
         Space { size: self.size, ..self.kind().space }
     }
 
-    /// How its distances are weighed in the default ranking, if it is one of the default set.
+    /// How its distances are weighed in the default ranking, if that uses it.
     pub fn calibration(self) -> Option<Calibration> {
         match self.kind().role {
             Role::Default(calibration) => Some(calibration),
+            Role::Vision => Some(VISION_CALIBRATION),
             _ => None,
         }
     }

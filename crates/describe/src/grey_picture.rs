@@ -17,7 +17,9 @@ pub fn grey_picture(mesh: &Mesh, camera: DMat3, side: usize) -> Vec<f32> {
     let mut levels = vec![0.0; side * side];
     for (at, sample) in view.samples.iter().enumerate() {
         let jumps = |other: usize| {
-            view.samples.get(other).is_some_and(|other| (other.depth() - sample.depth()).abs() > step)
+            view.samples
+                .get(other)
+                .is_some_and(|other| (other.depth() - sample.depth()).abs() > step)
         };
         let level = if sample.is_covered() { sample.shade() } else { 1.0 };
         let level = if jumps(at.wrapping_sub(1)) || jumps(at + fine) { 0.4 * level } else { level };

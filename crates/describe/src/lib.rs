@@ -40,8 +40,8 @@ mod rays;
 mod reduce;
 mod samples;
 mod simplify;
-mod triangle_stream;
 mod stance;
+mod triangle_stream;
 mod upright;
 
 use akin3d_mesh::{Mesh, Moments};

@@ -1,13 +1,14 @@
 //! The library's shapes as rows of vector columns: what every ranking works on.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use akin3d_describe::Descriptor;
 use akin3d_model::columns::default_columns;
 use akin3d_model::{Result, columns};
 use akin3d_rank::{Fusion, Graph, Method, Node, Ranker, Training};
 use akin3d_store::{Scope, ShapeId, StoredColumn, Transaction};
-use akin3d_vector::{Column, IdMap, Key, Row};
+use akin3d_vector::embedding::is_blank;
+use akin3d_vector::{Column, IdMap, Key, Metric, Row};
 
 use crate::rows::Rows;
 use crate::snapshot::Snapshot;
@@ -35,6 +36,7 @@ pub struct Collection {
     graphs: Mutex<Vec<Arc<Graph>>>,
     /// Whether it holds only some of the shapes.
     is_part: bool,
+    blanks: OnceLock<usize>,
     /// With the revision that it is of.
     training: Mutex<Option<(u64, Arc<Training>)>>,
 }
@@ -43,6 +45,13 @@ impl Collection {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.id_map.keys.len()
+    }
+
+    /// How many rows wait for their embedding.
+    pub fn blanks(&self) -> usize {
+        let embeddings = self.columns.iter().filter(|it| it.space.metric == Metric::Embedding);
+        let count = || embeddings.flat_map(Column::vectors).filter(|it| is_blank(it)).count();
+        *self.blanks.get_or_init(count)
     }
 
     /// The row of a shape.
@@ -206,6 +215,7 @@ impl Collection {
             graphs: graphs.into(),
             is_part: matches!(scope, Scope::These(_)),
             snapshot: None,
+            blanks: OnceLock::new(),
             training: Mutex::default(),
         })
     }

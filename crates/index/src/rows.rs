@@ -3,7 +3,7 @@
 use akin3d_model::Result;
 use akin3d_rank::Node;
 use akin3d_store::{Scope, StoredColumn, Transaction};
-use akin3d_vector::{Buffer, Code, Column, IdMap, Key, Row};
+use akin3d_vector::{Buffer, Code, Column, IdMap, Key, Metric, Row};
 
 /// All that a collection has for each row. `nodes` and `codes` may stop short of the last rows.
 pub(crate) struct Rows {
@@ -35,7 +35,7 @@ impl Rows {
     }
 
     /// Adds a row for each shape of `scope`, in the order of their contents. Returns how many get
-    /// none because they lack a vector.
+    /// none because they lack a vector. An embedding that is lacking stays blank instead.
     pub fn read(
         &mut self,
         tx: &Transaction,
@@ -47,15 +47,19 @@ impl Rows {
         for column in &mut self.columns {
             column.bytes.extend_with_zeros(shapes.len() * column.space.bytes());
         }
+        let is_needed = |column: &StoredColumn| {
+            !column.is_computed() || column.space.metric != Metric::Embedding
+        };
+        let needed = stored.iter().filter(|column| is_needed(column)).count();
         let mut found = vec![0; shapes.len()];
         tx.each_vector(stored, scope, |shape, column, vector| {
             if let Some(row) = self.id_map.row_of(shape.0 as Key).map(|row| row as usize) {
                 self.columns[column].bytes[row * vector.len()..][..vector.len()]
                     .copy_from_slice(vector);
-                found[row - first] += 1;
+                found[row - first] += usize::from(is_needed(&stored[column]));
             }
         })?;
-        let incomplete = (0..shapes.len()).rev().filter(|&place| found[place] < stored.len());
+        let incomplete = (0..shapes.len()).rev().filter(|&place| found[place] < needed);
         Ok(incomplete.inspect(|&place| self.swap_remove((first + place) as Row)).count())
     }
 }

@@ -2,8 +2,8 @@
 
 use akin3d_align::Comparison;
 use akin3d_describe::{Simplified, simplify};
-use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::{DAffine3, DVec3};
+use akin3d_mesh::{Mesh, Up};
 use akin3d_model::{ReadModel, Result};
 
 use crate::compare::{Overlay, overlay};
@@ -32,11 +32,11 @@ pub struct DisplayOverlay {
 }
 
 impl DisplayMesh {
-    /// All that `model` shows.
-    pub fn of(model: ReadModel) -> Self {
+    /// All that `model` shows, turned so that `up` is along z.
+    pub fn of(model: ReadModel, up: Up) -> Self {
         let unit = model.scene.unit.in_millimetres();
         let mesh = model.scene.into_mesh();
-        let placing = centring(&mesh, unit);
+        let placing = DAffine3::from_mat3(up.to_z_up()) * centring(&mesh, unit);
         Self::placed(mesh, placing, &[])
     }
 

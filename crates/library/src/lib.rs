@@ -26,6 +26,7 @@ mod compare;
 mod copy;
 mod display;
 mod duplicates;
+mod embedding;
 mod evaluate;
 mod exchange;
 mod forget;
@@ -47,6 +48,8 @@ pub use akin3d_cleanup::{
 pub use akin3d_describe::{Descriptor, parse_set};
 pub use akin3d_eval::{Measures as RetrievalMeasures, Outcome, Point, Study};
 pub use akin3d_exchange::{Label, Labels, Problem, Vectors};
+pub use akin3d_mesh::Up;
+pub use akin3d_model::vision::{DOWNLOADING, with_model};
 pub use akin3d_model::{
     Error, ErrorKind, Filter, Observer, Progress, ReadModel, Result, Summary, describe, read_model,
     unobserved,
@@ -56,7 +59,7 @@ pub use akin3d_scan::{IndexOptions, IndexReport, STACK_BYTES};
 pub use akin3d_search::{
     Classification, Found, FoundPart, Query, RankOptions, Score, SearchResults, Target, Votes,
 };
-pub use akin3d_store::{Content, IfMissing, ModelId, ModelPath, Skipped, is_address};
+pub use akin3d_store::{Content, IfMissing, ModelId, ModelPath, ShapeId, Skipped, is_address};
 pub use akin3d_vector::Metric;
 pub use browse::{Browser, ClassFilter, Order, Page, Selection};
 pub use check::CheckReport;

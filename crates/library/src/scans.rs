@@ -1,15 +1,17 @@
 //! Indexing: once, as files change, or in steps that other machines can share.
 
 use std::convert::Infallible;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use akin3d_model::{Extractor, Observer, Result};
+use akin3d_model::{Error, Extractor, Observer, Result};
 use akin3d_scan::roots::Roots;
 use akin3d_scan::{IndexOptions, IndexReport, Scanner, Watcher};
 use akin3d_store::{ModelPath, Sharing, UpkeepLock};
 
 use crate::duplicates::entry::Signatures;
+use crate::embedding;
 use crate::library::Library;
 
 /// What every scan extracts, besides the library's descriptors.
@@ -25,10 +27,14 @@ impl Library {
         options: &IndexOptions,
         observer: Observer,
     ) -> Result<IndexReport> {
+        self.prepare_for(options, observer)?;
         let lock = self.lock_for_scan(observer)?;
         let scanner = self.scanner(options, &lock);
-        let report = scanner.scan(&scanner.admit(paths)?, observer, &mut |_| Ok(()))?;
+        let mut report = scanner.scan(&scanner.admit(paths)?, observer, &mut |_| Ok(()))?;
         self.end_scan(lock, Duration::ZERO, observer)?;
+        if options.embed {
+            report.embedded = self.embed(observer)?;
+        }
         Ok(report)
     }
 
@@ -41,6 +47,7 @@ impl Library {
         observer: Observer,
         on_scan: &mut dyn FnMut(IndexReport),
     ) -> Result<Infallible> {
+        self.prepare_for(options, observer)?;
         let lock = self.lock_for_scan(observer)?;
         let scanner = self.scanner(options, &lock);
         let places = scanner.admit(paths)?;
@@ -51,6 +58,9 @@ impl Library {
 
         let options = IndexOptions { retry_skipped: false, ..options.clone() };
         loop {
+            if options.embed {
+                self.embed_until_changes(&mut watcher, observer)?;
+            }
             let changed = watcher.wait_for_changes(observer)?;
             let lock = self.lock_for_scan(observer)?;
             // Another command may have forgotten a root meanwhile.
@@ -63,6 +73,26 @@ impl Library {
             if report.added + report.updated + report.removed > 0 || !report.skipped.is_empty() {
                 on_scan(report);
             }
+        }
+    }
+
+    /// Changed files come first, since embedding a library may take hours.
+    fn embed_until_changes(&self, watcher: &mut Watcher, observer: Observer) -> Result<()> {
+        let mut has_changes = Ok(false);
+        let embedded = self.embed(&mut |progress| {
+            observer(progress)?;
+            if progress.stage == embedding::STAGE {
+                has_changes = watcher.has_changes();
+            }
+            if matches!(has_changes, Ok(false)) {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        });
+        match (has_changes?, embedded) {
+            (true, Err(Error::Cancelled)) => Ok(()),
+            (_, embedded) => embedded.map(drop),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use akin3d_index::Collection;
+use akin3d_model::vision::with_model;
 use akin3d_model::{Observer, Result, columns, unobserved};
 use akin3d_scan::backfill;
 use akin3d_search::{Classification, Query, SearchResults, Searcher};
@@ -17,10 +18,12 @@ impl Library {
     pub fn search(&self, query: &Query, observer: Observer) -> Result<SearchResults> {
         let mut skipped = Vec::new();
         if query.parts {
-            let parts = self.with_searcher(|searcher| searcher.parts_extractor(query))?;
+            let parts =
+                with_model(observer, || self.with_searcher(|it| it.parts_extractor(query)))?;
             skipped = backfill(&self.store, &parts, ("Splitting into parts", observer))?;
         }
-        Ok(SearchResults { skipped, ..self.with_searcher(|searcher| searcher.search(query))? })
+        let found = with_model(observer, || self.with_searcher(|it| it.search(query)))?;
+        Ok(SearchResults { skipped, ..found })
     }
 
     /// Suggests a class for the query's example. A member's own label has no vote.

@@ -2,7 +2,7 @@
 
 use akin3d_model::{Error, Result, columns};
 use akin3d_scan::roots;
-use akin3d_store::{FORMAT_VERSION, ModelPath, Skipped};
+use akin3d_store::{FORMAT_VERSION, ModelPath, Scope, Skipped};
 use serde::Serialize;
 
 use crate::library::Library;
@@ -29,6 +29,8 @@ pub struct Status {
     pub outdated_descriptors: Vec<String>,
     /// How many shapes wait for the next scan to compute a vector.
     pub incomplete: u64,
+    /// How many shapes wait for the descriptor `vision`.
+    pub unembedded: u64,
     /// What scans start from.
     pub roots: Vec<RootStatus>,
 }
@@ -66,6 +68,9 @@ impl Library {
                     path: root.path,
                 })
             });
+            let vision = columns.iter().find(|column| columns::is_vision(column));
+            let waiting =
+                vision.map(|it| tx.shapes_lacking_vector(it.id, Scope::All)).transpose()?;
             Ok(Status {
                 library: self.location(),
                 format_version: FORMAT_VERSION,
@@ -76,6 +81,7 @@ impl Library {
                 outdated_descriptors: outdated.collect(),
                 descriptors: columns.into_iter().map(|column| column.name).collect(),
                 incomplete: tx.count_shapes_lacking_vectors()?,
+                unembedded: waiting.map_or(0, |shapes| shapes.len() as u64),
                 roots: roots.collect::<Result<_>>()?,
             })
         })

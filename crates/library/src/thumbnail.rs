@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use akin3d_describe::picture;
 use akin3d_files::{Earlier, Outputs};
-use akin3d_mesh::Mesh;
+use akin3d_mesh::glam::DAffine3;
+use akin3d_mesh::{Mesh, Up};
 use akin3d_model::{Result, Summary, read_model};
 use akin3d_store::{Content, ModelId};
 
@@ -23,29 +24,36 @@ pub fn thumbnail_of(mesh: &Mesh) -> Vec<u8> {
 }
 
 impl Library {
-    /// The picture that [`Library::draw_thumbnail`] kept of this content, if it has.
-    pub fn kept_thumbnail(&self, content: Content) -> Option<Vec<u8>> {
-        fs::read(self.thumbnail_path(content)).ok().filter(|png| png.ends_with(PNG_END))
+    /// The picture that [`Library::draw_thumbnail`] kept of this model, if it has.
+    pub fn kept_thumbnail(&self, model: &Summary) -> Option<Vec<u8>> {
+        fs::read(self.thumbnail_path(model.content, model.up))
+            .ok()
+            .filter(|png| png.ends_with(PNG_END))
     }
 
     /// The kept picture of a model, or else a new one.
     pub fn thumbnail(&self, model: ModelId) -> Result<Vec<u8>> {
         let model = self.summary(model)?;
-        self.kept_thumbnail(model.content).map_or_else(|| self.draw_thumbnail(&model), Ok)
+        self.kept_thumbnail(&model).map_or_else(|| self.draw_thumbnail(&model), Ok)
     }
 
     /// Draws a model as it is on disk now, and keeps the picture.
     pub fn draw_thumbnail(&self, model: &Summary) -> Result<Vec<u8>> {
         let read = read_model(model.file()?)?;
-        let png = thumbnail_of(&read.scene.into_mesh());
+        let mut mesh = read.scene.into_mesh();
+        if model.up != Up::Z {
+            mesh = mesh.transformed(DAffine3::from_mat3(model.up.to_z_up()));
+        }
+        let png = thumbnail_of(&mesh);
         // A full or read-only drive only means drawing it again next time.
         let outputs = Outputs::new(Earlier::StartsWith(b"\x89PNG"), true);
-        let _ = outputs.write(&self.thumbnail_path(read.content), |out| out.write_all(&png));
+        let _ =
+            outputs.write(&self.thumbnail_path(read.content, model.up), |out| out.write_all(&png));
         Ok(png)
     }
 
-    fn thumbnail_path(&self, content: Content) -> PathBuf {
-        let name = content.hex(32);
+    fn thumbnail_path(&self, content: Content, up: Up) -> PathBuf {
+        let name = content.hex(32) + up.suffix();
         self.store.derived_folder().join(FOLDER).join(&name[..2]).join(format!("{name}.png"))
     }
 }

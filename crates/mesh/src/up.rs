@@ -17,11 +17,12 @@ pub enum Up {
 
 impl Up {
     /// All six, in the order of their discriminants.
-    pub const ALL: [Self; 6] = [Self::Z, Self::Y, Self::X, Self::MinusZ, Self::MinusY, Self::MinusX];
+    pub const ALL: [Self; 6] =
+        [Self::Z, Self::Y, Self::X, Self::MinusZ, Self::MinusY, Self::MinusX];
 
-    /// The unit vector.
-    pub fn direction(self) -> DVec3 {
-        self.to_z_up().row(2)
+    /// What tells the names of a model's pictures apart. It is empty for z.
+    pub fn suffix(self) -> &'static str {
+        ["", "y", "x", "-z", "-y", "-x"][self as usize]
     }
 
     /// The rotation that stands the model up along z. Its front, if it has the usual one, faces −y.

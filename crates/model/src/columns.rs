@@ -35,7 +35,11 @@ pub fn all(tx: &Transaction) -> Result<Vec<StoredColumn>> {
 pub fn named(tx: &Transaction, names: &[String]) -> Result<Vec<StoredColumn>> {
     let held = tx.columns()?;
     let find = |name: &String| held.iter().find(|column| column.name == *name).cloned();
-    names.iter().map(|name| find(name).ok_or_else(|| Error::MissingColumn(name.clone()))).collect()
+    let missing = |name: &String| match name == Descriptor::vision().name() {
+        true => Error::NoVision,
+        false => Error::MissingColumn(name.clone()),
+    };
+    names.iter().map(|name| find(name).ok_or_else(|| missing(name))).collect()
 }
 
 fn table_order(column: &StoredColumn) -> Result<Descriptor, ColumnId> {
@@ -51,11 +55,24 @@ pub fn main_columns(held: &[StoredColumn]) -> Vec<StoredColumn> {
     main
 }
 
-/// What the default method ranks by: the default set if it is all there, or else the main columns.
+/// What the default method ranks by: the default set, with `vision` if that is held, or else the
+/// main columns.
 pub fn default_columns(held: &[StoredColumn]) -> Vec<StoredColumn> {
     let set = parse_set("default").unwrap_or_default();
     let whole = set.iter().map(|it| held.iter().find(|column| column.name == it.name()).cloned());
-    whole.collect::<Option<_>>().unwrap_or_else(|| main_columns(held))
+    let vision = held.iter().filter(|column| is_vision(column)).cloned().map(Some);
+    whole.chain(vision).collect::<Option<_>>().unwrap_or_else(|| main_columns(held))
+}
+
+/// Whether this is the column of the descriptor `vision`, whatever its version.
+pub fn is_vision(column: &StoredColumn) -> bool {
+    column.is_computed() && column.name == Descriptor::vision().name()
+}
+
+/// The column of the descriptor `vision`, if the library has it.
+pub fn vision(tx: &Transaction) -> Result<Option<StoredColumn>> {
+    let column = tx.columns()?.into_iter().find(is_vision);
+    column.map(|column| comparable_with(&column).map(|_| column)).transpose()
 }
 
 /// Whether a number may be part of a vector.

@@ -42,6 +42,22 @@ pub enum Error {
     )]
     MissingColumn(String),
     #[error(
+        "this needs the vision descriptor, which the library lacks; add it with \"akin3d index \
+         --descriptors default,vision\", which downloads a model of 815 MB once and takes 0.1 to \
+         0.3 s of one core for each model"
+    )]
+    NoVision,
+    /// The vision model cannot be had.
+    #[error(transparent)]
+    Vision(akin3d_vision::Error),
+    /// [`with_model`](crate::vision::with_model) mends this.
+    #[error(
+        "the vision model is not on this machine yet; run \"akin3d index --descriptors vision\""
+    )]
+    VisionNotReady,
+    #[error("{path}: {cause}")]
+    BadImage { path: ModelPath, cause: akin3d_vision::UnreadableImage },
+    #[error(
         "the library's \"{0}\" vectors come from an older akin3d; run \"akin3d index\" to compute \
          them again"
     )]
@@ -173,7 +189,7 @@ impl Error {
             NoSuchModel(_) | NotIndexed(_) | OutOfSight(_) | NothingToUndo(_) => {
                 ErrorKind::NotFound
             }
-            Unreadable { .. } | Incomparable { .. } => ErrorKind::BadModel,
+            Unreadable { .. } | BadImage { .. } | Incomparable { .. } => ErrorKind::BadModel,
             _ => ErrorKind::Conflict,
         }
     }

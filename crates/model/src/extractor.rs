@@ -93,10 +93,17 @@ impl<'a> Subject<'a> {
         })
     }
 
-    /// Each extractor's data. A panic becomes the failure of this one model.
+    /// Each extractor's data.
     pub fn extract(&self) -> Result<Vec<Vec<u8>>, ReadError> {
-        let extract = || self.extractors.iter().map(|it| it.extract(self)).collect();
-        catch_unwind(AssertUnwindSafe(extract)).unwrap_or_else(|panic| {
+        self.guarded(|subject| self.extractors.iter().map(|it| it.extract(subject)).collect())
+    }
+
+    /// Runs `work`, whose panic becomes the failure of this one model.
+    pub fn guarded<T>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T, ReadError>,
+    ) -> Result<T, ReadError> {
+        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|panic| {
             let owned = panic.downcast_ref::<String>().map(String::as_str);
             let message = owned.or(panic.downcast_ref::<&str>().copied());
             Err(ReadError::Panic(message.unwrap_or_default().to_owned()))

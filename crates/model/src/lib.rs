@@ -13,6 +13,7 @@ mod progress;
 mod read;
 mod stamp;
 mod summary;
+pub mod vision;
 
 pub use error::{Error, ErrorKind, ReadError, Result};
 pub use extractor::{Extractor, Subject};

@@ -6,9 +6,10 @@ use akin3d_describe::Descriptor;
 use akin3d_formats::{self as formats, Format, ModelFile, Recording, SideFiles};
 use akin3d_mesh::{Mesh, Scene};
 use akin3d_store::{Content, ModelPath};
+use akin3d_vision::Threads;
 
 use crate::error::{Error, ReadError, Result};
-use crate::locate;
+use crate::{locate, vision};
 
 /// A model as it is on disk now.
 #[derive(Clone, Debug)]
@@ -65,8 +66,12 @@ pub fn parse(
 
 /// The stored vector of each descriptor in `set`. `name` is what to call the mesh if it has none.
 pub fn describe(name: &ModelPath, mesh: &Mesh, set: &[Descriptor]) -> Result<Vec<Vec<u8>>> {
-    akin3d_describe::describe(mesh, set)
-        .map_err(|cause| Error::Unreadable { path: name.clone(), cause: cause.into() })
+    let mut vectors = akin3d_describe::describe(mesh, set)
+        .map_err(|cause| Error::Unreadable { path: name.clone(), cause: cause.into() })?;
+    if let Some(place) = set.iter().position(|&it| it == Descriptor::vision()) {
+        vectors[place] = vision::embed(mesh, vision::image_tower()?, Threads::All).0;
+    }
+    Ok(vectors)
 }
 
 /// Reads a file with one of `akin3d_exchange`'s readers.

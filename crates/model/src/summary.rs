@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use akin3d_mesh::Up;
 use akin3d_store::{Content, Measures, Model, ModelId, ModelPath, Shape, ShapeId, Transaction};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
@@ -16,6 +17,8 @@ pub struct Summary {
     pub content: Content,
     /// The size of its shape.
     pub measures: Measures,
+    /// Which way is up.
+    pub up: Up,
     /// Its label.
     pub class: Option<String>,
 }
@@ -23,9 +26,9 @@ pub struct Summary {
 impl Summary {
     /// Looks up the shape and label of `model`.
     pub fn of(tx: &Transaction, model: Model) -> Result<Self> {
-        let Shape { content, measures, .. } =
+        let Shape { content, measures, up, .. } =
             tx.shape(model.shape)?.ok_or_else(|| no_such_model(model.id))?;
-        Ok(Self { class: tx.label(model.shape)?, model, content, measures })
+        Ok(Self { class: tx.label(model.shape)?, model, content, measures, up })
     }
 
     /// Where to read it. An imported row's id may look like a path, but must never be opened.

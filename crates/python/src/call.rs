@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use akin3d_library::{Observer, Progress, STACK_BYTES};
+use akin3d_library::{DOWNLOADING, Observer, Progress, STACK_BYTES};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use serde::Serialize;
@@ -36,6 +36,8 @@ thread_local! {
 struct Shared {
     latest: Mutex<Option<Progress>>,
     stopped: AtomicBool,
+    /// Whether the user has been told of a download.
+    announced: AtomicBool,
 }
 
 impl Shared {
@@ -45,10 +47,17 @@ impl Shared {
 
     fn tell(&self, listener: &Listener) -> PyResult<()> {
         Python::attach(|py| {
-            if let (Some(listener), Some(Progress { stage, done, total })) =
-                (listener, self.swap(None))
-            {
-                listener.call1(py, (stage, done, total))?;
+            match (listener, self.swap(None)) {
+                (Some(listener), Some(Progress { stage, done, total })) => {
+                    listener.call1(py, (stage, done, total))?;
+                }
+                (None, Some(Progress { stage: DOWNLOADING, .. }))
+                    if !self.announced.swap(true, Relaxed) =>
+                {
+                    let stderr = py.import("sys")?.getattr("stderr")?;
+                    stderr.call_method1("write", (format!("{DOWNLOADING}\n"),))?;
+                }
+                _ => {}
             }
             py.check_signals()
         })

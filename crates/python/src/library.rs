@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use akin3d_library::{
-    DuplicateOptions, IfMissing, LabelOptions, ModelId, NewColumn, Observer, Query, Result, Table,
-    Target, Vectors, Verdict,
+    DuplicateOptions, IfMissing, LabelOptions, ModelId, NewColumn, Observer, Query, Result,
+    ShapeId, Table, Target, Vectors, Verdict,
 };
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
@@ -88,6 +88,26 @@ impl Library {
     fn take_in<'py>(&self, py: Python<'py>, files: Vec<PathBuf>) -> Document<'py> {
         // A cluster runs as many tasks as it has threads.
         self.ask((py, None), move |library, observer| library.take_in(&files, 1, observer))
+    }
+
+    fn unembedded(&self, py: Python) -> PyResult<Vec<i64>> {
+        let library = self.0.clone();
+        run(py, None, move |_| Ok(library.unembedded()?.into_iter().map(|it| it.0).collect()))
+    }
+
+    fn embed_shapes(&self, py: Python, shapes: Vec<i64>) -> PyResult<u64> {
+        let (library, shapes) = (self.0.clone(), Vec::from_iter(shapes.into_iter().map(ShapeId)));
+        run(py, None, move |observer| library.embed_shapes(&shapes, 1, observer))
+    }
+
+    fn embed(&self, py: Python, progress: Listener) -> PyResult<u64> {
+        let library = self.0.clone();
+        run(py, progress, move |observer| library.embed(observer))
+    }
+
+    fn drop_vision(&self, py: Python) -> PyResult<()> {
+        let library = self.0.clone();
+        run(py, None, move |observer| library.drop_vision(observer))
     }
 
     fn forget<'py>(&self, py: Python<'py>, paths: Vec<PathBuf>) -> Document<'py> {

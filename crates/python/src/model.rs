@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use akin3d_library::{ReadModel, Result, Target, parse_set, read_model};
+use akin3d_library::{ReadModel, Result, Target, parse_set, read_model, with_model};
 use akin3d_mesh::glam::DVec3;
 use akin3d_mesh::{Mesh, Scene};
 use bytemuck::{Pod, cast_slice};
@@ -72,7 +72,7 @@ impl Model {
     }
 }
 
-/// An example to search with: a model, or a vector for each descriptor.
+/// An example to search with: a model, an image, or a vector for each descriptor.
 pub struct Example(pub Target);
 
 impl FromPyObject<'_, '_> for Example {
@@ -83,6 +83,8 @@ impl FromPyObject<'_, '_> for Example {
             let buffers: BTreeMap<String, PyBuffer<f32>> = given.extract()?;
             let numbers = |(name, it): (String, PyBuffer<f32>)| Ok((name, it.to_vec(given.py())?));
             Target::Vectors(buffers.into_iter().map(numbers).collect::<PyResult<_>>()?)
+        } else if let Ok(image) = given.cast::<pyo3::types::PyBytes>() {
+            Target::Image(image.as_bytes().to_vec())
         } else {
             match given.extract()? {
                 Model::File(path) => Target::Path(path),
@@ -98,10 +100,11 @@ pub fn describe<'py>(
     model: Model,
     descriptors: String,
 ) -> PyResult<Vec<(String, Bound<'py, PyByteArray>)>> {
-    let vectors = run(py, None, move |_| {
+    let vectors = run(py, None, move |observer| {
         let set = parse_set(&descriptors)?;
         let (path, scene) = model.scene()?;
-        let vectors = akin3d_library::describe(&path, &scene.into_mesh(), &set)?;
+        let mesh = scene.into_mesh();
+        let vectors = with_model(observer, || akin3d_library::describe(&path, &mesh, &set))?;
         let decoded =
             set.iter().zip(vectors).map(|(it, bytes)| (it.to_string(), it.space().decode(&bytes)));
         Ok(Vec::from_iter(decoded))

@@ -17,6 +17,7 @@ pub struct Scan {
     descriptors: Option<String>,
     exclude: Vec<String>,
     retry: bool,
+    embed: bool,
 }
 
 impl Scan {
@@ -26,6 +27,7 @@ impl Scan {
             descriptors: descriptors.map_err(bad_argument)?.unwrap_or_default(),
             excludes: self.exclude,
             retry_skipped: self.retry,
+            embed: self.embed,
             ..IndexOptions::default()
         })
     }

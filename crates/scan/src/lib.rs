@@ -27,6 +27,6 @@ pub use options::{IndexOptions, IndexReport};
 pub use places::Places;
 pub use pool::STACK_BYTES;
 pub use recipe::renew;
-pub use reread::{backfill, with_scenes};
+pub use reread::{backfill, with_scenes, with_scenes_on};
 pub use scanner::Scanner;
 pub use watcher::Watcher;

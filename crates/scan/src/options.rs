@@ -17,6 +17,8 @@ pub struct IndexOptions {
     pub retry_skipped: bool,
     /// About how many bytes the models being read may take together. A larger one is read alone.
     pub memory: u64,
+    /// Whether to go on to embed the shapes, in a library with the descriptor `vision`.
+    pub embed: bool,
 }
 
 impl Default for IndexOptions {
@@ -27,6 +29,7 @@ impl Default for IndexOptions {
             clear_excludes: false,
             retry_skipped: false,
             memory: 2 << 30,
+            embed: true,
         }
     }
 }
@@ -46,6 +49,8 @@ pub struct IndexReport {
     pub kept: u64,
     /// How many distinct shapes had vectors computed.
     pub described: u64,
+    /// How many distinct shapes got the descriptor `vision`.
+    pub embedded: u64,
     /// All in the scanned paths that gives no model, whether this scan or an earlier one found so.
     pub skipped: Vec<Skipped>,
 }

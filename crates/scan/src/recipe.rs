@@ -7,10 +7,13 @@ use akin3d_formats::Format;
 use akin3d_model::{Error, Result, columns};
 use akin3d_store::{ColumnId, Origin, Transaction};
 
-/// Adds the descriptors that are asked for, or the default set to a library that has none.
+/// Adds the descriptors that are asked for, or the default set to a library that has no geometric one.
 pub(crate) fn extend(tx: &Transaction, asked: &[Descriptor]) -> Result<()> {
     let has_none = tx.columns()?.iter().all(|column| !column.is_computed());
-    let asked = if asked.is_empty() && has_none { parse_set("default")? } else { asked.to_vec() };
+    let mut asked = asked.to_vec();
+    if has_none && asked.iter().all(|&it| it == Descriptor::vision()) {
+        asked.extend(parse_set("default")?);
+    }
     provide_columns(tx, asked)
 }
 
@@ -53,7 +56,7 @@ pub(crate) struct Recipe {
 
 pub(crate) fn current(tx: &Transaction) -> Result<Recipe> {
     let mut recipe = Recipe { number: tx.recipe()?, columns: Vec::new() };
-    for column in tx.columns()? {
+    for column in tx.columns()?.into_iter().filter(|it| !columns::is_vision(it)) {
         recipe.columns.extend(columns::comparable_with(&column)?.map(|it| (column.id, it)));
     }
     Ok(recipe)

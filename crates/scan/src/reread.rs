@@ -18,11 +18,22 @@ use crate::walk::Found;
 /// read from any of their files.
 pub fn with_scenes<T: Send>(
     shapes: &[&Copies],
+    progress: (&'static str, Observer),
+    work: impl Fn(&Copies, Scene) -> Result<T, ReadError> + Sync,
+    keep: impl FnMut(Vec<(usize, T)>) -> Result<()>,
+) -> Result<Vec<Skipped>> {
+    with_scenes_on(rayon::current_num_threads(), shapes, progress, work, keep)
+}
+
+/// Like [`with_scenes`], on this many threads.
+pub fn with_scenes_on<T: Send>(
+    threads: usize,
+    shapes: &[&Copies],
     (stage, observer): (&'static str, Observer),
     work: impl Fn(&Copies, Scene) -> Result<T, ReadError> + Sync,
     mut keep: impl FnMut(Vec<(usize, T)>) -> Result<()>,
 ) -> Result<Vec<Skipped>> {
-    let limits = (IndexOptions::default().memory, rayon::current_num_threads());
+    let limits = (IndexOptions::default().memory, threads);
     // Each shape that is still unread, with the first cause of that.
     let mut unread: BTreeMap<usize, Option<String>> =
         (0..shapes.len()).map(|it| (it, None)).collect();

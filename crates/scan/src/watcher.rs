@@ -32,6 +32,9 @@ pub struct Watcher<'a> {
     system: RecommendedWatcher,
     events: Receiver<PathOrAll>,
     last_full_scan: Instant,
+    /// What has changed since the last scan, with the first time and the last.
+    changed: Places,
+    change_times: Option<(Instant, Instant)>,
 }
 
 /// Where something changed; `None` if events were lost.
@@ -55,7 +58,16 @@ impl<'a> Watcher<'a> {
         let system = system.map_err(|cause| Error::Watch(cause.to_string()))?;
         let identities = places.iter().map(|_| None).collect();
         let last_full_scan = Instant::now();
-        let mut watcher = Self { places, identities, library, system, events, last_full_scan };
+        let mut watcher = Self {
+            places,
+            identities,
+            library,
+            system,
+            events,
+            last_full_scan,
+            changed: Places::default(),
+            change_times: None,
+        };
         watcher.watch_replaced_places()?;
         Ok(watcher)
     }
@@ -95,32 +107,34 @@ impl<'a> Watcher<'a> {
 
     /// Waits until files have changed and come to rest, and returns where.
     pub fn wait_for_changes(&mut self, observer: Observer) -> Result<Places> {
-        let mut changed = Places::default();
-        let (mut first_change, mut last_change) = (None, Instant::now());
-        loop {
+        while !self.has_changes()? {
             Progress { stage: "Watching", done: 0, total: None }.report(observer)?;
             std::thread::sleep(QUIET / 4);
-            let mut paths = self.watch_replaced_places()?;
-            let mut all = self.last_full_scan.elapsed() > FULL_SCAN_INTERVAL;
-            for event in self.events.try_iter() {
-                all |= event.is_none();
-                paths.extend(event.filter(|path| self.concerns(path)));
-            }
-            if all {
-                self.last_full_scan = Instant::now();
-                paths.extend(self.places.iter().map(|place| place.to_path_buf()));
-            }
-            if !paths.is_empty() {
-                last_change = Instant::now();
-                first_change.get_or_insert(last_change);
-                paths.into_iter().for_each(|path| changed.insert(path));
-            }
-            let is_due =
-                |first: Instant| last_change.elapsed() > QUIET || first.elapsed() > MAX_DELAY;
-            if first_change.is_some_and(is_due) {
-                return Ok(changed);
-            }
         }
+        self.change_times = None;
+        Ok(std::mem::take(&mut self.changed))
+    }
+
+    /// Whether [`Watcher::wait_for_changes`] has something to return. It does not wait.
+    pub fn has_changes(&mut self) -> Result<bool> {
+        let mut paths = self.watch_replaced_places()?;
+        let mut all = self.last_full_scan.elapsed() > FULL_SCAN_INTERVAL;
+        for event in self.events.try_iter() {
+            all |= event.is_none();
+            paths.extend(event.filter(|path| self.concerns(path)));
+        }
+        if all {
+            self.last_full_scan = Instant::now();
+            paths.extend(self.places.iter().map(|place| place.to_path_buf()));
+        }
+        if !paths.is_empty() {
+            let now = Instant::now();
+            self.change_times = Some((self.change_times.map_or(now, |(first, _)| first), now));
+            paths.into_iter().for_each(|path| self.changed.insert(path));
+        }
+        Ok(self
+            .change_times
+            .is_some_and(|(first, last)| last.elapsed() > QUIET || first.elapsed() > MAX_DELAY))
     }
 
     fn concerns(&self, path: &Path) -> bool {

@@ -81,10 +81,12 @@ impl<'a> Choice<'a> {
                 Ok(default_columns(&self.held).into_iter().map(|column| column.name).collect())
             }
             (_, None) => {
-                // An imported column that only some model files have would leave out all the rest.
+                // An imported column that only some model files have would leave out all the rest,
+                // and blank embeddings would push theirs back.
                 let mut names = Vec::new();
                 for column in &self.held {
-                    let is_added = !column.is_computed() && self.held[0].is_computed();
+                    let is_added = !column.is_computed() && self.held[0].is_computed()
+                        || columns::is_vision(column);
                     if !is_added || self.tx.is_filled(column.id)? {
                         names.push(column.name.clone());
                     }

@@ -16,6 +16,7 @@
 mod choice;
 mod classify;
 mod hydrate;
+mod meaning;
 mod merit;
 mod parts;
 mod plan;

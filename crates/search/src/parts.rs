@@ -22,8 +22,11 @@ pub struct Parts(Vec<Descriptor>);
 
 impl Parts {
     pub(crate) fn of(stored: &[StoredColumn]) -> Result<Self> {
-        let set = stored.iter().map(columns::comparable_with).collect::<Result<Option<_>>>()?;
-        set.map(Self).ok_or(Error::BadOption("imported vectors have no parts".into()))
+        // Embedding every part would take too long.
+        let geometric = stored.iter().filter(|column| !columns::is_vision(column));
+        let set = geometric.map(columns::comparable_with).collect::<Result<Option<_>>>()?;
+        let refusal = || Error::BadOption("imported vectors and embeddings have no parts".into());
+        set.filter(|set: &Vec<_>| !set.is_empty()).map(Self).ok_or_else(refusal)
     }
 }
 
@@ -98,8 +101,9 @@ fn best_part(plan: &Plan, set: &[Descriptor], record: &[u8]) -> Option<Score> {
         }
     }
     let (every, space) = (Vec::from_iter(0..columns.len()), akin3d_rank::Collection::new(&columns));
-    let examples =
-        Vec::from_iter(plan.vectors.iter().map(|vectors| space.example(vectors.clone())));
+    let examples = Vec::from_iter(
+        plan.vectors.iter().map(|vectors| space.example(vectors[..set.len()].to_vec())),
+    );
     let allowed = parts.into_iter().zip(0..).filter(|(it, _)| plan.matcher.allows_size(it.extents));
     let scored = allowed.map(|(part, row)| Score {
         similarity: examples.iter().map(|it| similarity(it, row, &every)).fold(0.0, f32::max),

@@ -17,6 +17,8 @@ pub struct Query {
     /// What they should not be like.
     #[serde(skip)]
     pub unlike: Vec<Target>,
+    /// Words for what they should be. Like an image among the examples, it needs `vision`.
+    pub text: Option<String>,
     /// How many models are wanted.
     pub count: usize,
     /// How to rank them.
@@ -46,6 +48,7 @@ impl Default for Query {
         Self {
             like: Vec::new(),
             unlike: Vec::new(),
+            text: None,
             count: 10,
             method: Method::Default,
             ranking: RankOptions::default(),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 /// What a search found, and why.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct SearchResults {
     /// Nearest first; those at one distance in the order of their paths.
     pub results: Vec<Found>,
@@ -15,6 +15,10 @@ pub struct SearchResults {
     pub descriptors: Vec<(String, DescriptorUse)>,
     /// How many shapes could not be found because they lack one of those descriptors.
     pub left_out: usize,
+    /// Whether words were given that fit none of the results, which are only the least bad.
+    pub nothing_fits: bool,
+    /// In a search by words or an image, how many shapes are judged by their neighbours so far.
+    pub unembedded: usize,
     /// The models whose files were needed, and could not be read.
     #[serde(skip)]
     pub skipped: Vec<Skipped>,

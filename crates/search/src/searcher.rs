@@ -6,13 +6,13 @@ use akin3d_rank::Method;
 use akin3d_store::{Scope, Store, Transaction};
 
 use crate::hydrate::hydrate;
-use crate::parts;
 use crate::parts::Parts;
 use crate::plan::Plan;
 use crate::query::Query;
 use crate::results::SearchResults;
 use crate::similar::Similar;
 use crate::target::Located;
+use crate::{meaning, parts};
 
 /// Answers queries on the one state of a library that `tx` sees.
 pub struct Searcher<'a> {
@@ -27,6 +27,9 @@ pub struct Searcher<'a> {
 impl Searcher<'_> {
     /// The models that best answer `query`.
     pub fn search(&self, query: &Query) -> Result<SearchResults> {
+        if meaning::is_asked(self.tx, query)? {
+            return meaning::search(self.tx, self.index, query);
+        }
         let plan = Plan::new(self.tx, query)?;
         let filter = |scope: Scope| plan.matcher.shapes(self.tx, scope);
         let filter = (!plan.matcher.allows_all()).then_some(&filter as ShapeFilter);
@@ -41,11 +44,14 @@ impl Searcher<'_> {
 
         let results = hydrate(self.tx, &plan, hits, query.count)?;
         let left_out = candidates.collection.left_out;
-        Ok(SearchResults { results, descriptors, left_out, skipped: Vec::new() })
+        Ok(SearchResults { results, descriptors, left_out, ..SearchResults::default() })
     }
 
     /// The extractor whose data a search of parts needs.
     pub fn parts_extractor(&self, query: &Query) -> Result<Parts> {
+        if meaning::is_asked(self.tx, query)? {
+            meaning::check(query)?;
+        }
         Parts::of(&Plan::new(self.tx, query)?.columns)
     }
 

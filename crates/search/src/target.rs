@@ -14,13 +14,15 @@ use akin3d_store::{Model, ModelId, ShapeId, StoredColumn, Transaction};
 /// An example to search with.
 #[derive(Clone, Debug)]
 pub enum Target {
-    /// A model file, inside an archive or not, or the id of an imported row. A member of the
-    /// library is searched by its stored vectors unless its file has changed.
+    /// A model file, inside an archive or not, an image, or the id of an imported row. A member of
+    /// the library is searched by its stored vectors unless its file has changed.
     Path(PathBuf),
     /// A member of the library, by its stored vectors.
     Model(ModelId),
     /// A mesh in millimetres.
     Mesh(Mesh),
+    /// The bytes of a JPEG, PNG or WebP file.
+    Image(Vec<u8>),
     /// The numbers of a vector for each descriptor, by name.
     Vectors(BTreeMap<String, Vec<f32>>),
 }
@@ -30,7 +32,7 @@ impl fmt::Display for Target {
         match self {
             Self::Path(path) => path.display().fmt(out),
             Self::Model(id) => write!(out, "model {}", id.0),
-            Self::Mesh(_) | Self::Vectors(_) => out.write_str("the query"),
+            Self::Mesh(_) | Self::Image(_) | Self::Vectors(_) => out.write_str("the query"),
         }
     }
 }
@@ -65,6 +67,9 @@ impl Target {
                 (Some(model), Source::Stored(shape))
             }
             Self::Mesh(mesh) => (None, Source::Given(mesh)),
+            Self::Image(_) => {
+                return Err(Error::BadOption("this needs a model, not an image".into()));
+            }
             Self::Vectors(vectors) => (None, Source::Vectors(vectors)),
         };
         Ok(Located { target: self, member, source })
@@ -142,8 +147,10 @@ impl Located<'_> {
         };
         match &self.source {
             Source::Stored(shape) => {
-                let vector =
-                    |it: &StoredColumn| tx.vector(*shape, it.id)?.ok_or_else(|| self.lacks(it));
+                let vector = |it: &StoredColumn| {
+                    let blank = || columns::is_vision(it).then(|| vec![0; it.space.bytes()]);
+                    tx.vector(*shape, it.id)?.or_else(blank).ok_or_else(|| self.lacks(it))
+                };
                 stored.iter().map(vector).collect()
             }
             Source::Read(mesh, _) => describe(mesh),

@@ -57,8 +57,9 @@ impl Server {
         on_scan: impl FnMut(Result<IndexReport, &akin3d_library::Error>) + Send + 'static,
     ) -> Result<(), Error> {
         let shared = Arc::new(Shared::new(library));
-        if let Some(folder) = folder {
-            scan::start(shared.clone(), folder, on_scan)?;
+        match folder {
+            Some(folder) => scan::start(shared.clone(), folder, on_scan)?,
+            None => scan::start_embedding(shared.clone(), on_scan)?,
         }
         let router = api::router()
             .fallback(page::serve)

@@ -26,8 +26,9 @@ pub fn start(
             activity.show((progress.stage != IDLE).then_some(progress));
             ControlFlow::Continue(())
         };
+        let geometry = IndexOptions { embed: false, ..options.clone() };
         // A scan of its own comes first, since a watch gives up where it has too many folders.
-        let Err(error) = shared.library.index(&paths, &options, observer).and_then(|report| {
+        let Err(error) = shared.library.index(&paths, &geometry, observer).and_then(|report| {
             on_scan(Ok(report));
             shared.library.watch(&paths, &options, observer, &mut |report| {
                 if report.added + report.updated + report.removed > 0 {
@@ -37,6 +38,29 @@ pub fn start(
         });
         on_scan(Err(&error));
         shared.scan_error.get_or_init(|| error.to_string());
+        if matches!(error, Error::TooManyWatches(_) | Error::Watch(_))
+            && let Err(error) = shared.library.embed(observer)
+        {
+            on_scan(Err(&error));
+        }
     };
     thread::Builder::new().name("scan".into()).spawn(follow).map(drop)
+}
+
+/// Goes on with the embedding that an earlier command left unfinished, if any.
+pub fn start_embedding(
+    shared: Arc<Shared>,
+    mut on_scan: impl FnMut(Result<IndexReport, &Error>) + Send + 'static,
+) -> io::Result<()> {
+    let embed = move || {
+        let activity = shared.activities.begin();
+        let observer = &mut |progress| {
+            activity.show(Some(progress));
+            ControlFlow::Continue(())
+        };
+        if let Err(error) = shared.library.embed(observer) {
+            on_scan(Err(&error));
+        }
+    };
+    thread::Builder::new().name("embed".into()).spawn(embed).map(drop)
 }

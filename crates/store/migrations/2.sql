@@ -43,3 +43,6 @@ CREATE TABLE extracts (
 );
 DROP TABLE signatures;
 DROP TABLE pieces;
+
+-- Which way is up, as the vision model sees it: z, y, x, -z, -y or -x, from 0.
+ALTER TABLE shapes ADD COLUMN up BIGINT NOT NULL DEFAULT 0;

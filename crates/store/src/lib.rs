@@ -19,6 +19,7 @@ mod codes;
 mod content;
 mod copy;
 mod departures;
+mod embeddings;
 mod engine;
 mod error;
 mod extracts;

@@ -54,6 +54,7 @@ impl Transaction<'_> {
     /// Removes every record, and the codes that they were found by.
     pub fn clear_neighbours(&self) -> Result<()> {
         self.put_setting(REBUILD, &[])?;
+        self.forget_unlinked_embeddings()?;
         if self.is_postgres() {
             self.execute("DELETE FROM codes", &[])?;
         }

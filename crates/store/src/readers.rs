@@ -1,5 +1,6 @@
 //! The version of the reader that each format's shapes come from.
 
+use crate::embeddings::is_embedding;
 use crate::value::values;
 use crate::{Result, ShapeId, Transaction};
 
@@ -29,6 +30,11 @@ impl Transaction<'_> {
             "DELETE FROM verdicts WHERE shape IN (SELECT id FROM shapes WHERE outdated = 1)
              OR other IN (SELECT content FROM shapes WHERE outdated = 1)",
             "DELETE FROM extracts WHERE shape IN (SELECT id FROM shapes WHERE outdated = 1)",
+            &format!(
+                "DELETE FROM vectors WHERE shape IN (SELECT id FROM shapes WHERE outdated = 1)
+                 AND column_id IN (SELECT id FROM vector_columns WHERE version > 0 AND {})",
+                is_embedding()
+            ),
             "UPDATE skipped SET program_version = ''",
         ] {
             self.execute(sql, &[])?;

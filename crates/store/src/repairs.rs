@@ -1,5 +1,6 @@
 //! Finding records that contradict each other, and marking them for a scan to make again.
 
+use crate::embeddings::is_embedding;
 use crate::value::values;
 use crate::{ModelPath, Result, StoredColumn, Transaction};
 
@@ -15,9 +16,9 @@ impl Transaction<'_> {
     /// Marks the shapes that pass for complete but lack a vector, and returns how many.
     pub fn mark_incomplete_shapes(&self) -> Result<u64> {
         self.execute(
-            "UPDATE shapes SET recipe = 0 WHERE recipe >= (SELECT recipe FROM library)
-             AND EXISTS (SELECT 1 FROM vector_columns WHERE version IS NOT NULL AND NOT EXISTS
-                 (SELECT 1 FROM vectors WHERE shape = shapes.id AND column_id = vector_columns.id))",
+            &format!("UPDATE shapes SET recipe = 0 WHERE recipe >= (SELECT recipe FROM library)
+             AND EXISTS (SELECT 1 FROM vector_columns WHERE version IS NOT NULL AND NOT {} AND NOT EXISTS
+                 (SELECT 1 FROM vectors WHERE shape = shapes.id AND column_id = vector_columns.id))", is_embedding()),
             &[],
         )
     }

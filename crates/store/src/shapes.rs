@@ -1,5 +1,7 @@
 //! Shapes: one for each distinct content.
 
+use akin3d_mesh::Up;
+
 use crate::value::{Fields, values};
 use crate::{Content, Fault, Result, Scope, ShapeId, Transaction};
 
@@ -25,10 +27,12 @@ pub struct Shape {
     pub content: Content,
     /// Its size.
     pub measures: Measures,
+    /// Which way is up: z, unless it has been embedded.
+    pub up: Up,
 }
 
 const SELECT_SHAPES: &str =
-    "SELECT id, content, triangles, area, extent_x, extent_y, extent_z, partial FROM shapes";
+    "SELECT id, content, triangles, area, extent_x, extent_y, extent_z, partial, up FROM shapes";
 
 /// Matches the shapes that some model has.
 pub(crate) const IN_USE: &str =
@@ -46,7 +50,13 @@ pub(crate) fn measures(row: &mut Fields) -> Result<Measures, Fault> {
 }
 
 fn shape(mut row: Fields) -> Result<Shape, Fault> {
-    Ok(Shape { id: row.next()?, content: row.next()?, measures: measures(&mut row)? })
+    let (id, content, measures) = (row.next()?, row.next()?, measures(&mut row)?);
+    Ok(Shape {
+        id,
+        content,
+        measures,
+        up: Up::ALL.get(row.next::<usize>()?).copied().unwrap_or_default(),
+    })
 }
 
 impl Transaction<'_> {

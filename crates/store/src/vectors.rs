@@ -1,6 +1,6 @@
 //! Columns, and each shape's vector in them.
 
-use akin3d_vector::Space;
+use akin3d_vector::{Metric, Space};
 
 use crate::shapes::IN_USE;
 use crate::value::{key, values};
@@ -57,13 +57,16 @@ impl Transaction<'_> {
         })
     }
 
-    /// Adds an empty column in place of any of that name. A computed one starts a new recipe.
+    /// Adds an empty column in place of any of that name. A computed one starts a new recipe,
+    /// unless it is of embeddings, which no scan waits for.
     pub fn put_column(&self, name: &str, origin: Origin, space: Space) -> Result<ColumnId> {
         self.remove_column(name)?;
         let mut version = None;
         if let Origin::Computed(number) = origin {
             version = Some(number);
-            self.execute("UPDATE library SET recipe = recipe + 1", &[])?;
+            if space.metric != Metric::Embedding {
+                self.execute("UPDATE library SET recipe = recipe + 1", &[])?;
+            }
         }
         self.change(
             "INSERT INTO vector_columns (name, version, metric, size) VALUES ($1, $2, $3, $4)",

@@ -19,6 +19,7 @@ mod column;
 mod compact;
 pub mod cube_field;
 mod dense;
+pub mod embedding;
 mod id_map;
 mod quantized;
 mod simd;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{compact, cube_field, dense, view_set};
+use crate::{compact, cube_field, dense, embedding, view_set};
 
 /// A distance, with the form in which its vectors are stored.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +18,8 @@ pub enum Metric {
     ViewSet,
     /// The distance that [`cube_field`] defines, on numbers stored in a byte each.
     CubeField,
+    /// The chord between directions stored in a byte a number, which may be blank: see [`embedding`].
+    Embedding,
 }
 
 /// The vectors of one size under one metric.
@@ -47,7 +49,7 @@ impl Space {
     pub fn is_possible(self) -> bool {
         match self.metric {
             Metric::Minkowski(_) | Metric::Cosine => self.size > 0,
-            Metric::Compact => {
+            Metric::Compact | Metric::Embedding => {
                 (1..=compact::MAX_SIZE).contains(&self.size)
                     && self.size.is_multiple_of(compact::BLOCK)
             }
@@ -68,13 +70,19 @@ impl Space {
     /// The stored form of `numbers`.
     pub fn encode(self, numbers: &[f32]) -> Vec<u8> {
         assert_eq!(numbers.len(), self.size);
-        if self.holds_floats() { dense::encode(numbers) } else { compact::encode(numbers) }
+        match self.metric {
+            Metric::Embedding => embedding::encode(numbers),
+            _ if self.holds_floats() => dense::encode(numbers),
+            _ => compact::encode(numbers),
+        }
     }
 
     /// The numbers of a stored vector.
     pub fn decode(self, vector: &[u8]) -> Vec<f32> {
         if self.holds_floats() {
             vector.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
+        } else if self.metric == Metric::Embedding {
+            embedding::decode(vector)
         } else {
             compact::decode(vector)
         }
@@ -96,6 +104,7 @@ impl Space {
             Metric::Minkowski(p) => Prepared::Minkowski(query, p),
             Metric::Cosine => Prepared::Cosine(query),
             Metric::Compact => Prepared::Compact(query),
+            Metric::Embedding => Prepared::Embedding(embedding::products(query, query)[0], query),
             Metric::ViewSet => Prepared::ViewSet(view_set::Transposed::new(query)),
             Metric::CubeField => Prepared::CubeField(cube_field::Reordered::new(query)),
         })
@@ -114,6 +123,8 @@ enum Prepared<'a> {
     Minkowski(&'a [u8], f32),
     Cosine(&'a [u8]),
     Compact(&'a [u8]),
+    /// With its squared length.
+    Embedding(i32, &'a [u8]),
     ViewSet(Box<view_set::Transposed>),
     CubeField(Box<cube_field::Reordered>),
 }
@@ -125,6 +136,7 @@ impl Probe<'_> {
             Prepared::Minkowski(query, p) => dense::minkowski(query, vector, *p),
             Prepared::Cosine(query) => dense::chord(query, vector),
             Prepared::Compact(query) => compact::distance(query, vector),
+            Prepared::Embedding(squared, query) => embedding::distance((*squared, query), vector),
             Prepared::ViewSet(query) => query.distance(vector),
             Prepared::CubeField(query) => query.distance(vector),
         }
@@ -138,6 +150,7 @@ impl fmt::Display for Metric {
             Metric::Minkowski(p) => write!(out, "l{p}"),
             Metric::Cosine => out.write_str("cosine"),
             Metric::Compact => out.write_str("compact"),
+            Metric::Embedding => out.write_str("embedding"),
             Metric::ViewSet => out.write_str("view-set"),
             Metric::CubeField => out.write_str("cube-field"),
         }
@@ -152,6 +165,7 @@ impl FromStr for Metric {
         match (lower.as_str(), lower.strip_prefix('l').and_then(|p| p.parse().ok())) {
             ("cosine", _) => Ok(Metric::Cosine),
             ("compact", _) => Ok(Metric::Compact),
+            ("embedding", _) => Ok(Metric::Embedding),
             ("view-set", _) => Ok(Metric::ViewSet),
             ("cube-field", _) => Ok(Metric::CubeField),
             (_, Some(p)) if p > 0.0 => Ok(Metric::Minkowski(p)),

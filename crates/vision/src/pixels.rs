@@ -3,7 +3,7 @@
 use std::io::{BufRead, Seek};
 
 use image::imageops::{self, FilterType};
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Rgb, RgbImage};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Limits, Rgb, RgbImage};
 
 /// Enough for a photo of 200 million pixels.
 const MAX_DECODED_BYTES: u64 = 640 << 20;
@@ -42,11 +42,6 @@ pub struct Image {
 impl Image {
     /// The side, in pixels, that the model was trained on.
     pub const SIDE: usize = 224;
-
-    /// Whether a file that starts with these bytes is a JPEG, PNG or WebP image.
-    pub fn is_image(start: &[u8]) -> bool {
-        image::guess_format(start).is_ok_and(|format| ImageFormat::reading_enabled(&format))
-    }
 
     /// A photo or drawing, turned as its EXIF data says, with white behind it and around it.
     pub fn decode(file: impl BufRead + Seek) -> Result<Self, UnreadableImage> {
@@ -98,19 +93,20 @@ mod tests {
     use std::io::Cursor;
 
     use image::codecs::jpeg::JpegEncoder;
-    use image::{ImageEncoder, Rgba, RgbaImage};
+    use image::{ImageEncoder, ImageFormat, Rgba, RgbaImage};
 
     use super::*;
 
     /// Whether the top, left, right and bottom of the picture are dark.
     fn dark_sides(file: &[u8]) -> [bool; 4] {
-        assert!(Image::is_image(file));
         let image = Image::decode(Cursor::new(file)).unwrap();
-        [(112, 20), (20, 112), (204, 112), (112, 204)].map(|(x, y)| image.pixels[y * 224 + x][0] < 0.5)
+        [(112, 20), (20, 112), (204, 112), (112, 204)]
+            .map(|(x, y)| image.pixels[y * 224 + x][0] < 0.5)
     }
 
     fn half_transparent(format: ImageFormat) -> Vec<u8> {
-        let image = RgbaImage::from_fn(60, 20, |x, _| Rgba([0, 0, 0, if x < 30 { 255 } else { 0 }]));
+        let image =
+            RgbaImage::from_fn(60, 20, |x, _| Rgba([0, 0, 0, if x < 30 { 255 } else { 0 }]));
         let mut file = Cursor::new(Vec::new());
         image.write_to(&mut file, format).unwrap();
         file.into_inner()

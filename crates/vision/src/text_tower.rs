@@ -18,7 +18,8 @@ impl TextTower {
     pub fn open(source: &Source, observer: Observer) -> Result<Self> {
         let tensors = source.open(Half::Text, observer)?;
         let pieces = serde_json::from_slice(tensors.get("vocabulary"));
-        let tokenizer = Tokenizer::new(pieces.expect("its hash was checked"), tensors.get("character_map"));
+        let tokenizer =
+            Tokenizer::new(pieces.expect("its hash was checked"), tensors.get("character_map"));
         Ok(Self { tensors, tokenizer })
     }
 

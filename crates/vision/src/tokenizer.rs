@@ -81,7 +81,8 @@ impl Tokenizer {
 fn canonical(text: &str) -> String {
     let text = text.to_lowercase().replace(|c: char| c.is_ascii_punctuation(), "");
     let words = text.split(|c: char| c.is_whitespace() || matches!(c, '\x1c'..='\x1f'));
-    let characters = words.filter(|word| !word.is_empty()).flat_map(|word| word.chars().chain([' ']));
+    let characters =
+        words.filter(|word| !word.is_empty()).flat_map(|word| word.chars().chain([' ']));
     characters.take(4 * TOKENS * MAX_PIECE_CHARACTERS).collect()
 }
 

@@ -46,13 +46,16 @@ pub fn encode(
             queries.drain(..first_wanted * WIDTH);
         }
         let shares = tokens.chunks_mut(share).zip(queries.chunks_mut(share));
-        for_each(shares.zip(hidden.chunks_mut(share / WIDTH * HIDDEN)), |((tokens, mix), hidden)| {
-            attend(mix, &keys, &values, WIDTH);
-            layer.linear("self_attn.out_proj", &quantised(mix), mix);
-            add(tokens, mix);
-            layer.perceptron("layer_norm2", tokens, hidden, mix);
-            add(tokens, mix);
-        });
+        for_each(
+            shares.zip(hidden.chunks_mut(share / WIDTH * HIDDEN)),
+            |((tokens, mix), hidden)| {
+                attend(mix, &keys, &values, WIDTH);
+                layer.linear("self_attn.out_proj", &quantised(mix), mix);
+                add(tokens, mix);
+                layer.perceptron("layer_norm2", tokens, hidden, mix);
+                add(tokens, mix);
+            },
+        );
     }
     tokens
 }

@@ -19,9 +19,12 @@ pub struct Arguments {
     /// What to index [default: everything that was indexed before]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Descriptors to add to the library's own: default, paper, paper15, all or NAME[:SIZE],...
+    /// Descriptors to add to the library's own: default, paper, paper15, all, vision or NAME[:SIZE],...
     #[arg(long, value_name = "SET")]
     descriptors: Option<String>,
+    /// Remove a descriptor with its vectors
+    #[arg(long, value_name = "NAME", value_parser = ["vision"], conflicts_with = "descriptors")]
+    drop: Option<String>,
     /// Leave out files and folders by name or path, now and in later scans; may be repeated
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
@@ -50,10 +53,14 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
         clear_excludes: arguments.clear_excludes,
         retry_skipped: arguments.retry,
         memory: arguments.memory << 20,
+        embed: true,
     };
     let paths = &arguments.paths;
     let library =
         context.open(if paths.is_empty() { IfMissing::Fail } else { IfMissing::Create })?;
+    if arguments.drop.is_some() {
+        with_progress(|observer| library.drop_vision(observer))?;
+    }
     if arguments.watch {
         return watch(&library, paths, &options, context);
     }
@@ -86,7 +93,7 @@ fn watch(
 }
 
 fn show(out: &mut Text, report: &IndexReport) -> io::Result<()> {
-    let IndexReport { added, updated, unchanged, removed, kept, skipped, .. } = report;
+    let IndexReport { added, updated, unchanged, removed, kept, embedded, skipped, .. } = report;
     for entry in skipped.iter().take(MAX_LISTED) {
         out.line(format_args!("skipped {}: {}", entry.path, entry.reason))?;
     }
@@ -95,8 +102,9 @@ fn show(out: &mut Text, report: &IndexReport) -> io::Result<()> {
         out.line(format_args!("and {more} more; \"akin3d status --skipped\" lists them all"))?;
     }
     let kept = if *kept > 0 { format!(", {kept} kept but out of reach") } else { String::new() };
+    let embedded = if *embedded > 0 { format!(", {embedded} embedded") } else { String::new() };
     out.line(format_args!(
-        "{added} added, {updated} updated, {unchanged} unchanged, {removed} removed{kept}, {} skipped",
+        "{added} added, {updated} updated, {unchanged} unchanged, {removed} removed{kept}, {} skipped{embedded}",
         skipped.len()
     ))
 }

@@ -6,18 +6,21 @@ use akin3d_library::{Filter, Found, FoundPart, Method, Query, Score, SearchResul
 use super::ranking_options::{METHOD_HELP, Settings, note_left_out};
 use crate::context::Context;
 use crate::failure::Outcome;
-use crate::output::{Text, note, note_skipped};
+use crate::output::{Text, counted, note, note_skipped};
 use crate::progress::with_progress;
 
 /// How many of each descriptor's nearest models `--explain` shows.
 const EXPLAINED: usize = 3;
 
-/// Find the models that are most like a model
+/// Find the models that are most like a model, an image or some words
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A model file, in the library or not, or the id of an imported row
-    #[arg(required_unless_present = "like")]
+    /// A model file, in the library or not, a JPEG, PNG or WebP image, or the id of an imported row
+    #[arg(required_unless_present_any = ["like", "text"])]
     file: Option<PathBuf>,
+    /// Words for what to find, in English. Like an image, they need the descriptor "vision"
+    #[arg(long, value_name = "WORDS")]
+    text: Option<String>,
     /// Another example that the results should be like
     #[arg(long, value_name = "FILE")]
     like: Vec<PathBuf>,
@@ -72,6 +75,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let query = Query {
         like: file.into_iter().chain(like).map(Target::Path).collect(),
         unlike: unlike.into_iter().map(Target::Path).collect(),
+        text: arguments.text,
         count,
         method,
         ranking: arguments.settings.into(),
@@ -84,8 +88,16 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let found = with_progress(|observer| library.search(&query, observer))?;
     note_skipped(&found.skipped);
     note_left_out(found.left_out);
+    if found.unembedded > 0 {
+        let shapes = counted(found.unembedded as u64, "shape");
+        note(format_args!(
+            "{shapes} still to be embedded, and judged by neighbours meanwhile; \"akin3d index\" goes on with that"
+        ));
+    }
     if found.results.is_empty() && count > 0 {
         note("no other model is in the library, or passes the filters");
+    } else if found.nothing_fits {
+        note("nothing in the library fits these words well; these are the nearest");
     }
     // Impurity is what the paper's methods are about, so they always show it.
     let weighs = matches!(query.method, Method::Selection(_) | Method::Combination(_));

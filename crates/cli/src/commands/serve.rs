@@ -48,12 +48,14 @@ pub fn run(Arguments { folder, port, host, allow_host }: Arguments, context: &Co
     context.print(&json!({ "url": url, "library": location }), |out, _| {
         out.line(format_args!("Serving {location} at {url} until Ctrl+C"))
     })?;
-    let served = server.run(library, folder, |scan| match scan {
+    let stopped =
+        if folder.is_some() { "the folder is no longer followed" } else { "embedding has stopped" };
+    let served = server.run(library, folder, move |scan| match scan {
         Ok(IndexReport { added, updated, removed, skipped, .. }) => note(format_args!(
             "{added} added, {updated} updated, {removed} removed, {} skipped",
             skipped.len()
         )),
-        Err(error) => note(format_args!("akin3d: the folder is no longer followed: {error}")),
+        Err(error) => note(format_args!("akin3d: {stopped}: {error}")),
     });
     served.map_err(failure)
 }

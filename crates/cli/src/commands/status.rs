@@ -39,6 +39,10 @@ fn show(out: &mut Text, status: &Status) -> io::Result<()> {
         let shapes = counted(status.incomplete, "shape");
         out.line(format_args!("Incomplete   {shapes} without all vectors; run \"akin3d index\""))?;
     }
+    if status.unembedded > 0 {
+        let shapes = counted(status.unembedded, "shape");
+        out.line(format_args!("Unembedded   {shapes} without vision; run \"akin3d index\""))?;
+    }
     if status.skipped > 0 {
         out.line(format_args!("Skipped      {}; see \"akin3d status --skipped\"", status.skipped))?;
     }

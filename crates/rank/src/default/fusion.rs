@@ -4,6 +4,7 @@
 //! nothing special, as a bending-invariant one should on two poses of one figure. It also needs no
 //! statistics of the collection beyond a typical distance, so stored kNN edges stay valid as it grows.
 
+use akin3d_vector::embedding::BLANK_DISTANCE;
 use akin3d_vector::{CODE_BITS, Calibration, Code, Column, Metric, Probe, Row};
 use serde::{Deserialize, Serialize};
 
@@ -32,10 +33,16 @@ struct Term {
     weight: f32,
     typical: f32,
     noise: f32,
+    /// For an embedding beside geometric terms: their log-distance at the limit of near copies.
+    #[serde(default)]
+    near_copy: Option<f32>,
 }
 
 impl Term {
     fn log_distance(&self, distance: f32) -> f32 {
+        if self.near_copy.is_some() && distance >= BLANK_DISTANCE {
+            return 0.0;
+        }
         self.weight * (distance / self.typical + self.noise).ln()
     }
 }
@@ -61,6 +68,7 @@ impl Fusion {
                 weight,
                 typical,
                 noise,
+                near_copy: None,
             }
         };
         Self { terms: columns.iter().map(term).collect(), cuts: Vec::new() }
@@ -98,6 +106,13 @@ impl Fusion {
         terms.iter_mut().zip(factors).for_each(|(term, factor)| term.weight *= factor);
         let total: f32 = terms.iter().map(|term| term.weight).sum();
         terms.iter_mut().for_each(|term| term.weight /= total);
+        let embedding = Metric::Embedding.to_string();
+        let place = terms.iter().position(|term| term.metric == embedding);
+        if let Some(place) = place.filter(|_| terms.len() > 1) {
+            let others = terms.iter().enumerate().filter(|&(other, _)| other != place);
+            let equal: f32 = others.map(|(_, term)| term.log_distance(0.0)).sum();
+            terms[place].near_copy = Some(equal / (1.0 - terms[place].weight) + NEAR_COPY.ln());
+        }
         Self { terms, cuts: Vec::new() }
     }
 
@@ -107,7 +122,19 @@ impl Fusion {
 
     /// The fused log-distance: about 0 for two random objects, and negative for nearer ones.
     pub(crate) fn log_distance(&self, distances: impl Iterator<Item = f32>) -> f32 {
-        self.terms.iter().zip(distances).map(|(term, distance)| term.log_distance(distance)).sum()
+        let (mut sum, mut embedding) = (0.0, None);
+        for (term, distance) in self.terms.iter().zip(distances) {
+            match term.near_copy {
+                Some(near_copy) => embedding = Some((term, distance, near_copy)),
+                None => sum += term.log_distance(distance),
+            }
+        }
+        let Some((term, distance, near_copy)) = embedding else { return sum };
+        // Pictures change with the pose and miss what is inside, so geometry alone says what is a
+        // near copy. It also stands in for an embedding that is still blank.
+        let geometric = sum / (1.0 - term.weight);
+        let reach = if distance < BLANK_DISTANCE { (geometric - near_copy).max(0.0) } else { 0.0 };
+        (sum + term.log_distance(distance)).max(geometric - reach).min(geometric + reach)
     }
 
     /// The log-distance of two equal objects.

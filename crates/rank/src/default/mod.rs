@@ -4,6 +4,7 @@
 //! The best are re-ranked by their diffusion similarity to the query (`neighbourhood`, `diffusion`)
 //! on a kNN graph (`graph`, `linking`, `ivf`).
 
+mod cover;
 mod diffusion;
 mod fusion;
 mod graph;

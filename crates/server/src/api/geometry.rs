@@ -1,7 +1,7 @@
 //! Pictures and meshes of models, alone and one over another.
 
 use akin3d_library::{
-    self as library, DisplayMesh, DisplayOverlay, Summary, compare_models, thumbnail_of,
+    self as library, DisplayMesh, DisplayOverlay, Summary, Up, compare_models, thumbnail_of,
 };
 use axum::Json;
 use axum::extract::{Path, Query};
@@ -33,28 +33,29 @@ pub async fn thumbnail(
     Path(One { id }): Path<One>,
     Query(Version { version }): Query<Version>,
 ) -> Answer<Response> {
-    let (content, png) = match id {
+    let (current, png) = match id {
         Id::Upload(key) => {
             let model = app.uploads.get(&key)?;
-            let draw = move |_: &Shared| Ok((model.content, thumbnail_of(&model.scene.to_mesh())));
+            let draw = move |_: &Shared| {
+                Ok((version_of(model.content, Up::Z), thumbnail_of(&model.scene.to_mesh())))
+            };
             app.run(Queue::Thumbnails, draw).await?
         }
         Id::Member(id) => {
             let look = move |shared: &Shared| -> Answer<(Option<Vec<u8>>, Summary)> {
                 let model = shared.library.summary(id)?;
-                Ok((shared.library.kept_thumbnail(model.content), model))
+                Ok((shared.library.kept_thumbnail(&model), model))
             };
-            match app.run(Queue::Records, look).await? {
-                (Some(png), model) => (model.content, png),
-                (None, model) => {
-                    let draw =
-                        move |it: &Shared| Ok((model.content, it.library.draw_thumbnail(&model)?));
-                    app.run(Queue::Thumbnails, draw).await?
-                }
+            let (kept, model) = app.run(Queue::Records, look).await?;
+            let current = version_of(model.content, model.up);
+            let draw = move |it: &Shared| Ok(it.library.draw_thumbnail(&model)?);
+            match kept {
+                Some(png) => (current, png),
+                None => (current, app.run(Queue::Thumbnails, draw).await?),
             }
         }
     };
-    let lifetime = if version == Some(version_of(content)) { FOR_EVER } else { "no-cache" };
+    let lifetime = if version == Some(current) { FOR_EVER } else { "no-cache" };
     let headers = [(header::CONTENT_TYPE, "image/png"), (header::CACHE_CONTROL, lifetime)];
     Ok((headers, png).into_response())
 }
@@ -73,12 +74,16 @@ fn encoded(DisplayMesh { vertices, triangles, deviations }: &DisplayMesh) -> Vec
 /// All numbers are little-endian. Three u32 count the vertices, triangles and deviations. Then come
 /// three f32 a vertex, in millimetres from the middle of the model; three u32 a triangle, which is
 /// a line where the last two are equal; and one f32 a deviation, of which there are none here.
+/// A model that has the descriptor `vision` is turned so that z is up.
 #[utoipa::path(get, path = "/api/models/{id}/mesh", params(One), responses(
     (status = 200, description = "At most 250,000 triangles", body = Binary,
         content_type = "application/octet-stream"),
     Failures))]
 pub async fn mesh(app: App, Path(One { id }): Path<One>) -> Answer<Vec<u8>> {
-    app.run(Queue::Meshes, move |shared| Ok(encoded(&DisplayMesh::of(id.read(shared)?)))).await
+    app.run(Queue::Meshes, move |shared| {
+        Ok(encoded(&DisplayMesh::of(id.read(shared)?, id.up(shared)?)))
+    })
+    .await
 }
 
 /// Get two surfaces, the first moved onto the second

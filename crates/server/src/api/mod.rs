@@ -43,7 +43,7 @@ pub fn router() -> Router<Arc<Shared>> {
         .routes(routes!(geometry::compare))
         .routes(routes!(geometry::overlay))
         .routes(routes!(upload::upload))
-        .routes(routes!(search::search))
+        .routes(routes!(search::search, search::search_by_image))
         .routes(routes!(uses::where_used))
         .routes(routes!(labels::classes))
         .routes(routes!(labels::suggestions))

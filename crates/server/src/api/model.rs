@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
-use akin3d_library::{Content, ModelId, ModelPath, ReadModel, Summary, Target};
+use akin3d_library::{Content, ModelId, ModelPath, ReadModel, Summary, Target, Up};
 use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::{DAffine3, DVec3};
 use axum::Json;
@@ -62,6 +62,13 @@ impl Id {
         match self {
             Self::Member(id) => Ok(shared.library.read_member(*id)?),
             Self::Upload(key) => shared.uploads.get(key).map(Arc::unwrap_or_clone),
+        }
+    }
+
+    pub fn up(&self, shared: &Shared) -> Answer<Up> {
+        match self {
+            Self::Member(id) => Ok(shared.library.summary(*id)?.up),
+            Self::Upload(_) => Ok(Up::Z),
         }
     }
 
@@ -129,8 +136,8 @@ pub struct Model {
 }
 
 /// What makes the address of a thumbnail change with the picture.
-pub fn version_of(content: Content) -> String {
-    content.hex(8)
+pub fn version_of(content: Content, up: Up) -> String {
+    content.hex(8) + up.suffix()
 }
 
 fn name_of(path: &ModelPath) -> String {
@@ -138,12 +145,12 @@ fn name_of(path: &ModelPath) -> String {
     ModelPath::from(name).to_string()
 }
 
-fn thumbnail(id: &str, content: Content) -> String {
-    format!("/api/models/{id}/thumbnail?version={}", version_of(content))
+fn thumbnail(id: &str, content: Content, up: Up) -> String {
+    format!("/api/models/{id}/thumbnail?version={}", version_of(content, up))
 }
 
 impl From<Summary> for Model {
-    fn from(Summary { model, content, measures, class }: Summary) -> Self {
+    fn from(Summary { model, content, measures, up, class }: Summary) -> Self {
         let id = Id::Member(model.id).to_string();
         Self {
             name: name_of(&model.path),
@@ -154,7 +161,7 @@ impl From<Summary> for Model {
             extents: measures.extents,
             partial: measures.partial,
             class,
-            thumbnail: model.file.map(|_| thumbnail(&id, content)),
+            thumbnail: model.file.map(|_| thumbnail(&id, content, up)),
             id,
         }
     }
@@ -172,7 +179,7 @@ impl From<&ReadModel> for Model {
             extents: in_millimetres(upload).bounds().size().as_dvec3().into(),
             partial: upload.scene.partial,
             class: None,
-            thumbnail: Some(thumbnail(&id, upload.content)),
+            thumbnail: Some(thumbnail(&id, upload.content, Up::Z)),
             id,
         }
     }

@@ -1,9 +1,11 @@
-//! Searching by shape.
+//! Searching by shape, by words and by an image.
 
+use std::ops::ControlFlow;
 use std::time::Instant;
 
-use akin3d_library::{self as library, RankOptions, Score, SearchResults, unobserved};
+use akin3d_library::{self as library, RankOptions, Score, SearchResults, Target};
 use axum::Json;
+use axum::body::Body;
 use axum::extract::Query;
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
@@ -11,9 +13,10 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::browse::{Conditions, at_most};
 use super::model::{Id, Model};
-use super::schemas::Failures;
+use super::schemas::{Binary, Failures};
+use super::upload::receive;
 use crate::problem::{Answer, Problem};
-use crate::state::App;
+use crate::state::{App, Queue};
 
 const MAX_EXAMPLES: u32 = 16;
 
@@ -22,7 +25,9 @@ const MAX_EXAMPLES: u32 = 16;
 pub struct Request {
     /// The ids of up to 16 models that results should be like, separated by commas.
     #[param(pattern = "^([0-9]+|upload-[0-9a-f]+)(,([0-9]+|upload-[0-9a-f]+))*$", example = "1")]
-    like: String,
+    like: Option<String>,
+    /// Words for what to find, in English. They need the descriptor `vision`.
+    text: Option<String>,
     /// The ids of up to 16 models that results should be unlike.
     #[param(pattern = "^([0-9]+|upload-[0-9a-f]+)(,([0-9]+|upload-[0-9a-f]+))*$")]
     unlike: Option<String>,
@@ -51,6 +56,10 @@ pub struct Findings {
     descriptors: Vec<DescriptorUse>,
     /// How many shapes could not be found because they still lack a descriptor.
     left_out: usize,
+    /// Whether words were given that fit none of the results, which are only the least bad.
+    nothing_fits: bool,
+    /// In a search by words or an image, how many shapes are judged by their neighbours so far.
+    unembedded: usize,
 }
 
 /// A model that was found.
@@ -80,7 +89,7 @@ fn ids(list: &str) -> Answer<Vec<Id>> {
     Ok(ids)
 }
 
-/// Find the models most like some examples
+/// Find the models most like some examples or words
 #[utoipa::path(get, path = "/api/search", params(Request, Conditions), responses(
     (status = 200, description = "The ranking", body = Findings,
         headers(("Server-Timing" = String, description = "How long the search itself took"))),
@@ -90,10 +99,37 @@ pub async fn search(
     Query(request): Query<Request>,
     Query(conditions): Query<Conditions>,
 ) -> Answer<impl IntoResponse> {
-    let (like, unlike) = (ids(&request.like)?, ids(&request.unlike.unwrap_or_default())?);
+    answer(app, request, conditions, None).await
+}
+
+/// Find the models most like a photo or drawing
+///
+/// The body is a JPEG, PNG or WebP file. The library needs the descriptor `vision`.
+#[utoipa::path(post, path = "/api/search", params(Request, Conditions),
+    request_body(content = Binary, content_type = "application/octet-stream"),
+    responses((status = 200, description = "The ranking", body = Findings), Failures))]
+pub async fn search_by_image(
+    app: App,
+    Query(request): Query<Request>,
+    Query(conditions): Query<Conditions>,
+    body: Body,
+) -> Answer<impl IntoResponse> {
+    let _permit = app.uploads.admit()?;
+    answer(app, request, conditions, Some(Target::Image(receive(body).await?))).await
+}
+
+async fn answer(
+    app: App,
+    request: Request,
+    conditions: Conditions,
+    image: Option<Target>,
+) -> Answer<impl IntoResponse> {
+    let (like, unlike) =
+        (ids(&request.like.unwrap_or_default())?, ids(&request.unlike.unwrap_or_default())?);
     let Ok(method) = request.method.as_deref().unwrap_or("default").parse();
     let query = library::Query {
         count: at_most("count", request.count.unwrap_or(10), 1000)? as usize,
+        text: request.text,
         method,
         ranking: RankOptions {
             k: at_most("k", request.k.unwrap_or(3), 1000)? as usize,
@@ -104,20 +140,27 @@ pub async fn search(
         nearest_by_descriptor: at_most("explain", request.explain.unwrap_or(0), 50)? as usize,
         ..library::Query::default()
     };
-    let queue = Id::queue(like.iter().chain(&unlike));
+    let queue = if image.is_some() { Queue::Meshes } else { Id::queue(like.iter().chain(&unlike)) };
     app.run(queue, move |shared| {
         let targets =
             |ids: &[Id]| ids.iter().map(|id| id.target(shared)).collect::<Answer<Vec<_>>>();
-        let query = library::Query { like: targets(&like)?, unlike: targets(&unlike)?, ..query };
+        let like = image.into_iter().chain(targets(&like)?).collect();
+        let query = library::Query { like, unlike: targets(&unlike)?, ..query };
         let start = Instant::now();
-        let found = shared.library.search(&query, &mut unobserved)?;
+        // The first search on a machine may have to get the vision model.
+        let activity = shared.activities.begin();
+        let found = shared.library.search(&query, &mut |progress| {
+            activity.show(Some(progress));
+            ControlFlow::Continue(())
+        })?;
         let timing = format!("search;dur={:.3}", start.elapsed().as_secs_f64() * 1e3);
         Ok(([("server-timing", timing)], Json(findings(found))))
     })
     .await
 }
 
-fn findings(SearchResults { results, descriptors, left_out, .. }: SearchResults) -> Findings {
+fn findings(found: SearchResults) -> Findings {
+    let SearchResults { results, descriptors, left_out, nothing_fits, unembedded, .. } = found;
     let shown = |list: Vec<library::Found>| {
         list.into_iter().map(|it| Found { model: it.summary.into(), score: it.score }).collect()
     };
@@ -127,5 +170,11 @@ fn findings(SearchResults { results, descriptors, left_out, .. }: SearchResults)
         impurity: used.impurity,
         nearest: shown(used.nearest),
     });
-    Findings { results: shown(results), descriptors: descriptors.collect(), left_out }
+    Findings {
+        results: shown(results),
+        descriptors: descriptors.collect(),
+        left_out,
+        nothing_fits,
+        unembedded,
+    }
 }

@@ -45,9 +45,7 @@ pub async fn upload(
     body: Body,
 ) -> Answer<Json<Model>> {
     let leave = app.uploads.admit()?;
-    let bytes = timeout(PATIENCE, receive(body)).await.map_err(|_| {
-        Problem::new(StatusCode::REQUEST_TIMEOUT, "the file took too long to arrive")
-    })??;
+    let bytes = receive(body).await?;
     app.run(Queue::Meshes, move |shared| {
         let _leave = leave;
         // In a folder of its own, it is not taken for the library's model of that name.
@@ -66,7 +64,14 @@ pub async fn upload(
     .await
 }
 
-async fn receive(mut body: Body) -> Answer<Vec<u8>> {
+/// The whole of a file that is sent, within the limits.
+pub async fn receive(body: Body) -> Answer<Vec<u8>> {
+    timeout(PATIENCE, read_to_end(body)).await.map_err(|_| {
+        Problem::new(StatusCode::REQUEST_TIMEOUT, "the file took too long to arrive")
+    })?
+}
+
+async fn read_to_end(mut body: Body) -> Answer<Vec<u8>> {
     let mut bytes = Vec::new();
     // The hint is what the sender has announced and not yet sent.
     while body.size_hint().lower().saturating_add(bytes.len() as u64) <= MAX_BYTES as u64 {

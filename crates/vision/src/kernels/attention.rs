@@ -24,7 +24,12 @@ pub fn attend(queries: &mut [f32], keys: &[f32], values: &[f32], width: usize) {
                 head_keys[channel * padded + token] = key;
             }
         }
-        multiply(Matrix { numbers: &queries[head..], stride: width }, HEAD, &head_keys, &mut scores);
+        multiply(
+            Matrix { numbers: &queries[head..], stride: width },
+            HEAD,
+            &head_keys,
+            &mut scores,
+        );
         dispatch!(simd_level(), simd => {
             for (row, total) in scores.chunks_exact_mut(padded).zip(&mut totals) {
                 row[tokens..].fill(f32::MIN);

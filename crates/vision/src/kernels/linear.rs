@@ -63,7 +63,8 @@ impl Linear<'_> {
     fn apply_portably(&self, level: Level, inputs: &Quantised, outputs: &mut [f32]) {
         #[inline(always)]
         fn dot<S: Simd>(sums: S::i32s, inputs: S::i32s, weights: S::i32s) -> S::i32s {
-            let pairs = inputs.bitcast::<S::i8s>().pairwise_dot_product(weights.bitcast::<S::i8s>());
+            let pairs =
+                inputs.bitcast::<S::i8s>().pairwise_dot_product(weights.bitcast::<S::i8s>());
             sums + pairs.pairwise_dot_product(1)
         }
         #[inline(always)]

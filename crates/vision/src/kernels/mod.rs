@@ -17,6 +17,7 @@ pub use rowwise::{add, gelu, layer_norm};
 /// Numbers from −1 to 1 that follow no pattern.
 #[cfg(test)]
 fn noise(count: usize, seed: u32) -> Vec<f32> {
-    let draw = |index: u32| index.wrapping_add(seed << 20).wrapping_pow(2).wrapping_mul(0x9E37_79B9);
+    let draw =
+        |index: u32| index.wrapping_add(seed << 20).wrapping_pow(2).wrapping_mul(0x9E37_79B9);
     (0..count as u32).map(|index| draw(index) as i32 as f32 / i32::MAX as f32).collect()
 }

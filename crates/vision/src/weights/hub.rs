@@ -4,8 +4,8 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use sha2::{Digest, Sha256};
 use ureq::http::StatusCode;
@@ -73,7 +73,8 @@ impl Hub {
                 if self.offline {
                     return Err(Error::Offline);
                 }
-                let tell = |done| Progress::Downloading { done: before + done, total }.tell(observer);
+                let tell =
+                    |done| Progress::Downloading { done: before + done, total }.tell(observer);
                 let blob = self.cache.join(&repository).join("blobs").join(file.blob);
                 let partial = blob.with_extension("incomplete");
                 let turn = self.cache.join(".locks").join(&repository).join(file.blob);
@@ -268,7 +269,12 @@ mod tests {
     fn the_pinned_revision_is_fetched_once_into_the_standard_cache() {
         let mock = Mock::new(&[WHOLE]);
         assert_eq!([mock.fetch().unwrap(), mock.fetch().unwrap()], ["abc"; 2]);
-        assert!(mock.requests.recv().unwrap().starts_with(&format!("get /{MODEL}/resolve/{REVISION}/abc ")));
+        assert!(
+            mock.requests
+                .recv()
+                .unwrap()
+                .starts_with(&format!("get /{MODEL}/resolve/{REVISION}/abc "))
+        );
         let snapshots = mock.cache.path().join("models--google--siglip-base-patch16-224/snapshots");
         assert!(snapshots.join(REVISION).join("abc").exists());
     }

@@ -54,7 +54,8 @@ pub fn prepare(half: Half, weights: &Path, tokenizer: &Path, prepared: &File) ->
         let tokenizer: serde_json::Value = serde_json::from_slice(&fs::read(tokenizer)?)?;
         writer.add("vocabulary", &serde_json::to_vec(&tokenizer["model"]["vocab"])?)?;
         let steps = tokenizer["normalizer"]["normalizers"].as_array().into_iter().flatten();
-        let encoded: String = steps.filter_map(|step| step["precompiled_charsmap"].as_str()).collect();
+        let encoded: String =
+            steps.filter_map(|step| step["precompiled_charsmap"].as_str()).collect();
         writer.add("character_map", &BASE64_STANDARD.decode(encoded).map_err(io::Error::other)?)?;
     }
     writer.finish()

@@ -19,7 +19,7 @@ pub enum Progress {
 }
 
 /// Is told of progress, and may stop it.
-pub type Observer<'a> = &'a (dyn Fn(Progress) -> ControlFlow<()> + Sync);
+pub type Observer<'a> = &'a dyn Fn(Progress) -> ControlFlow<()>;
 
 impl Progress {
     pub(super) fn tell(self, observer: Observer) -> Result<()> {

@@ -61,7 +61,9 @@ impl Source {
         check(&weights, &WEIGHTS)?;
         let unfinished = path.with_extension("incomplete");
         let file = match &turn {
-            Ok(_) => File::options().read(true).write(true).create(true).truncate(true).open(&unfinished),
+            Ok(_) => {
+                File::options().read(true).write(true).create(true).truncate(true).open(&unfinished)
+            }
             Err(Error::Stopped) => return Err(Error::Stopped),
             // A read-only cache only means preparing them each time.
             Err(_) => tempfile::tempfile(),
