@@ -57,6 +57,7 @@ def lay_out(home):
     (home / "classes.csv").write_text("".join(lines))
     (home / "names.txt").write_text("".join(f"{it.split(',')[0]}\n" for it in lines))
     np.save(home / "mine.npy", np.arange(2.0 * len(lines)).reshape(-1, 2))
+    shutil.copy(ROOT / "crates/vision/tests/reference/house.jpg", home / "photo.jpg")
     (home / "tests").symlink_to(ROOT / "tests")
 
 
@@ -74,6 +75,8 @@ def test_the_examples_work(page, tmp_path, server):
     environment = {
         name: it for name, it in os.environ.items() if not re.match("XDG_|AKIN3D_", name)
     }
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    environment.setdefault("HF_HOME", str(cache / "huggingface"))
     environment |= {"HOME": str(tmp_path), "PATH": path, "PGPASSWORD": server.password}
 
     def run(*command):

@@ -7,6 +7,10 @@ import pytest
 import trimesh
 from postgres import Server
 
+# Each test has a home of its own, but the vision model is fetched once.
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+os.environ.setdefault("HF_HOME", str(CACHE / "huggingface"))
+
 
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path, monkeypatch):

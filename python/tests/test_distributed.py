@@ -89,3 +89,13 @@ def test_a_database_that_crashes_and_restarts_is_awaited(client, folder):
         akin3d.distributed.index(client, library, folder, batch=10, progress=listener)
         assert listener.disturbed
         assert_equals_a_one_process_library(library, folder)
+
+
+def test_a_cluster_shares_the_embedding(client, server, write_models):
+    library, stages = akin3d.Library(server.new_database()), []
+    options = {"descriptors": "vision", "batch": 2, "progress": lambda *it: stages.append(it)}
+    report = akin3d.distributed.index(client, library, write_models(2), **options)
+    assert (report.embedded, library.status().unembedded) == (6, 0)
+    assert ("Embedding on the cluster", 3, 3) in stages
+    assert not any(stage == "Embedding pictures" for stage, *_ in stages)
+    assert "ring" in library.search(text="a doughnut")[0].path

@@ -3,6 +3,7 @@
 mod calls;
 mod generate;
 mod perturb;
+mod vision;
 
 use std::path::PathBuf;
 
@@ -18,6 +19,10 @@ enum Job {
     Time { call: calls::Call, library: PathBuf, files: Vec<PathBuf> },
     /// Print, for each member, the seconds that the scan of codes takes and the models that it gives
     Candidates { library: PathBuf, count: usize, files: Vec<PathBuf> },
+    /// Embed an image this many times, on one thread
+    EmbedImage { file: PathBuf, times: usize },
+    /// Index a folder with the descriptor vision, and stop once this share of it is embedded
+    EmbedShare { library: PathBuf, folder: PathBuf, share: f64 },
 }
 
 fn main() -> anyhow::Result<()> {
@@ -26,5 +31,7 @@ fn main() -> anyhow::Result<()> {
         Job::Perturb { library, shapes } => perturb::perturb(&library, shapes),
         Job::Time { call, library, files } => calls::time(call, &library, &files),
         Job::Candidates { library, count, files } => calls::candidates(&library, count, &files),
+        Job::EmbedImage { file, times } => vision::embed_image(&file, times),
+        Job::EmbedShare { library, folder, share } => vision::embed_share(&library, folder, share),
     }
 }

@@ -28,6 +28,7 @@ mod records;
 mod relocate;
 mod sandbox;
 mod textures;
+mod vision;
 mod watch;
 mod where_used;
 mod worker;

@@ -84,6 +84,10 @@ impl Sandbox {
     pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.folder).env("AKIN3D_DB", self.location());
+        // The vision model is fetched once, into the user's own cache.
+        if let (None, Some(home)) = (std::env::var_os("XDG_CACHE_HOME"), std::env::home_dir()) {
+            command.env("XDG_CACHE_HOME", home.join(".cache"));
+        }
         command.env("HOME", self.path("home")).env_remove("XDG_DATA_HOME");
         command
     }
