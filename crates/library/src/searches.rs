@@ -17,7 +17,7 @@ impl Library {
     /// The first search of parts describes those of every model, and later ones only what is new.
     pub fn search(&self, query: &Query, observer: Observer) -> Result<SearchResults> {
         let mut skipped = Vec::new();
-        if query.parts {
+        if query.parts && !query.like.is_empty() {
             let parts =
                 with_model(observer, || self.with_searcher(|it| it.parts_extractor(query)))?;
             skipped = backfill(&self.store, &parts, ("Splitting into parts", observer))?;

@@ -46,3 +46,14 @@ DROP TABLE pieces;
 
 -- Which way is up, as the vision model sees it: z, y, x, -z, -y or -x, from 0.
 ALTER TABLE shapes ADD COLUMN up BIGINT NOT NULL DEFAULT 0;
+
+-- How a shape is related to another content, which may be of another library.
+DROP TABLE verdicts;
+CREATE TABLE verdicts (
+    shape BIGINT NOT NULL REFERENCES shapes ON DELETE CASCADE,
+    other BYTES NOT NULL,
+    any_scale BIGINT NOT NULL,
+    version BIGINT NOT NULL,
+    relation BYTES NOT NULL,
+    PRIMARY KEY (shape, other, any_scale)
+);

@@ -69,4 +69,4 @@ pub use skipped::Skipped;
 pub use store::Store;
 pub use transaction::Transaction;
 pub use vectors::{ColumnId, Origin, StoredColumn};
-pub use verdicts::StoredVerdict;
+pub use verdicts::Judging;

@@ -69,7 +69,10 @@ fn words_and_images_find_models_with_filters_and_other_examples() {
     assert_eq!(best(&sandbox, &["drawing.PNG"]), ["house"; 2]);
     assert_eq!(best(&sandbox, &["--text", "teapot", "--folder", "models/chair"]), ["chair"; 2]);
     for (unlike, left) in [("drawing.PNG", "chair"), ("models/chair/0.stl", "house")] {
-        assert_eq!(best(&sandbox, &["--text", "a chair and a house", "--unlike", unlike]), [left; 2]);
+        assert_eq!(
+            best(&sandbox, &["--text", "a chair and a house", "--unlike", unlike]),
+            [left; 2]
+        );
     }
     let mixed = best(&sandbox, &["--text", "an object", "--like", "models/airplane/0.stl"]);
     assert!(mixed[0] == "airplane" && mixed[1] != "airplane", "{mixed:?}");
@@ -170,7 +173,12 @@ fn a_server_embeds_meanwhile_answers_words_and_images_and_stands_models_up() {
     assert_eq!(chair["name"], "1.stl");
 
     let picture = ask(&format!("GET {}", chair["thumbnail"].as_str().unwrap()), b"");
-    assert!(picture == akin3d_library::thumbnail_of(&lying.transformed(DAffine3::from_mat3(Up::Y.to_z_up()))));
+    assert!(
+        picture
+            == akin3d_library::thumbnail_of(
+                &lying.transformed(DAffine3::from_mat3(Up::Y.to_z_up()))
+            )
+    );
     let mesh = ask(&format!("GET /api/models/{}/mesh", chair["id"].as_str().unwrap()), b"");
     let words = mesh.as_chunks::<4>().0;
     let vertices = words[3..][..3 * u32::from_le_bytes(words[0]) as usize].chunks(3);
@@ -195,7 +203,9 @@ fn nothing_is_fetched_unless_it_is_asked_for_and_a_failure_changes_nothing() {
     };
     run(&["index", "models", "--descriptors", "all"], 0);
     let advice = run(&["search", "--text", "chair"], 1);
-    assert!(advice.contains("akin3d index --descriptors default,vision") && advice.contains("815 MB"));
+    assert!(
+        advice.contains("akin3d index --descriptors default,vision") && advice.contains("815 MB")
+    );
     assert!(hub.accept().is_err() && !sandbox.path("hf").exists());
 
     let failure = run(&ADD, 1);

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::browse::{Conditions, at_most};
+use super::download::Download;
 use super::model::{Id, Model};
 use super::schemas::{Binary, Failures};
 use super::upload::receive;
@@ -90,38 +91,44 @@ fn ids(list: &str) -> Answer<Vec<Id>> {
 }
 
 /// Find the models most like some examples or words
-#[utoipa::path(get, path = "/api/search", params(Request, Conditions), responses(
-    (status = 200, description = "The ranking", body = Findings,
+#[utoipa::path(get, path = "/api/search", params(Request, Conditions, Download), responses(
+    (status = 200, description = "The ranking",
+        content((Findings = "application/json"), (String = "text/csv"), (String = "text/html")),
         headers(("Server-Timing" = String, description = "How long the search itself took"))),
     Failures))]
 pub async fn search(
     app: App,
     Query(request): Query<Request>,
     Query(conditions): Query<Conditions>,
+    Query(file): Query<Download>,
 ) -> Answer<impl IntoResponse> {
-    answer(app, request, conditions, None).await
+    answer(app, request, conditions, file, None).await
 }
 
 /// Find the models most like a photo or drawing
 ///
 /// The body is a JPEG, PNG or WebP file. The library needs the descriptor `vision`.
-#[utoipa::path(post, path = "/api/search", params(Request, Conditions),
+#[utoipa::path(post, path = "/api/search", params(Request, Conditions, Download),
     request_body(content = Binary, content_type = "application/octet-stream"),
-    responses((status = 200, description = "The ranking", body = Findings), Failures))]
+    responses((status = 200, description = "The ranking",
+        content((Findings = "application/json"), (String = "text/csv"), (String = "text/html"))),
+    Failures))]
 pub async fn search_by_image(
     app: App,
     Query(request): Query<Request>,
     Query(conditions): Query<Conditions>,
+    Query(file): Query<Download>,
     body: Body,
 ) -> Answer<impl IntoResponse> {
     let _permit = app.uploads.admit()?;
-    answer(app, request, conditions, Some(Target::Image(receive(body).await?))).await
+    answer(app, request, conditions, file, Some(Target::Image(receive(body).await?))).await
 }
 
 async fn answer(
     app: App,
     request: Request,
     conditions: Conditions,
+    file: Download,
     image: Option<Target>,
 ) -> Answer<impl IntoResponse> {
     let (like, unlike) =
@@ -140,7 +147,11 @@ async fn answer(
         nearest_by_descriptor: at_most("explain", request.explain.unwrap_or(0), 50)? as usize,
         ..library::Query::default()
     };
-    let queue = if image.is_some() { Queue::Meshes } else { Id::queue(like.iter().chain(&unlike)) };
+    let queue = if file.download.is_some() || image.is_some() {
+        Queue::Meshes
+    } else {
+        Id::queue(like.iter().chain(&unlike))
+    };
     app.run(queue, move |shared| {
         let targets =
             |ids: &[Id]| ids.iter().map(|id| id.target(shared)).collect::<Answer<Vec<_>>>();
@@ -154,7 +165,9 @@ async fn answer(
             ControlFlow::Continue(())
         })?;
         let timing = format!("search;dur={:.3}", start.elapsed().as_secs_f64() * 1e3);
-        Ok(([("server-timing", timing)], Json(findings(found))))
+        let body =
+            file.of("search", &found).unwrap_or_else(|| Ok(Json(findings(found)).into_response()));
+        Ok(([("server-timing", timing)], body?))
     })
     .await
 }
