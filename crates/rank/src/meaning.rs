@@ -13,9 +13,11 @@ use crate::top_k;
 
 /// At least this many of the rows that are nearest by their own embeddings are smoothed.
 const MIN_SEEDS: usize = 300;
+/// Blank rows are looked for around at least this many of the best.
+const MIN_LENDERS: usize = 24;
 /// A row takes from this many neighbours, the k-th with a weight of at most `NEIGHBOUR / k`.
 const NEIGHBOURS: usize = 6;
-const NEIGHBOUR: f32 = 1.25;
+const NEIGHBOUR: f32 = 0.7;
 /// The fused distance at which a neighbour counts half.
 const HALF_AFFINITY: f32 = 0.75;
 
@@ -47,10 +49,18 @@ impl<E> Meanings<'_, E> {
         let distances = self.column.distances(&self.column.space.encode(query));
         let hit = |(row, distance)| admits(row).then_some(Hit { row, distance });
         let mut seeds = Vec::from_iter((0..).zip(distances).filter_map(hit));
-        top_k::select(&mut seeds, wanted.saturating_mul(2).max(MIN_SEEDS));
+        top_k::select_sorted(&mut seeds, wanted.saturating_mul(2).max(MIN_SEEDS));
         let mut rows = Vec::from_iter(seeds.iter().map(|hit| hit.row));
-        let around = (self.edges)(&rows)?.into_iter().flat_map(|(_, edges)| edges);
-        rows.extend(around.map(|hit| hit.row).filter(|&row| admits(row) && self.is_blank(row)));
+        // Blank rows can only be found through the graph. Its edges lead one way, so take two steps.
+        let mut reached = Vec::from_iter(rows.iter().copied().take(wanted.max(MIN_LENDERS)));
+        for edges_taken in [usize::MAX, NEIGHBOURS] {
+            let lists = (self.edges)(&reached)?.into_iter();
+            let around = lists.flat_map(|(_, edges)| edges.into_iter().take(edges_taken));
+            reached = around.map(|hit| hit.row).filter(|&row| self.is_blank(row)).collect();
+            reached.sort_unstable();
+            reached.dedup();
+            rows.extend(reached.iter().filter(|&&row| admits(row)));
+        }
         rows.sort_unstable();
         rows.dedup();
 

@@ -74,7 +74,8 @@ fn parse_box(text: &str) -> Result<[f64; 3], &'static str> {
 pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let Arguments { file, like, unlike, count, method, same_size, explain, .. } = arguments;
     let Arguments { min_size, max_size, fits, folder, format, name, .. } = arguments;
-    let count = count.unwrap_or(if file.is_none() && like.is_empty() { usize::MAX } else { 10 });
+    let is_listing = file.is_none() && like.is_empty() && arguments.text.is_none();
+    let count = count.unwrap_or(if is_listing { usize::MAX } else { 10 });
     let query = Query {
         like: file.into_iter().chain(like).map(Target::Path).collect(),
         unlike: unlike.into_iter().map(Target::Path).collect(),
@@ -87,7 +88,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
         parts: arguments.parts,
         nearest_by_descriptor: if explain { EXPLAINED } else { 0 },
     };
-    if query.like.is_empty() && query.text.is_none() && query.filter == Filter::default() {
+    if is_listing && query.filter == Filter::default() {
         return Err(Failure::Usage(
             "give a model, an image or --text to search with, or a filter to list by".into(),
         ));
@@ -106,7 +107,8 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     if found.results.is_empty() && count > 0 {
         note("no other model is in the library, or passes the filters");
     } else if found.nothing_fits {
-        note("nothing in the library fits these words well; these are the nearest");
+        let among = if found.unembedded > 0 { "that is embedded so far" } else { "in the library" };
+        note(format_args!("nothing {among} fits these words well; these are the nearest"));
     }
     // Impurity is what the paper's methods are about, so they always show it.
     let weighs = matches!(query.method, Method::Selection(_) | Method::Combination(_));

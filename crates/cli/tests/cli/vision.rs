@@ -8,7 +8,9 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use akin3d_formats::write_stl;
-use akin3d_library::{IfMissing, IndexOptions, Library, Up, parse_set, unobserved};
+use akin3d_library::{
+    IfMissing, IndexOptions, Library, Up, parse_set, read_model, thumbnail_of, unobserved,
+};
 use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::DAffine3;
 use akin3d_shapes::{FAMILIES, random_pose};
@@ -173,12 +175,8 @@ fn a_server_embeds_meanwhile_answers_words_and_images_and_stands_models_up() {
     assert_eq!(chair["name"], "1.stl");
 
     let picture = ask(&format!("GET {}", chair["thumbnail"].as_str().unwrap()), b"");
-    assert!(
-        picture
-            == akin3d_library::thumbnail_of(
-                &lying.transformed(DAffine3::from_mat3(Up::Y.to_z_up()))
-            )
-    );
+    let stored = read_model(&sandbox.path("models/chair/1.stl")).unwrap().scene.into_mesh();
+    assert!(picture == thumbnail_of(&stored.transformed(DAffine3::from_mat3(Up::Y.to_z_up()))));
     let mesh = ask(&format!("GET /api/models/{}/mesh", chair["id"].as_str().unwrap()), b"");
     let words = mesh.as_chunks::<4>().0;
     let vertices = words[3..][..3 * u32::from_le_bytes(words[0]) as usize].chunks(3);

@@ -90,6 +90,7 @@ impl Linear<'_> {
         let stride = (PANEL * ROWS).div_ceil(rows).min(PANEL);
         for first_output in (0..width).step_by(VECTORS * lanes) {
             let panel: &[Step] = &self.words.as_chunks().0[first_output / PANEL * steps..][..steps];
+            // The minimum changes nothing, but spares the inner loop a bounds check.
             let place = (first_output % PANEL).min(PANEL - VECTORS * lanes);
             let mut ahead = panel.as_ptr_range().end.cast::<i32>();
             for first_row in (0..rows).step_by(ROWS) {
