@@ -148,13 +148,18 @@ def million(bench: Bench) -> None:
     with subprocess.Popen(serve, stdout=subprocess.PIPE) as server:
         try:
             assert server.stdout
-            url, opener = json.loads(server.stdout.readline())["url"], build_opener(ProxyHandler({}))
+            url, opener = (
+                json.loads(server.stdout.readline())["url"],
+                build_opener(ProxyHandler({})),
+            )
             addresses = (f"{url}api/search?{urlencode({'text': it})}" for it in members(bench))
             timings = [opener.open(it).headers["Server-Timing"] for it in addresses]
         finally:
             server.terminate()
     milliseconds = median(float(it.split("=")[1]) for it in timings)
-    bench.targets.at_most("a search by words in an open library of a million, ms", milliseconds, 150)
+    bench.targets.at_most(
+        "a search by words in an open library of a million, ms", milliseconds, 150
+    )
 
 
 def main() -> None:

@@ -48,7 +48,9 @@ def optional_path(given: Path | None) -> str | None:
     return None if given is None else path(given)
 
 
-def files(csv: Path | None, report: Path | None, force: bool) -> tuple[str | None, str | None, bool]:
+def files(
+    csv: Path | None, report: Path | None, force: bool
+) -> tuple[str | None, str | None, bool]:
     return optional_path(csv), optional_path(report), force
 
 
@@ -118,7 +120,12 @@ def labels(given: Labels) -> str | list[tuple[str, str]]:
 def scan(
     descriptors: str | Iterable[str] | None, exclude: str | Iterable[str], retry: bool, embed: bool
 ) -> dict[str, object]:
-    return {"descriptors": names(descriptors), "exclude": words(exclude), "retry": retry, "embed": embed}
+    return {
+        "descriptors": names(descriptors),
+        "exclude": words(exclude),
+        "retry": retry,
+        "embed": embed,
+    }
 
 
 def ranking(

@@ -54,7 +54,9 @@ def index(
     shares = _share(client, take_in, _batches(pending, batch), "Indexing on the cluster", progress)
 
     # This finds the files recorded, so it only removes what is gone and links what is new.
-    report = _patiently(lambda: library.index(places or None, embed=False, progress=progress), patience)
+    report = _patiently(
+        lambda: library.index(places or None, embed=False, progress=progress), patience
+    )
     for share in shares:
         report.added += share.added
         report.updated += share.updated

@@ -231,14 +231,20 @@ class Library:
         found = self._open().duplicates(names, folders, other, any_scale, files, progress)
         return build(results.Duplicates, found)
 
-    def where_used(self, part: Path, *,
+    def where_used(
+        self,
+        part: Path,
+        *,
         csv: Path | None = None,
         report: Path | None = None,
         force: bool = False,
- progress: Progress | None = None) -> results.WhereUsed:
+        progress: Progress | None = None,
+    ) -> results.WhereUsed:
         """The plates, assemblies and files of several shells that hold a part."""
         files = _arguments.files(csv, report, force)
-        return build(results.WhereUsed, self._open().where_used(_arguments.path(part), files, progress))
+        return build(
+            results.WhereUsed, self._open().where_used(_arguments.path(part), files, progress)
+        )
 
     def import_vectors(
         self,

@@ -43,7 +43,15 @@ def distances(descriptor: str, query: ArrayLike, vectors: ArrayLike) -> Floats:
     return np.frombuffer(_native.distances(descriptor, one, rows), np.float32)
 
 
-def compare(a: Model, b: Model, *, tolerance: float | None = None, any_scale: bool = False, picture: Path | None = None, force: bool = False) -> Comparison:
+def compare(
+    a: Model,
+    b: Model,
+    *,
+    tolerance: float | None = None,
+    any_scale: bool = False,
+    picture: Path | None = None,
+    force: bool = False,
+) -> Comparison:
     """Aligns two models, and says how they are related and what changed from `a` to `b`.
 
     Differences of up to `tolerance` millimetres are overlooked. `any_scale` extends "near" and
@@ -54,12 +62,25 @@ def compare(a: Model, b: Model, *, tolerance: float | None = None, any_scale: bo
     return build(Comparison, _native.compare(models, tolerance, any_scale, file, force))
 
 
-def diff(old: Path, new: Path, *, tolerance: float | None = None, any_scale: bool = False, csv: Path | None = None, report: Path | None = None, force: bool = False, progress: Progress | None = None) -> Diff:
+def diff(
+    old: Path,
+    new: Path,
+    *,
+    tolerance: float | None = None,
+    any_scale: bool = False,
+    csv: Path | None = None,
+    report: Path | None = None,
+    force: bool = False,
+    progress: Progress | None = None,
+) -> Diff:
     """Pairs the models of two folders or archives by their geometry, and lists what changed.
 
     `csv` and `report` are files for a table and for a web page with a picture of each change.
     """
-    sides, files = (_arguments.path(old), _arguments.path(new)), _arguments.files(csv, report, force)
+    sides, files = (
+        (_arguments.path(old), _arguments.path(new)),
+        _arguments.files(csv, report, force),
+    )
     return build(Diff, _native.diff(*sides, tolerance, any_scale, files, progress))
 
 

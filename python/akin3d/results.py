@@ -39,7 +39,18 @@ __all__ = [
     "WhereUsed",
 ]
 
-Verdict: TypeAlias = Literal["identical", "same", "scaled", "remeshed", "mirrored", "near", "within", "contains", "revised", "different"]
+Verdict: TypeAlias = Literal[
+    "identical",
+    "same",
+    "scaled",
+    "remeshed",
+    "mirrored",
+    "near",
+    "within",
+    "contains",
+    "revised",
+    "different",
+]
 Result = TypeVar("Result")
 
 
