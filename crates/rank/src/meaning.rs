@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::ranking::Hit;
-use crate::top_k;
+use crate::top_k::{self, TopK};
 
 /// At least this many of the rows that are nearest by their own embeddings are smoothed.
 const MIN_SEEDS: usize = 300;
@@ -47,10 +47,13 @@ impl<E> Meanings<'_, E> {
     ) -> Result<Vec<Hit>, E> {
         let admits = |row: Row| filter.is_none_or(|filter| filter[row as usize]);
         let distances = self.column.distances(&self.column.space.encode(query));
-        let hit = |(row, distance)| admits(row).then_some(Hit { row, distance });
-        let mut seeds = Vec::from_iter((0..).zip(distances).filter_map(hit));
-        top_k::select_sorted(&mut seeds, wanted.saturating_mul(2).max(MIN_SEEDS));
-        let mut rows = Vec::from_iter(seeds.iter().map(|hit| hit.row));
+        let mut seeds = TopK::new(wanted.saturating_mul(2).max(MIN_SEEDS));
+        for (row, distance) in (0..).zip(distances) {
+            if distance < seeds.threshold && admits(row) {
+                seeds.push(distance, row);
+            }
+        }
+        let mut rows = Vec::from_iter(seeds.into_sorted());
         // Blank rows can only be found through the graph. Its edges lead one way, so take two steps.
         let mut reached = Vec::from_iter(rows.iter().copied().take(wanted.max(MIN_LENDERS)));
         for edges_taken in [usize::MAX, NEIGHBOURS] {
@@ -138,10 +141,10 @@ mod tests {
 
     #[test]
     fn a_blank_row_borrows_from_a_neighbour_and_a_stranger_lends_almost_nothing() {
-        let axis = |axis: usize| Vec::from_iter((0..32).map(|at| f32::from(at == axis)));
-        let mut column = Column::new("vision", Space { metric: Metric::Embedding, size: 32 });
+        let axis = |axis: usize| Vec::from_iter((0..64).map(|at| f32::from(at == axis)));
+        let mut column = Column::new("vision", Space { metric: Metric::Embedding, size: 64 });
         // Rows 2 and 3 are blank.
-        [0, 1, 32, 32].into_iter().for_each(|at| column.push(&column.space.encode(&axis(at))));
+        [0, 1, 64, 64].into_iter().for_each(|at| column.push(&column.space.encode(&axis(at))));
         let edge = |row, distance| vec![Hit { row, distance }];
         let lists = [edge(1, 0.5), edge(0, 0.5), edge(0, -1.0), Vec::new()];
         let edges = |rows: &[Row]| {

@@ -159,7 +159,7 @@ impl Connection for rusqlite::Connection {
 
     fn column_names(&self, table: &str) -> Result<Vec<String>, Fault> {
         let statement = self.prepare(&format!("SELECT * FROM {table}"))?;
-        Ok(statement.column_names().into_iter().map(Into::into).collect())
+        Ok(statement.column_names().map(Into::into).collect())
     }
 
     fn begin(&self, access: Access) -> Result<(), Fault> {

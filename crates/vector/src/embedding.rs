@@ -2,11 +2,13 @@
 //!
 //! All zeros is a *blank*: a vector that is not known yet. It is orthogonal to everything.
 
-use fearless_simd::{dispatch, i32x8, prelude::*};
+use fearless_simd::{dispatch, i8x64, i32x16, prelude::*};
 
-use crate::compact::{self, widen};
+use crate::compact;
 use crate::simd::simd_level;
 
+/// Lengths are multiples of this.
+pub(crate) const BLOCK: usize = 64;
 /// The distance from a blank. No two pictures' embeddings are so far apart.
 pub const BLANK_DISTANCE: f32 = std::f32::consts::SQRT_2;
 
@@ -37,9 +39,10 @@ pub(crate) fn distance((squared, query): (i32, &[u8]), vector: &[u8]) -> f32 {
 /// a·b and b·b.
 pub(crate) fn products(a: &[u8], b: &[u8]) -> [i32; 2] {
     dispatch!(simd_level(), simd => {
-        let [mut between, mut own] = [i32x8::splat(simd, 0); 2];
+        let [mut between, mut own] = [i32x16::splat(simd, 0); 2];
         for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
-            let (a, b) = (widen(simd, a), widen(simd, b));
+            let a = i8x64::load_array_ref(simd, bytemuck::cast_ref::<[u8; BLOCK], _>(a)).widen();
+            let b = i8x64::load_array_ref(simd, bytemuck::cast_ref::<[u8; BLOCK], _>(b)).widen();
             between += a.0.pairwise_dot_product(b.0) + a.1.pairwise_dot_product(b.1);
             own += b.0.pairwise_dot_product(b.0) + b.1.pairwise_dot_product(b.1);
         }

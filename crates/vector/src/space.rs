@@ -49,7 +49,11 @@ impl Space {
     pub fn is_possible(self) -> bool {
         match self.metric {
             Metric::Minkowski(_) | Metric::Cosine => self.size > 0,
-            Metric::Compact | Metric::Embedding => {
+            Metric::Embedding => {
+                (1..=compact::MAX_SIZE).contains(&self.size)
+                    && self.size.is_multiple_of(embedding::BLOCK)
+            }
+            Metric::Compact => {
                 (1..=compact::MAX_SIZE).contains(&self.size)
                     && self.size.is_multiple_of(compact::BLOCK)
             }
