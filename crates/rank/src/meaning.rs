@@ -101,11 +101,14 @@ impl<E> Meanings<'_, E> {
         let edges = |row: Row| edges.get(&row).into_iter().flatten();
         let first = |&row: &Row| {
             let lent = edges(row).filter_map(|hit| Some((hit.distance, own(hit.row)?)));
-            Some((row, mix(own(row), lent)?))
+            let lent = Vec::from_iter(lent.take(NEIGHBOURS));
+            let lent = Vec::from_iter(lent.iter().map(|(distance, it)| (*distance, &it[..])));
+            Some((row, mix(own(row), &lent)?))
         };
         let once: FxHashMap<Row, Vec<f32>> = inner.par_iter().filter_map(first).collect();
         let second = |&row: &Row| {
-            mix(own(row), edges(row).filter_map(|hit| Some((hit.distance, once.get(&hit.row)?))))
+            let lent = edges(row).filter_map(|hit| Some((hit.distance, &once.get(&hit.row)?[..])));
+            mix(own(row), &Vec::from_iter(lent.take(NEIGHBOURS)))
         };
         Ok(rows.par_iter().map(second).collect())
     }
@@ -115,13 +118,11 @@ impl<E> Meanings<'_, E> {
     }
 }
 
-fn mix(
-    own: Option<Vec<f32>>,
-    neighbours: impl Iterator<Item = (f32, impl AsRef<[f32]>)>,
-) -> Option<Vec<f32>> {
+/// Not generic, so that it is compiled here and with this crate's optimisation.
+fn mix(own: Option<Vec<f32>>, neighbours: &[(f32, &[f32])]) -> Option<Vec<f32>> {
     let mut sums = own;
-    for (rank, (log_distance, other)) in (1..=NEIGHBOURS).zip(neighbours) {
-        let (weight, other) = (NEIGHBOUR * affinity(log_distance) / rank as f32, other.as_ref());
+    for (rank, &(log_distance, other)) in (1..).zip(neighbours) {
+        let weight = NEIGHBOUR * affinity(log_distance) / rank as f32;
         let sums = sums.get_or_insert_with(|| vec![0.0; other.len()]);
         sums.iter_mut().zip(other).for_each(|(sum, number)| *sum += weight * number);
     }
