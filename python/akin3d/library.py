@@ -16,8 +16,9 @@ from akin3d.results import Found, build
 
 __all__ = ["Example", "Labels", "Library", "Progress"]
 
-Example: TypeAlias = Model | NDArray[np.floating] | Found | Mapping[str, ArrayLike]
-"""A model, a scan's n × 3 points, an earlier result, or one vector for each descriptor."""
+Example: TypeAlias = Model | NDArray[np.floating] | bytes | Found | Mapping[str, ArrayLike]
+"""A model, a scan's n × 3 points, an image's path or bytes, an earlier result, or one vector for
+each descriptor."""
 
 
 class Library:
@@ -64,15 +65,21 @@ class Library:
         descriptors: str | Iterable[str] | None = None,
         exclude: str | Iterable[str] = (),
         retry: bool = False,
+        embed: bool = True,
         progress: Progress | None = None,
     ) -> results.IndexReport:
         """Adds or refreshes folders, files and archives; with none, all that was indexed before.
 
         `descriptors` are added to the library's own. Globs in `exclude` hold in later scans too.
         `retry` reads skipped files again. Work that was done stays if the call is stopped.
+        With `embed=False`, the slow descriptor "vision" is left for a later call.
         """
-        places, scan = _arguments.places(paths), _arguments.scan(descriptors, exclude, retry)
+        places, scan = _arguments.places(paths), _arguments.scan(descriptors, exclude, retry, embed)
         return build(results.IndexReport, self._open(bool(places)).index(places, scan, progress))
+
+    def drop_vision(self) -> None:
+        """Removes the descriptor "vision" with its vectors."""
+        self._open().drop_vision()
 
     def forget(self, paths: Path | Iterable[Path]) -> int:
         """Takes folders, files or imported rows out of the library, and counts their models."""
@@ -88,6 +95,7 @@ class Library:
         example: Example | None = None,
         n: int | None = None,
         *,
+        text: str | None = None,
         like: Example | Iterable[Example] = (),
         unlike: Example | Iterable[Example] = (),
         method: str = "default",
@@ -105,8 +113,9 @@ class Library:
         report: Path | None = None,
         force: bool = False,
     ) -> results.SearchResults:
-        """The `n` models, or ten, most like `example` and `like`, and least like `unlike`.
+        """The `n` models, or ten, most like `example`, `text` and `like`, and least like `unlike`.
 
+        Words and images need the descriptor "vision".
         `method` is "default", "entropy-selection", "entropy-combination", "equal-weights" or a
         descriptor's name. Impurity is taken over the `k` nearest labelled models, and `norm` is the
         p of a Minkowski distance. The other arguments are the filters of `akin3d search`, with sizes
@@ -117,10 +126,11 @@ class Library:
         """
         examples = ([] if example is None else [_example(example)]) + _examples(like)
         if n is None:
-            n = 10 if examples else sys.maxsize
+            n = 10 if examples or text is not None else sys.maxsize
         if n < 0:
             raise ArgumentError("n must be 0 or more")
         query = {
+            "text": text,
             "count": n,
             "method": method,
             "ranking": _arguments.ranking(descriptors, k, norm),
@@ -275,6 +285,8 @@ def _draw(library: Library, model: int) -> bytes:
 def _example(given: Example) -> Any:
     if isinstance(given, Found):
         return given.path
+    if isinstance(given, bytes):
+        return given
     if isinstance(given, Mapping):
         return {name: _arguments.floats(vector, 1, name) for name, vector in given.items()}
     if _is_cloud(given):
@@ -289,6 +301,7 @@ def _is_cloud(given: object) -> bool:
 
 def _examples(given: Example | Iterable[Example]) -> list[Any]:
     is_mesh = hasattr(given, "faces") or hasattr(given, "to_mesh")
-    is_one = is_mesh or _is_cloud(given) or isinstance(given, str | os.PathLike | Found | Mapping)
+    is_one = is_mesh or _is_cloud(given)
+    is_one = is_one or isinstance(given, str | bytes | os.PathLike | Found | Mapping)
     several: Any = [given] if is_one else given
     return [_example(it) for it in several]

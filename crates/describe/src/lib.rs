@@ -27,6 +27,7 @@ mod facets;
 mod fit;
 mod fitted;
 mod fourier;
+mod grey_picture;
 mod harmonics;
 mod panorama;
 mod paper;
@@ -39,6 +40,7 @@ mod rays;
 mod reduce;
 mod samples;
 mod simplify;
+mod stance;
 mod triangle_stream;
 mod upright;
 
@@ -47,8 +49,10 @@ use context::Context;
 pub use descriptor::{Descriptor, Error, parse_set};
 #[cfg(feature = "fit")]
 pub use fit::fit;
+pub use grey_picture::grey_picture;
 pub use picture::{Picture, picture};
 pub use simplify::{Simplified, simplify};
+pub use stance::stance;
 
 /// The stored vector of each descriptor in `set`.
 pub fn describe(mesh: &Mesh, set: &[Descriptor]) -> Result<Vec<Vec<u8>>, Error> {

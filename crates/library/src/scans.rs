@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::convert::Infallible;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use akin3d_model::{ErrorKind, Extractor, Fingerprinter, Observer, Progress, Result};
+use akin3d_model::{Error, ErrorKind, Extractor, Fingerprinter, Observer, Progress, Result};
 use akin3d_scan::roots::Roots;
 use akin3d_scan::{IndexOptions, IndexReport, Places, Scanner, Watcher};
 use akin3d_store::{ModelPath, Sharing, Skipped, UpkeepLock};
 
 use crate::duplicates::entry::Signatures;
+use crate::embedding;
 use crate::library::Library;
 
 /// What every scan extracts, besides the library's descriptors.
@@ -27,10 +29,14 @@ impl Library {
         options: &IndexOptions,
         observer: Observer,
     ) -> Result<IndexReport> {
+        self.prepare_for(options, observer)?;
         let lock = self.lock_for_scan(observer)?;
         let scanner = self.scanner(options, &lock);
-        let report = scanner.scan(&scanner.admit(paths)?, observer, &mut |_| ())?;
+        let mut report = scanner.scan(&scanner.admit(paths)?, observer, &mut |_| ())?;
         self.end_scan(lock, Duration::ZERO, observer)?;
+        if options.embed {
+            report.embedded = self.embed(observer)?;
+        }
         Ok(report)
     }
 
@@ -44,6 +50,7 @@ impl Library {
         observer: Observer,
         on_scan: &mut dyn FnMut(IndexReport),
     ) -> Result<Infallible> {
+        self.prepare_for(options, observer)?;
         let places = outlasting_outages(observer, |observer| {
             self.scanner(options, &self.lock_for_scan(observer)?).admit(paths)
         })?;
@@ -55,6 +62,9 @@ impl Library {
 
         let options = IndexOptions { retry_skipped: false, ..options.clone() };
         loop {
+            if options.embed {
+                outlasting_outages(observer, |it| self.embed_until_changes(&mut watcher, it))?;
+            }
             let changed = watcher.wait_for_changes(observer)?;
             let report = self.scan_watched(&changed, &options, &mut watcher, observer)?;
             let is_new = |it: &Skipped| !reported.contains(it);
@@ -85,6 +95,22 @@ impl Library {
             let report = scanner.scan(&rooted, observer, &mut |it| watcher.entering(it))?;
             self.end_scan(lock, SLOWEST_SAVE, observer).map(|()| report)
         })
+    }
+
+    /// Changed files come first, since embedding a library may take hours.
+    fn embed_until_changes(&self, watcher: &mut Watcher, observer: Observer) -> Result<()> {
+        let mut has_changes = false;
+        let embedded = self.embed(&mut |progress| {
+            observer(progress)?;
+            if progress.stage == embedding::STAGE {
+                has_changes = watcher.has_changes();
+            }
+            if has_changes { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        match (has_changes, embedded) {
+            (true, Err(Error::Cancelled)) => Ok(()),
+            (_, embedded) => embedded.map(drop),
+        }
     }
 
     /// The first step of a shared scan: records roots and descriptors, and returns the files to read,

@@ -18,6 +18,7 @@ mod mesh;
 mod moments;
 mod origin;
 mod scene;
+mod up;
 mod weld;
 
 pub use bounds::Bounds;
@@ -28,4 +29,5 @@ pub use mesh::Mesh;
 pub use moments::Moments;
 pub use origin::steady_origin;
 pub use scene::{Part, Placement, Scene, Unit};
+pub use up::Up;
 pub use weld::{weld, without_doubled_faces};

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use akin3d_mesh::Up;
 use akin3d_store::{
     Content, Measures, Model, ModelId, ModelPath, Scope, Shape, ShapeId, Transaction,
 };
@@ -18,6 +19,8 @@ pub struct Summary {
     pub content: Content,
     /// The size of its shape.
     pub measures: Measures,
+    /// Which way is up.
+    pub up: Up,
     /// Its label.
     pub class: Option<String>,
 }
@@ -25,9 +28,9 @@ pub struct Summary {
 impl Summary {
     /// Looks up the shape and label of `model`.
     pub fn of(tx: &Transaction, model: Model) -> Result<Self> {
-        let Shape { content, measures, .. } =
+        let Shape { content, measures, up, .. } =
             tx.shape(model.shape)?.ok_or_else(|| no_such_model(model.id))?;
-        Ok(Self { class: tx.label(model.shape)?, model, content, measures })
+        Ok(Self { class: tx.label(model.shape)?, model, content, measures, up })
     }
 
     /// Like [`Summary::of`], in two queries for any number of models.
@@ -37,9 +40,9 @@ impl Summary {
         let shapes: HashMap<ShapeId, Shape> = shapes.collect();
         let labels: HashMap<ShapeId, String> = tx.labels_of(&ids)?.into_iter().collect();
         let summary = |model: Model| {
-            let &Shape { content, measures, .. } =
+            let &Shape { content, measures, up, .. } =
                 shapes.get(&model.shape).ok_or_else(|| no_such_model(model.id))?;
-            Ok(Self { class: labels.get(&model.shape).cloned(), model, content, measures })
+            Ok(Self { class: labels.get(&model.shape).cloned(), model, content, measures, up })
         };
         models.into_iter().map(summary).collect()
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use akin3d_library::{
     CompareOptions, DiffOptions, ReadModel, Result, Target, compare_and_draw, draw_scenes,
-    parse_set, read_model, with_exports, write_picture,
+    parse_set, read_model, with_exports, with_model, write_picture,
 };
 use akin3d_mesh::glam::DVec3;
 use akin3d_mesh::{Mesh, Scene};
@@ -76,7 +76,7 @@ impl Model {
     }
 }
 
-/// An example to search with: a model, a point cloud, or a vector for each descriptor.
+/// An example to search with: a model, a point cloud, an image, or a vector for each descriptor.
 pub struct Example(pub Target);
 
 impl FromPyObject<'_, '_> for Example {
@@ -87,6 +87,8 @@ impl FromPyObject<'_, '_> for Example {
             let buffers: BTreeMap<String, PyBuffer<f32>> = given.extract()?;
             let numbers = |(name, it): (String, PyBuffer<f32>)| Ok((name, it.to_vec(given.py())?));
             Target::Vectors(buffers.into_iter().map(numbers).collect::<PyResult<_>>()?)
+        } else if let Ok(image) = given.cast::<pyo3::types::PyBytes>() {
+            Target::Image(image.as_bytes().to_vec())
         } else if let Ok(points) = given.extract::<PyBuffer<f64>>() {
             let numbers = points.to_vec(given.py())?;
             let points = numbers.as_chunks().0.iter().map(|&point| DVec3::from(point));
@@ -106,10 +108,11 @@ pub fn describe<'py>(
     model: Model,
     descriptors: String,
 ) -> PyResult<Vec<(String, Bound<'py, PyByteArray>)>> {
-    let vectors = run(py, None, move |_| {
+    let vectors = run(py, None, move |observer| {
         let set = parse_set(&descriptors)?;
         let (path, scene) = model.scene()?;
-        let vectors = akin3d_library::describe(&path, &scene.into_mesh(), &set)?;
+        let mesh = scene.into_mesh();
+        let vectors = with_model(observer, || akin3d_library::describe(&path, &mesh, &set))?;
         let decoded =
             set.iter().zip(vectors).map(|(it, bytes)| (it.to_string(), it.space().decode(&bytes)));
         Ok(Vec::from_iter(decoded))

@@ -18,6 +18,8 @@ pub struct IndexOptions {
     /// About how many bytes the models being read may take together. A larger one is read alone,
     /// and one whose instances alone need more is skipped.
     pub memory: u64,
+    /// Whether to go on to embed the shapes, in a library with the descriptor `vision`.
+    pub embed: bool,
 }
 
 impl Default for IndexOptions {
@@ -28,6 +30,7 @@ impl Default for IndexOptions {
             clear_excludes: false,
             retry_skipped: false,
             memory: 2 << 30,
+            embed: true,
         }
     }
 }
@@ -47,6 +50,8 @@ pub struct IndexReport {
     pub kept: u64,
     /// How many distinct shapes had vectors computed.
     pub described: u64,
+    /// How many distinct shapes got the descriptor `vision`.
+    pub embedded: u64,
     /// All in the scanned paths that gives no model, whether this scan or an earlier one found so.
     pub skipped: Vec<Skipped>,
 }

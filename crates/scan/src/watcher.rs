@@ -37,6 +37,11 @@ pub struct Watcher<'a> {
     system: Option<RecommendedWatcher>,
     events: Receiver<PathOrAll>,
     last_full_scan: Instant,
+    /// The time between full scans while polling, which follows from how long the last one took.
+    poll_interval: Option<Duration>,
+    /// What has changed since the last scan, with the first time and the last.
+    changed: Places,
+    change_times: Option<(Instant, Instant)>,
 }
 
 /// Where something changed; `None` if events were lost.
@@ -60,7 +65,17 @@ impl<'a> Watcher<'a> {
         let system = system.inspect_err(warn_of_polling).ok();
         let identities = places.iter().map(|_| None).collect();
         let last_full_scan = Instant::now();
-        let mut watcher = Self { places, identities, library, system, events, last_full_scan };
+        let mut watcher = Self {
+            places,
+            identities,
+            library,
+            system,
+            events,
+            last_full_scan,
+            poll_interval: None,
+            changed: Places::default(),
+            change_times: None,
+        };
         watcher.watch_replaced_places();
         watcher
     }
@@ -103,37 +118,37 @@ impl<'a> Watcher<'a> {
 
     /// Waits until files have changed and come to rest, and returns where.
     pub fn wait_for_changes(&mut self, observer: Observer) -> Result<Places> {
-        let scan_time = self.last_full_scan.elapsed();
-        let interval = match self.system {
-            Some(_) => FULL_SCAN_INTERVAL,
-            None => scan_time + (POLL_REST * scan_time).clamp(POLL_INTERVAL, FULL_SCAN_INTERVAL),
-        };
-        let mut changed = Places::default();
-        let (mut first_change, mut last_change) = (None, Instant::now());
-        loop {
+        while !self.has_changes() {
             Progress { stage: "Watching", done: 0, total: None }.report(observer)?;
             std::thread::sleep(QUIET / 4);
-            let mut paths = self.watch_replaced_places();
-            let mut all = self.last_full_scan.elapsed() > interval;
-            for event in self.events.try_iter() {
-                all |= event.is_none();
-                paths.extend(event.filter(|path| self.concerns(path)));
-            }
-            if all {
-                self.last_full_scan = Instant::now();
-                paths.extend(self.places.iter().map(|place| place.to_path_buf()));
-            }
-            if !paths.is_empty() {
-                last_change = Instant::now();
-                first_change.get_or_insert(last_change);
-                paths.into_iter().for_each(|path| changed.insert(path));
-            }
-            let is_due =
-                |first: Instant| last_change.elapsed() > QUIET || first.elapsed() > MAX_DELAY;
-            if first_change.is_some_and(is_due) {
-                return Ok(changed);
-            }
         }
+        (self.change_times, self.poll_interval) = (None, None);
+        Ok(std::mem::take(&mut self.changed))
+    }
+
+    /// Whether [`Watcher::wait_for_changes`] has something to return. It does not wait.
+    pub fn has_changes(&mut self) -> bool {
+        let mut paths = self.watch_replaced_places();
+        let elapsed = self.last_full_scan.elapsed();
+        let rest = (POLL_REST * elapsed).clamp(POLL_INTERVAL, FULL_SCAN_INTERVAL);
+        let poll_interval = *self.poll_interval.get_or_insert(elapsed + rest);
+        let mut all =
+            elapsed > if self.system.is_some() { FULL_SCAN_INTERVAL } else { poll_interval };
+        for event in self.events.try_iter() {
+            all |= event.is_none();
+            paths.extend(event.filter(|path| self.concerns(path)));
+        }
+        if all {
+            self.last_full_scan = Instant::now();
+            paths.extend(self.places.iter().map(|place| place.to_path_buf()));
+        }
+        if !paths.is_empty() {
+            let now = Instant::now();
+            self.change_times = Some((self.change_times.map_or(now, |(first, _)| first), now));
+            paths.into_iter().for_each(|path| self.changed.insert(path));
+        }
+        self.change_times
+            .is_some_and(|(first, last)| last.elapsed() > QUIET || first.elapsed() > MAX_DELAY)
     }
 
     fn concerns(&self, path: &Path) -> bool {

@@ -17,6 +17,7 @@ mod choice;
 mod classify;
 mod geometry;
 mod hydrate;
+mod meaning;
 mod merit;
 mod parts;
 mod plan;

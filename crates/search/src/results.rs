@@ -20,6 +20,10 @@ pub struct SearchResults {
     pub left_out: usize,
     /// Why no model can share surface with the example, where that is so.
     pub note: Option<&'static str>,
+    /// Whether words were given that fit none of the results, which are only the least bad.
+    pub nothing_fits: bool,
+    /// In a search by words or an image, how many shapes are judged by their neighbours so far.
+    pub unembedded: usize,
     /// The models whose files were needed, and could not be read.
     #[serde(skip)]
     pub skipped: Vec<Skipped>,

@@ -6,7 +6,6 @@ use akin3d_rank::Method;
 use akin3d_store::{Scope, ShapeId, Store, Transaction};
 
 use crate::hydrate::hydrate;
-use crate::parts;
 use crate::parts::Parts;
 use crate::plan::Plan;
 use crate::query::Query;
@@ -14,7 +13,7 @@ use crate::results::{Found, Score, SearchResults};
 use crate::shared::Shared;
 use crate::similar::Similar;
 use crate::target::Located;
-use crate::verify;
+use crate::{meaning, parts, verify};
 
 /// Answers queries on the one state of a library that `tx` sees.
 pub struct Searcher<'a> {
@@ -29,6 +28,9 @@ pub struct Searcher<'a> {
 impl Searcher<'_> {
     /// The models that best answer `query`.
     pub fn search(&self, query: &Query) -> Result<SearchResults> {
+        if meaning::is_asked(self.tx, query)? {
+            return meaning::search(self.tx, self.index, query);
+        }
         if query.like.is_empty() && query.unlike.is_empty() && query.filter != Filter::default() {
             return self.list(query);
         }
@@ -51,7 +53,13 @@ impl Searcher<'_> {
 
         let results = hydrate(self.tx, &plan, hits, query.count)?;
         let left_out = candidates.collection.left_out;
-        Ok(SearchResults { results, descriptors, left_out, note: shared.note, skipped: Vec::new() })
+        Ok(SearchResults {
+            results,
+            descriptors,
+            left_out,
+            note: shared.note,
+            ..SearchResults::default()
+        })
     }
 
     /// The models that pass the filter, in the order of their paths.
@@ -68,6 +76,9 @@ impl Searcher<'_> {
 
     /// The extractor whose data a search of parts needs.
     pub fn parts_extractor(&self, query: &Query) -> Result<Parts> {
+        if meaning::is_asked(self.tx, query)? {
+            meaning::check(query)?;
+        }
         Parts::of(&Plan::new(self.tx, query)?.columns)
     }
 

@@ -22,8 +22,8 @@ use crate::sizes;
 /// An example to search with.
 #[derive(Clone, Debug)]
 pub enum Target {
-    /// A model file, inside an archive or not, a point cloud, or the id of an imported row. A member of the
-    /// library is searched by its stored vectors unless its file has changed.
+    /// A model file, inside an archive or not, a point cloud, an image, or the id of an imported row.
+    /// A member of the library is searched by its stored vectors unless its file has changed.
     Path(PathBuf),
     /// A member of the library, by its stored vectors.
     Model(ModelId),
@@ -31,6 +31,8 @@ pub enum Target {
     Mesh(Mesh),
     /// A point cloud of a scanned part, in millimetres.
     Points(Vec<DVec3>),
+    /// The bytes of a JPEG, PNG or WebP file.
+    Image(Vec<u8>),
     /// The numbers of a vector for each descriptor, by name.
     Vectors(BTreeMap<String, Vec<f32>>),
 }
@@ -40,7 +42,9 @@ impl fmt::Display for Target {
         match self {
             Self::Path(path) => path.display().fmt(out),
             Self::Model(id) => write!(out, "model {}", id.0),
-            Self::Mesh(_) | Self::Points(_) | Self::Vectors(_) => out.write_str("the query"),
+            Self::Mesh(_) | Self::Points(_) | Self::Image(_) | Self::Vectors(_) => {
+                out.write_str("the query")
+            }
         }
     }
 }
@@ -81,6 +85,9 @@ impl Target {
                 let unreadable =
                     |cause| Error::Unreadable { path: self.to_string().as_str().into(), cause };
                 (None, Source::Geometry(Geometry::of_points(points).map_err(unreadable)?.into()))
+            }
+            Self::Image(_) => {
+                return Err(Error::BadOption("this needs a model, not an image".into()));
             }
             Self::Vectors(vectors) => (None, Source::Vectors(vectors)),
         };
@@ -209,13 +216,14 @@ impl<'a> Located<'a> {
                 .zip(stored)
                 .map(|(it, column)| it.ok_or_else(|| self.lacks(column)));
             let path = self.target.to_string().as_str().into();
-            akin3d_describe::describe(mesh, &set.collect::<Result<Vec<_>>>()?)
-                .map_err(|cause| Error::Unreadable { path, cause: cause.into() })
+            akin3d_model::describe_object(&path, mesh, &set.collect::<Result<Vec<_>>>()?)
         };
         match &self.source {
             Source::Stored(shape) => {
-                let vector =
-                    |it: &StoredColumn| tx.vector(*shape, it.id)?.ok_or_else(|| self.lacks(it));
+                let vector = |it: &StoredColumn| {
+                    let blank = || columns::is_vision(it).then(|| vec![0; it.space.bytes()]);
+                    tx.vector(*shape, it.id)?.or_else(blank).ok_or_else(|| self.lacks(it))
+                };
                 stored.iter().map(vector).collect()
             }
             Source::Geometry(geometry) => describe(geometry.object()),

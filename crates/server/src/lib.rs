@@ -59,8 +59,9 @@ impl Server {
     ) -> Result<(), Error> {
         allocator::limit_heaps();
         let shared = Arc::new(Shared::new(library));
-        if let Some(folder) = folder {
-            scan::start(shared.clone(), folder, on_scan)?;
+        match folder {
+            Some(folder) => scan::start(shared.clone(), folder, on_scan)?,
+            None => scan::start_embedding(shared.clone(), on_scan)?,
         }
         let router = api::router()
             .fallback(page::serve)

@@ -33,3 +33,21 @@ pub fn start(
     };
     thread::Builder::new().name("scan".into()).spawn(follow).map(drop)
 }
+
+/// Goes on with the embedding that an earlier command left unfinished, if any.
+pub fn start_embedding(
+    shared: Arc<Shared>,
+    mut on_scan: impl FnMut(Result<IndexReport, &Error>) + Send + 'static,
+) -> io::Result<()> {
+    let embed = move || {
+        let activity = shared.activities.begin();
+        let observer = &mut |progress| {
+            activity.show(Some(progress));
+            ControlFlow::Continue(())
+        };
+        if let Err(error) = shared.library.embed(observer) {
+            on_scan(Err(&error));
+        }
+    };
+    thread::Builder::new().name("embed".into()).spawn(embed).map(drop)
+}

@@ -44,6 +44,9 @@ CREATE TABLE extracts (
 DROP TABLE signatures;
 DROP TABLE pieces;
 
+-- Which way is up, as the vision model sees it: z, y, x, -z, -y or -x, from 0.
+ALTER TABLE shapes ADD COLUMN up BIGINT NOT NULL DEFAULT 0;
+
 -- The greatest, mean and least width of a shape without its litter; 0 until it is read again.
 -- A one-sided shape may be a scan.
 ALTER TABLE shapes ADD COLUMN greatest_width DOUBLE PRECISION NOT NULL DEFAULT 0;

@@ -8,16 +8,20 @@ use super::exports::Files;
 use super::ranking_options::{METHOD_HELP, Settings, note_left_out};
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
-use crate::output::{Text, note, note_skipped};
+use crate::output::{Text, counted, note, note_skipped};
 
 /// How many of each descriptor's nearest models `--explain` shows.
 const EXPLAINED: usize = 3;
 
-/// Find the models that are most like a model; with filters alone, list those that pass
+/// Find the models that are most like a model, an image or words; with filters alone, list those that pass
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A model file, in the library or not, a scan as a mesh or point cloud, or the id of an imported row
+    /// A model file, in the library or not; a scan as a mesh or point cloud; a JPEG, PNG or WebP image;
+    /// or the id of an imported row
     file: Option<PathBuf>,
+    /// Words for what to find, in English. Like an image, they need the descriptor "vision"
+    #[arg(long, value_name = "WORDS")]
+    text: Option<String>,
     /// Another example that the results should be like
     #[arg(long, value_name = "FILE")]
     like: Vec<PathBuf>,
@@ -71,10 +75,12 @@ fn parse_box(text: &str) -> Result<[f64; 3], &'static str> {
 pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let Arguments { file, like, unlike, count, method, same_size, explain, .. } = arguments;
     let Arguments { min_size, max_size, fits, folder, format, name, .. } = arguments;
-    let count = count.unwrap_or(if file.is_none() && like.is_empty() { usize::MAX } else { 10 });
+    let is_listing = file.is_none() && like.is_empty() && arguments.text.is_none();
+    let count = count.unwrap_or(if is_listing { usize::MAX } else { 10 });
     let query = Query {
         like: file.into_iter().chain(like).map(Target::Path).collect(),
         unlike: unlike.into_iter().map(Target::Path).collect(),
+        text: arguments.text,
         count,
         method,
         ranking: arguments.settings.into(),
@@ -83,16 +89,28 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
         parts: arguments.parts,
         nearest_by_descriptor: if explain { EXPLAINED } else { 0 },
     };
-    if query.like.is_empty() && query.filter == Filter::default() {
-        return Err(Failure::Usage("give a model to search with, or a filter to list by".into()));
+    if is_listing && query.filter == Filter::default() {
+        return Err(Failure::Usage(
+            "give a model, an image or --text to search with, or a filter to list by".into(),
+        ));
     }
     let library = context.library()?;
     let found = arguments.files.of(|observer| library.search(&query, observer))?;
     note_skipped(&found.skipped);
     note_left_out(found.left_out);
     found.note.into_iter().for_each(note);
+    if found.unembedded > 0 {
+        let shapes = counted(found.unembedded as u64, "shape");
+        note(format_args!(
+            "{shapes} still to be embedded, and judged by neighbours meanwhile; \
+             \"akin3d index\" goes on with that"
+        ));
+    }
     if found.results.is_empty() && count > 0 {
         note("no other model is in the library, or passes the filters");
+    } else if found.nothing_fits {
+        let among = if found.unembedded > 0 { "that is embedded so far" } else { "in the library" };
+        note(format_args!("nothing {among} fits these words well; these are the nearest"));
     }
     // Impurity is what the paper's methods are about, so they always show it.
     let weighs = matches!(query.method, Method::Selection(_) | Method::Combination(_));

@@ -34,6 +34,7 @@ mod serve;
 mod shown;
 mod skips;
 mod textures;
+mod vision;
 mod watch;
 mod where_used;
 mod worker;

@@ -1,9 +1,11 @@
-//! Searching by shape.
+//! Searching by shape, by words and by an image.
 
+use std::ops::ControlFlow;
 use std::time::Instant;
 
-use akin3d_library::{self as library, RankOptions, Score, SearchResults, unobserved};
+use akin3d_library::{self as library, RankOptions, Score, SearchResults, Target};
 use axum::Json;
+use axum::body::Body;
 use axum::extract::Query;
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
@@ -12,7 +14,8 @@ use utoipa::{IntoParams, ToSchema};
 use super::browse::{Conditions, at_most};
 use super::download::Download;
 use super::model::{Id, Model};
-use super::schemas::Failures;
+use super::schemas::{Binary, Failures};
+use super::upload::receive;
 use crate::problem::{Answer, Problem};
 use crate::state::{App, Queue};
 
@@ -23,7 +26,9 @@ const MAX_EXAMPLES: u32 = 16;
 pub struct Request {
     /// The ids of up to 16 models that results should be like, separated by commas.
     #[param(pattern = "^([0-9]+|upload-[0-9a-f]+)(,([0-9]+|upload-[0-9a-f]+))*$", example = "1")]
-    like: String,
+    like: Option<String>,
+    /// Words for what to find, in English. They need the descriptor `vision`.
+    text: Option<String>,
     /// The ids of up to 16 models that results should be unlike.
     #[param(pattern = "^([0-9]+|upload-[0-9a-f]+)(,([0-9]+|upload-[0-9a-f]+))*$")]
     unlike: Option<String>,
@@ -54,6 +59,10 @@ pub struct Findings {
     left_out: usize,
     /// Why no model can share surface with the example, where that is so.
     note: Option<&'static str>,
+    /// Whether words were given that fit none of the results, which are only the least bad.
+    nothing_fits: bool,
+    /// In a search by words or an image, how many shapes are judged by their neighbours so far.
+    unembedded: usize,
 }
 
 /// A model that was found.
@@ -83,7 +92,7 @@ fn ids(list: &str) -> Answer<Vec<Id>> {
     Ok(ids)
 }
 
-/// Find the models most like some examples
+/// Find the models most like some examples or words
 #[utoipa::path(get, path = "/api/search", params(Request, Conditions, Download), responses(
     (status = 200, description = "The ranking",
         content((Findings = "application/json"), (String = "text/csv"), (String = "text/html")),
@@ -95,10 +104,41 @@ pub async fn search(
     Query(conditions): Query<Conditions>,
     Query(file): Query<Download>,
 ) -> Answer<impl IntoResponse> {
-    let (like, unlike) = (ids(&request.like)?, ids(&request.unlike.unwrap_or_default())?);
+    answer(app, request, conditions, file, None).await
+}
+
+/// Find the models most like a photo or drawing
+///
+/// The body is a JPEG, PNG or WebP file. The library needs the descriptor `vision`.
+#[utoipa::path(post, path = "/api/search", params(Request, Conditions, Download),
+    request_body(content = Binary, content_type = "application/octet-stream"),
+    responses((status = 200, description = "The ranking",
+        content((Findings = "application/json"), (String = "text/csv"), (String = "text/html"))),
+    Failures))]
+pub async fn search_by_image(
+    app: App,
+    Query(request): Query<Request>,
+    Query(conditions): Query<Conditions>,
+    Query(file): Query<Download>,
+    body: Body,
+) -> Answer<impl IntoResponse> {
+    let _permit = app.uploads.admit()?;
+    answer(app, request, conditions, file, Some(Target::Image(receive(body).await?))).await
+}
+
+async fn answer(
+    app: App,
+    request: Request,
+    conditions: Conditions,
+    file: Download,
+    image: Option<Target>,
+) -> Answer<impl IntoResponse> {
+    let (like, unlike) =
+        (ids(&request.like.unwrap_or_default())?, ids(&request.unlike.unwrap_or_default())?);
     let Ok(method) = request.method.as_deref().unwrap_or("default").parse();
     let query = library::Query {
         count: at_most("count", request.count.unwrap_or(10), 1000)? as usize,
+        text: request.text,
         method,
         ranking: RankOptions {
             k: at_most("k", request.k.unwrap_or(3), 1000)? as usize,
@@ -109,14 +149,23 @@ pub async fn search(
         nearest_by_descriptor: at_most("explain", request.explain.unwrap_or(0), 50)? as usize,
         ..library::Query::default()
     };
-    let queue =
-        if file.download.is_some() { Queue::Meshes } else { Id::queue(like.iter().chain(&unlike)) };
+    let queue = if file.download.is_some() || image.is_some() {
+        Queue::Meshes
+    } else {
+        Id::queue(like.iter().chain(&unlike))
+    };
     app.run(queue, move |shared| {
         let targets =
             |ids: &[Id]| ids.iter().map(|id| id.target(shared)).collect::<Answer<Vec<_>>>();
-        let query = library::Query { like: targets(&like)?, unlike: targets(&unlike)?, ..query };
+        let like = image.into_iter().chain(targets(&like)?).collect();
+        let query = library::Query { like, unlike: targets(&unlike)?, ..query };
         let start = Instant::now();
-        let found = shared.library.search(&query, &mut unobserved)?;
+        // The first search on a machine may have to get the vision model.
+        let activity = shared.activities.begin();
+        let found = shared.library.search(&query, &mut |progress| {
+            activity.show(Some(progress));
+            ControlFlow::Continue(())
+        })?;
         let timing = format!("search;dur={:.3}", start.elapsed().as_secs_f64() * 1e3);
         let body =
             file.of("search", &found).unwrap_or_else(|| Ok(Json(findings(found)).into_response()));
@@ -125,7 +174,9 @@ pub async fn search(
     .await
 }
 
-fn findings(SearchResults { results, descriptors, left_out, note, .. }: SearchResults) -> Findings {
+fn findings(found: SearchResults) -> Findings {
+    let SearchResults { results, descriptors, left_out, note, nothing_fits, unembedded, .. } =
+        found;
     let shown = |list: Vec<library::Found>| {
         list.into_iter().map(|it| Found { model: it.summary.into(), score: it.score }).collect()
     };
@@ -135,5 +186,12 @@ fn findings(SearchResults { results, descriptors, left_out, note, .. }: SearchRe
         impurity: used.impurity,
         nearest: shown(used.nearest),
     });
-    Findings { results: shown(results), descriptors: descriptors.collect(), left_out, note }
+    Findings {
+        results: shown(results),
+        descriptors: descriptors.collect(),
+        left_out,
+        note,
+        nothing_fits,
+        unembedded,
+    }
 }
