@@ -64,10 +64,10 @@ impl Benchmark<'_> {
                 rounds.iter().map(|round| self.scores(query, &example, round)).collect()
             };
             let answers: Vec<Vec<Vec<Score>>> = batch.par_iter().map(ask).collect();
-            for (&(_, class), answer) in batch.iter().zip(answers) {
+            for (&query, answer) in batch.iter().zip(answers) {
                 for (split, scores) in answer.iter().enumerate() {
                     for (tally, score) in tallies.iter_mut().zip(scores) {
-                        tally.add(split, class, score);
+                        tally.add(split, query, score);
                     }
                 }
             }

@@ -23,6 +23,9 @@ pub struct Outcome {
     /// The mean over the queries of each class.
     #[serde(skip)]
     pub by_class: BTreeMap<Class, Measures>,
+    /// For each item that was a query, its mean over the splits in which it was one.
+    #[serde(skip)]
+    pub by_query: BTreeMap<u32, Measures>,
 }
 
 /// The score of one ranking.
@@ -38,14 +41,16 @@ pub(crate) struct Tally {
     all: Sample,
     by_split: BTreeMap<usize, Sample>,
     by_class: BTreeMap<Class, Sample>,
+    by_query: BTreeMap<u32, Sample>,
     precision_by_recall: [f64; RECALL_LEVELS],
 }
 
 impl Tally {
-    pub fn add(&mut self, split: usize, class: Class, score: &Score) {
+    pub fn add(&mut self, split: usize, (query, class): (u32, Class), score: &Score) {
         self.all.add(score.measures);
         self.by_split.entry(split).or_default().add(score.measures);
         self.by_class.entry(class).or_default().add(score.measures);
+        self.by_query.entry(query).or_default().add(score.measures);
         for (sum, precision) in self.precision_by_recall.iter_mut().zip(score.precision_by_recall) {
             *sum += precision;
         }
@@ -63,6 +68,7 @@ impl Tally {
             precision_by_recall: self.precision_by_recall.map(|sum| sum / queries as f64),
             queries,
             by_class: self.by_class.iter().map(|(&class, sums)| (class, sums.mean())).collect(),
+            by_query: self.by_query.iter().map(|(&query, sums)| (query, sums.mean())).collect(),
         })
     }
 }

@@ -47,6 +47,7 @@ mod text;
 mod three_mf;
 mod units;
 pub mod worker;
+mod write_ply;
 mod write_stl;
 mod xml;
 
@@ -60,4 +61,6 @@ pub use memory::{memory_for_instances, memory_needed};
 pub use model_file::{ModelFile, read};
 pub use path::read_path;
 pub use side_files::{Folder, NoSideFiles, Recording, SideFiles};
+pub use surface::{MAX_COORDINATE, mesh_of_polygons};
+pub use write_ply::write_ply;
 pub use write_stl::write_stl;

@@ -10,7 +10,7 @@ use crate::precision::Precision;
 use crate::{Error, huge_pages, limits};
 
 /// Larger coordinates count as infinite: their squares would overflow an `f32`.
-pub(crate) const MAX_COORDINATE: f64 = 1e18;
+pub const MAX_COORDINATE: f64 = 1e18;
 
 /// What the indices of faces refer to.
 pub(crate) enum Points<'a> {
@@ -177,6 +177,16 @@ fn finite_mesh(points: &[DVec3], mut triangles: Vec<[u32; 3]>) -> (Mesh, bool) {
     let mut mesh = Mesh { origin, vertices, triangles };
     mesh.drop_unused_vertices();
     (mesh, partial)
+}
+
+/// The mesh of polygons that come from no file. They are cut and checked as a file's are.
+pub fn mesh_of_polygons<'a>(
+    points: &[DVec3],
+    polygons: impl Iterator<Item = &'a [u32]>,
+) -> Result<Mesh, Error> {
+    let mut faces = Faces::default();
+    polygons.for_each(|corners| faces.polygon(corners));
+    Ok(faces.over(points)?.0)
 }
 
 /// The scene of a format that has named groups of faces over one list of points, and no transforms.

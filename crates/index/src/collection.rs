@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use akin3d_describe::Descriptor;
 use akin3d_model::columns::default_columns;
 use akin3d_model::{Result, columns};
-use akin3d_rank::{Fusion, Graph, Method, Node, Ranker, Training};
+use akin3d_rank::{Fusion, Graph, Node, Ranker, Training};
 use akin3d_store::{Scope, ShapeId, StoredColumn, Transaction};
 use akin3d_vector::embedding::is_blank;
 use akin3d_vector::{Column, IdMap, Key, Metric, Row};
@@ -108,7 +108,7 @@ impl Collection {
 
     /// The graph that `ranker` needs, if any. Any but the library's own is made now, and kept.
     pub fn graph_for(&self, ranker: &Ranker) -> Option<Arc<Graph>> {
-        let chosen = (ranker.method == Method::Default).then_some(&ranker.columns)?;
+        let chosen = ranker.method.fuses().then_some(&ranker.columns)?;
         let columns = &self.columns;
         let graphs = || self.graphs.lock().unwrap_or_else(PoisonError::into_inner);
         let wanted: Vec<_> = chosen.iter().map(|&column| &columns[column]).collect();

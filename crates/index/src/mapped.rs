@@ -24,20 +24,23 @@ const MAX_SHAPES_BEHIND: usize = 512;
 const MAX_LISTS_BEHIND: usize = 4096;
 
 pub(crate) struct Mapped {
-    folder: PathBuf,
+    /// Without one there is no snapshot, and the rows are read from the records.
+    folder: Option<PathBuf>,
     cache: Cache,
     is_damaged: AtomicBool,
 }
 
 impl Mapped {
-    pub fn in_folder(folder: PathBuf) -> Self {
+    pub fn in_folder(folder: Option<PathBuf>) -> Self {
         Self { folder, cache: Cache::default(), is_damaged: false.into() }
     }
 
     /// The recorded snapshot if it is sound, and whether it needs replacing.
     fn open(&self, tx: &Transaction) -> Result<(Option<Snapshot>, bool)> {
-        let Some(receipt) = snapshot_receipt(tx)? else { return Ok((None, false)) };
-        let opened = Snapshot::open(&self.folder, &receipt);
+        let Some((folder, receipt)) = self.folder.as_ref().zip(snapshot_receipt(tx)?) else {
+            return Ok((None, false));
+        };
+        let opened = Snapshot::open(folder, &receipt);
         let snapshot =
             opened.inspect_err(|cause| log::warn!("the snapshot is unusable: {cause}")).ok();
         let needs_replacing = snapshot.as_ref().is_none_or(|it| it.is_touched);
@@ -52,9 +55,11 @@ impl Mapped {
         stored: &[StoredColumn],
     ) -> Result<()> {
         let generation = store.read(|tx| tx.generation())?;
-        let write = || Snapshot::write(&self.folder, generation, graph, columns, stored);
-        let receipt = (graph.nodes.len() >= MIN_SHAPES).then(write).transpose();
-        let receipt = receipt.map_err(Error::io(&self.folder))?;
+        let write = |folder: &PathBuf| {
+            Snapshot::write(folder, generation, graph, columns, stored).map_err(Error::io(folder))
+        };
+        let folder = self.folder.as_ref().filter(|_| graph.nodes.len() >= MIN_SHAPES);
+        let receipt = folder.map(write).transpose()?;
         store.write(|tx| {
             // A shape that lacks a vector is not in the snapshot, so each reader must look it up.
             let mut absent = if receipt.is_some() { tx.shape_ids(Scope::All)? } else { Vec::new() };
@@ -64,7 +69,7 @@ impl Mapped {
             record_indexed(tx)
         })?;
         receipt.iter().for_each(|_| log::info!("wrote a snapshot of {} shapes", graph.nodes.len()));
-        Snapshot::remove_others(&self.folder, receipt.as_ref());
+        self.folder.iter().for_each(|folder| Snapshot::remove_others(folder, receipt.as_ref()));
         Ok(())
     }
 }

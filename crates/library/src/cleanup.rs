@@ -30,7 +30,7 @@ impl Library {
                 Some(Duplicate { path, content: known.contents.get(path)?.0 })
             })
         });
-        let groups: Vec<_> = groups.map(Vec::from_iter).collect();
+        let groups: Vec<_> = groups.map(Vec::from_iter).filter(|files| files.len() > 1).collect();
         cleanup::propose(&groups, &options, &known, observer)
     }
 
@@ -102,8 +102,9 @@ impl Known {
                     .extend(found.map(|(it, side)| (it.to_path_buf(), side.path.to_path_buf())));
             }
             let mut contents = HashMap::new();
-            for Copies { shape, models } in Copies::all(tx)? {
-                contents.extend(models.into_iter().map(|model| (model.path, shape.content)));
+            for Copies { shape, models, .. } in Copies::all(tx)? {
+                let files = models.into_iter().filter(|model| model.file.is_some());
+                contents.extend(files.map(|model| (model.path, shape.content)));
             }
             Ok(Self { roots: roots.clone(), side_files, contents, marks: Marks::load(tx)? })
         })

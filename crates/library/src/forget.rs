@@ -19,7 +19,8 @@ pub struct ForgetReport {
 }
 
 impl Library {
-    /// Removes the models and roots at or inside `paths`, or the imported rows with those ids.
+    /// Removes the models and roots at or inside `paths`, or the added meshes and imported rows with
+    /// those ids.
     /// Labels stay, and apply again to a model that comes back.
     pub fn forget(&self, paths: &[PathBuf], observer: Observer) -> Result<ForgetReport> {
         let _lock = self.lock_for_upkeep(observer)?;

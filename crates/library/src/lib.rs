@@ -19,6 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod add;
 mod browse;
 mod check;
 mod cleanup;
@@ -26,6 +27,7 @@ mod compare;
 mod copy;
 mod diff;
 mod display;
+mod distances;
 mod duplicates;
 mod embedding;
 mod evaluate;
@@ -37,6 +39,7 @@ mod library;
 mod models;
 mod relocate;
 mod reports;
+mod rows;
 mod scans;
 mod searches;
 mod status;
@@ -44,6 +47,7 @@ mod thumbnail;
 mod where_used;
 pub mod wording;
 
+pub use add::Addition;
 pub use akin3d_align::{
     Change, ChangeKind, CompareOptions, Comparison, Occurrence, Relation, Verdict,
 };
@@ -56,16 +60,18 @@ pub use akin3d_exchange::{Label, Labels, Problem, Vectors};
 pub use akin3d_mesh::Up;
 pub use akin3d_model::vision::{DOWNLOADING, with_model};
 pub use akin3d_model::{
-    Error, ErrorKind, Filter, Observer, Progress, ReadModel, Result, Summary, describe, read_model,
-    unobserved,
+    Error, ErrorKind, Filter, LivePool, Observer, Progress, ReadModel, Result, STACK_BYTES,
+    Summary, describe, read_model, unobserved,
 };
 pub use akin3d_rank::Method;
 pub use akin3d_report::Exports;
-pub use akin3d_scan::{IndexOptions, IndexReport, STACK_BYTES};
+pub use akin3d_scan::{IndexOptions, IndexReport};
 pub use akin3d_search::{
     Classification, Found, FoundPart, Query, RankOptions, Score, SearchResults, Target, Votes,
 };
-pub use akin3d_store::{Content, IfMissing, ModelId, ModelPath, ShapeId, Skipped, is_address};
+pub use akin3d_store::{
+    Content, IfMissing, MEMORY, ModelId, ModelPath, ShapeId, Skipped, is_address,
+};
 pub use akin3d_vector::Metric;
 pub use browse::{Browser, ClassFilter, Order, Page, Selection};
 pub use check::CheckReport;
@@ -76,13 +82,14 @@ pub use compare::{
 pub use diff::found::{Diff, PairStatus, Succession};
 pub use diff::pairing::{DiffOptions, diff};
 pub use display::{DisplayMesh, DisplayOverlay};
+pub use distances::Neighbours;
 pub use duplicates::find::DuplicateOptions;
 pub use duplicates::found::{Duplicates, Group, Member, Variant};
-pub use evaluate::options::{EvalOptions, Protocol, Sweep};
+pub use evaluate::options::{EvalOptions, Matrix, Protocol, Sweep};
 pub use evaluate::run::evaluate_matrices;
 pub use evaluate::subjects::Evaluation;
 pub use exchange::export::{Exported, Table, VectorFormat};
-pub use exchange::import::{Imported, NewColumn};
+pub use exchange::import::{Existing, Imported, NewColumn};
 pub use forget::ForgetReport;
 pub use info::{Info, ModelInfo, PartInfo, info};
 pub use labels::source::LabelSource;

@@ -1,11 +1,14 @@
 //! An open library.
 
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use akin3d_index::{Index, update_postings};
 use akin3d_model::{Observer, Progress, Result};
 use akin3d_store::{IfMissing, Sharing, Store, UpkeepLock};
+
+use crate::rows::Rows;
 
 /// Indexed models and all that is known of them.
 ///
@@ -14,13 +17,23 @@ use akin3d_store::{IfMissing, Sharing, Store, UpkeepLock};
 pub struct Library {
     pub(crate) store: Store,
     pub(crate) index: Box<dyn Index>,
+    /// Those that were last asked for.
+    pub(crate) rows: Mutex<Option<Arc<Rows>>>,
 }
 
 impl Library {
     /// Opens the library in a file, or at a `postgres://` address.
     pub fn open(location: &Path, if_missing: IfMissing) -> Result<Self> {
-        let store = Store::open(location, if_missing)?;
-        Ok(Self { index: akin3d_index::open(&store), store })
+        Ok(Self::on(Store::open(location, if_missing)?))
+    }
+
+    /// A new library that writes no file, and is gone when it is dropped.
+    pub fn in_memory() -> Result<Self> {
+        Ok(Self::on(Store::in_memory()?))
+    }
+
+    fn on(store: Store) -> Self {
+        Self { index: akin3d_index::open(&store), store, rows: Mutex::default() }
     }
 
     /// The library's file or address, fit to be shown.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use akin3d_model::{Error, ReadModel, Result, Summary, locate, model_by_id, read_model};
+use akin3d_model::{Error, ReadModel, Result, Summary, locate, model_by_id, read_member};
 use akin3d_store::{Model, ModelId, ModelPath};
 
 use crate::library::Library;
@@ -41,9 +41,9 @@ impl Library {
         })
     }
 
-    /// The model with this key, as it is on disk now.
+    /// The model with this key, as it is on disk now or as it was added.
     pub fn read_member(&self, id: ModelId) -> Result<ReadModel> {
-        read_model(self.summary(id)?.file()?)
+        read_member(&self.store, &self.summary(id)?.model)
     }
 
     /// Puts a model and its copies in a class or, with none, takes their label away.

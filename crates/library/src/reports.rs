@@ -70,9 +70,7 @@ impl Reportable for SearchResults {
     fn report(&self) -> Report {
         let (mut rows, mut cards) = (Vec::new(), Vec::new());
         for (rank, Found { summary, score }) in (1..).zip(&self.results) {
-            // An imported row's id may look like a path, but is never opened.
-            let (path, file) = (&summary.model.path, summary.file().ok());
-            let extents = file.map(|_| summary.measures.extents);
+            let (path, file, extents) = (&summary.model.path, summary.file(), summary.extents());
             let mut row = vec![Cell::number(Some(rank)), text(path)];
             row.extend([score.similarity, score.distance].map(|it| Cell::number(Some(it))));
             row.extend([Cell::text(score.verdict), text(score.mirrored)]);
@@ -138,14 +136,20 @@ impl Reportable for Duplicates {
         "mirrored",
         "match_shared",
         "path_shared",
+        "side",
     ];
 
     fn report(&self) -> Report {
         let (mut rows, mut copies, mut variants) = (Vec::new(), Vec::new(), Vec::new());
         let empty = || Cell::text(None::<&str>);
+        let side = |is_other| Cell::text(self.side(is_other));
+        let marked = |path: &ModelPath, is_other| match self.side(is_other) {
+            Some(side) => format!("{path} ({side})"),
+            None => path.to_string(),
+        };
         for (number, group) in (1..).zip(&self.groups) {
             let mut lines = Vec::new();
-            for Member { path, copy_of, verdict, bytes, .. } in &group.members {
+            for Member { path, copy_of, verdict, bytes, other_library } in &group.members {
                 let mut row = vec![Cell::number(Some(number)), text(path), Cell::text(*verdict)];
                 row.extend([
                     Cell::text(copy_of.as_ref()),
@@ -153,8 +157,13 @@ impl Reportable for Duplicates {
                     empty(),
                     Cell::number(Some(*bytes as f64)),
                 ]);
-                rows.push(row.into_iter().chain([empty(), empty(), empty()]).collect());
-                lines.push(verdict.map_or_else(|| path.to_string(), |it| format!("{it}: {path}")));
+                rows.push(
+                    row.into_iter()
+                        .chain([empty(), empty(), empty(), side(*other_library)])
+                        .collect(),
+                );
+                let path = marked(path, *other_library);
+                lines.push(verdict.map_or_else(|| path.clone(), |it| format!("{it}: {path}")));
             }
             copies.push(card(&[&group.members[0].path], lines));
         }
@@ -164,9 +173,12 @@ impl Reportable for Duplicates {
             row.extend(
                 [empty(), text(relation.mirrored)].into_iter().chain(shares(Some(relation.shared))),
             );
+            row.push(side(false));
             rows.push(row);
-            variants
-                .push(card(&[a, b], [describe_relation(relation), a.to_string(), b.to_string()]));
+            variants.push(card(
+                &[a, b],
+                [describe_relation(relation), marked(a, true), marked(b, false)],
+            ));
         }
         let summary =
             format!("Groups of copies: {}. Pairs of variants: {}.", copies.len(), variants.len());

@@ -147,7 +147,12 @@ impl Library {
     }
 
     /// Settles, unless other scans are still running: the last to end does it for all.
-    fn end_scan(&self, lock: UpkeepLock, grace: Duration, observer: Observer) -> Result<()> {
+    pub(crate) fn end_scan(
+        &self,
+        lock: UpkeepLock,
+        grace: Duration,
+        observer: Observer,
+    ) -> Result<()> {
         if !lock.is_shared {
             return self.settle_with(grace, observer);
         }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use akin3d_index::Collection;
 use akin3d_model::vision::with_model;
-use akin3d_model::{Observer, Result, columns, unobserved};
+use akin3d_model::{Error, ErrorKind, Observer, Result, columns, unobserved};
 use akin3d_scan::backfill;
-use akin3d_search::{Classification, Query, SearchResults, Searcher};
+use akin3d_search::{Classification, Found, Query, SearchResults, Searcher, Target};
 use akin3d_store::Sharing;
 
+use crate::distances::{Neighbours, in_parallel};
 use crate::library::Library;
 
 impl Library {
@@ -24,6 +25,42 @@ impl Library {
         }
         let found = with_model(observer, || self.with_searcher(|it| it.search(query)))?;
         Ok(SearchResults { skipped, ..found })
+    }
+
+    /// Answers `query` once with each of `examples`, on all threads. Also returns the place and the
+    /// error of each example that cannot be searched with, which has no neighbours.
+    pub fn search_many(
+        &self,
+        examples: Vec<Target>,
+        query: &Query,
+        observer: Observer,
+    ) -> Result<(Neighbours, Vec<(usize, Error)>)> {
+        let rows = self.store.read(|tx| self.rows(tx))?;
+        let mut found = Neighbours::with_room(examples.len(), query.count)?;
+        let queries = examples.into_iter().map(|it| Query { like: vec![it], ..query.clone() });
+        let search = |query: &Query| {
+            let found = self.search(query, &mut unobserved)?.results.into_iter();
+            let row = |it: Found| Some((rows.of(it.summary.model.id)?, it.score.distance));
+            Ok::<_, Error>(Vec::from_iter(found.filter_map(row)))
+        };
+        let mut failures = Vec::new();
+        in_parallel(
+            &Vec::from_iter(queries),
+            ("Searching", observer),
+            search,
+            |place, outcome| {
+                match outcome {
+                    Ok(nearest) => found.push(nearest),
+                    Err(cause) if is_of_the_example(&cause) => {
+                        failures.push((place, cause));
+                        found.push(Vec::new());
+                    }
+                    Err(cause) => return Err(cause),
+                }
+                Ok(())
+            },
+        )?;
+        Ok((found, failures))
     }
 
     /// Suggests a class for the query's example. A member's own label has no vote.
@@ -54,4 +91,10 @@ impl Library {
         }
         store.read(|tx| ask(&Searcher { store, index, tx }))
     }
+}
+
+/// Whether a search failed by its example, so that others may well succeed.
+fn is_of_the_example(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::BadModel | ErrorKind::NoSuchFile | ErrorKind::NotFound)
+        || matches!(error, Error::BadVector { .. } | Error::NoVector { .. })
 }

@@ -87,11 +87,6 @@ impl Library {
         })
     }
 
-    /// Every model's path or imported id, in order.
-    pub fn paths(&self) -> Result<Vec<ModelPath>> {
-        Ok(self.store.read(|tx| tx.models())?.into_iter().map(|model| model.path).collect())
-    }
-
     /// Everything that gave no model, with the reasons, in the order of the paths.
     pub fn skipped(&self) -> Result<Vec<Skipped>> {
         Ok(self.store.read(|tx| tx.skipped())?)

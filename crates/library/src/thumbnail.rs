@@ -7,7 +7,7 @@ use akin3d_describe::picture;
 use akin3d_files::{Earlier, Outputs};
 use akin3d_mesh::glam::DAffine3;
 use akin3d_mesh::{Mesh, Up};
-use akin3d_model::{Result, Summary, read_model};
+use akin3d_model::{Result, Summary, read_member};
 use akin3d_store::{Content, ModelId};
 
 use crate::library::Library;
@@ -26,7 +26,7 @@ pub fn thumbnail_of(mesh: &Mesh) -> Vec<u8> {
 impl Library {
     /// The picture that [`Library::draw_thumbnail`] kept of this model, if it has.
     pub fn kept_thumbnail(&self, model: &Summary) -> Option<Vec<u8>> {
-        fs::read(self.thumbnail_path(model.content, model.up))
+        fs::read(self.thumbnail_path(model.content, model.up)?)
             .ok()
             .filter(|png| png.ends_with(PNG_END))
     }
@@ -39,7 +39,7 @@ impl Library {
 
     /// Draws a model as it is on disk now, and keeps the picture.
     pub fn draw_thumbnail(&self, model: &Summary) -> Result<Vec<u8>> {
-        let read = read_model(model.file()?)?;
+        let read = read_member(&self.store, &model.model)?;
         let mut mesh = read.scene.into_mesh();
         if model.up != Up::Z {
             mesh = mesh.transformed(DAffine3::from_mat3(model.up.to_z_up()));
@@ -47,13 +47,14 @@ impl Library {
         let png = thumbnail_of(&mesh);
         // A full or read-only drive only means drawing it again next time.
         let outputs = Outputs::new(Earlier::StartsWith(b"\x89PNG"), true);
-        let _ =
-            outputs.write(&self.thumbnail_path(read.content, model.up), |out| out.write_all(&png));
+        if let Some(path) = self.thumbnail_path(read.content, model.up) {
+            outputs.write(&path, |out| out.write_all(&png)).ok();
+        }
         Ok(png)
     }
 
-    fn thumbnail_path(&self, content: Content, up: Up) -> PathBuf {
+    fn thumbnail_path(&self, content: Content, up: Up) -> Option<PathBuf> {
         let name = content.hex(32) + up.suffix();
-        self.store.derived_folder().join(FOLDER).join(&name[..2]).join(format!("{name}.png"))
+        Some(self.store.derived_folder()?.join(FOLDER).join(&name[..2]).join(format!("{name}.png")))
     }
 }

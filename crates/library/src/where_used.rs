@@ -7,7 +7,8 @@ use akin3d_align::{Occurrence, Signature, VERSION, Verdict, Wanted, split};
 use akin3d_index::sharers;
 use akin3d_mesh::Scene;
 use akin3d_model::{
-    Copies, Error, Extractor, Observer, ReadError, ReadModel, Result, Subject, locate, read_model,
+    Copies, Error, Extractor, Observer, ReadError, ReadModel, Result, Subject, locate, read_added,
+    read_model,
 };
 use akin3d_scan::{backfill, with_scenes};
 use akin3d_store::{ModelPath, Skipped};
@@ -62,7 +63,11 @@ impl Library {
     ///
     /// The first call splits every model of the library, and later ones only what is new.
     pub fn where_used(&self, part: &Path, observer: Observer) -> Result<WhereUsed> {
-        self.where_model_is_used(read_model(part)?, observer)
+        let read = match self.find_model(part)? {
+            Some(model) if model.is_added() => read_added(&self.store, &model),
+            _ => read_model(part),
+        };
+        self.where_model_is_used(read?, observer)
     }
 
     /// Like [`Library::where_used`], for a model that has been read.

@@ -14,6 +14,7 @@ mod progress;
 mod read;
 mod stamp;
 mod summary;
+mod threads;
 pub mod vision;
 
 pub use error::{Error, ErrorKind, ReadError, Result};
@@ -21,6 +22,10 @@ pub use extractor::{Extractor, Fingerprinter, Subject};
 pub use filter::{Filter, Matcher};
 pub use likeness::{MIN_SIMILARITY, may_be_related};
 pub use progress::{Observer, Progress, unobserved, write_in_batches};
-pub use read::{ReadModel, describe, describe_object, own_content, parse, read_file, read_model};
+pub use read::{
+    ADDED_NAME, ReadModel, describe, describe_object, own_content, parse, read_added, read_file,
+    read_member, read_model,
+};
 pub use stamp::{Stamp, identity};
 pub use summary::{Copies, Summary, model_by_id};
+pub use threads::{LivePool, STACK_BYTES, new_pool};

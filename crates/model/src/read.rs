@@ -4,10 +4,10 @@ use std::path::Path;
 
 use akin3d_align::Scan;
 use akin3d_describe::Descriptor;
-use akin3d_formats::{self as formats, Format, ModelFile, Recording, SideFiles};
+use akin3d_formats::{self as formats, Format, ModelFile, NoSideFiles, Recording, SideFiles};
 use akin3d_mesh::glam::DVec3;
 use akin3d_mesh::{Mesh, Scene};
-use akin3d_store::{Content, ModelPath};
+use akin3d_store::{Content, Model, ModelPath, Store};
 use akin3d_vision::Threads;
 
 use crate::error::{Error, ReadError, Result};
@@ -35,6 +35,27 @@ pub fn read_model(typed: &Path) -> Result<ReadModel> {
     let path = locate::absolute(typed)?;
     let read = ModelFile::load(&path).map_err(ReadError::from).and_then(ReadModel::of);
     read.map_err(|cause| Error::Unreadable { path, cause })
+}
+
+/// Tells readers the format in which a library stores the meshes that were added to it.
+pub const ADDED_NAME: &str = "added.ply";
+
+/// Reads a model of a library: its file as it is now, or the mesh that was added.
+pub fn read_member(store: &Store, model: &Model) -> Result<ReadModel> {
+    // An id may look like a path, but must never be opened.
+    if model.file.is_some() { read_model(&model.path) } else { read_added(store, model) }
+}
+
+/// Reads the mesh that a library stores for a model's shape.
+pub fn read_added(store: &Store, model: &Model) -> Result<ReadModel> {
+    let (path, format) = (model.path.clone(), Format::Ply);
+    let lacking = || std::io::Error::other("this is an imported row, which has no geometry");
+    let bytes =
+        store.read(|tx| tx.mesh(model.shape))?.ok_or_else(|| Error::io(&path)(lacking()))?;
+    let (scene, content) =
+        parse(ADDED_NAME.as_ref(), &bytes, own_content(format, &bytes), &mut NoSideFiles)
+            .map_err(|cause| Error::Unreadable { path: path.clone(), cause })?;
+    Ok(ReadModel { path, format, bytes: bytes.len() as u64, content, scene, points: None })
 }
 
 impl ReadModel {

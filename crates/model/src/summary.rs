@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use akin3d_mesh::Up;
 use akin3d_store::{
-    Content, Measures, Model, ModelId, ModelPath, Scope, Shape, ShapeId, Transaction,
+    Content, Measures, Model, ModelId, ModelPath, Scope, Shape, ShapeId, Store, Transaction,
 };
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
@@ -47,11 +47,14 @@ impl Summary {
         models.into_iter().map(summary).collect()
     }
 
-    /// Where to read it. An imported row's id may look like a path, but must never be opened.
-    pub fn file(&self) -> Result<&ModelPath> {
-        let imported = || std::io::Error::other("this is an imported row, which has no geometry");
-        let path = &self.model.path;
-        self.model.file.map(|_| path).ok_or_else(|| Error::io(path)(imported()))
+    /// Its path, if it has a file. An id may look like a path, but must never be opened.
+    pub fn file(&self) -> Option<&ModelPath> {
+        self.model.file.map(|_| &self.model.path)
+    }
+
+    /// The sides of its box in millimetres, unless it is an imported row.
+    pub fn extents(&self) -> Option<[f64; 3]> {
+        self.model.has_geometry().then_some(self.measures.extents)
     }
 }
 
@@ -63,7 +66,7 @@ impl Serialize for Summary {
         fields.serialize_field("path", &self.model.path)?;
         fields.serialize_field("class", &self.class)?;
         fields.serialize_field("format", &self.model.format)?;
-        fields.serialize_field("extents", &self.model.file.map(|_| self.measures.extents))?;
+        fields.serialize_field("extents", &self.extents())?;
         fields.end()
     }
 }
@@ -77,37 +80,42 @@ fn no_such_model(id: ModelId) -> Error {
     Error::NoSuchModel(format!("model {}", id.0))
 }
 
-/// A shape with the files that hold it, in the order of their paths.
+/// A shape with the models that have it, in the order of their paths.
 #[derive(Clone)]
 pub struct Copies {
     /// The shape.
     pub shape: Shape,
     /// At least one.
     pub models: Vec<Model>,
+    /// The library that stores its mesh, if one of them was added without a file.
+    pub stored_in: Option<Store>,
 }
 
 impl Copies {
-    /// Every shape that has a file, in the order of their first paths.
+    /// Every shape that has geometry, in the order of their first paths.
     pub fn all(tx: &Transaction) -> Result<Vec<Self>> {
-        Ok(Self::gather(tx.shapes(Scope::All)?, tx.models()?))
+        Ok(Self::gather(tx, tx.shapes(Scope::All)?, tx.models()?))
     }
 
-    /// Those of `shapes` that have a file, in the order of their first paths.
+    /// Those of `shapes` that have geometry, in the order of their first paths.
     pub fn of(tx: &Transaction, shapes: Vec<ShapeId>) -> Result<Vec<Self>> {
-        Ok(Self::gather(tx.shapes(Scope::These(&shapes))?, tx.models_of(&shapes)?))
+        Ok(Self::gather(tx, tx.shapes(Scope::These(&shapes))?, tx.models_of(&shapes)?))
     }
 
-    fn gather(shapes: Vec<Shape>, models: Vec<Model>) -> Vec<Self> {
+    fn gather(tx: &Transaction, shapes: Vec<Shape>, models: Vec<Model>) -> Vec<Self> {
         let shapes = shapes.into_iter().map(|shape| (shape.id, shape));
         let mut unseen: HashMap<ShapeId, Shape> = shapes.collect();
         let (mut all, mut places) = (Vec::<Self>::new(), HashMap::new());
-        for model in models.into_iter().filter(|model| model.file.is_some()) {
+        for model in models.into_iter().filter(Model::has_geometry) {
             if let Some(shape) = unseen.remove(&model.shape) {
                 places.insert(shape.id, all.len());
-                all.push(Self { shape, models: vec![model] });
+                all.push(Self { shape, models: vec![model], stored_in: None });
             } else if let Some(&place) = places.get(&model.shape) {
                 all[place].models.push(model);
             }
+        }
+        for copies in all.iter_mut().filter(|it| it.models.iter().any(Model::is_added)) {
+            copies.stored_in = Some(tx.store().clone());
         }
         all
     }

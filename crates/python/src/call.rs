@@ -8,11 +8,11 @@ use std::ops::ControlFlow;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::thread;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
+use std::{process, thread};
 
-use akin3d_library::{DOWNLOADING, Observer, Progress, STACK_BYTES};
+use akin3d_library::{DOWNLOADING, LivePool, Observer, Progress, STACK_BYTES};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use serde::Serialize;
@@ -28,8 +28,15 @@ type Job = Box<dyn FnOnce() + Send>;
 /// A Python function that hears the stage, the steps done and their total.
 pub type Listener = Option<Py<PyAny>>;
 
+/// The thread that works for one of Python's.
+struct Partner {
+    jobs: Sender<Job>,
+    /// A fork inherits this record, but not the thread.
+    process: u32,
+}
+
 thread_local! {
-    static PARTNER: Cell<Option<Sender<Job>>> = const { Cell::new(None) };
+    static PARTNER: Cell<Option<Partner>> = const { Cell::new(None) };
 }
 
 #[derive(Default)]
@@ -69,8 +76,8 @@ pub fn run<T: Send + 'static>(
     listener: Listener,
     work: impl FnOnce(Observer) -> akin3d_library::Result<T> + Send + 'static,
 ) -> PyResult<T> {
-    refuse_a_fork()?;
-    let partner = PARTNER.take().map_or_else(start_partner, Ok)?;
+    let partner = PARTNER.take().filter(|it| it.process == process::id());
+    let partner = partner.map_or_else(start_partner, Ok)?;
     let (shared, (answer, answered)) = (Arc::new(Shared::default()), mpsc::sync_channel(1));
     let watched = shared.clone();
     let job = move || {
@@ -85,7 +92,7 @@ pub fn run<T: Send + 'static>(
         answer.send(outcome).ok();
     };
     let outcome = py.detach(move || {
-        partner.send(Box::new(job)).ok();
+        partner.jobs.send(Box::new(job)).ok();
         loop {
             match answered.recv_timeout(PULSE) {
                 Ok(outcome) => {
@@ -114,21 +121,10 @@ pub fn document<'py, T: Serialize + Send + 'static>(
     Ok(pythonize::pythonize(py, &run(py, listener, work)?)?)
 }
 
-fn start_partner() -> PyResult<Sender<Job>> {
+fn start_partner() -> PyResult<Partner> {
     let (sender, jobs) = mpsc::channel::<Job>();
-    let serve = move || jobs.into_iter().for_each(|job| job());
+    let pool = LivePool::new(0).map_err(exception)?;
+    let serve = move || pool.run(|| jobs.into_iter().for_each(|job| job()));
     thread::Builder::new().stack_size(STACK_BYTES).spawn(serve)?;
-    Ok(sender)
-}
-
-/// A fork has none of its parent's threads, and would wait for them for ever.
-fn refuse_a_fork() -> PyResult<()> {
-    static FIRST_USER: OnceLock<u32> = OnceLock::new();
-    if *FIRST_USER.get_or_init(std::process::id) == std::process::id() {
-        return Ok(());
-    }
-    Err(PyRuntimeError::new_err(
-        "akin3d cannot run in a fork of a process that has used it; use threads, which run in \
-         parallel, or multiprocessing's \"spawn\" or \"forkserver\"",
-    ))
+    Ok(Partner { jobs: sender, process: process::id() })
 }

@@ -27,3 +27,7 @@ pub fn exception(error: Error) -> PyErr {
 pub fn bad_argument(message: impl ToString) -> PyErr {
     errors::ArgumentError::new_err(message.to_string())
 }
+
+pub fn bad_model(message: impl ToString) -> PyErr {
+    errors::ModelError::new_err(message.to_string())
+}

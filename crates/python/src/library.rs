@@ -6,23 +6,34 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use akin3d_library::{
-    DuplicateOptions, IfMissing, LabelOptions, ModelId, NewColumn, Observer, Query, Result,
-    ShapeId, Table, Target, Vectors, Verdict, with_exports,
+    DuplicateOptions, Error, Existing, IfMissing, LabelOptions, ModelPath, Neighbours, NewColumn,
+    Observer, Query, Result, ShapeId, Table, Target, Vectors, with_exports,
 };
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use serde::Serialize;
 
+use crate::adding::Addition;
 use crate::call::{Listener, document, run};
-use crate::failure::bad_argument;
+use crate::evaluation::Eval;
+use crate::failure::{bad_argument, exception};
 use crate::model::{Example, array};
-use crate::options::{Eval, Files, Scan, Source, exports, request};
+use crate::options::{self, Files, Scan, Source, exports, request};
 
 type Document<'py> = PyResult<Bound<'py, PyAny>>;
 /// Ids, classes, and each column's name, size and numbers.
 type Arrays<'py> =
     (Vec<String>, Vec<Option<String>>, Vec<(String, usize, Bound<'py, PyByteArray>)>);
+
+/// The distances and the rows of [`Neighbours`].
+type Nearest<'py> = [Bound<'py, PyByteArray>; 2];
+
+#[derive(FromPyObject)]
+enum Other<'py> {
+    Open(PyRef<'py, Library>),
+    At(PathBuf),
+}
 
 #[pyclass(frozen, module = "akin3d._native")]
 pub struct Library(Arc<akin3d_library::Library>);
@@ -36,6 +47,10 @@ impl Library {
         let library = self.0.clone();
         document(py, listener, move |observer| work(&library, observer))
     }
+}
+
+fn nearest(py: Python<'_>, Neighbours { distances, rows, .. }: Neighbours) -> Nearest<'_> {
+    [array(py, &distances), array(py, &rows)]
 }
 
 fn targets(examples: Vec<Example>) -> Vec<Target> {
@@ -55,6 +70,11 @@ impl Library {
         })
     }
 
+    #[staticmethod]
+    fn in_memory(py: Python) -> PyResult<Self> {
+        run(py, None, |_| Ok(Self(akin3d_library::Library::in_memory()?.into())))
+    }
+
     fn location(&self) -> String {
         self.0.location()
     }
@@ -72,6 +92,19 @@ impl Library {
     ) -> Document<'py> {
         let options = scan.options()?;
         self.ask((py, progress), move |library, observer| library.index(&paths, &options, observer))
+    }
+
+    fn begin_adding(
+        &self,
+        py: Python,
+        ids: Option<Vec<String>>,
+        scan: Scan,
+        progress: Listener,
+    ) -> PyResult<Addition> {
+        let (library, options) = (self.0.clone(), scan.options()?);
+        let state =
+            run(py, progress, move |observer| library.begin_adding(ids, options, observer))?;
+        Ok(Addition { library: self.0.clone(), state: Some(state) })
     }
 
     fn pending(
@@ -123,6 +156,11 @@ impl Library {
         self.ask((py, progress), move |library, observer| library.copy_to(&destination, observer))
     }
 
+    fn copy_to_memory(&self, py: Python, progress: Listener) -> PyResult<Self> {
+        let library = self.0.clone();
+        run(py, progress, move |observer| Ok(Self(library.copy_to_memory(observer)?.into())))
+    }
+
     fn search<'py>(
         &self,
         py: Python<'py>,
@@ -135,6 +173,56 @@ impl Library {
         self.ask((py, None), move |library, observer| {
             with_exports(exports(files), || library.search(&query, observer))
         })
+    }
+
+    /// Returns the neighbours of the examples that could be converted, the places of those, and the
+    /// place and exception of each that failed.
+    fn search_many<'py>(
+        &self,
+        py: Python<'py>,
+        examples: Vec<Bound<PyAny>>,
+        query: &Bound<PyAny>,
+        progress: Listener,
+    ) -> PyResult<(Nearest<'py>, Vec<usize>, Vec<(usize, PyErr)>)> {
+        let (mut places, mut targets, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        for (place, example) in examples.iter().enumerate() {
+            match example.extract() {
+                Ok(Example(target)) => {
+                    places.push(place);
+                    targets.push(target);
+                }
+                Err(cause) => failures.push((place, cause)),
+            }
+        }
+        let (library, query): (_, Query) = (self.0.clone(), request(query)?);
+        let (found, failed) =
+            run(py, progress, move |observer| library.search_many(targets, &query, observer))?;
+        failures.extend(failed.into_iter().map(|(at, cause)| (places[at], exception(cause))));
+        Ok((nearest(py, found), places, failures))
+    }
+
+    fn neighbours<'py>(
+        &self,
+        py: Python<'py>,
+        query: &Bound<PyAny>,
+        progress: Listener,
+    ) -> PyResult<Nearest<'py>> {
+        let (library, Query { count, method, ranking, .. }) = (self.0.clone(), request(query)?);
+        let found = run(py, progress, move |it| library.neighbours(count, &method, &ranking, it))?;
+        Ok(nearest(py, found))
+    }
+
+    fn pairwise_distances<'py>(
+        &self,
+        py: Python<'py>,
+        rows: Option<Vec<usize>>,
+        query: &Bound<PyAny>,
+        progress: Listener,
+    ) -> PyResult<(Bound<'py, PyByteArray>, usize)> {
+        let (library, Query { method, ranking, .. }) = (self.0.clone(), request(query)?);
+        let (distances, width) =
+            run(py, progress, move |it| library.pairwise_distances(rows, &method, &ranking, it))?;
+        Ok((array(py, &distances), width))
     }
 
     fn classify<'py>(
@@ -158,9 +246,16 @@ impl Library {
         self.ask((py, None), move |library, _| library.label(&source.into(), options))
     }
 
+    fn clear_labels<'py>(&self, py: Python<'py>, ids: Option<Vec<String>>) -> Document<'py> {
+        self.ask((py, None), move |library, _| match ids {
+            Some(ids) => library.remove_labels(&ids),
+            None => library.clear_labels(),
+        })
+    }
+
     fn evaluate<'py>(&self, py: Python<'py>, eval: Eval, progress: Listener) -> Document<'py> {
-        let options = eval.options()?;
-        self.ask((py, progress), move |library, observer| library.evaluate(&options, observer))
+        let library = self.0.clone();
+        eval.run(py, progress, move |options, observer| library.evaluate(options, observer))
     }
 
     #[expect(clippy::too_many_arguments, reason = "they are the Python method's")]
@@ -169,22 +264,36 @@ impl Library {
         py: Python<'py>,
         verdicts: Vec<String>,
         folders: Vec<PathBuf>,
-        against: Option<&Self>,
+        against: Option<Other>,
         any_scale: bool,
         files: Files,
         progress: Listener,
     ) -> Document<'py> {
-        let listed = |name: &String| Verdict::named(name).filter(|&it| it != Verdict::Different);
-        let verdicts: Option<Vec<_>> = verdicts.iter().map(listed).collect();
-        let verdicts = verdicts.ok_or_else(|| {
-            bad_argument("verdicts are identical, same, scaled, remeshed, mirrored, near, within, contains and revised")
-        })?;
-        let against = against.map(|other| other.0.clone());
+        let verdicts = options::verdicts(&verdicts)?;
+        let (open, place) = match against {
+            Some(Other::Open(other)) => (Some(other.0.clone()), None),
+            Some(Other::At(place)) => (None, Some(place)),
+            None => (None, None),
+        };
         self.ask((py, progress), move |library, observer| {
-            let (verdicts, folders, against) = (&verdicts, &folders, against.as_deref());
+            let (verdicts, folders, against) = (&verdicts, &folders, open.as_deref());
             let options = DuplicateOptions { verdicts, folders, against, any_scale };
-            with_exports(exports(files), || library.duplicates(options, observer))
+            with_exports(exports(files), || match place {
+                Some(place) => library.duplicates_against(&place, options, observer),
+                None => library.duplicates(options, observer),
+            })
         })
+    }
+
+    fn families<'py>(
+        &self,
+        py: Python<'py>,
+        verdicts: Vec<String>,
+        any_scale: bool,
+        progress: Listener,
+    ) -> Document<'py> {
+        let verdicts = options::verdicts(&verdicts)?;
+        self.ask((py, progress), move |library, it| library.families(&verdicts, any_scale, it))
     }
 
     fn where_used<'py>(
@@ -205,14 +314,27 @@ impl Library {
         name: String,
         vectors: PyBuffer<f32>,
         ids: Option<Vec<String>>,
-        distance: &str,
+        distance: Option<&str>,
+        replace: bool,
     ) -> Document<'py> {
         let size = vectors.shape().last().copied().unwrap_or(0);
         let vectors = Vectors { ids, size, numbers: vectors.to_vec(py)? };
-        let column = NewColumn { name, metric: distance.parse().map_err(bad_argument)?, vectors };
+        let metric = distance.map(str::parse).transpose();
+        let metric = metric.map_err(|cause| bad_argument(format!("distance: {cause}")))?;
+        let existing = if replace { Existing::Replace } else { Existing::Append };
         self.ask((py, None), move |library, observer| {
-            Ok(library.import(&[column], observer)?.pop())
+            Ok(library.import(&[NewColumn { name, metric, vectors }], existing, observer)?.pop())
         })
+    }
+
+    fn remove_vectors(&self, py: Python, names: Vec<String>) -> PyResult<()> {
+        let library = self.0.clone();
+        run(py, None, move |observer| library.remove_imported(&names, observer))
+    }
+
+    fn row_of(&self, py: Python, path: String) -> PyResult<usize> {
+        let library = self.0.clone();
+        run(py, None, move |_| library.row_of(&ModelPath::from_shown(&path)))
     }
 
     fn paths<'py>(&self, py: Python<'py>) -> Document<'py> {
@@ -227,8 +349,11 @@ impl Library {
         Ok((ids, classes, arrays.collect()))
     }
 
-    fn picture(&self, py: Python, model: i64) -> PyResult<Vec<u8>> {
+    fn picture(&self, py: Python, path: String) -> PyResult<Vec<u8>> {
         let library = self.0.clone();
-        run(py, None, move |_| library.thumbnail(ModelId(model)))
+        run(py, None, move |_| {
+            let model = library.find_model(path.as_ref())?;
+            library.thumbnail(model.ok_or(Error::NoSuchModel(path))?.id)
+        })
     }
 }

@@ -3,19 +3,22 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use akin3d_formats::{MAX_COORDINATE, mesh_of_polygons};
 use akin3d_library::{
-    CompareOptions, DiffOptions, ReadModel, Result, Target, compare_and_draw, draw_scenes,
+    CompareOptions, DiffOptions, Error, ReadModel, Result, Target, compare_and_draw, draw_scenes,
     parse_set, read_model, with_exports, with_model, write_picture,
 };
-use akin3d_mesh::glam::DVec3;
+use akin3d_mesh::glam::{DAffine3, DVec3};
 use akin3d_mesh::{Mesh, Scene};
 use bytemuck::{Pod, cast_slice};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
+use rayon::iter::Either;
+use rayon::prelude::*;
 
 use crate::call::{Listener, document, run};
-use crate::failure::{bad_argument, errors};
+use crate::failure::{bad_argument, bad_model};
 use crate::options::{Files, exports};
 
 /// What stands for a path in messages about arrays.
@@ -38,29 +41,46 @@ impl FromPyObject<'_, '_> for Model {
         if !given.is_instance_of::<pyo3::types::PyTuple>() {
             return given.extract().map(Self::File);
         }
-        let (vertices, faces): (PyBuffer<f64>, PyBuffer<i64>) = given.extract()?;
-        let (vertices, faces) = (vertices.to_vec(given.py())?, faces.to_vec(given.py())?);
-        given
-            .py()
-            .detach(|| mesh(&vertices, &faces))
-            .map(Self::Arrays)
-            .map_err(errors::ModelError::new_err)
+        let py = given.py();
+        let (vertices, corners, sides): (PyBuffer<f64>, PyBuffer<i64>, Option<PyBuffer<i64>>) =
+            given.extract()?;
+        let sides = sides.map(|it| it.to_vec(py)).transpose()?;
+        let (vertices, corners) = (vertices.to_vec(py)?, corners.to_vec(py)?);
+        py.detach(|| mesh(&vertices, &corners, sides)).map(Self::Arrays).map_err(bad_model)
     }
 }
 
-fn mesh(vertices: &[f64], faces: &[i64]) -> Result<Mesh, &'static str> {
+/// `corners` are those of one face after another. Without `sides`, all are triangles.
+fn mesh(vertices: &[f64], corners: &[i64], sides: Option<Vec<i64>>) -> Result<Mesh, String> {
     let points: &[DVec3] = cast_slice(vertices.as_chunks::<3>().0);
     let count = points.len().min(u32::MAX as usize) as i64;
-    if !faces.iter().all(|corner| (0..count).contains(corner)) {
-        return Err("a face names a vertex that the mesh does not have");
-    }
-    let triangles = faces.as_chunks::<3>().0.iter().map(|face| face.map(|corner| corner as u32));
-    let mesh = Mesh::from_points(points, triangles.collect());
-    let is_finite = mesh.vertices.iter().all(|vertex| vertex.is_finite());
-    is_finite.then_some(mesh).ok_or("a vertex of the mesh is not finite")
+    let index = |&corner: &i64| {
+        if !(0..count).contains(&corner) {
+            Err(format!("a face names vertex {corner}, which the mesh does not have"))
+        } else if points[corner as usize].abs().cmplt(DVec3::splat(MAX_COORDINATE)).all() {
+            Ok(corner as u32)
+        } else {
+            Err(format!("vertex {corner} of the mesh is not finite"))
+        }
+    };
+    let corners = corners.iter().map(index).collect::<Result<Vec<_>, _>>()?;
+    let (mut rest, sides) = (&corners[..], sides.into_iter().flatten().chain(std::iter::repeat(3)));
+    let faces = sides.map_while(|sides| rest.split_off(..sides as usize));
+    mesh_of_polygons(points, faces).map_err(|cause| cause.to_string())
 }
 
+/// Something of each of several models, with the model's place among them.
+type Placed<T> = Vec<(usize, T)>;
+
 impl Model {
+    /// The meshes of those that can be read, and the errors of the others.
+    pub fn all_in_millimetres(models: Placed<Self>) -> (Placed<Mesh>, Placed<Error>) {
+        models.into_par_iter().partition_map(|(place, model)| match model.scene() {
+            Ok((_, scene)) => Either::Left((place, in_millimetres(scene))),
+            Err(cause) => Either::Right((place, cause)),
+        })
+    }
+
     fn scene(self) -> Result<(akin3d_library::ModelPath, Scene)> {
         match self {
             Self::File(path) => {
@@ -74,6 +94,11 @@ impl Model {
             }
         }
     }
+}
+
+fn in_millimetres(scene: Scene) -> Mesh {
+    let (unit, mesh) = (scene.unit.in_millimetres(), scene.into_mesh());
+    if unit == 1.0 { mesh } else { mesh.transformed(DAffine3::from_scale(DVec3::splat(unit))) }
 }
 
 /// An example to search with: a model, a point cloud, an image, or a vector for each descriptor.

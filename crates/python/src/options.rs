@@ -1,12 +1,8 @@
 //! The keyword arguments of the package's methods, which arrive as dictionaries.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use akin3d_library::{
-    EvalOptions, Exports, IndexOptions, Label, LabelSource, Labels, Protocol, RankOptions,
-    parse_set,
-};
+use akin3d_library::{Exports, IndexOptions, Label, LabelSource, Labels, Verdict, parse_set};
 use pyo3::prelude::*;
 use serde::de::DeserializeOwned;
 
@@ -39,6 +35,16 @@ pub fn request<T: DeserializeOwned>(fields: &Bound<PyAny>) -> PyResult<T> {
     pythonize::depythonize(fields).map_err(bad_argument)
 }
 
+pub fn verdicts(names: &[String]) -> PyResult<Vec<Verdict>> {
+    let listed = |name: &String| {
+        Verdict::named(name).filter(|&it| it != Verdict::Different).ok_or_else(|| {
+            let known = Verdict::ALL.map(Verdict::name)[..Verdict::Different as usize].join(", ");
+            bad_argument(format!("verdicts: \"{name}\" is none of {known}"))
+        })
+    };
+    names.iter().map(listed).collect()
+}
+
 #[derive(FromPyObject)]
 pub enum Source {
     Named(PathBuf),
@@ -59,43 +65,6 @@ impl From<Source> for LabelSource {
                 Self::Given(given)
             }
         }
-    }
-}
-
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct Eval {
-    labels: Source,
-    methods: Vec<String>,
-    #[pyo3(from_py_with = request)]
-    ranking: RankOptions,
-    protocol: String,
-    splits: usize,
-    seed: u64,
-    train: Option<Source>,
-    level: Option<NonZeroUsize>,
-    report: Option<PathBuf>,
-    force: bool,
-}
-
-impl Eval {
-    pub fn options(self) -> PyResult<EvalOptions> {
-        let protocol = match (self.protocol.as_str(), self.train) {
-            ("leave-one-out", train) => Protocol::LeaveOneOut { train: train.map(Into::into) },
-            ("half-split", None) => Protocol::HalfSplit { splits: self.splits, seed: self.seed },
-            _ => {
-                return Err(bad_argument("protocol is leave-one-out, or half-split without train"));
-            }
-        };
-        Ok(EvalOptions {
-            protocol,
-            methods: self.methods.iter().flat_map(|name| name.parse()).collect(),
-            ranking: self.ranking,
-            level: self.level.map(usize::from),
-            report: self.report,
-            force: self.force,
-            ..EvalOptions::new(self.labels.into())
-        })
     }
 }
 

@@ -37,7 +37,7 @@ mod training;
 
 pub use blend::Blend;
 pub use classify::Vote;
-pub use default::{Fusion, Graph, Node};
+pub use default::{Fusion, Graph, ListedNeighbours, Node};
 pub use impurity::Impurity;
 pub use meaning::Meanings;
 pub use method::{Method, Ranker};

@@ -12,6 +12,8 @@ pub enum Method {
     /// Fusion and diffusion. The collection needs a [`Graph`](crate::Graph) of the ranker's columns.
     #[default]
     Default,
+    /// The default method's fused distance alone. It is symmetric, and uses no labels.
+    Fused,
     /// Definition 2: the one descriptor of least impurity.
     Selection(Impurity),
     /// Definition 3: every descriptor, weighted by 1 / (1 + impurity).
@@ -26,9 +28,14 @@ impl Method {
     /// Every method that is not a single descriptor.
     pub fn combining() -> impl Iterator<Item = Self> {
         let by_impurity = |impurity| [Self::Selection(impurity), Self::Combination(impurity)];
-        [Self::Default, Self::EqualWeights]
+        [Self::Default, Self::Fused, Self::EqualWeights]
             .into_iter()
             .chain(Impurity::ALL.into_iter().flat_map(by_impurity))
+    }
+
+    /// Whether it rests on the fused distance, and so needs a [`Graph`](crate::Graph).
+    pub fn fuses(&self) -> bool {
+        matches!(self, Self::Default | Self::Fused)
     }
 }
 
@@ -36,6 +43,7 @@ impl fmt::Display for Method {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Default => out.write_str("default"),
+            Self::Fused => out.write_str("fused"),
             Self::Selection(impurity) => write!(out, "{}-selection", impurity.name()),
             Self::Combination(impurity) => write!(out, "{}-combination", impurity.name()),
             Self::EqualWeights => out.write_str("equal-weights"),
@@ -72,6 +80,7 @@ impl Ranker {
         let descriptors = |impurity| paper::impurities(query, &self.columns, self.k, impurity);
         match self.method {
             Method::Default => default::rank(query, &self.columns, self.k),
+            Method::Fused => default::rank_fused(query, &self.columns),
             Method::Selection(impurity) => paper::selection(query, descriptors(impurity)),
             Method::Combination(impurity) => paper::combination(query, descriptors(impurity)),
             Method::EqualWeights => paper::weighted_sum(query, descriptors(Impurity::Entropy)),

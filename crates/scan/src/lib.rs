@@ -4,10 +4,12 @@
 //! files on a pool of threads within a memory budget (`pool`), runs the extractors whose data is
 //! lacking (`intake`), and commits in batches (`writer`). A file is recorded together with its models,
 //! so a scan that dies anywhere is resumed by the next.
+//! Meshes that have no file take the same steps from `intake` on (`added`).
 //!
 //! Work that needs the triangles of indexed models goes through the same pool: see [`with_scenes`]
 //! and [`backfill`].
 
+mod added;
 mod budget;
 mod changes;
 mod excludes;
@@ -23,9 +25,9 @@ mod walk;
 mod watcher;
 mod writer;
 
+pub use added::Staged;
 pub use options::{IndexOptions, IndexReport};
 pub use places::Places;
-pub use pool::STACK_BYTES;
 pub use recipe::renew;
 pub use reread::{backfill, with_scenes, with_scenes_on};
 pub use scanner::Scanner;

@@ -16,7 +16,7 @@ use akin3d_formats::{
     self as formats, Folder, HOLDING_LEVELS, Kind, ModelFile, SideFiles, kind_of,
     visit_archive_within,
 };
-use akin3d_model::{Error, Observer, Progress, ReadError, Result, Stamp};
+use akin3d_model::{Error, LivePool, Observer, Progress, ReadError, Result, STACK_BYTES, Stamp};
 use akin3d_store::{ModelPath, SideFile, Skipped};
 
 use crate::budget::{Budget, Share};
@@ -26,8 +26,6 @@ use crate::walk::{Found, cannot_read};
 const BATCH_TIME: Duration = Duration::from_millis(100);
 /// How many results may wait before the workers wait too.
 const MAX_WAITING: usize = 16_384;
-/// The stack for a thread that reads models: as much as a main thread's, which readers are tested on.
-pub const STACK_BYTES: usize = 8 << 20;
 
 /// What is done with each model's bytes.
 pub(crate) trait Job: Sync {
@@ -127,13 +125,15 @@ pub(crate) fn read_files<J: Job>(
         let (working, all_ended) = mpsc::channel::<()>();
         let started = (0..threads).try_for_each(move |_| {
             let (offers, working) = (offers.clone(), working.clone());
+            let loops = LivePool::new(1)?;
             let work = move || {
-                pool.work(offers, offered);
+                loops.run(|| pool.work(offers, offered));
                 drop(working);
             };
-            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map(drop)
+            let thread = thread::Builder::new().stack_size(STACK_BYTES);
+            thread.spawn_scoped(scope, work).map(drop).map_err(Error::Threads)
         });
-        let written = started.map_err(Error::Threads).and_then(|()| {
+        let written = started.and_then(|()| {
             loop {
                 let ended = all_ended.recv_timeout(BATCH_TIME) != Err(RecvTimeoutError::Timeout);
                 sink(finished.try_iter().take(MAX_WAITING).collect())?;

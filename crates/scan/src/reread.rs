@@ -1,17 +1,24 @@
-//! Reads indexed shapes from their files again, for work that needs their triangles.
+//! Reads indexed shapes again, from their files or the library,, for work that needs their triangles.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use akin3d_formats::{Format, memory_for_instances, memory_needed, split_archive_path};
 use akin3d_mesh::Scene;
-use akin3d_model::{Copies, Extractor, Observer, ReadError, Result, Subject, own_content, parse};
+use akin3d_model::{
+    Copies, Extractor, Observer, Progress, ReadError, Result, Subject, own_content, parse,
+    read_added,
+};
 use akin3d_store::{ModelPath, Skipped, Store};
+use rayon::prelude::*;
 
 use crate::budget::Budget;
 use crate::options::IndexOptions;
 use crate::pool::{FileRecord, Job, Loaded, Outcome, read_files};
 use crate::walk::Found;
+
+/// How many stored meshes a thread reads between two reports of progress.
+const MESHES_PER_THREAD: usize = 8;
 
 /// Runs `work` on the scene of each shape, on the pool and within the default memory budget. `keep`
 /// gets the results in batches, each with its place in `shapes`. Returns the shapes that could not be
@@ -34,9 +41,10 @@ pub fn with_scenes_on<T: Send>(
     mut keep: impl FnMut(Vec<(usize, T)>) -> Result<()>,
 ) -> Result<Vec<Skipped>> {
     let limits = (IndexOptions::default().memory, threads);
+    let mut skipped = with_added(threads, shapes, (stage, observer), &work, &mut keep)?;
     // Each shape that is still unread, with the first cause of that.
-    let mut unread: BTreeMap<usize, Option<String>> =
-        (0..shapes.len()).map(|it| (it, None)).collect();
+    let in_files = (0..shapes.len()).filter(|&it| shapes[it].stored_in.is_none());
+    let mut unread: BTreeMap<usize, Option<String>> = in_files.map(|it| (it, None)).collect();
     for copy in 0.. {
         let tried = unread.keys().filter_map(|&it| Some((&shapes[it].models.get(copy)?.path, it)));
         let job = Reread::new(shapes, tried.collect(), &work);
@@ -74,11 +82,50 @@ pub fn with_scenes_on<T: Send>(
             }
         }
     }
-    let skipped = |(place, cause): (usize, Option<String>)| Skipped {
+    let with_cause = |(place, cause): (usize, Option<String>)| Skipped {
         path: shapes[place].path().clone(),
         reason: cause.unwrap_or_default(),
     };
-    Ok(unread.into_iter().map(skipped).collect())
+    skipped.extend(unread.into_iter().map(with_cause));
+    Ok(skipped)
+}
+
+/// Like [`with_scenes_on`], for only those of `shapes` whose meshes a library stores.
+fn with_added<T: Send>(
+    threads: usize,
+    shapes: &[&Copies],
+    (stage, observer): (&'static str, Observer),
+    work: impl Fn(&Copies, Scene) -> Result<T, ReadError> + Sync,
+    mut keep: impl FnMut(Vec<(usize, T)>) -> Result<()>,
+) -> Result<Vec<Skipped>> {
+    let stored =
+        shapes.iter().enumerate().filter_map(|(at, it)| Some((at, it.stored_in.as_ref()?)));
+    let (stored, length) = (Vec::from_iter(stored), MESHES_PER_THREAD * threads);
+    let run = |&(place, store): &(usize, &Store)| {
+        let copies = shapes[place];
+        Ok((place, work(copies, read_added(store, &copies.models[0])?.scene)))
+    };
+    let (mut skipped, mut progress) = (Vec::new(), Progress::counting(stage, observer));
+    for (batch, done) in stored.chunks(length).zip((0..).step_by(length)) {
+        progress(done, stored.len())?;
+        let per_thread = if threads == 1 { length } else { 1 };
+        let mut results = Vec::new();
+        for outcome in
+            batch.par_iter().with_min_len(per_thread).map(run).collect::<Result<Vec<_>>>()?
+        {
+            match outcome {
+                (place, Ok(result)) => results.push((place, result)),
+                (place, Err(cause)) => {
+                    skipped.push(Skipped {
+                        path: shapes[place].path().clone(),
+                        reason: cause.to_string(),
+                    });
+                }
+            }
+        }
+        keep(results)?;
+    }
+    Ok(skipped)
 }
 
 /// Runs an extractor that is no descriptor on each shape that lacks its data, and returns those

@@ -139,7 +139,7 @@ pub(crate) fn in_quarantine(path: &Path) -> bool {
 fn places_named(tx: &Transaction, typed: &[PathBuf]) -> Result<Vec<ModelPath>> {
     if typed.is_empty() {
         let roots = Vec::from_iter(tx.roots()?.into_iter().map(|root| root.path));
-        return if roots.is_empty() { Err(Error::NoRoots) } else { Ok(roots) };
+        return if roots.is_empty() && !tx.has_meshes()? { Err(Error::NoRoots) } else { Ok(roots) };
     }
     let on_disk = |typed: &PathBuf| {
         let path = locate::absolute(typed)?;

@@ -53,6 +53,7 @@ impl Scanner<'_> {
         let recipe = self.store.read(recipe::current)?;
         let Writer { mut report, vanished, unreadable, .. } =
             self.read(&to_read, &recipe, rayon::current_num_threads(), observer)?;
+        self.refresh_meshes(&mut report, observer)?;
         report.unchanged += unchanged;
         report.kept += kept;
         unopened.extend(unreadable);
@@ -112,6 +113,12 @@ impl Scanner<'_> {
         Ok((roots, self.store.read(|tx| Changes::find(tx, places, survey, retry))?))
     }
 
+    pub(crate) fn intake<'a>(&'a self, recipe: &'a Recipe) -> Intake<'a> {
+        let descriptors = recipe.columns.iter().map(|(_, it)| it as &dyn Extractor);
+        let extractors = descriptors.chain(self.extractors.to_vec()).collect();
+        Intake::new(self.store, extractors, self.options.memory)
+    }
+
     fn read<'a>(
         &'a self,
         files: &[Found],
@@ -119,9 +126,7 @@ impl Scanner<'_> {
         threads: usize,
         observer: Observer,
     ) -> Result<Writer<'a>> {
-        let descriptors = recipe.columns.iter().map(|(_, it)| it as &dyn Extractor);
-        let extractors = descriptors.chain(self.extractors.to_vec()).collect();
-        let intake = Intake::new(self.store, extractors, self.options.memory);
+        let intake = self.intake(recipe);
         let mut writer = Writer::new(self.store, recipe);
         let commit = |outcomes| writer.commit(intake.take_finished(), outcomes);
         read_files(files, &intake, (self.options.memory, threads), ("Indexing", observer), commit)?;

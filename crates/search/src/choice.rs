@@ -1,7 +1,7 @@
 //! From the names of a method and of descriptors to the columns that are ranked by.
 
 use akin3d_describe::parse_set;
-use akin3d_model::columns::default_columns;
+use akin3d_model::columns::{default_columns, main_columns};
 use akin3d_model::{Error, Result, columns};
 use akin3d_rank::{Method, Ranker};
 use akin3d_store::{StoredColumn, Transaction};
@@ -12,7 +12,8 @@ use akin3d_vector::Metric;
 #[derive(Clone, Debug, serde::Deserialize)]
 pub struct RankOptions {
     /// The descriptors to combine, as a comma-separated list of sets and names, imported ones too.
-    /// Without it, the paper's methods use all that the library holds.
+    /// Without it, the paper's methods use all that the library computes or, failing those, all that
+    /// were imported.
     pub descriptors: Option<String>,
     /// How many of the nearest labelled models an impurity is taken over.
     pub k: usize,
@@ -72,14 +73,6 @@ impl<'a> Choice<'a> {
         Ok(Self { held, tx, options })
     }
 
-    /// Leaves out imported columns, which a mesh has no vectors for, unless the user named them.
-    pub fn prefer_computed(&mut self, method: &Method) {
-        let named = self.options.descriptors.is_some() || matches!(method, Method::Descriptor(_));
-        if !named && self.held.iter().any(StoredColumn::is_computed) {
-            self.held.retain(StoredColumn::is_computed);
-        }
-    }
-
     /// The names of the columns that `method` ranks by.
     pub fn columns_for(&self, method: &Method) -> Result<Vec<String>> {
         match (method, &self.options.descriptors) {
@@ -88,23 +81,33 @@ impl<'a> Choice<'a> {
                 _ => Err(self.no_such_method(name)),
             },
             (_, Some(list)) => self.named(list),
-            (Method::Default, None) => {
+            (Method::Default | Method::Fused, None) => {
                 Ok(default_columns(&self.held).into_iter().map(|column| column.name).collect())
             }
-            (_, None) => {
-                // An imported column that only some model files have would leave out all the rest,
-                // and blank embeddings would push theirs back.
-                let mut names = Vec::new();
-                for column in &self.held {
-                    let is_added = !column.is_computed() && self.held[0].is_computed()
-                        || columns::is_vision(column);
-                    if !is_added || self.tx.is_filled(column.id)? {
-                        names.push(column.name.clone());
-                    }
-                }
-                Ok(names)
+            // Blank embeddings would push their shapes back.
+            (_, None) => self.filled(main_columns(&self.held), columns::is_vision),
+        }
+    }
+
+    /// The imported columns that every shape has, in a library that also computes its own.
+    pub fn imported_beside_own(&self) -> Result<Vec<String>> {
+        let main = main_columns(&self.held);
+        self.filled(self.held.iter().filter(|it| !main.contains(it)).cloned().collect(), |_| true)
+    }
+
+    /// The names of `columns`, but for those that `may_have_gaps` and do.
+    fn filled(
+        &self,
+        columns: Vec<StoredColumn>,
+        may_have_gaps: fn(&StoredColumn) -> bool,
+    ) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for column in columns {
+            if !may_have_gaps(&column) || self.tx.is_filled(column.id)? {
+                names.push(column.name);
             }
         }
+        Ok(names)
     }
 
     /// The names in a set of descriptors, if the library holds them all.

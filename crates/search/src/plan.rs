@@ -31,10 +31,7 @@ impl<'a> Plan<'a> {
 
         let mut ranking = query.ranking.clone();
         ranking.descriptors = ranking.descriptors.or_else(|| examples[0].vector_names());
-        let mut choice = Choice::new(tx, &ranking)?;
-        if examples.iter().any(Located::is_mesh) {
-            choice.prefer_computed(&query.method);
-        }
+        let choice = Choice::new(tx, &ranking)?;
         let columns = columns::named(tx, &choice.columns_for(&query.method)?)?;
         let vectors = examples.iter().map(|it| it.vectors(tx, &columns)).collect::<Result<_>>()?;
         Ok(Self { query, examples, columns, vectors, matcher })
@@ -45,7 +42,7 @@ impl<'a> Plan<'a> {
         let Query { method, ranking, parts, .. } = self.query;
         let is_default =
             *method == Method::Default && ranking.descriptors.is_none() && ranking.norm.is_none();
-        is_default && !parts && self.examples.len() == 1
+        is_default && self.query.verify && !parts && self.examples.len() == 1
     }
 
     /// Whether `model` passes the filter's conditions on names, and is no example itself.

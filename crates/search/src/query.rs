@@ -32,6 +32,9 @@ pub struct Query {
     pub same_size: bool,
     /// Ranks each model by its most similar part too. Distances are then 1 less the similarity.
     pub parts: bool,
+    /// Whether the default method checks its closest hits on their geometry, and looks for shared
+    /// surface. Without that it ranks by the descriptors alone.
+    pub verify: bool,
     /// How many of the nearest models by each descriptor alone are wanted too.
     pub nearest_by_descriptor: usize,
 }
@@ -55,6 +58,7 @@ impl Default for Query {
             filter: Filter::default(),
             same_size: false,
             parts: false,
+            verify: true,
             nearest_by_descriptor: 0,
         }
     }

@@ -2,7 +2,6 @@
 
 use akin3d_index::{Candidates, Index, Probe, ShapeFilter};
 use akin3d_model::{Filter, Result, Summary};
-use akin3d_rank::Method;
 use akin3d_store::{Scope, ShapeId, Store, Transaction};
 
 use crate::hydrate::hydrate;
@@ -90,7 +89,7 @@ impl Searcher<'_> {
         also: &[ShapeId],
     ) -> Result<Candidates> {
         let Query { method, ranking, count, same_size, .. } = plan.query;
-        if *method != Method::Default || ranking.norm.is_some() || *same_size {
+        if !method.fuses() || ranking.norm.is_some() || *same_size {
             let collection = self.index.all(self.tx, &plan.columns, ranking.norm)?;
             return Ok(Candidates { collection, allowed: None });
         }

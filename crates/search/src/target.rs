@@ -12,7 +12,7 @@ use akin3d_formats::{Format, ModelFile, read_points};
 use akin3d_mesh::glam::DVec3;
 use akin3d_mesh::{Calipers, Mesh};
 use akin3d_model::{
-    Error, ReadError, ReadModel, Result, columns, locate, model_by_id, own_content, read_model,
+    Error, ReadError, ReadModel, Result, columns, locate, model_by_id, own_content, read_member,
 };
 use akin3d_store::{Fingerprints, Model, ModelId, Scope, ShapeId, StoredColumn, Transaction};
 
@@ -22,7 +22,8 @@ use crate::sizes;
 /// An example to search with.
 #[derive(Clone, Debug)]
 pub enum Target {
-    /// A model file, inside an archive or not, a point cloud, an image, or the id of an imported row.
+    /// A model file, inside an archive or not, a point cloud, an image, or the id of an added
+    /// mesh or an imported row.
     /// A member of the library is searched by its stored vectors unless its file has changed.
     Path(PathBuf),
     /// A member of the library, by its stored vectors.
@@ -182,9 +183,10 @@ impl<'a> Located<'a> {
     pub fn geometry(&self, tx: &Transaction) -> Result<Option<&Geometry<'a>>> {
         Ok(match (&self.source, &self.member) {
             (Source::Geometry(geometry), _) => Some(geometry),
-            (Source::Stored(shape), Some(Model { path, file: Some(_), .. })) => {
+            (Source::Stored(shape), Some(model)) if model.has_geometry() => {
                 let content = tx.shape(*shape)?.map(|it| it.content);
-                let read = || read_model(path).ok().filter(|it| Some(it.content) == content);
+                let read =
+                    || read_member(tx.store(), model).ok().filter(|it| Some(it.content) == content);
                 self.reread.get_or_init(|| Some(Geometry::of_scene(read()?.scene))).as_ref()
             }
             _ => None,

@@ -23,7 +23,8 @@ const JUDGING: Judging = Judging { version: VERSION, any_scale: false };
 
 /// Only a plain search by the default method is verified. The paper's methods stay as it defines them.
 pub(crate) fn applies(plan: &Plan) -> bool {
-    plan.examples.len() == 1 && plan.query.method == Method::Default && !plan.query.parts
+    let query = plan.query;
+    plan.examples.len() == 1 && query.method == Method::Default && query.verify && !query.parts
 }
 
 /// Gives a verdict to the hits that may be versions of the query. A file that is away gets none.

@@ -81,3 +81,7 @@ CREATE TABLE verdicts (
     relation BYTES NOT NULL,
     PRIMARY KEY (shape, other, any_scale)
 );
+
+-- The bytes of each model that was added without a file. Such a model has a format, which an
+-- imported row lacks.
+CREATE TABLE meshes (shape BIGINT PRIMARY KEY REFERENCES shapes ON DELETE CASCADE, data BYTES NOT NULL);

@@ -7,7 +7,7 @@ use crate::value::{OwnedValue, placeholders, values};
 use crate::{Error, Fault, IfMissing, Result, Store, Transaction, is_address};
 
 /// Each after those that it refers to. The journal is left out: it is for snapshots, which stay.
-const TABLES: [&str; 25] = [
+const TABLES: [&str; 26] = [
     "library",
     "settings",
     "roots",
@@ -18,6 +18,7 @@ const TABLES: [&str; 25] = [
     "skipped",
     "shapes",
     "loose_shapes",
+    "meshes",
     "models",
     "vector_columns",
     "vectors",
@@ -48,13 +49,7 @@ impl Store {
         finish: impl FnOnce(&Transaction) -> Result<(), E>,
     ) -> Result<(), E> {
         let fill = |location: &Path| {
-            let copy = Store::at(location, IfMissing::Create)?;
-            if !matches!(copy.read(|tx| tx.format_version())?, 0 | crate::FORMAT_VERSION) {
-                return Err(copy.error(Fault::NotEmpty).into());
-            }
-            copy.migrate(|tx| {
-                self.read(|source| tx.copy_from(source, progress)).and_then(|()| finish(tx))
-            })
+            self.copy_into(&Store::at(location, IfMissing::Create)?, progress, finish)
         };
         if is_address(location) || location.symlink_metadata().is_ok() {
             return fill(location);
@@ -72,6 +67,21 @@ impl Store {
             remove_database(location).map_err(refused)?;
         }
         Ok(written.persist_noclobber(location).map_err(|failure| refused(failure.error))?)
+    }
+
+    /// Like [`Store::copy_to`], into an open library that nobody else is using.
+    pub fn copy_into<E: From<Error>>(
+        &self,
+        copy: &Store,
+        progress: impl FnMut(u64) -> Result<(), E>,
+        finish: impl FnOnce(&Transaction) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if !matches!(copy.read(|tx| tx.format_version())?, 0 | crate::FORMAT_VERSION) {
+            return Err(copy.error(Fault::NotEmpty).into());
+        }
+        copy.migrate(|tx| {
+            self.read(|source| tx.copy_from(source, progress)).and_then(|()| finish(tx))
+        })
     }
 }
 

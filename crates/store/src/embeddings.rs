@@ -10,10 +10,10 @@ use crate::{ColumnId, Result, Scope, ShapeId, Transaction};
 const UNLINKED: &str = "embedded since rebuild";
 
 impl Transaction<'_> {
-    /// The shapes of `scope` that have a file but no vector in `column`.
+    /// The shapes of `scope` that have geometry but no vector in `column`.
     pub fn shapes_lacking_vector(&self, column: ColumnId, scope: Scope) -> Result<Vec<ShapeId>> {
         let sql = format!(
-            "SELECT DISTINCT shape FROM models WHERE {} AND file IS NOT NULL AND NOT EXISTS
+            "SELECT DISTINCT shape FROM models WHERE {} AND format <> '' AND NOT EXISTS
                  (SELECT 1 FROM vectors WHERE vectors.shape = models.shape AND column_id = $1)",
             self.among(scope, "shape")
         );

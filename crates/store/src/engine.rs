@@ -1,6 +1,7 @@
 //! All that a database has to provide.
 
 use std::path::PathBuf;
+use std::sync::{RwLockReadGuard, RwLockWriteGuard};
 
 use crate::Fault;
 use crate::value::{Fields, Value};
@@ -45,6 +46,15 @@ pub struct UpkeepLock {
     pub is_shared: bool,
 }
 
+/// Held for the length of a transaction.
+#[expect(dead_code, reason = "the guards act when they are dropped")]
+pub(crate) enum Turn<'a> {
+    /// The database keeps its transactions apart itself.
+    Any,
+    Reading(RwLockReadGuard<'a, ()>),
+    Writing(RwLockWriteGuard<'a, ()>),
+}
+
 /// A connection that takes no locks, and so serves for one transaction.
 pub(crate) struct ReadOnly {
     pub connection: Box<dyn Connection>,
@@ -57,6 +67,10 @@ pub(crate) trait Engine: Send + Sync {
     /// The name to show in messages.
     fn location(&self) -> String;
     fn connect(&self) -> Result<Box<dyn Connection>, Fault>;
+    /// Waits until a transaction may begin.
+    fn take_turn(&self, _: Access) -> Result<Turn<'_>, Fault> {
+        Ok(Turn::Any)
+    }
     /// For a library that cannot be opened as usual, a connection that writes nothing at all.
     fn connect_read_only(&self) -> Option<ReadOnly> {
         None
@@ -79,8 +93,8 @@ pub(crate) trait Engine: Send + Sync {
     fn confirm_identity(&self) -> Result<(), Fault> {
         Ok(())
     }
-    /// Where files that can be rebuilt from the records belong.
-    fn derived_folder(&self) -> PathBuf;
+    /// Where files that can be rebuilt from the records belong, if any are kept.
+    fn derived_folder(&self) -> Option<PathBuf>;
     /// Whether it is PostgreSQL.
     fn is_postgres(&self) -> bool;
 }

@@ -28,10 +28,10 @@ impl Transaction<'_> {
         if name == FINGERPRINT { self.note_fingerprint(shape) } else { Ok(()) }
     }
 
-    /// The shapes that have a file, but no data from this version of an extractor.
+    /// The shapes that have geometry, but no data from this version of an extractor.
     pub fn shapes_lacking_extract(&self, name: &str, version: u32) -> Result<Vec<ShapeId>> {
         self.all(
-            "SELECT DISTINCT shape FROM models WHERE file IS NOT NULL AND NOT EXISTS (SELECT 1
+            "SELECT DISTINCT shape FROM models WHERE format <> '' AND NOT EXISTS (SELECT 1
                  FROM extracts WHERE extracts.shape = models.shape AND extractor = $1 AND version = $2)",
             values![name, version],
             |mut row| row.next(),

@@ -15,7 +15,7 @@ pub struct Model {
     pub id: ModelId,
     /// Where it is.
     pub path: ModelPath,
-    /// The file or archive on disk; `None` for an imported row.
+    /// The file or archive on disk; `None` for an added mesh or an imported row.
     pub file: Option<FileId>,
     /// What it holds. Byte-identical models share a shape.
     pub shape: ShapeId,
@@ -23,6 +23,18 @@ pub struct Model {
     pub format: String,
     /// Its length, uncompressed and without side files.
     pub bytes: u64,
+}
+
+impl Model {
+    /// Whether it has triangles, in a file or in the library. An imported row has none.
+    pub fn has_geometry(&self) -> bool {
+        !self.format.is_empty()
+    }
+
+    /// Whether it was added as a mesh, which the library holds.
+    pub fn is_added(&self) -> bool {
+        self.has_geometry() && self.file.is_none()
+    }
 }
 
 /// A [`Model`] that has no key yet.
@@ -60,6 +72,15 @@ impl Transaction<'_> {
     /// Every model, in the order of their paths.
     pub fn models(&self) -> Result<Vec<Model>> {
         self.all(&format!("{SELECT_MODELS} ORDER BY path"), &[], model)
+    }
+
+    /// Every model in the order of the rows that arrays have: files by their paths, and then the
+    /// others as they were given.
+    pub fn rows(&self) -> Result<Vec<Model>> {
+        let mut models = self.all(SELECT_MODELS, &[], model)?;
+        let arrival = |model: &Model| model.file.is_none().then_some(model.id);
+        models.sort_unstable_by(|a, b| (arrival(a), &a.path).cmp(&(arrival(b), &b.path)));
+        Ok(models)
     }
 
     /// The model with this key.

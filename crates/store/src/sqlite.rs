@@ -76,6 +76,17 @@ pub(crate) fn remove_database(path: &Path) -> std::io::Result<()> {
     files.try_for_each(|file| if file.try_exists()? { fs::remove_file(file) } else { Ok(()) })
 }
 
+pub(crate) fn connect(path: &Path, flags: OpenFlags) -> Result<rusqlite::Connection, Fault> {
+    let connection = rusqlite::Connection::open_with_flags(path, flags)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    connection.set_prepared_statement_cache_capacity(128);
+    connection.execute_batch(
+        "PRAGMA foreign_keys = ON; PRAGMA cache_size = -32768;
+         PRAGMA journal_size_limit = 67108864; SELECT count(*) FROM sqlite_schema",
+    )?;
+    Ok(connection)
+}
+
 fn vacuum_into(source: &dyn Connection, path: &Path) -> Result<(), Fault> {
     let name = Value::Bytes(path.as_os_str().as_encoded_bytes());
     source.execute("VACUUM INTO CAST($1 AS TEXT)", &[name]).map(drop)
@@ -87,14 +98,8 @@ impl Engine for Sqlite {
     }
 
     fn connect(&self) -> Result<Box<dyn Connection>, Fault> {
-        let connection = rusqlite::Connection::open_with_flags(&self.path, self.flags)?;
+        let connection = connect(&self.path, self.flags)?;
         self.identity.set(get_file_id(&self.path)?).ok();
-        connection.busy_timeout(BUSY_TIMEOUT)?;
-        connection.set_prepared_statement_cache_capacity(128);
-        connection.execute_batch(
-            "PRAGMA foreign_keys = ON; PRAGMA cache_size = -32768;
-             PRAGMA journal_size_limit = 67108864; SELECT count(*) FROM sqlite_schema",
-        )?;
         Ok(Box::new(connection))
     }
 
@@ -160,8 +165,8 @@ impl Engine for Sqlite {
         if self.identity.get().is_none_or(is_same) { Ok(()) } else { Err(Fault::Replaced) }
     }
 
-    fn derived_folder(&self) -> PathBuf {
-        beside(self.named(), "-derived")
+    fn derived_folder(&self) -> Option<PathBuf> {
+        Some(beside(self.named(), "-derived"))
     }
 
     fn is_postgres(&self) -> bool {

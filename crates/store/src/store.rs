@@ -1,20 +1,23 @@
 //! An open library: its connections and their transactions.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::engine::{Access, Connection, Engine, IfMissing, Sharing, UpkeepLock};
+use crate::memory::Memory;
 use crate::postgres::{Postgres, address};
 use crate::sqlite::Sqlite;
-use crate::{Error, FORMAT_VERSION, Fault, Result, Transaction};
+use crate::{Error, FORMAT_VERSION, Fault, MEMORY, Result, Transaction};
 
 /// Each idle connection keeps a cache of pages, so a burst of readers must not leave many behind.
 const MAX_IDLE_CONNECTIONS: usize = 16;
 
-/// A library's records. Any number of threads may read while one writes.
+/// A library's records. Any number of threads may read while one writes. Clones share
+/// their connections.
+#[derive(Clone)]
 pub struct Store {
-    pub(crate) engine: Box<dyn Engine>,
-    idle: Mutex<Vec<Box<dyn Connection>>>,
+    pub(crate) engine: Arc<dyn Engine>,
+    idle: Arc<Mutex<Vec<Box<dyn Connection>>>>,
     /// Whether it is a temporary copy, whose changes would be lost.
     is_stand_in: bool,
 }
@@ -36,13 +39,25 @@ impl Store {
         Ok(store)
     }
 
+    /// A new, empty library that is gone with its last clone.
+    pub fn in_memory() -> Result<Self> {
+        let memory = Memory::new().map_err(|fault| Error { location: MEMORY.into(), fault })?;
+        let store = Self::on(Box::new(memory));
+        store.migrate(|_| Ok::<_, Error>(()))?;
+        Ok(store)
+    }
+
+    fn on(engine: Box<dyn Engine>) -> Self {
+        Self { engine: engine.into(), idle: Arc::default(), is_stand_in: false }
+    }
+
     /// An upgraded copy, for reading a library whose own upgrade failed for want of writing.
     fn stand_in(&self, cause: Error) -> Result<Self> {
         let Some(engine) = cause.fault.forbids_writing().then(|| self.engine.stand_in()).flatten()
         else {
             return Err(cause);
         };
-        let copy = Self { engine, idle: Mutex::default(), is_stand_in: false };
+        let copy = Self::on(engine);
         copy.upgrade()?;
         Ok(Self { is_stand_in: true, ..copy })
     }
@@ -63,7 +78,7 @@ impl Store {
                     .map_err(failure(location.display().to_string()))?,
             )
         };
-        Ok(Self { engine, idle: Mutex::default(), is_stand_in: false })
+        Ok(Self::on(engine))
     }
 
     /// Whether the records are in PostgreSQL. Only the search index needs to know.
@@ -77,7 +92,8 @@ impl Store {
     }
 
     /// The folder, which may not exist yet, for files that can be rebuilt from the records.
-    pub fn derived_folder(&self) -> PathBuf {
+    /// A library in memory has none.
+    pub fn derived_folder(&self) -> Option<PathBuf> {
         self.engine.derived_folder()
     }
 
@@ -116,6 +132,7 @@ impl Store {
         if access != Access::Read {
             self.refuse_in_stand_in()?;
         }
+        let _turn = self.engine.take_turn(access).map_err(|fault| self.error(fault))?;
         let connection = match self.begin(access) {
             Ok(connection) => connection,
             Err(fault) if access == Access::Read && fault.forbids_writing() => {
@@ -124,7 +141,7 @@ impl Store {
             Err(fault) => return Err(self.error(fault).into()),
         };
         // On a failure or a panic the connection is closed, which rolls the transaction back.
-        let transaction = Transaction::new(&*self.engine, &*connection);
+        let transaction = Transaction::new(self, &*connection);
         let outcome = work(&transaction)?;
         transaction.commit()?;
         if access != Access::Read {
@@ -144,7 +161,7 @@ impl Store {
         fault: Fault,
     ) -> Result<T, E> {
         let reader = self.engine.connect_read_only().ok_or_else(|| self.error(fault))?;
-        let outcome = work(&Transaction::new(&*self.engine, &*reader.connection));
+        let outcome = work(&Transaction::new(self, &*reader.connection));
         if (reader.is_unchanged)() { outcome } else { Err(self.error(Fault::Changed).into()) }
     }
 

@@ -2,21 +2,26 @@
 
 use std::cell::Cell;
 
-use crate::engine::{Connection, Engine};
+use crate::engine::Connection;
 use crate::value::{Fields, FromValue, Value};
-use crate::{Error, Fault, Result};
+use crate::{Error, Fault, Result, Store};
 
 /// One consistent view of a library, with every query as a method.
 pub struct Transaction<'a> {
-    engine: &'a dyn Engine,
+    store: &'a Store,
     connection: &'a dyn Connection,
     changed_shapes: Cell<bool>,
     changed_labels: Cell<bool>,
 }
 
 impl<'a> Transaction<'a> {
-    pub(crate) fn new(engine: &'a dyn Engine, connection: &'a dyn Connection) -> Self {
-        Self { engine, connection, changed_shapes: false.into(), changed_labels: false.into() }
+    pub(crate) fn new(store: &'a Store, connection: &'a dyn Connection) -> Self {
+        Self { store, connection, changed_shapes: false.into(), changed_labels: false.into() }
+    }
+
+    /// The library that this is a view of.
+    pub fn store(&self) -> &'a Store {
+        self.store
     }
 
     /// A number that grows with every commit that changes models, vectors or neighbours.
@@ -35,7 +40,7 @@ impl<'a> Transaction<'a> {
     }
 
     pub(crate) fn is_postgres(&self) -> bool {
-        self.engine.is_postgres()
+        self.store.is_postgres()
     }
 
     pub(crate) fn with_connection<T>(
@@ -46,7 +51,7 @@ impl<'a> Transaction<'a> {
     }
 
     pub(crate) fn error(&self, fault: Fault) -> Error {
-        Error { location: self.engine.location(), fault }
+        self.store.error(fault)
     }
 
     pub(crate) fn commit(self) -> Result<()> {

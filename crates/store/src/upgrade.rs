@@ -34,7 +34,7 @@ impl Store {
             connection.begin(Access::Write).map(|()| connection)
         };
         let connection = begin().map_err(|fault| self.error(fault))?;
-        let tx = Transaction::new(&*self.engine, &*connection);
+        let tx = Transaction::new(self, &*connection);
         // Another process may have migrated while this one waited to write.
         match tx.format_version()? {
             FORMAT_VERSION => {}

@@ -93,6 +93,21 @@ impl Transaction<'_> {
         Ok(())
     }
 
+    /// Takes a shape's vector out of a column that no neighbour list depends on.
+    pub fn remove_vector(&self, shape: ShapeId, column: ColumnId) -> Result<()> {
+        let sql = "DELETE FROM vectors WHERE shape = $1 AND column_id = $2";
+        self.change(sql, values![shape, column]).map(drop)
+    }
+
+    /// The shapes in use that have a vector in this column.
+    pub fn shapes_with_vector(&self, column: ColumnId) -> Result<Vec<ShapeId>> {
+        let sql = format!(
+            "SELECT id FROM shapes WHERE {IN_USE}
+             AND EXISTS (SELECT 1 FROM vectors WHERE shape = shapes.id AND column_id = $1)"
+        );
+        self.all(&sql, values![column], |mut row| row.next())
+    }
+
     /// A shape's vector in one column.
     pub fn vector(&self, shape: ShapeId, column: ColumnId) -> Result<Option<Vec<u8>>> {
         let sql = "SELECT vector FROM vectors WHERE shape = $1 AND column_id = $2";

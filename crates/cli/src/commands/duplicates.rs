@@ -2,7 +2,7 @@ use std::io;
 use std::path::PathBuf;
 
 use akin3d_library::wording::describe_relation;
-use akin3d_library::{DuplicateOptions, Duplicates, IfMissing, Library, Variant, Verdict};
+use akin3d_library::{DuplicateOptions, Duplicates, Variant, Verdict};
 use indicatif::HumanBytes;
 
 use super::exports::Files;
@@ -13,8 +13,8 @@ use crate::output::{self, Text, counted};
 /// List duplicates and variants, each checked on the geometry
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// List only what this library shares with another
-    #[arg(long, value_name = "OTHER_DB")]
+    /// List only what this library shares with another, or with a folder or archive
+    #[arg(long, value_name = "OTHER_DB|FOLDER")]
     against: Option<PathBuf>,
     /// List only these: identical, same, scaled, remeshed, mirrored, near, within, contains, revised
     #[arg(long, value_delimiter = ',', value_parser = verdict, value_name = "VERDICT,...")]
@@ -36,15 +36,16 @@ fn verdict(name: &str) -> Result<Verdict, &'static str> {
 
 pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let library = context.library()?;
-    let other =
-        arguments.against.map(|other| Library::open(&other, IfMissing::Fail)).transpose()?;
     let options = DuplicateOptions {
         verdicts: &arguments.verdict,
         folders: &arguments.folder,
-        against: other.as_ref(),
+        against: None,
         any_scale: arguments.any_scale,
     };
-    let found = arguments.files.of(|observer| library.duplicates(options, observer))?;
+    let found = arguments.files.of(|observer| match &arguments.against {
+        Some(other) => library.duplicates_against(other, options, observer),
+        None => library.duplicates(options, observer),
+    })?;
     if !context.json {
         output::note_skipped(&found.skipped);
     }
@@ -52,12 +53,18 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
 }
 
 fn show(out: &mut Text, found: &Duplicates) -> io::Result<()> {
+    let side = |is_other| found.side(is_other).map_or(String::new(), |it| format!("{it:5}  "));
+    if let Some(other) = &found.against {
+        out.line(format_args!("The other side is {other}"))?;
+        out.line("")?;
+    }
     for group in &found.groups {
         let (copies, waste) = (group.members.len(), HumanBytes(group.wasted_bytes));
         out.line(format_args!("{copies} copies, {waste} wasted"))?;
         for member in &group.members {
             out.line(format_args!(
-                "  {:9}  {}",
+                "  {}{:9}  {}",
+                side(member.other_library),
                 member.verdict.map_or("", Verdict::name),
                 member.path
             ))?;
@@ -70,8 +77,8 @@ fn show(out: &mut Text, found: &Duplicates) -> io::Result<()> {
     }
     for Variant { a, b, relation } in &found.variants {
         out.line(describe_relation(relation))?;
-        out.line(format_args!("  {a}"))?;
-        out.line(format_args!("  {b}"))?;
+        out.line(format_args!("  {}{a}", side(true)))?;
+        out.line(format_args!("  {}{b}", side(false)))?;
         out.line("")?;
     }
     out.line(format_args!(

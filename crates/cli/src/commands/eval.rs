@@ -3,7 +3,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use akin3d_library::{
-    EvalOptions, Evaluation, Method, Protocol, RetrievalMeasures, Sweep, evaluate_matrices,
+    EvalOptions, Evaluation, Matrix, Method, Protocol, RetrievalMeasures, Sweep, evaluate_matrices,
 };
 
 use super::ranking_options::{METHOD_HELP, Settings, note_left_out, note_problems};
@@ -96,7 +96,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
         protocol,
         methods: arguments.method,
         ranking: arguments.settings.into(),
-        matrices: arguments.matrix,
+        matrices: arguments.matrix.into_iter().map(Matrix::File).collect(),
         sweeps: arguments.sweep.into_iter().map(sweep).collect(),
         report: arguments.report,
         force: arguments.replacing.force,

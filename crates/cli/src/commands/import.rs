@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use akin3d_library::{IfMissing, Metric, NewColumn};
+use akin3d_library::{Existing, IfMissing, Metric, NewColumn};
 use serde_json::json;
 
 use super::ranking_options::note_problems;
@@ -18,15 +18,20 @@ pub struct Arguments {
     /// Each row's id, for files that hold none: lines of text, a CSV column headed id, or a .npy
     #[arg(long, value_name = "FILE")]
     ids: Option<PathBuf>,
-    /// The distance of columns that name none: l1, l2, linf, another lP, or cosine
-    #[arg(long, default_value = "l1")]
-    distance: Metric,
+    /// The distance of columns that name none: l1, l2, linf, another lP, or cosine [default: the
+    /// column's own, or l1]
+    #[arg(long)]
+    distance: Option<Metric>,
+    /// Replace the columns of these names, where the vectors would otherwise be appended
+    #[arg(long, conflicts_with = "remove")]
+    replace: bool,
     /// Remove the imported column of this name
     #[arg(long, value_name = "NAME", conflicts_with = "columns")]
     remove: Vec<String>,
 }
 
-pub fn run(Arguments { columns, ids, distance, remove }: Arguments, context: &Context) -> Outcome {
+pub fn run(arguments: Arguments, context: &Context) -> Outcome {
+    let Arguments { columns, ids, distance, replace, remove } = arguments;
     if !remove.is_empty() {
         let library = context.library()?;
         with_progress(|observer| library.remove_imported(&remove, observer))?;
@@ -35,11 +40,12 @@ pub fn run(Arguments { columns, ids, distance, remove }: Arguments, context: &Co
     }
     let read = |typed: &PathBuf| {
         let (name, metric, file) = parse_column(typed)?;
-        Ok(NewColumn::read(name, metric.unwrap_or(distance), file, ids.as_ref())?)
+        Ok(NewColumn::read(name, metric.or(distance), file, ids.as_ref())?)
     };
     let columns = columns.iter().map(read).collect::<Outcome<Vec<_>>>()?;
     let library = context.open(IfMissing::Create)?;
-    let imported = with_progress(|observer| library.import(&columns, observer))?;
+    let existing = if replace { Existing::Replace } else { Existing::Append };
+    let imported = with_progress(|observer| library.import(&columns, existing, observer))?;
     for column in &imported {
         note_problems(&column.skipped);
         if column.missing > 0 {

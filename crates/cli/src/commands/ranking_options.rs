@@ -7,8 +7,8 @@ use crate::output::{counted, note};
 /// How many unused lines of a file are named without `--json`.
 const MAX_NAMED: usize = 10;
 
-pub const METHOD_HELP: &str = "default, entropy-selection, entropy-combination, equal-weights or \
-    a descriptor's name; gini- or misclassification- may stand for entropy-";
+pub const METHOD_HELP: &str = "default, fused, entropy-selection, entropy-combination, \
+    equal-weights or a descriptor's name; gini- or misclassification- may stand for entropy-";
 
 #[derive(clap::Args)]
 pub struct Settings {

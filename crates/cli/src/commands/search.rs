@@ -87,6 +87,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
         filter: Filter { min_size, max_size, fits, folders: folder, formats: format, names: name },
         same_size,
         parts: arguments.parts,
+        verify: true,
         nearest_by_descriptor: if explain { EXPLAINED } else { 0 },
     };
     if is_listing && query.filter == Filter::default() {
@@ -121,9 +122,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
 }
 
 pub fn show_models(out: &mut Text, models: &[Found]) -> io::Result<()> {
-    let size = |Found { summary, .. }: &Found| {
-        summary.file().map_or(String::new(), |_| sides(summary.measures.extents))
-    };
+    let size = |Found { summary, .. }: &Found| summary.extents().map_or(String::new(), sides);
     let width = models.iter().map(|model| size(model).len()).fold("size (mm)".len(), usize::max);
     let Some(first) = models.first() else { return Ok(()) };
     let is_ranked = first.score.distance.is_finite();

@@ -7,6 +7,15 @@ pub const WIDTH: f64 = 880.0;
 const COLOURS: [&str; 7] =
     ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"];
 const DASHES: [&str; 3] = ["none", "7 3", "2 3"];
+/// Outlines about the origin: a circle, a square, two triangles and a diamond. Their number shares no
+/// factor with that of the colours, so a pair repeats only after 35 methods.
+const MARKERS: [&str; 5] = [
+    "M-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0",
+    "M-3-3h6v6h-6z",
+    "M0-4.5l4 7.5h-8z",
+    "M0 4.5l4-7.5h-8z",
+    "M0-4.5l4.5 4.5l-4.5 4.5l-4.5-4.5z",
+];
 const LINE_HEIGHT: f64 = 20.0;
 
 /// A mean with half the width of its confidence interval.
@@ -18,7 +27,17 @@ pub struct Estimate {
 
 pub struct Series {
     pub name: String,
+    /// Chooses its colour, dashes and marker.
+    pub look: usize,
     pub points: Vec<(f64, Estimate)>,
+}
+
+pub struct Bar {
+    pub name: String,
+    /// As a [`Series`] has it.
+    pub look: usize,
+    pub estimate: Estimate,
+    pub is_faint: bool,
 }
 
 pub struct Axis {
@@ -66,6 +85,15 @@ fn path(points: impl IntoIterator<Item = (f64, f64)>, style: &str) -> String {
     format!("<polyline points=\"{points}\" fill=\"none\" {style}/>\n")
 }
 
+fn colour(look: usize) -> &'static str {
+    COLOURS[look % COLOURS.len()]
+}
+
+fn marker((x, y): (f64, f64), look: usize) -> String {
+    let (outline, fill) = (MARKERS[look % MARKERS.len()], colour(look));
+    format!("<path transform=\"translate({x:.1} {y:.1})\" d=\"{outline}\" fill=\"{fill}\"/>\n")
+}
+
 const GRID: &str = "stroke=\"#e3e7ec\"";
 
 pub fn lines(across: &Axis, score: &'static str, series: &[Series]) -> String {
@@ -87,25 +115,27 @@ pub fn lines(across: &Axis, score: &'static str, series: &[Series]) -> String {
         body += &path([(x(tick), top), (x(tick), bottom)], GRID);
         body += &text(x(tick), bottom + 15.0, "middle", &tick.to_string());
     }
-    for (index, Series { name, points }) in series.iter().enumerate() {
-        let stroke = format!("stroke=\"{}\"", COLOURS[index % COLOURS.len()]);
-        let dashes = DASHES[index / COLOURS.len() % DASHES.len()];
+    for (index, &Series { ref name, look, ref points }) in series.iter().enumerate() {
+        let stroke = format!("stroke=\"{}\"", colour(look));
+        let dashes = DASHES[look / COLOURS.len() % DASHES.len()];
         let style = format!("{stroke} stroke-width=\"2\" stroke-dasharray=\"{dashes}\"");
         body += &path(points.iter().map(|&(at, it)| (x(at), y(it.mean))), &style);
         for &(at, Estimate { mean, margin }) in points.iter().filter(|(_, it)| it.margin > 0.0) {
             body += &path([(x(at), y(mean - margin)), (x(at), y(mean + margin))], &stroke);
         }
+        body.extend(points.iter().map(|&(at, it)| marker((x(at), y(it.mean)), look)));
         let key = top + LINE_HEIGHT * index as f64;
         body += &path([(right + 20.0, key), (right + 46.0, key)], &style);
+        body += &marker((right + 33.0, key), look);
         body += &text(right + 52.0, key, "start", name);
     }
     svg((bottom + 50.0).max(top + LINE_HEIGHT * series.len() as f64), &body)
 }
 
-/// Each bar has a name, an R-precision, and whether it stands out.
-pub fn bars(bars: &[(String, Estimate, bool)]) -> String {
+/// A chart of R-precisions.
+pub fn bars(bars: &[Bar]) -> String {
     let (left, right, pitch) = (260.0, WIDTH - 60.0, 26.0);
-    let high = bars.iter().map(|(_, it, _)| it.mean + it.margin).fold(0.0, f64::max);
+    let high = bars.iter().map(|it| it.estimate.mean + it.estimate.margin).fold(0.0, f64::max);
     let across = Axis::spanning("R-precision", 0.0, high);
     let x = |value| left + across.share(value) * (right - left);
     let bottom = pitch * bars.len() as f64 + 4.0;
@@ -115,11 +145,13 @@ pub fn bars(bars: &[(String, Estimate, bool)]) -> String {
         body += &path([(x(tick), 0.0), (x(tick), bottom)], GRID);
         body += &text(x(tick), bottom + 13.0, "middle", &tick.to_string());
     }
-    for (index, (name, Estimate { mean, margin }, stands_out)) in bars.iter().enumerate() {
+    for (index, Bar { name, look, estimate: Estimate { mean, margin }, is_faint }) in
+        bars.iter().enumerate()
+    {
         let y = pitch * (index as f64 + 0.5);
-        let colour = if *stands_out { COLOURS[0] } else { "#a9b8c8" };
-        body +=
-            &path([(left, y), (x(*mean), y)], &format!("stroke=\"{colour}\" stroke-width=\"18\""));
+        let (colour, opacity) = (colour(*look), if *is_faint { 0.45 } else { 1.0 });
+        let style = format!("stroke=\"{colour}\" stroke-width=\"18\" opacity=\"{opacity}\"");
+        body += &path([(left, y), (x(*mean), y)], &style);
         body += &path([(x(mean - margin), y), (x(mean + margin), y)], "stroke=\"#1c2430\"");
         body += &text(left - 8.0, y, "end", name);
         body += &text(x(mean + margin) + 6.0, y, "start", &format!("{mean:.3}"));

@@ -8,6 +8,8 @@ pub struct Report<'a> {
     pub summary: String,
     /// What was searched.
     pub benchmark: Benchmark<'a>,
+    /// For each of its columns, whether another program computed it.
+    pub imported: Vec<bool>,
     /// The protocol that was followed.
     pub protocol: &'a Protocol,
     /// The methods that were compared.

@@ -6,6 +6,7 @@ mod figures;
 mod input;
 mod page;
 mod rankings;
+mod settings;
 
 use akin3d_exchange::TableWriter;
 use exhibit::Exhibit;
@@ -32,7 +33,7 @@ impl Report<'_> {
             Some(self.by_class()),
         ];
         let exhibits: Vec<Exhibit> = exhibits.into_iter().flatten().collect();
-        let mut files = vec![(PAGE.to_owned(), page::page(&self.summary, &exhibits).into_bytes())];
+        let mut files = vec![(PAGE.to_owned(), page::page(&self.header(), &exhibits).into_bytes())];
         for Exhibit { file, svg, table, .. } in exhibits {
             files.extend(svg.map(|svg| (format!("{file}.svg"), svg.into_bytes())));
             files.push((

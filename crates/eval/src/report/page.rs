@@ -23,9 +23,10 @@ th:first-child, td:first-child { text-align: left }
 <h1>akin3d evaluation</h1>
 "#;
 
-pub fn page(summary: &str, exhibits: &[Exhibit]) -> String {
+pub fn page(header: &[String], exhibits: &[Exhibit]) -> String {
     let sections: String = exhibits.iter().map(section).collect();
-    format!("{HEAD}<p>{}</p>\n{sections}</html>\n", escaped(summary))
+    let header: String = header.iter().map(|it| format!("<p>{}</p>\n", escaped(it))).collect();
+    format!("{HEAD}{header}{sections}</html>\n")
 }
 
 fn section(Exhibit { file, title, caption, svg, table }: &Exhibit) -> String {

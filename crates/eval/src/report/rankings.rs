@@ -17,6 +17,10 @@ use crate::{Benchmark, Contender, distances_by_row};
 const SHOWN_RESULTS: usize = 8;
 /// The tier image has a pixel for each pair of at most this many items.
 const MAX_TIER_ITEMS: usize = 1000;
+/// The room for class names beside it.
+const NAMES_WIDTH: f64 = 130.0;
+const NAME_HEIGHT: f64 = 9.0;
+const MAX_NAME_LETTERS: usize = 24;
 /// The background, the lines between classes, and the three tiers.
 const PALETTE: [[u8; 3]; 5] = [[255; 3], [232, 235, 240], [0, 0, 0], [213, 60, 0], [86, 160, 233]];
 const TIERS: [&str; 3] = ["nearest neighbour", "first tier", "second tier"];
@@ -143,32 +147,64 @@ impl Report<'_> {
             }
             let sampled =
                 if step > 1 { format!(" One item in {step} is shown.") } else { String::new() };
-            let image = image((0.0, 0.0), WIDTH, &png(side, &pixels).ok()?);
+            let image = image((NAMES_WIDTH, 0.0), WIDTH - NAMES_WIDTH, &png(side, &pixels).ok()?);
+            let classes = Vec::from_iter(shown.iter().filter_map(|it| benchmark.class(it.0)));
+            let names = self.class_names(&classes);
             Some(Exhibit {
                 file: "tiers",
                 title: "Tier image",
                 caption: format!(
                     "Method: {}. Each row is a query and each column a result, class by class: black is \
                      the nearest, red the first tier and blue the second. A perfect ranking has \
-                     only red squares on the diagonal.{sampled}",
+                     only red squares on the diagonal. Point at a row for its class.{sampled}",
                     best.name
                 ),
                 svg: Some(svg(
-                    WIDTH,
-                    &format!("<g style=\"image-rendering:pixelated\">{image}</g>"),
+                    WIDTH - NAMES_WIDTH,
+                    &format!("<g style=\"image-rendering:pixelated\">{image}</g>\n{names}"),
                 )),
                 table,
             })
         })
     }
+
+    /// Names each class beside its rows, the largest first and as far as there is room.
+    fn class_names(&self, rows: &[Class]) -> String {
+        let (height, mut top) = (WIDTH - NAMES_WIDTH, 0.0);
+        let band = |members: &[Class]| {
+            let length = height * members.len() as f64 / rows.len() as f64;
+            top += length;
+            (top - length, length, &self.classes[members[0] as usize])
+        };
+        let mut bands = Vec::from_iter(rows.chunk_by(|a, b| a == b).map(band));
+        bands.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let (mut body, mut taken) = (String::new(), Vec::<f64>::new());
+        for (top, length, name) in bands {
+            let middle = (top + length / 2.0).clamp(NAME_HEIGHT / 2.0, height - NAME_HEIGHT / 2.0);
+            if taken.iter().all(|other| (other - middle).abs() >= NAME_HEIGHT) {
+                taken.push(middle);
+                let own = name.rsplit('/').next().unwrap_or(name);
+                body += &text(NAMES_WIDTH - 6.0, middle, "end", &ending(own, MAX_NAME_LETTERS));
+            }
+            body += &format!(
+                "<rect y=\"{top:.1}\" width=\"{WIDTH}\" height=\"{length:.1}\" fill-opacity=\"0\">\
+                 <title>{}</title></rect>\n",
+                escaped(name)
+            );
+        }
+        format!("<g font-size=\"9\">{body}</g>")
+    }
+}
+
+fn ending(name: &str, letters: usize) -> String {
+    name.chars().skip(name.chars().count().saturating_sub(letters)).collect()
 }
 
 /// A framed picture, or the end of the name where there is none.
 fn tile((x, y): (f64, f64), side: f64, frame: &str, name: &str, picture: Option<&[u8]>) -> String {
-    let ending: String = name.chars().skip(name.chars().count().saturating_sub(11)).collect();
     let content = match picture {
         Some(png) => image((x, y), side, png),
-        None => text(x + side / 2.0, y + side / 2.0, "middle", &ending),
+        None => text(x + side / 2.0, y + side / 2.0, "middle", &ending(name, 11)),
     };
     format!(
         "<g><title>{}</title><rect x=\"{x:.1}\" y=\"{y}\" width=\"{side:.1}\" height=\"{side:.1}\" \

@@ -1,7 +1,7 @@
 //! Finding duplicates: signatures propose pairs, and each pair is checked on the geometry.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use akin3d_align::{
     CompareOptions, Signature, VERSION, Verdict, link, link_across, link_candidates,
@@ -9,7 +9,7 @@ use akin3d_align::{
 use akin3d_index::Pairs;
 use akin3d_model::{Copies, Extractor, Filter, Observer, Result};
 use akin3d_scan::backfill;
-use akin3d_store::{ShapeId, Skipped, Transaction};
+use akin3d_store::{ModelPath, ShapeId, Skipped, Transaction};
 
 use crate::duplicates::candidates::{fingerprints, likely_pairs};
 use crate::duplicates::entry::{Entry, Signatures};
@@ -35,6 +35,16 @@ pub struct DuplicateOptions<'a> {
 impl Library {
     /// Finds duplicates and variants. Verdicts are remembered, also when the call is cancelled.
     pub fn duplicates(&self, options: DuplicateOptions, observer: Observer) -> Result<Duplicates> {
+        self.find_duplicates(options, None, observer)
+    }
+
+    /// With `border`, the other side is only what lies in that folder, and this side all the rest.
+    pub(super) fn find_duplicates(
+        &self,
+        options: DuplicateOptions,
+        border: Option<&Path>,
+        observer: Observer,
+    ) -> Result<Duplicates> {
         let wants = |verdict| options.verdicts.is_empty() || options.verdicts.contains(&verdict);
         let loosest = options.verdicts.iter().copied().max().unwrap_or(Verdict::Revised);
         let (mut entries, mut skipped) = (Vec::new(), Vec::new());
@@ -46,6 +56,13 @@ impl Library {
                 library.entries(is_other, &folders, loosest > Verdict::Identical, observer)?;
             entries.extend(found.0);
             skipped.extend(found.1);
+        }
+        if let Some(border) = border {
+            let inside = Filter { folders: vec![border.into()], ..Filter::default() }.matcher()?;
+            entries.retain_mut(|Entry { copies, is_other, .. }| {
+                copies.models.retain(|it| inside.allows_name(&it.path, &it.format) == *is_other);
+                !copies.models.is_empty()
+            });
         }
         // The numbers of the shapes that have signatures are then their places in both lists.
         entries.sort_by_key(|entry| entry.signature.is_none());
@@ -89,6 +106,10 @@ impl Library {
         }
         let variants =
             links.iter().filter(|link| !link.verdict.is_duplicate() && wants(link.verdict));
+        let variants = variants.filter(|link| {
+            options.against.is_none()
+                || entries[link.earlier].is_other != entries[link.later].is_other
+        });
         let mut variants: Vec<Variant> =
             variants.filter_map(|link| checker.variant(link)).collect();
         variants.sort_by(|x, y| {
@@ -96,7 +117,16 @@ impl Library {
         });
         skipped.append(&mut checker.skipped);
         let wasted_bytes = groups.iter().map(|group| group.wasted_bytes).sum();
-        Ok(Duplicates { groups, variants, wasted_bytes, checked: checker.checked, skipped })
+        let folder = border.map(|folder| ModelPath::from(folder).to_string());
+        let against = folder.or(options.against.map(Library::location));
+        Ok(Duplicates {
+            groups,
+            variants,
+            wasted_bytes,
+            checked: checker.checked,
+            skipped,
+            against,
+        })
     }
 
     /// The shapes that have a model in `folders`, or anywhere if there are none.

@@ -17,6 +17,16 @@ pub struct Duplicates {
     pub checked: u64,
     /// Models that could not be checked.
     pub skipped: Vec<Skipped>,
+    /// The other library or folder, if only what the two sides share is listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<String>,
+}
+
+impl Duplicates {
+    /// What to call one of the two sides, if there are two.
+    pub fn side(&self, is_other: bool) -> Option<&'static str> {
+        self.against.as_ref().map(|_| if is_other { "other" } else { "own" })
+    }
 }
 
 /// One shape at one size.
@@ -39,14 +49,14 @@ pub struct Member {
     pub verdict: Option<Verdict>,
     /// Its length.
     pub bytes: u64,
-    /// Whether it is of the other library.
+    /// Whether it is of the other library or folder.
     pub other_library: bool,
 }
 
 /// Two groups or lone models that are related, but are no duplicates.
 #[derive(Clone, Debug, Serialize)]
 pub struct Variant {
-    /// The first; of the other library, if there is one.
+    /// The first; of the other library or folder, if there is one.
     pub a: ModelPath,
     /// The second.
     pub b: ModelPath,

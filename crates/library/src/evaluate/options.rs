@@ -1,9 +1,11 @@
 //! What to evaluate, and how.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use akin3d_eval::{Benchmark, Contender, Outcome, Study};
-use akin3d_model::{Error, Observer, Progress, Result};
+use akin3d_exchange::matrix;
+use akin3d_model::{Error, Observer, Progress, Result, read_file};
 use akin3d_rank::Method;
 use akin3d_search::RankOptions;
 use akin3d_vector::Column;
@@ -31,6 +33,45 @@ pub enum Protocol {
     },
 }
 
+/// Another tool's distances, with a line for each query.
+#[derive(Clone, Debug)]
+pub enum Matrix {
+    /// A file, whose rows are in the order in which the labels list their models.
+    File(PathBuf),
+    /// Numbers, whose rows are the library's or, without one, the labels'.
+    Given {
+        /// What to call it among the methods.
+        name: String,
+        /// Line by line.
+        distances: Vec<f32>,
+    },
+}
+
+impl Matrix {
+    pub(super) fn name(&self) -> String {
+        match self {
+            Self::File(path) => path.display().to_string(),
+            Self::Given { name, .. } => name.clone(),
+        }
+    }
+
+    /// Its distances, if they are of this many rows.
+    pub(super) fn read(&self, rows: usize) -> Result<Cow<'_, [f32]>> {
+        let refuse =
+            |cause| Err(Error::BadOption(format!("the matrix \"{}\" {cause}", self.name())));
+        match self {
+            Self::File(path) => Ok(read_file(path, |bytes| matrix::read(bytes, rows))?.into()),
+            Self::Given { distances, .. } if distances.len() != rows * rows => {
+                refuse(format!("must be {rows} × {rows}, with a row for each model"))
+            }
+            Self::Given { distances, .. } => match distances.iter().position(|it| it.is_nan()) {
+                Some(at) => refuse(format!("has NaN at [{}, {}]", at / rows, at % rows)),
+                None => Ok(distances.into()),
+            },
+        }
+    }
+}
+
 /// What to evaluate.
 #[derive(Clone, Debug)]
 pub struct EvalOptions {
@@ -46,8 +87,8 @@ pub struct EvalOptions {
     pub methods: Vec<Method>,
     /// Their settings.
     pub ranking: RankOptions,
-    /// Another tool's distance matrices, with rows in the order in which `labels` lists its models.
-    pub matrices: Vec<PathBuf>,
+    /// Other tools' distances.
+    pub matrices: Vec<Matrix>,
     /// Further experiments.
     pub sweeps: Vec<Sweep>,
     /// The folder for a report, which makes the experiments that its figures need.

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use akin3d_eval::{Benchmark, Contender, PAGE, Report, Study};
 use akin3d_files::{Earlier, Outputs};
-use akin3d_model::{Error, Result, read_model};
-use akin3d_store::ModelPath;
+use akin3d_model::{Error, Result, read_member};
+use akin3d_store::{ModelPath, Store};
 
 use crate::evaluate::options::{EvalOptions, Protocol};
 use crate::evaluate::subjects::{Evaluation, Subjects};
@@ -15,6 +15,7 @@ const PICTURE_SIDE: usize = 160;
 
 /// Writes the report into `folder`, which exists, and returns the path of its page.
 pub(super) fn write(
+    store: &Store,
     folder: &Path,
     options: &EvalOptions,
     subjects: &Subjects,
@@ -22,10 +23,10 @@ pub(super) fn write(
     contenders: &Study<Contender>,
     evaluation: &Evaluation,
 ) -> Result<ModelPath> {
-    let Subjects { models, classes, truth, protocol, .. } = subjects;
+    let Subjects { collection, models, classes, truth, protocol, .. } = subjects;
     // A model that cannot be read now, or was only imported, is shown by its name.
     let picture = |item: usize| {
-        let model = models[item].file.and_then(|_| read_model(&models[item].path).ok())?;
+        let model = read_member(store, &models[item]).ok()?;
         Some(
             akin3d_describe::picture(
                 &akin3d_litter::object(&model.scene.into_mesh()),
@@ -47,6 +48,7 @@ pub(super) fn write(
     };
     let report = Report {
         summary: summary(options, evaluation),
+        imported: collection.descriptors.iter().map(Option::is_none).collect(),
         benchmark,
         protocol,
         contenders,
@@ -79,6 +81,5 @@ fn summary(
             selection, combination and figure 2 need: use --protocol half-split for those"
             .into(),
     };
-    let norm = options.ranking.norm.map_or(String::new(), |p| format!(" The norm is L{p}."));
-    format!("{models} models, {labelled} of them in {classes} classes. {protocol}.{norm}")
+    format!("{models} models, {labelled} of them in {classes} classes. {protocol}.")
 }

@@ -1,15 +1,12 @@
 //! Running an evaluation.
 
-use std::path::PathBuf;
-
 use akin3d_eval::{Benchmark, Contender, Study};
-use akin3d_exchange::matrix;
 use akin3d_files::{Earlier, Outputs};
-use akin3d_model::{Error, Observer, Result, columns, read_file};
+use akin3d_model::{Error, Observer, Result, columns};
 use akin3d_rank::{Impurity, Method, Training};
 use akin3d_search::Choice;
 
-use crate::evaluate::options::{Entry, EvalOptions, Sweep};
+use crate::evaluate::options::{Entry, EvalOptions, Matrix, Sweep};
 use crate::evaluate::subjects::{Evaluation, Subjects, items};
 use crate::evaluate::{report, sweeps};
 use crate::library::Library;
@@ -24,17 +21,27 @@ impl Library {
             let used = entries.iter().chain(points.all()).flat_map(|entry| &entry.columns);
             let stored = columns::named(tx, &choice.in_order(used.cloned().collect()))?;
             let collection = self.index.all(tx, &stored, options.ranking.norm)?;
-            Ok((entries, points, Subjects::gather(tx, collection, options)?))
+            Ok((entries, points, Subjects::gather(tx, collection, self.rows(tx)?, options)?))
         })?;
         let Subjects { collection, items, classes, truth, protocol, .. } = &subjects;
         let columns = &collection.columns;
-        let matrices = options.matrices.iter().map(|path| subjects.matrix(path));
+        let matrices = options.matrices.iter().map(|matrix| subjects.matrix(matrix));
         let matrices = matrices.collect::<Result<Vec<_>>>()?;
 
         let mut study = points.study(&options.ranking, columns);
         let named = |entry: &Entry| (entry.name(), entry.contender(&options.ranking, columns));
         study.methods = entries.iter().map(named).collect();
         study.methods.extend(matrix_contenders(&options.matrices, &matrices));
+        if let Some(taken) = options
+            .matrices
+            .iter()
+            .map(Matrix::name)
+            .find(|name| entries.iter().any(|it| it.name() == *name))
+        {
+            return Err(Error::BadOption(format!(
+                "the matrix \"{taken}\" has a method's name; give it another"
+            )));
+        }
         let graph = |(_, contender): &(_, Contender)| match contender {
             Contender::Ranker(ranker) => collection.graph_for(ranker),
             _ => None,
@@ -51,13 +58,23 @@ impl Library {
 
         let mut outcomes = options.run(&study, &benchmark, protocol, observer)?;
         if options.sweeps.contains(&Sweep::Size) {
-            outcomes.by_size = sweeps::by_size(options, &entries, &subjects, observer)?;
+            outcomes.by_size =
+                sweeps::by_size(&self.store, options, &entries, &subjects, observer)?;
         }
         let mut evaluation = Evaluation::new(outcomes, items, classes);
         evaluation.skipped = truth.problems.clone();
         evaluation.left_out = collection.left_out;
+        evaluation.items = subjects.items_by_row();
         if let Some(folder) = &options.report {
-            let page = report::write(folder, options, &subjects, benchmark, &study, &evaluation)?;
+            let page = report::write(
+                &self.store,
+                folder,
+                options,
+                &subjects,
+                benchmark,
+                &study,
+                &evaluation,
+            )?;
             evaluation.report = Some(page);
         }
         Ok(evaluation)
@@ -70,8 +87,8 @@ pub fn evaluate_matrices(options: &EvalOptions, observer: Observer) -> Result<Ev
     let labelled = labels.iter().enumerate().filter(|(_, label)| !label.class.is_empty());
     let truth = labelled.map(|(place, label)| (place, label.class.clone())).collect();
     let (items, classes) = items(0..labels.len() as u32, &truth, options.largest_classes);
-    let read = |path: &PathBuf| read_file(path, |bytes| matrix::read(bytes, labels.len()));
-    let matrices = options.matrices.iter().map(read).collect::<Result<Vec<_>>>()?;
+    let matrices = options.matrices.iter().map(|matrix| matrix.read(labels.len()));
+    let matrices = matrices.collect::<Result<Vec<_>>>()?;
     let methods = matrix_contenders(&options.matrices, &matrices).collect();
     let benchmark = Benchmark { collection: akin3d_rank::Collection::new(&[]), items: &items };
     let protocol =
@@ -82,11 +99,11 @@ pub fn evaluate_matrices(options: &EvalOptions, observer: Observer) -> Result<Ev
 }
 
 fn matrix_contenders<'a>(
-    paths: &[PathBuf],
-    matrices: &'a [Vec<f32>],
+    sources: &[Matrix],
+    matrices: &'a [impl AsRef<[f32]>],
 ) -> impl Iterator<Item = (String, Contender<'a>)> {
-    let names = paths.iter().map(|path| path.display().to_string());
-    names.zip(matrices.iter().map(|matrix| Contender::Matrix(matrix)))
+    let names = sources.iter().map(Matrix::name);
+    names.zip(matrices.iter().map(|matrix| Contender::Matrix(matrix.as_ref())))
 }
 
 /// The methods that were asked for, or the usual ones, and what must be shown beside them.
@@ -113,7 +130,10 @@ fn entries(options: &EvalOptions, choice: &Choice) -> Result<Vec<Entry>> {
     for method in methods.into_iter().chain(compared.then_some(Method::EqualWeights)) {
         add(Some(method))?;
     }
-    let singles = if compared { add(None)? } else { Vec::new() };
+    let mut singles = if compared { add(None)? } else { Vec::new() };
+    if options.ranking.descriptors.is_none() {
+        singles.extend(choice.imported_beside_own()?);
+    }
     for name in singles.into_iter().filter(|_| usual) {
         add(Some(Method::Descriptor(name)))?;
     }

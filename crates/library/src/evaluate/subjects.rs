@@ -2,20 +2,20 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::sync::Arc;
 
-use akin3d_eval::{Item, Outcome, Study};
-use akin3d_exchange::{Problem, matrix};
+use akin3d_eval::{Item, Measures, Outcome, Study};
+use akin3d_exchange::Problem;
 use akin3d_index::Collection;
-use akin3d_model::{Error, Result, read_file};
+use akin3d_model::{Error, Result};
 use akin3d_rank::{Class, Training};
 use akin3d_store::{Model, ModelPath, Transaction};
 use serde::Serialize;
 
-use crate::evaluate::options::{EvalOptions, Protocol};
-use crate::exchange::export::models_with_rows;
+use crate::evaluate::options::{EvalOptions, Matrix, Protocol};
+use crate::exchange::export::with_rows;
 use crate::labels::source::Matched;
+use crate::rows::Rows;
 
 /// How the methods did.
 #[derive(Debug, Serialize)]
@@ -36,6 +36,9 @@ pub struct Evaluation {
     /// The report's page, if one was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<ModelPath>,
+    /// For each of the library's rows, or of the labels where there is none, its place among the items.
+    #[serde(skip)]
+    pub(super) items: Vec<Option<usize>>,
 }
 
 impl Evaluation {
@@ -48,7 +51,13 @@ impl Evaluation {
             skipped: Vec::new(),
             left_out: 0,
             report: None,
+            items: (0..items.len()).map(Some).collect(),
         }
+    }
+
+    /// Each row's scores as a query in one of the outcomes, if it was one.
+    pub fn by_row(&self, outcome: &Outcome) -> Vec<Option<Measures>> {
+        self.items.iter().map(|&item| outcome.by_query.get(&(item? as u32)).copied()).collect()
     }
 }
 
@@ -59,6 +68,8 @@ pub(super) struct Subjects {
     pub models: Vec<Model>,
     /// One for each model.
     pub items: Vec<Item>,
+    /// The library's rows.
+    pub rows: Arc<Rows>,
     pub classes: ClassNames,
     pub truth: Matched,
     pub protocol: akin3d_eval::Protocol,
@@ -97,11 +108,12 @@ impl Subjects {
     pub fn gather(
         tx: &Transaction,
         collection: Arc<Collection>,
+        rows: Arc<Rows>,
         options: &EvalOptions,
     ) -> Result<Self> {
-        let (models, rows) = models_with_rows(tx, &collection)?;
+        let (models, shapes) = with_rows(tx.models()?, &collection);
         let mut truth = options.labels.matched(options.level, tx, &models)?;
-        let (items, classes) = items(rows.into_iter(), &truth.classes, options.largest_classes);
+        let (items, classes) = items(shapes.into_iter(), &truth.classes, options.largest_classes);
         let mut training = Training::default();
         if let Protocol::LeaveOneOut { train: Some(source) } = &options.protocol {
             let taught = source.matched(options.level, tx, &models)?;
@@ -113,15 +125,27 @@ impl Subjects {
             truth.problems.extend(taught.problems.into_iter().filter(|it| !known.contains(it)));
         }
         let protocol = options.halves()?.unwrap_or(akin3d_eval::Protocol::LeaveOneOut(training));
-        Ok(Self { collection, models, items, classes, truth, protocol })
+        Ok(Self { collection, models, items, rows, classes, truth, protocol })
     }
 
-    /// The matrix at `path`, with a row for each model in place of one for each label.
-    pub fn matrix(&self, path: &Path) -> Result<Vec<f32>> {
-        let listed = self.truth.places.len();
-        let given = read_file(path, |bytes| matrix::read(bytes, listed))?;
+    /// For each of the library's rows, its place among the items.
+    pub fn items_by_row(&self) -> Vec<Option<usize>> {
+        let mut items = vec![None; self.rows.shapes.len()];
+        for (item, model) in self.models.iter().enumerate() {
+            self.rows.of(model.id).into_iter().for_each(|row| items[row] = Some(item));
+        }
+        items
+    }
+
+    /// The distances of `matrix`, with a row for each item.
+    pub fn matrix(&self, matrix: &Matrix) -> Result<Vec<f32>> {
+        let places = match matrix {
+            Matrix::File(_) => self.truth.places.clone(),
+            Matrix::Given { .. } => self.items_by_row(),
+        };
+        let (listed, given) = (places.len(), matrix.read(places.len())?);
         let mut lines = vec![None; self.models.len()];
-        for (line, model) in self.truth.places.iter().enumerate() {
+        for (line, model) in places.iter().enumerate() {
             model.iter().for_each(|&model| lines[model] = Some(line));
         }
         let line = |(line, model): (Option<usize>, &Model)| {

@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 
 use akin3d_describe::{Descriptor, parse_set};
 use akin3d_eval::{Benchmark, Contender, Outcome, Point, Study};
-use akin3d_model::{Error, Observer, Progress, Result, read_model};
+use akin3d_model::{Error, Observer, Progress, Result, read_member};
 use akin3d_rank::{Impurity, Method};
 use akin3d_search::{Choice, RankOptions};
-use akin3d_store::ModelPath;
+use akin3d_store::{Model, Store};
 use akin3d_vector::Column;
 use rayon::prelude::*;
 
@@ -84,6 +84,7 @@ impl Entries {
 
 /// Each descriptor that the methods use and whose size can vary, at each size and at its own.
 pub(super) fn by_size(
+    store: &Store,
     options: &EvalOptions,
     methods: &[Entry],
     subjects: &Subjects,
@@ -101,12 +102,12 @@ pub(super) fn by_size(
             "none of these descriptors has a size to sweep; index with --descriptors paper";
         return Err(Error::BadOption(advice.into()));
     }
-    let mut paths = vec![None; collection.rows()];
+    let mut models = vec![None; collection.rows()];
     for (model, item) in subjects.models.iter().zip(&subjects.items) {
-        paths[item.row as usize] = Some(&model.path);
+        models[item.row as usize] = Some(model);
     }
-    let paths: Vec<_> = paths.into_iter().flatten().collect();
-    let (mut points, total) = (Vec::new(), Some((sets.len() * paths.len()) as u64));
+    let models: Vec<_> = models.into_iter().flatten().collect();
+    let (mut points, total) = (Vec::new(), Some((sets.len() * models.len()) as u64));
     let mut done = 0;
     // One descriptor at a time, so that memory holds the sizes of one only.
     for set in sets.into_iter().map(Vec::from_iter) {
@@ -117,14 +118,17 @@ pub(super) fn by_size(
             )
         };
         let mut columns: Vec<Column> = set.iter().map(column).collect();
-        for batch in paths.chunks(BATCH) {
+        for batch in models.chunks(BATCH) {
             Progress { stage: "Sweeping sizes", done, total }.report(observer)?;
-            let describe = |&path: &&ModelPath| {
+            let describe = |&model: &&Model| {
                 akin3d_describe::describe(
-                    &akin3d_litter::object(&read_model(path)?.scene.into_mesh()),
+                    &akin3d_litter::object(&read_member(store, model)?.scene.into_mesh()),
                     &set,
                 )
-                .map_err(|cause| Error::Unreadable { path: path.clone(), cause: cause.into() })
+                .map_err(|cause| Error::Unreadable {
+                    path: model.path.clone(),
+                    cause: cause.into(),
+                })
             };
             for vectors in batch.par_iter().map(describe).collect::<Result<Vec<_>>>()? {
                 columns.iter_mut().zip(vectors).for_each(|(column, vector)| column.push(&vector));

@@ -4,14 +4,13 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
 
-use akin3d_eval::distances_by_row;
 use akin3d_exchange::{Problem, TableWriter, Vectors, matrix};
 use akin3d_files::{Earlier, Outputs};
 use akin3d_index::Collection;
 use akin3d_model::{Error, Observer, Progress, Result, columns};
-use akin3d_rank::{Method, Query};
-use akin3d_search::{Choice, RankOptions, order_by_merit};
-use akin3d_store::{Model, ModelPath, Transaction};
+use akin3d_rank::Method;
+use akin3d_search::{Choice, RankOptions};
+use akin3d_store::{Model, ModelPath};
 use akin3d_vector::Row;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -31,7 +30,7 @@ pub enum VectorFormat {
     Csv,
 }
 
-/// Columns with one row for each model, in the order of their paths.
+/// Columns with one row for each model, in the order of [`Library::paths`].
 #[derive(Debug)]
 pub struct Table {
     /// Each model's path or imported id.
@@ -67,7 +66,7 @@ impl Library {
         self.store.read(|tx| {
             let names = Choice::new(tx, &options)?.columns_for(&Method::EqualWeights)?;
             let collection = self.index.all(tx, &columns::named(tx, &names)?, None)?;
-            let (models, rows) = models_with_rows(tx, &collection)?;
+            let (models, rows) = with_rows(tx.rows()?, &collection);
             let labels: HashMap<_, _> = tx.labels()?.into_iter().collect();
             let decoded = |column: &akin3d_vector::Column| {
                 let size = column.space.size;
@@ -125,7 +124,7 @@ impl Library {
     }
 
     /// Writes the distances that a search with each model gives, in the Princeton Shape Benchmark's
-    /// format. The rows are in the order that `order` lists them in, or else that of their paths.
+    /// format. The rows are in the order that `order` lists them in, or else that of [`Library::paths`].
     pub fn export_matrix(
         &self,
         (path, force): (&Path, bool),
@@ -137,25 +136,16 @@ impl Library {
         let outputs = Outputs::new(Earlier::Passes(is_matrix), force);
         outputs.check(path).map_err(Error::Output)?;
         self.store.read(|tx| {
-            let names = Choice::new(tx, ranking)?.columns_for(method)?;
-            let collection = self.index.all(tx, &columns::named(tx, &names)?, ranking.norm)?;
-            let (models, rows) = models_with_rows(tx, &collection)?;
+            let ranker = self.member_ranker(tx, method, ranking)?;
+            let models = if order.is_some() { tx.models()? } else { tx.rows()? };
+            let (models, rows) = with_rows(models, &ranker.collection);
             let (places, skipped) = match order.map(|it| it.matched(None, tx, &models)) {
                 Some(matched) => matched.map(|matched| (matched.places, matched.problems))?,
                 None => ((0..models.len()).map(Some).collect(), Vec::new()),
             };
             let rows: Vec<Option<Row>> = places.iter().map(|&model| Some(rows[model?])).collect();
-            let columns = &collection.columns;
-            let mut ranker = ranking.ranker(method, &names, columns);
-            let graph = collection.graph_for(&ranker);
-            let space = akin3d_rank::Collection { columns, graphs: graph.as_slice() };
-            let training = collection.training(tx)?;
-            order_by_merit(&self.store, tx, &collection, &mut ranker)?;
-
             let line = |query: &Option<Row>| -> Vec<f32> {
-                let rank =
-                    |row| distances_by_row(&ranker, &Query::new(&space.member(row), &training));
-                let distances = query.map(rank);
+                let distances = query.map(|row| ranker.distances(row));
                 let to = |row: &Option<Row>| Some(distances.as_ref()?[(*row)? as usize]);
                 rows.iter().map(|row| to(row).map_or(f32::MAX, |it| it.min(f32::MAX))).collect()
             };
@@ -174,19 +164,16 @@ impl Library {
                 io::ErrorKind::Interrupted => Error::Cancelled,
                 _ => Error::Output(cause),
             })?;
-            let left_out = collection.left_out;
+            let left_out = ranker.collection.left_out;
             Ok(Exported { files: vec![path.into()], rows: rows.len(), skipped, left_out })
         })
     }
 }
 
-/// The models that have a row, in the order of their paths, and those rows.
-pub(crate) fn models_with_rows(
-    tx: &Transaction,
-    collection: &Collection,
-) -> Result<(Vec<Model>, Vec<Row>)> {
+/// Those of `models` that have a row in `collection`, and those rows.
+pub(crate) fn with_rows(models: Vec<Model>, collection: &Collection) -> (Vec<Model>, Vec<Row>) {
     let with_row = |model: Model| collection.row_of(model.shape).map(|row| (model, row));
-    Ok(tx.models()?.into_iter().filter_map(with_row).unzip())
+    models.into_iter().filter_map(with_row).unzip()
 }
 
 /// The format has no header. But a matrix is square, and its first model is nearest to itself.

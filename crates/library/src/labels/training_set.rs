@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use akin3d_exchange::Problem;
-use akin3d_model::Result;
+use akin3d_model::{Error, Result};
 use akin3d_store::ShapeId;
 use serde::Serialize;
 
-use crate::labels::source::LabelSource;
+use crate::labels::source::{LabelSource, find_models};
 use crate::library::Library;
 
 /// How to take labels from a source.
@@ -80,6 +80,21 @@ impl Library {
     /// Takes every label away.
     pub fn clear_labels(&self) -> Result<LabelReport> {
         self.store.write(|tx| tx.clear_labels(true))?;
+        self.labels()
+    }
+
+    /// Takes the labels of some models away, which are named as a source of labels names them.
+    pub fn remove_labels(&self, ids: &[String]) -> Result<LabelReport> {
+        self.store.write(|tx| {
+            let models = tx.models()?;
+            let found = find_models(&Vec::from_iter(ids.iter().map(String::as_str)), None, &models);
+            for (id, model) in ids.iter().zip(found) {
+                let model =
+                    model.map_err(|reason| Error::BadOption(format!("\"{id}\": {reason}")))?;
+                tx.remove_label(models[model].shape)?;
+            }
+            Ok::<_, Error>(tx.renew_label_sheet()?)
+        })?;
         self.labels()
     }
 

@@ -142,6 +142,12 @@ impl Fusion {
         self.log_distance(std::iter::repeat(0.0))
     }
 
+    /// From a log-distance to the fused distance: 0 for equal objects, and about 1 for random ones.
+    pub(crate) fn distance(&self) -> impl Fn(f32) -> f32 + use<> {
+        let least = self.min_log_distance().exp();
+        move |log_distance| (log_distance.exp() - least).max(0.0)
+    }
+
     /// Objects nearer than this are copies.
     pub(crate) fn copy_threshold(&self) -> f32 {
         self.min_log_distance() + COPY.ln()

@@ -10,6 +10,7 @@ mod fusion;
 mod graph;
 mod ivf;
 mod linking;
+mod listed;
 mod neighbourhood;
 mod shortlist;
 
@@ -17,6 +18,7 @@ use akin3d_vector::Row;
 pub use fusion::Fusion;
 use fusion::Scorer;
 pub use graph::{Graph, Node};
+pub use listed::ListedNeighbours;
 use neighbourhood::{HUB_CORRECTION, Neighbourhood};
 use shortlist::{Effort, Scored};
 
@@ -55,6 +57,19 @@ pub(crate) fn rank(query: &Query, columns: &[usize], k: usize) -> Ranking {
     let contribution = |((&column, weight), impurity)| Contribution { column, weight, impurity };
     let descriptors = columns.iter().zip(fusion.weights()).zip(impurities).map(contribution);
     Ranking { hits, descriptors: descriptors.collect() }
+}
+
+/// Ranks by the fused distance alone.
+pub(crate) fn rank_fused(query: &Query, columns: &[usize]) -> Ranking {
+    let graph = query.example.collection.graph_of(columns);
+    let (fusion, columns) =
+        (&graph.fusion, graph.fusion.places_in(query.example.collection.columns));
+    let (scored, distance) = (candidates(query, graph, &columns), fusion.distance());
+    let admitted = scored.hits(fusion, 0).filter(|hit| query.admits(hit.row));
+    let mut hits = admitted.map(|hit| Hit { distance: distance(hit.distance), ..hit }).collect();
+    top_k::select_with_ties(&mut hits, query.wanted);
+    let contribution = |(&column, weight)| Contribution { column, weight, impurity: 0.0 };
+    Ranking { hits, descriptors: columns.iter().zip(fusion.weights()).map(contribution).collect() }
 }
 
 /// The rows near the example and, where there is a filter, the nearest that pass it as well.

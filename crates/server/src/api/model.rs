@@ -161,13 +161,13 @@ impl From<Summary> for Model {
         Self {
             name: name_of(&model.path),
             path: Some(model.path.to_string()),
+            thumbnail: model.has_geometry().then(|| thumbnail(&id, content, up)),
             format: model.format,
             bytes: model.bytes,
             triangles: measures.triangles,
             extents: measures.extents,
             partial: measures.partial,
             class,
-            thumbnail: model.file.map(|_| thumbnail(&id, content, up)),
             id,
         }
     }

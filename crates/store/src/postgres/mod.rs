@@ -77,9 +77,9 @@ impl Engine for Postgres {
         self.locks().iter().filter_map(Weak::upgrade).try_for_each(|lock| lock.run("SELECT 1"))
     }
 
-    fn derived_folder(&self) -> PathBuf {
+    fn derived_folder(&self) -> Option<PathBuf> {
         // It holds only pictures, by content, so libraries can share it.
-        dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("akin3d")
+        Some(dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("akin3d"))
     }
 
     fn is_postgres(&self) -> bool {
