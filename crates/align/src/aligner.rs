@@ -23,7 +23,7 @@ const ROUGH: f32 = 0.05;
 
 /// How close proposed poses are to the right one, if it is among them.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Accuracy {
+enum Accuracy {
     /// Within about the tolerance of shared surface.
     Precise,
     /// Within about 10°.
@@ -79,7 +79,7 @@ impl<'a> Aligner<'a> {
     }
 
     /// Tries the poses that planes, cylinders and principal axes suggest.
-    pub fn search_quickly(&mut self) {
+    fn search_quickly(&mut self) {
         let Overlap { source, target, tolerance, .. } = self.overlap;
         let mut poses = datums::poses(source.frames(), target.frames(), self.scale, tolerance);
         poses.push((f32::INFINITY, self.unmoved()));
@@ -92,9 +92,10 @@ impl<'a> Aligner<'a> {
         }
     }
 
-    /// Tries `poses`, which take the first surface to the second.
-    pub fn verify(&mut self, poses: &[DAffine3], accuracy: Accuracy) {
-        self.verify_voted(poses.iter().map(|&pose| (0.0, self.swapped(pose))).collect(), accuracy);
+    /// Tries precise `poses`, which take the first surface to the second.
+    pub fn verify(&mut self, poses: &[DAffine3]) {
+        let poses = poses.iter().map(|&pose| (0.0, self.swapped(pose))).collect();
+        self.verify_voted(poses, Accuracy::Precise);
     }
 
     /// The best pose of one hand, and then those that are nearly as good.

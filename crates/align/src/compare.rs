@@ -2,7 +2,7 @@
 
 use akin3d_mesh::glam::DAffine3;
 
-use crate::aligner::{Accuracy, Aligner, HOPELESS};
+use crate::aligner::{Aligner, HOPELESS};
 use crate::comparison::{CompareOptions, Comparison};
 use crate::difference::Difference;
 use crate::exact::Exact;
@@ -53,25 +53,6 @@ pub fn verify(a: &Surface, b: &Surface) -> Option<Comparison> {
 /// Like [`verify`], with options.
 pub fn verify_with(a: &Surface, b: &Surface, options: CompareOptions) -> Option<Comparison> {
     Some(Pair { a, b, options }.judge(false)).filter(|found| found.verdict != Verdict::Different)
-}
-
-/// Like [`verify_with`], but tries only `transforms`, which take A's file to B's. They must have
-/// about one scale, and are taken as the evidence for it.
-pub fn verify_transforms(
-    a: &Surface,
-    b: &Surface,
-    options: CompareOptions,
-    transforms: &[DAffine3],
-) -> Option<Comparison> {
-    let poses: Vec<_> =
-        transforms.iter().map(|&it| b.from_file * it * a.from_file.inverse()).collect();
-    let (pair, scale) = (Pair { a, b, options }, scale_of(*poses.first()?));
-    let mut aligner = pair.aligner(scale, (scale / pair.true_scale() - 1.0).abs() > 1e-3);
-    aligner.verify(&poses, Accuracy::Precise);
-    let found = pair
-        .whole(&aligner, scale, Verdict::Remeshed)
-        .unwrap_or_else(|| pair.partial(&aligner, false));
-    Some(found).filter(|found| found.verdict != Verdict::Different)
 }
 
 /// Like [`verify_with`], for two models of a collection. Their floors, supports or plain bases alone
@@ -173,7 +154,7 @@ impl<'a> Pair<'a> {
         let scale = scale_of(*poses.first()?);
         let is_rescaled = (scale / self.true_scale() - 1.0).abs() > 1e-3;
         let mut aligner = self.aligner(scale, false);
-        aligner.verify(poses, Accuracy::Precise);
+        aligner.verify(poses);
         let may_be_whole = !is_rescaled || self.options.any_scale;
         let whole = may_be_whole.then(|| self.whole(&aligner, scale, Verdict::Remeshed)).flatten();
         Some(whole.unwrap_or_else(|| self.partial(&aligner, false)))

@@ -24,7 +24,7 @@
 //! 3. **What differs** (`difference`). Distances that meshing explains make a pair `remeshed`. The
 //!    others are grouped into `changes`, which [`picture`] draws.
 //!
-//! [`verify`] gives the verdict alone, and [`hand`] only tells left from right. [`link`] chooses
+//! [`verify`] gives the verdict alone. [`link`] chooses
 //! which pairs of a collection to verify, and [`Wanted`] finds a part in a scene. Triangles that two
 //! meshes share give a pose at any scale (`hinged`), and a [`Scan`] is laid on parts of its true size.
 
@@ -40,7 +40,6 @@ mod datums;
 mod difference;
 mod exact;
 mod facets;
-mod hand;
 mod hausdorff;
 mod higher_moments;
 mod hinged;
@@ -67,11 +66,8 @@ mod surface;
 mod triangle;
 mod verdict;
 
-pub use compare::{
-    compare, compare_with, relate, relate_by_hinges, verify, verify_transforms, verify_with,
-};
+pub use compare::{compare, compare_with, relate, relate_by_hinges, verify, verify_with};
 pub use comparison::{Change, ChangeKind, CompareOptions, Comparison};
-pub use hand::{Hand, hand};
 pub use links::{Judge, Link, link, link_across, link_candidates};
 pub use picture::picture;
 pub use pieces::{Occurrence, Piece, Wanted, split};

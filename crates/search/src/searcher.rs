@@ -38,17 +38,17 @@ impl Searcher<'_> {
         let filter = |scope: Scope| plan.matcher.shapes(self.tx, scope);
         let filter = (!plan.matcher.allows_all()).then_some(&filter as ShapeFilter);
 
-        let shared = Shared::find(self.tx, &plan)?;
+        let mut shared = Shared::find(self.tx, &plan)?;
         let candidates = self.retrieve(&plan, filter, &shared.shapes())?;
         let similar = Similar::new(self.store, self.tx, &plan, &candidates)?;
         let (mut hits, descriptors) = similar.score()?;
         if query.parts {
             hits = parts::merge(self.tx, &plan, hits)?;
         }
-        if verify::applies(&plan) {
-            verify::verify(self.store, self.tx, &plan, &shared, &mut hits)?;
+        if plan.is_plain() {
+            verify::verify(self.store, self.tx, &plan, &mut shared, &mut hits)?;
         }
-        similar.put_first(&shared.in_tiers(&hits), &mut hits);
+        similar.put_first(&shared.in_tiers(), &mut hits);
         log::debug!("scored {} of {} rows", hits.len(), candidates.collection.rows());
 
         let results = hydrate(self.tx, &plan, hits, query.count)?;

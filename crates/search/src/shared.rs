@@ -16,7 +16,6 @@ use akin3d_store::{Fingerprints, Scope, ShapeId, Transaction};
 
 use crate::geometry::Geometry;
 use crate::plan::Plan;
-use crate::results::{Hit, Score};
 use crate::sizes;
 
 /// How many candidates are weighed by their fingerprints, and how many of those are read.
@@ -48,7 +47,7 @@ pub(crate) struct Match {
 
 impl Match {
     /// `strength` is that of the two fingerprints' [`Overlap`].
-    fn new(shape: ShapeId, relation: Relation, strength: f32) -> Self {
+    pub fn new(shape: ShapeId, relation: Relation, strength: f32) -> Self {
         let [a, b] = relation.shared.map(|share| share as f32);
         Self { shape, relation: Some(relation), merit: a.max(b) + 0.5 * a.min(b) + 0.25 * strength }
     }
@@ -105,11 +104,9 @@ impl Shared {
         {
             (hashes, sharers) = look_up(geometry.hashes())?;
         }
-        let mut matches = by_hinges(tx, plan, &sharers)?;
-        if query.same_size {
-            matches.retain(|it| it.relation.is_some_and(|it| (it.scale - 1.0).abs() < 0.01));
-        }
-        let mut found = Self { matches, hashes, sharers, ..Self::default() };
+        let matches = by_hinges(tx, plan, &sharers)?;
+        let mut found = Self { hashes, sharers, ..Self::default() };
+        matches.into_iter().for_each(|it| found.add(plan, it));
         if found.matches.is_empty()
             && let Some(scan) = example.scan(tx)?
         {
@@ -121,6 +118,13 @@ impl Shared {
             }
         }
         Ok(found)
+    }
+
+    /// Keeps a match, unless the query asks for a size that it is not known to have.
+    pub fn add(&mut self, plan: &Plan, found: Match) {
+        if !plan.query.same_size || found.relation.is_some_and(|it| (it.scale - 1.0).abs() < 0.01) {
+            self.matches.push(found);
+        }
     }
 
     pub fn shapes(&self) -> Vec<ShapeId> {
@@ -156,17 +160,9 @@ impl Shared {
         Ok(())
     }
 
-    /// The matches and the `hits` that were found to be related, best first, in tiers of equals.
-    /// With no matches there are none, and the hits keep their order.
-    pub fn in_tiers(&self, hits: &[Hit]) -> Vec<Vec<Match>> {
-        let related = |(shape, score): &Hit| {
-            let Score { verdict, shared, mirrored, .. } = *score;
-            let relation =
-                Relation { verdict: verdict?, shared: shared?, mirrored, ..Relation::IDENTICAL };
-            Some(Match::new(*shape, relation, 0.0))
-        };
+    /// The matches, best first, in tiers of equals.
+    pub fn in_tiers(&self) -> Vec<Vec<Match>> {
         let mut all = self.matches.clone();
-        all.extend(hits.iter().filter(|_| !self.matches.is_empty()).filter_map(related));
         all.sort_by(Match::order);
         all.chunk_by(|a, b| a.order(b).is_eq()).map(Vec::from).collect()
     }

@@ -1,4 +1,4 @@
-//! The stage that aligns the query with its closest hits, and puts its own hand before the other.
+//! The stage that aligns the query with its closest hits, to find its versions among them.
 //!
 //! Descriptors are blind to mirroring, so only geometry can tell a left part from a right one.
 
@@ -6,14 +6,13 @@ use std::collections::HashMap;
 
 use akin3d_align::{Relation, Surface, VERSION, Verdict};
 use akin3d_model::{Copies, MIN_SIMILARITY, Result, may_be_related, unobserved};
-use akin3d_rank::Method;
 use akin3d_scan::with_scenes;
 use akin3d_store::{Judging, Scope, ShapeId, Store, Transaction};
 
 use crate::geometry::Geometry;
 use crate::plan::Plan;
 use crate::results::Hit;
-use crate::shared::Shared;
+use crate::shared::{Match, Shared};
 
 /// At most this many hits are aligned: two hands in three versions.
 pub(crate) const MAX_VERIFIED: usize = 6;
@@ -21,17 +20,13 @@ pub(crate) const MAX_VERIFIED: usize = 6;
 const MAX_TRIANGLES: u64 = 3_000_000;
 const JUDGING: Judging = Judging { version: VERSION, any_scale: false };
 
-/// Only a plain search by the default method is verified. The paper's methods stay as it defines them.
-pub(crate) fn applies(plan: &Plan) -> bool {
-    plan.examples.len() == 1 && plan.query.method == Method::Default && !plan.query.parts
-}
-
 /// Gives a verdict to the hits that may be versions of the query. A file that is away gets none.
+/// Those that are related join the `shared`.
 pub(crate) fn verify(
     store: &Store,
     tx: &Transaction,
     plan: &Plan,
-    shared: &Shared,
+    shared: &mut Shared,
     hits: &mut [Hit],
 ) -> Result<()> {
     hits.sort_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance));
@@ -49,22 +44,14 @@ pub(crate) fn verify(
     shared.drop_stock(tx, &mut relations)?;
     relations.extend(own.map(|own| (own, Relation::IDENTICAL)));
 
-    let mut last_of_own_hand = 0f32;
-    for (shape, score) in hits.iter_mut() {
-        let Some(&Relation { verdict, mirrored, shared, .. }) = relations.get(shape) else {
-            continue;
-        };
-        let is_related = verdict != Verdict::Different;
-        (score.verdict, score.mirrored) = (Some(verdict), mirrored);
-        score.shared = is_related.then_some(shared);
-        if is_related && !mirrored {
-            last_of_own_hand = score.distance;
+    for (shape, score) in hits {
+        let Some(&relation) = relations.get(shape) else { continue };
+        if relation.verdict == Verdict::Different {
+            score.verdict = Some(Verdict::Different);
+        } else {
+            *score = score.clone().with(relation);
+            shared.add(plan, Match::new(*shape, relation, 0.0));
         }
-    }
-    // Mirror images keep their order among themselves.
-    for (_, score) in hits.iter_mut().filter(|(_, score)| score.mirrored) {
-        score.distance = score.distance.max(last_of_own_hand.next_up());
-        last_of_own_hand = score.distance;
     }
     Ok(())
 }

@@ -1,8 +1,6 @@
 //! The verdicts that rest on shared surface.
 
-use akin3d_align::{
-    CompareOptions, Hand, Precision, Surface, Verdict, compare_with, hand, verify_transforms,
-};
+use akin3d_align::{CompareOptions, Precision, Surface, Verdict, compare_with};
 use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::{DAffine3, DVec3};
 use akin3d_shapes::{FAMILIES, random_pose};
@@ -133,34 +131,6 @@ fn a_part_is_not_within_a_cavity_of_its_shape() {
     void.triangles.iter_mut().for_each(|triangle| triangle.reverse());
     let block = with_boss(void, DVec3::new(40.0, 30.0, -50.0), 120.0);
     assert_eq!(posed(&bracket(16), &block, 1).verdict, Verdict::Different);
-}
-
-#[test]
-fn a_supplied_transform_is_evidence_for_its_scale() {
-    let pose = random_pose(2) * enlarged(0.6);
-    let based = with_boss(bracket(16), DVec3::new(40.0, 30.0, -60.0), 60.0).transformed(pose);
-    let verdict = |pose: DAffine3| {
-        verify_transforms(
-            &surface(&bracket(16)),
-            &surface(&based),
-            CompareOptions::default(),
-            &[pose],
-        )
-        .map(|it| it.verdict)
-    };
-    assert_eq!([verdict(pose), verdict(enlarged(0.6))], [Some(Verdict::Within), None]);
-}
-
-#[test]
-fn the_hand_of_a_revision_is_told_at_its_own_size_and_of_a_copy_at_any() {
-    let hand_of =
-        |a: &Mesh, b: &Mesh, map| hand(&surface(a), &surface(&b.transformed(random_pose(1) * map)));
-    let (left, revised) = (bracket(16), with_boss(bracket(24), DVec3::new(70.0, 10.0, 6.0), 5.0));
-    assert_eq!(hand_of(&left, &revised, DAffine3::IDENTITY), Hand::Same);
-    assert_eq!(hand_of(&left, &revised, reflection()), Hand::Mirrored);
-    assert_eq!(hand_of(&left, &left, reflection() * enlarged(3.0)), Hand::Mirrored);
-    assert_eq!(hand_of(&drilled(16, &[]), &drilled(24, &[]), reflection()), Hand::Symmetric);
-    assert_eq!(hand_of(&left, &sphere(20), enlarged(30.0)), Hand::Unrelated);
 }
 
 #[test]

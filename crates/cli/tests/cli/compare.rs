@@ -12,7 +12,8 @@ pub fn fault(name: &str) -> String {
     faults.join(name).to_str().unwrap().into()
 }
 
-fn case(name: &str) -> String {
+/// The path of a file in tests/revisions.
+pub fn case(name: &str) -> String {
     fault(&format!("../revisions/{name}"))
 }
 
@@ -147,7 +148,7 @@ fn a_bad_tolerance_or_picture_is_refused_with_its_cause() {
         ("--tolerance", "-1", 2, "0 or more"),
         ("--tolerance", "nan", 2, "0 or more"),
         ("--picture", "a.stl", 2, "must end in .png"),
-        ("--picture", "gone/a.png", 1, "gone/a.png"),
+        ("--picture", "a.stl/a.png", 1, "a.stl/a.png"),
     ] {
         assert!(
             sandbox.failure(status, &["compare", "a.stl", "a.stl", option, value]).contains(cause)

@@ -67,6 +67,10 @@ fn assert_kept(now: &Value, then: &Value) {
         Value::Number(then) => {
             assert!((now.as_f64().unwrap() - then.as_f64().unwrap()).abs() < 1e-4, "{now} {then}");
         }
+        // The reason for a skip may gain a next step.
+        Value::String(then) => {
+            assert_eq!(now.as_str().unwrap().split("; ").next(), Some(then.as_str()));
+        }
         _ => assert_eq!(now, then),
     }
 }
@@ -77,7 +81,12 @@ fn assert_whole(sandbox: &Sandbox) {
     let assert_answers = |count: usize| {
         for asked in &here.parse::<Value>().unwrap()["answers"].as_array().unwrap()[..count] {
             let question = asked["question"].as_array().unwrap().iter().flat_map(Value::as_str);
-            assert_kept(&sandbox.json(&Vec::from_iter(question)), &asked["answer"]);
+            let mut question = Vec::from_iter(question);
+            // A plain search now puts revisions first; this one ranks by the stored vectors alone.
+            if matches!(question[..], ["search", _]) {
+                question.extend(["--descriptors", "default"]);
+            }
+            assert_kept(&sandbox.json(&question), &asked["answer"]);
         }
     };
     assert_eq!(sandbox.json(&["relocate", "/fixture/models", "models"])["relocated"], 265);

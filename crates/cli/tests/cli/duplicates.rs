@@ -24,7 +24,7 @@ fn variants(found: &Value) -> Vec<[&str; 3]> {
     variants.map(|it| [name(&it["a"]), name(&it["b"]), it["verdict"].as_str().unwrap()]).collect()
 }
 
-/// A box, its copy, the box turned, doubled and slightly lengthened, and another box.
+/// A box, its copy, the box turned, doubled and slightly lengthened, and a longer one.
 fn boxes() -> Sandbox {
     let sandbox = Sandbox::new();
     for (name, sides) in [
@@ -55,7 +55,11 @@ fn duplicates_form_a_group_and_variants_are_listed_apart() {
     assert_eq!(found["groups"][0]["wasted_bytes"], 2 * box_stl([10.0, 20.0, 30.0]).len());
     assert_eq!(
         variants(&found),
-        [["a.stl", "double.stl", "scaled"], ["a.stl", "longer.stl", "near"]]
+        [
+            ["a.stl", "double.stl", "scaled"],
+            ["a.stl", "longer.stl", "near"],
+            ["longer.stl", "other.stl", "revised"]
+        ]
     );
     assert_eq!(found["variants"][0]["scale"], 2.0);
 }
@@ -64,7 +68,7 @@ fn duplicates_form_a_group_and_variants_are_listed_apart() {
 fn a_second_run_checks_nothing_and_says_the_same() {
     let sandbox = boxes();
     let (first, second) = (sandbox.json(&["duplicates"]), sandbox.json(&["duplicates"]));
-    assert_eq!((&first["checked"], &second["checked"]), (&json!(3), &json!(0)));
+    assert_eq!((&first["checked"], &second["checked"]), (&json!(4), &json!(0)));
     assert_eq!((&first["groups"], &first["variants"]), (&second["groups"], &second["variants"]));
 }
 

@@ -11,6 +11,7 @@ mod copy;
 mod decisions;
 mod default_ranking;
 mod demo;
+mod diff;
 mod duplicates;
 mod exact;
 #[cfg(unix)]
@@ -29,6 +30,8 @@ mod ranking;
 mod read_only;
 mod records;
 mod relocate;
+mod reports;
+mod revisions;
 mod sandbox;
 mod serve;
 mod shown;

@@ -6,7 +6,7 @@ use crate::index::write_boxes;
 use crate::sandbox::Sandbox;
 
 /// Each command, with one of the files that it writes.
-const WRITERS: [(&[&str], &str); 7] = [
+const WRITERS: [(&[&str], &str); 12] = [
     (&["duplicates", "--csv", "list"], "list"),
     (&["cleanup", "plan", "plan"], "plan"),
     (&["export", "npy"], "npy/models.csv"),
@@ -14,6 +14,11 @@ const WRITERS: [(&[&str], &str); 7] = [
     (&["export", "--matrix", "matrix"], "matrix"),
     (&["eval", "--labels", "folders", "--report", "report"], "report/measures.csv"),
     (&["man", "man"], "man/akin3d-search.1"),
+    (&["search", "m/x/a.stl", "--csv", "found"], "found"),
+    (&["where-used", "m/x/a.stl", "--report", "uses"], "uses"),
+    (&["diff", "m/x", "m/y", "--csv", "pairs"], "pairs"),
+    (&["diff", "m/x", "m/y", "--report", "page"], "page"),
+    (&["compare", "m/x/a.stl", "m/x/b.stl", "--picture", "both.png"], "both.png"),
 ];
 
 fn indexed() -> Sandbox {

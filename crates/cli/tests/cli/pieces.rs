@@ -20,7 +20,7 @@ fn member(family: &str, seed: u64) -> Mesh {
     FAMILIES.iter().find(|it| it.name == family).unwrap().generate(seed)
 }
 
-fn cuboid(sides: [f64; 3]) -> Mesh {
+pub fn cuboid(sides: [f64; 3]) -> Mesh {
     read(box_stl(sides).as_bytes(), "box.stl".as_ref(), &mut NoSideFiles).unwrap().into_mesh()
 }
 

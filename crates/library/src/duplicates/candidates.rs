@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use akin3d_fingerprint::Fingerprint;
 use akin3d_index::{Collection, each_similar_pair};
-use akin3d_model::{Observer, Progress, Result, columns, may_be_related};
+use akin3d_model::{
+    COPY_SIMILARITY, MIN_SIMILARITY, Observer, Progress, Result, are_of_one_size, columns,
+};
 use akin3d_rank::{Method, Query, Ranker, Training, similarity};
 use akin3d_store::{FINGERPRINT, ShapeId};
 use rayon::prelude::*;
@@ -52,16 +54,21 @@ pub(super) fn likely_pairs(
     entries: &[Entry],
     observer: Observer,
 ) -> Result<Vec<Pair>> {
-    let (ours, theirs, mut pairs) = (places(entries, false), places(entries, true), Vec::new());
+    let (ours, theirs, mut edges) = (places(entries, false), places(entries, true), Vec::new());
+    let area = |entry: usize| entries[entry].copies.shape.measures.area;
     let mut consider = |a: Option<&usize>, b: Option<&usize>, similarity: f32| {
-        let area = |entry: usize| entries[entry].copies.shape.measures.area;
-        let pair = a.copied().zip(b.copied());
-        pairs.extend(pair.filter(|&(a, b)| may_be_related(similarity, [area(a), area(b)])));
+        let pair = a.copied().zip(b.copied()).filter(|_| similarity >= MIN_SIMILARITY);
+        edges.extend(pair.map(|pair| (pair, similarity)));
     };
     match other {
-        None => library.store.read(|tx| {
-            each_similar_pair(tx, NEIGHBOURS, |[a, b], it| consider(ours.get(&a), ours.get(&b), it))
-        })?,
+        None => {
+            library.store.read(|tx| {
+                each_similar_pair(tx, NEIGHBOURS, |[a, b], it| {
+                    consider(ours.get(&a), ours.get(&b), it)
+                })
+            })?;
+            prefer_own_size(&mut edges, area);
+        }
         Some(other) => {
             let collections = [library.ranked_collection()?, other.ranked_collection()?];
             let names = collections.each_ref().map(|it| &it.descriptors);
@@ -76,7 +83,25 @@ pub(super) fn likely_pairs(
             }
         }
     }
-    Ok(pairs)
+    let pairs = edges.into_iter().map(|(pair, _)| pair);
+    Ok(pairs.filter(|&(a, b)| are_of_one_size([area(a), area(b)])).collect())
+}
+
+/// In the kNN graph one shape stands for all its sizes. This turns each edge to the size that fits.
+fn prefer_own_size(edges: &mut [(Pair, f32)], area: impl Fn(usize) -> f64) {
+    let mut sizes = HashMap::<usize, Vec<usize>>::new();
+    for &((copy, original), _) in edges.iter().filter(|edge| edge.1 >= COPY_SIMILARITY) {
+        sizes.entry(original).or_default().push(copy);
+    }
+    sizes.values_mut().for_each(|sizes| sizes.sort_by(|&a, &b| area(a).total_cmp(&area(b))));
+    for ((own, neighbour), _) in edges {
+        let is_fitting = |other: usize| other != *own && are_of_one_size([area(*own), area(other)]);
+        if let Some(sizes) = sizes.get(neighbour).filter(|_| !is_fitting(*neighbour)) {
+            let at = sizes.partition_point(|&it| area(it) < area(*own)).saturating_sub(1);
+            let mut nearest = sizes[at..].iter().copied().take(3);
+            *neighbour = nearest.find(|&it| is_fitting(it)).unwrap_or(*neighbour);
+        }
+    }
 }
 
 /// Each of the first shapes with its `count` nearest among the second, and their similarity.

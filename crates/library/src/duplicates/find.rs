@@ -1,6 +1,6 @@
 //! Finding duplicates: signatures propose pairs, and each pair is checked on the geometry.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use akin3d_align::{
@@ -72,6 +72,11 @@ impl Library {
                     options.against.is_none() || entries[a].is_other != entries[b].is_other
                 };
                 likely.extend(sharing.promising(is_asked));
+            }
+            if options.against.is_some() {
+                // One counterpart in the other library is all that a model is listed with.
+                let matched = HashSet::<usize>::from_iter(links.iter().map(|link| link.later));
+                likely.retain(|&(a, b)| !matched.contains(&a.max(b)));
             }
             let mut found = link_candidates(entries.len(), &links, likely, loosest, &mut checker)?;
             found.retain(|link| {
