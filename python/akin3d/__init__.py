@@ -1,7 +1,7 @@
 """A search engine for 3D models: what is like this, what is a copy, and where is it used.
 
 >>> library = akin3d.Library("parts.db")
->>> library.index("~/models")
+>>> library.index("models")
 >>> library.search("bracket.stl")
 
 Every call releases the GIL, and stops on Ctrl-C.
@@ -30,6 +30,9 @@ else:
     def __getattr__(name: str) -> object:
         if name == "distributed":
             return import_module(f"{__name__}.{name}")
+        # Tools probe modules for such names, which must not load everything.
+        if name.startswith("_") and name != "__all__":
+            raise AttributeError(name)
         try:
             return _load()[name]
         except KeyError:

@@ -1,39 +1,51 @@
-"""Search results as pictures."""
+"""Results as HTML tables."""
 
 import os
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from html import escape
+from typing import Any
+
+import numpy as np
 
 from akin3d.errors import Error
 
 MOST_SHOWN = 60
 
-Card = tuple[int, str, str]
-"""A model's id, its path and a caption."""
 
-
-def gallery(cards: Sequence[Card], draw: Callable[[int], bytes] | None) -> str:
-    def image(model: int) -> str:
-        try:
-            png = draw(model) if draw else b""
-        except Error:  # An imported row has no geometry, and a drive may be unplugged.
-            png = b""
-        source = f"data:image/png;base64,{b64encode(png).decode()}"
-        return f'<img src="{source}" width="160" height="160" alt="">' if png else ""
-
-    def figure(card: Card) -> str:
-        model, path, caption = card
-        return (
-            f'<figure title="{escape(path)}" style="margin:4px;width:160px;overflow-wrap:anywhere">'
-            f"{image(model)}<figcaption>{escape(os.path.basename(path))}<br>{escape(caption)}"
-            "</figcaption></figure>"
-        )
-
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        figures = "".join(pool.map(figure, cards[:MOST_SHOWN]))
-    more = f"<p>and {len(cards) - MOST_SHOWN} more</p>" if len(cards) > MOST_SHOWN else ""
+def table(rows: Sequence[dict[str, Any]], draw: Callable[[str], bytes] | None = None) -> str:
+    """Columns that are empty are left out. `draw` gives the picture of a row's path."""
+    shown = rows[:MOST_SHOWN]
+    names = dict.fromkeys(name for row in shown for name in row)
+    keys = [name for name in names if any(row.get(name) is not None for row in shown)]
+    head = [f"<th>{escape(key)}</th>" for key in keys]
+    lines = [[f"<td>{escape(_text(row.get(key)))}</td>" for key in keys] for row in shown]
+    if draw:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            images = pool.map(lambda row: _image(draw, row["path"]), shown)
+        head = ["<th></th>", *head]
+        lines = [[f"<td>{it}</td>", *line] for it, line in zip(images, lines, strict=True)]
+    body = "".join(f"<tr>{''.join(cells)}</tr>" for cells in lines)
+    more = f"<p>and {len(rows) - MOST_SHOWN} more</p>" if len(rows) > MOST_SHOWN else ""
     # These classes keep a notebook from taking dollar signs in names for mathematics.
-    style = 'class="tex2jax_ignore mathjax_ignore" style="display:flex;flex-wrap:wrap"'
-    return f"<div {style}>{figures or 'No results'}</div>{more}"
+    return (
+        f'<table class="tex2jax_ignore mathjax_ignore"><thead><tr>{"".join(head)}</tr></thead>'
+        f"<tbody>{body or '<tr><td>No results</td></tr>'}</tbody></table>{more}"
+    )
+
+
+def _image(draw: Callable[[str], bytes], path: str) -> str:
+    try:
+        png = draw(path)
+    except Error:  # An imported row has no geometry, and a drive may be unplugged.
+        return ""
+    return f'<img src="data:image/png;base64,{b64encode(png).decode()}" width="96" alt="">'
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.0f}" if abs(value) >= 1e4 else f"{value:.4g}"
+    if isinstance(value, tuple | list | np.ndarray):
+        return ", ".join(map(_text, value))
+    return "" if value is None else str(value)

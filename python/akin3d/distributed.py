@@ -3,9 +3,12 @@
 Every worker needs akin3d, the library's server, and the models at the same paths.
 """
 
+from __future__ import annotations
+
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -13,9 +16,11 @@ from distributed import Client, as_completed
 
 from akin3d import _arguments, _native
 from akin3d._arguments import Path
+from akin3d._checks import checked
+from akin3d._records import build
 from akin3d.errors import ArgumentError, UnreachableError
 from akin3d.library import Library, Progress
-from akin3d.results import IndexReport, build
+from akin3d.results import IndexReport
 
 __all__ = ["index"]
 
@@ -29,6 +34,7 @@ Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
 
+@checked
 def index(
     client: Client,
     library: Library,
@@ -58,19 +64,22 @@ def index(
         lambda: library.index(places or None, embed=False, progress=progress), patience
     )
     for share in shares:
-        report.added += share.added
-        report.updated += share.updated
-        report.removed += share.removed
-        report.described += share.described
-        report.unchanged = max(0, report.unchanged - share.added - share.updated)
+        report = replace(
+            report,
+            added=report.added + share.added,
+            updated=report.updated + share.updated,
+            removed=report.removed + share.removed,
+            described=report.described + share.described,
+            unchanged=max(0, report.unchanged - share.added - share.updated),
+        )
 
     waiting = _patiently(lambda: library._open().unembedded(), patience)
     size = min(batch, BATCH_SHAPES)
     parts = (waiting[first : first + size] for first in range(0, len(waiting), size))
     embed = partial(_embed, library, patience)
-    report.embedded = sum(_share(client, embed, parts, "Embedding on the cluster", progress))
-    report.embedded += _patiently(lambda: library._open().embed(progress), patience)
-    return report
+    embedded = sum(_share(client, embed, parts, "Embedding on the cluster", progress))
+    embedded += _patiently(lambda: library._open().embed(progress), patience)
+    return replace(report, embedded=embedded)
 
 
 def _share(

@@ -2,6 +2,7 @@
 
 __all__ = [
     "ArgumentError",
+    "ArgumentTypeError",
     "Error",
     "LibraryError",
     "ModelError",
@@ -16,6 +17,10 @@ class Error(Exception):
 
 class ArgumentError(Error, ValueError):
     """An argument makes no sense, whatever the library holds."""
+
+
+class ArgumentTypeError(ArgumentError, TypeError):
+    """An argument is of the wrong type."""
 
 
 class ModelError(Error, ValueError):

@@ -26,11 +26,34 @@ def server():
         yield running
 
 
+def place(request):
+    if request.param == "postgres":
+        return request.getfixturevalue("server").new_database()
+    return {"file": "library.db", "memory": ":memory:"}[request.param]
+
+
 @pytest.fixture(params=["file", "postgres"])
 def location(request):
-    if request.param == "file":
-        return "library.db"
-    return request.getfixturevalue("server").new_database()
+    return place(request)
+
+
+@pytest.fixture(params=["file", "postgres", "memory"])
+def empty(request):
+    with akin3d.Library(place(request)) as library:
+        yield library
+
+
+@pytest.fixture(scope="session")
+def lump():
+    """Makes a surface with no symmetry, which is another for each seed."""
+
+    def make(seed):
+        random, mesh = np.random.default_rng(seed), trimesh.creation.icosphere(2)
+        waves = np.sin(3 * mesh.vertices[:, [1, 2, 0]] + random.uniform(0, 6, 3))
+        mesh.vertices *= random.uniform([25, 15, 8], [35, 22, 13]) + 4 * waves
+        return mesh
+
+    return make
 
 
 @pytest.fixture
@@ -61,7 +84,7 @@ def library(location, write_models):
         yield library
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def outside_data():
     if "AKIN3D_TEST_DATA" not in os.environ:
         pytest.skip("AKIN3D_TEST_DATA is not set")

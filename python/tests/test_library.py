@@ -52,6 +52,20 @@ def test_a_column_of_few_models_is_combined_only_when_it_is_named(library):
     assert (len(search()), len(search(descriptors="views,few"))) == (11, 1)
 
 
+def test_an_imported_column_changes_no_other_method(library):
+    def results():
+        methods = ["default", "equal-weights", "entropy-selection", "entropy-combination"]
+        found = [library.search("models/rod/rod0.stl", method=it) for it in methods]
+        return found, dict(library.eval("folders", protocol="half-split", splits=3))
+
+    library.label("folders")
+    before = results()
+    library.import_vectors("noise", np.random.default_rng(0).random((12, 4)), library.paths())
+    found, scores = results()
+    assert scores.pop("noise").r_precision < 1
+    assert (found, scores) == before
+
+
 def test_labels_train_classify_and_score_eval(library):
     assert (
         library.label({"rod0.stl": "thin", "rod1": "thin", "gone": "x", "rod2": None}).labelled == 2
@@ -119,7 +133,7 @@ def test_errors_have_their_kinds(location):
         (lambda: library.search("0", method="magic"), "not a method"),
         (lambda: library.search({"points": [1, 2]}), "3 finite numbers"),
         (lambda: library.search({"points": [1, 2, 3e38]}), "within"),
-        (lambda: library.import_vectors("bad", [[np.nan]]), "NaN"),
+        (lambda: library.import_vectors("bad", [[0], [np.nan]]), r"vectors\[1\] holds NaN"),
         (lambda: library.eval({}, protocol="other"), "leave-one-out"),
     ]:
         with pytest.raises(akin3d.ArgumentError, match=cause):

@@ -1,12 +1,14 @@
-import multiprocessing
 import subprocess
 import sys
+import venv
 from pathlib import Path
 
 import akin3d
 import numpy as np
 import pytest
 import trimesh
+
+CARRIER = Path(__file__).parents[2] / "tests/revisions/stale/carrier.step"
 
 
 def lopsided():
@@ -28,6 +30,26 @@ def test_a_file_a_trimesh_a_scene_and_arrays_are_described_alike():
     for given in [mesh, mesh.scene(), (mesh.vertices.tolist(), mesh.faces.tolist()), awkward]:
         np.testing.assert_equal(akin3d.describe(given), expected)
     np.testing.assert_equal(akin3d.describe(akin3d.read("model.off")), expected)
+
+
+def test_polygons_are_cut_as_a_files_are():
+    # The first face is concave, so a fan from its first corner would cover too much.
+    points = [[4, 0, 0], [1, 1, 0], [0, 4, 0], [0, 0, 0], [0, 0, 3], [4, 0, 3]]
+    for faces in [[[0, 1, 2, 3], [3, 0, 5, 4]], [[0, 1, 2, 3], [3, 0, 4]]]:
+        lines = [f"v {x} {y} {z}" for x, y, z in points]
+        lines += ["f " + " ".join(str(it + 1) for it in face) for face in faces]
+        Path("model.obj").write_text("\n".join(lines) + "\n")
+        np.testing.assert_equal(akin3d.describe([points, faces]), akin3d.describe("model.obj"))
+
+
+def test_a_bad_mesh_in_a_batch_is_named_or_leaves_a_row_of_nan():
+    models = [lopsided(), (TRIANGLE, [[0, 1, 1]]), None, trimesh.creation.box()]
+    with pytest.raises(akin3d.ModelError, match=r"models\[1\].*no surface"):
+        akin3d.describe_all(models[:2])
+    with pytest.warns(match=r"2 skipped; the first is models\[1\]"):
+        rows = akin3d.describe_all(iter(models), "voxel", skip_bad=True)["voxel"]
+    assert np.isnan(rows).all(axis=1).tolist() == [False, True, True, False]
+    np.testing.assert_equal(rows[3], akin3d.describe(models[3], "voxel")["voxel"])
 
 
 def test_distances_follow_each_descriptors_own_rule():
@@ -61,8 +83,9 @@ TRIANGLE = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
         ((TRIANGLE, [[0, 1, -1]]), akin3d.ModelError, "does not have"),
         ((TRIANGLE, [[0, 1, 1]]), akin3d.ModelError, "no surface"),
         ((TRIANGLE, [[0, 1, 2.5]]), akin3d.ModelError, "integers"),
-        ((TRIANGLE, [[0, 1, 2, 0]]), akin3d.ModelError, "triangles"),
-        (([[0, 0, np.nan], *TRIANGLE], [[0, 1, 2]]), akin3d.ModelError, "not finite"),
+        ((TRIANGLE, [[0, 1]]), akin3d.ModelError, "three or more"),
+        ((TRIANGLE, [0, 1, 2]), akin3d.ModelError, "for each face"),
+        (([[0, 0, np.nan], *TRIANGLE], [[0, 1, 2]]), akin3d.ModelError, "vertex 0 .* not finite"),
         (trimesh.Trimesh(), akin3d.ModelError, "no surface"),
         (np.zeros((9, 3)), TypeError, "not ndarray"),
     ],
@@ -79,14 +102,11 @@ def test_the_reading_process_imports_nothing_from_the_working_folder():
     assert subprocess.check_output([sys.executable, "-P", "-c", script]) == b"12\n"
 
 
-@pytest.mark.filterwarnings("ignore:.*fork.*")
-def test_a_fork_is_told_why_it_cannot_work():
-    akin3d.describe(lopsided())
-    with (
-        multiprocessing.get_context("fork").Pool(1) as pool,
-        pytest.raises(RuntimeError, match="spawn"),
-    ):
-        pool.apply(akin3d.describe, [lopsided()])
+def test_the_reading_process_finds_a_package_that_was_put_on_the_path_at_run_time():
+    folders = [str(Path(it.__file__).parents[1]) for it in [akin3d, np]]
+    script = f"import sys; sys.path += {folders}; import akin3d; akin3d.read({str(CARRIER)!r})"
+    venv.create("bare")
+    subprocess.run(["bare/bin/python", "-I", "-c", script], check=True)
 
 
 def test_the_package_is_the_command_too():

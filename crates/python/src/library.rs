@@ -175,17 +175,17 @@ impl Library {
         })
     }
 
-    /// Returns the neighbours of the examples that could be converted, the places of those, and the
-    /// place and exception of each that failed.
+    /// Each example has its place among all. Returns the neighbours of those that could be converted,
+    /// their places, and the place and exception of each that failed.
     fn search_many<'py>(
         &self,
         py: Python<'py>,
-        examples: Vec<Bound<PyAny>>,
+        examples: Vec<(usize, Bound<PyAny>)>,
         query: &Bound<PyAny>,
         progress: Listener,
     ) -> PyResult<(Nearest<'py>, Vec<usize>, Vec<(usize, PyErr)>)> {
         let (mut places, mut targets, mut failures) = (Vec::new(), Vec::new(), Vec::new());
-        for (place, example) in examples.iter().enumerate() {
+        for (place, example) in examples {
             match example.extract() {
                 Ok(Example(target)) => {
                     places.push(place);

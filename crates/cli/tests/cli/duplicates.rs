@@ -158,3 +158,30 @@ fn a_third_copy_does_not_join_two_that_are_marked_apart() {
     sandbox.text(&["not-duplicate", "models/c.stl", "models/d.stl"]);
     assert_eq!(groups(&sandbox.json(&["duplicates"])), [["a.stl", "b.stl", "c.stl"]]);
 }
+
+#[test]
+fn against_a_folder_lists_what_crosses_its_border_and_marks_the_sides() {
+    let sandbox = Sandbox::new();
+    for (name, height) in [("train/a", 3.0), ("train/b", 7.0), ("train/b2", 7.0), ("test/c", 3.0)] {
+        sandbox.write(format!("lib/{name}.stl"), box_stl([1.0, 2.0, height]));
+    }
+    sandbox.write("lib/test/d.stl", box_stl([2.0, 4.0, 14.0]));
+    let listed = || {
+        let options = ["--verdict", "identical,scaled", "--csv", "leaks.csv"];
+        let found =
+            sandbox.json(&[&["duplicates", "--against", "lib/test"][..], &options].concat());
+        let [group] = &found["groups"].as_array().unwrap()[..] else { panic!("{found}") };
+        let [variant] = &found["variants"].as_array().unwrap()[..] else { panic!("{found}") };
+        let members = &group["members"];
+        assert!(members[0]["other_library"] == true && members[1]["other_library"] == false);
+        let paths = [&members[0]["path"], &members[1]["path"], &variant["a"], &variant["b"]];
+        let table = std::fs::read_to_string(sandbox.path("leaks.csv")).unwrap();
+        assert!(table.lines().any(|row| row.contains("c.stl") && row.ends_with(",other")));
+        paths.map(|path| path.as_str().unwrap().rsplit('/').next().unwrap().to_owned())
+    };
+    sandbox.json(&["index", "lib/train"]);
+    assert_eq!(listed(), ["c.stl", "a.stl", "d.stl", "b.stl"]);
+    assert_eq!(sandbox.json(&["status"])["models"], 3);
+    sandbox.json(&["index", "lib"]);
+    assert_eq!(listed(), ["c.stl", "a.stl", "d.stl", "b.stl"]);
+}

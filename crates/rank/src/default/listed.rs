@@ -11,6 +11,8 @@ use crate::{Hit, top_k};
 
 /// Up to this many rows, comparing all pairs is quick, and it misses nothing.
 const MIN_ROWS: usize = 1024;
+/// Copies are all but equal, so this many stand for a larger family, which would take square time.
+const MAX_COPIES: usize = 64;
 
 /// A graph's lists, with the copies of each original.
 pub struct ListedNeighbours<'a> {
@@ -35,8 +37,7 @@ impl<'a> ListedNeighbours<'a> {
                 copies.entry(original).or_default().push(row);
             }
         }
-        // Copies are all but equal, so a few stand for a large family, which would take square time.
-        copies.values_mut().for_each(|family| family.truncate(MAX_NEIGHBOURS + 1));
+        copies.values_mut().for_each(|family| family.truncate(MAX_COPIES));
         Some(Self { graph, columns: graph.own_columns(columns), copies, copy_threshold, wanted })
     }
 
@@ -54,8 +55,8 @@ impl<'a> ListedNeighbours<'a> {
             } else {
                 unmeasured.push(hit.row);
             }
-            if hits.len() < self.wanted || original != row {
-                unmeasured.extend(copies(hit.row));
+            if hits.len() <= self.wanted || original != row {
+                unmeasured.extend(copies(hit.row).take(self.wanted));
             }
         }
         unmeasured.retain(|&other| other != row);

@@ -25,7 +25,7 @@ fn exported_vectors_and_labels_rank_the_same_in_another_library() {
 }
 
 #[test]
-fn a_column_beside_mesh_descriptors_joins_the_combination_and_survives_a_scan() {
+fn a_column_beside_mesh_descriptors_joins_the_combination_only_if_named_and_survives_a_scan() {
     let sandbox = rods_and_plates();
     sandbox.write("mass.csv", "rod0,1\nrod1,9\nrod2,8\nplate0,2\nplate1,7\nplate2,6\nnut,3\n");
     assert_eq!(run(&sandbox, "import mass.csv")["columns"][0]["skipped"][0]["id"], "nut");
@@ -37,7 +37,8 @@ fn a_column_beside_mesh_descriptors_joins_the_combination_and_survives_a_scan() 
     let used = |query| {
         run(&sandbox, &format!("search {query} --method equal-weights"))["descriptors"].clone()
     };
-    assert_close(&used("lib/rods/rod0.stl")["mass"]["weight"], 1.0);
+    assert!(used("lib/rods/rod0.stl")["mass"].is_null());
+    assert_close(&used("lib/rods/rod0.stl --descriptors all")["mass"]["weight"], 1.0);
     sandbox.write("new.stl", box_stl([1.0, 2.0, 3.0]));
     assert!(used("new.stl")["mass"].is_null());
     assert!(fail(&sandbox, 1, "search new.stl --method mass").contains("no \"mass\" vector"));
@@ -68,10 +69,23 @@ fn an_import_that_fails_changes_nothing() {
 }
 
 #[test]
+fn a_second_import_appends_and_rows_keep_their_order() {
+    let sandbox = Sandbox::new();
+    sandbox.write("v.csv", "z,1\nb,2\n");
+    run(&sandbox, "import v:l2=v.csv");
+    sandbox.write("v.csv", "a,3\nz,4\n");
+    assert_eq!(run(&sandbox, "import v.csv")["columns"][0]["distance"], "l2");
+    run(&sandbox, "export out --format csv");
+    let rows = fs::read_to_string(sandbox.path("out/v.csv")).unwrap();
+    assert!(rows.lines().rev().take(3).eq(["a,3", "b,2", "z,4"]), "{rows}");
+    assert!(fail(&sandbox, 1, "import v:l1=v.csv").contains("--replace"));
+}
+
+#[test]
 fn rows_leave_with_their_last_column() {
     let sandbox = points_on_lines();
     sandbox.write("first.csv", "q,0\na,1\n");
-    assert_eq!(run(&sandbox, "import first.csv")["columns"][0]["missing"], 4);
+    assert_eq!(run(&sandbox, "import first.csv --replace")["columns"][0]["missing"], 4);
     assert_eq!(run(&sandbox, "search q")["left_out"], 4);
     run(&sandbox, "import --remove second");
     assert_eq!(run(&sandbox, "status")["models"], 2);
