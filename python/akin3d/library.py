@@ -22,7 +22,7 @@ from akin3d.errors import ArgumentError
 from akin3d.results import Verdict
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
+    from scipy.sparse import csr_matrix  # type: ignore[import-untyped, unused-ignore]
 
 __all__ = ["Example", "Labels", "Library", "Progress"]
 
