@@ -13,6 +13,9 @@ use crate::surface::Surface;
 
 /// Bounds the vertices that are looked at for one window, which only fine spheres come close to.
 const MAX_VISITS: usize = 100_000_000;
+/// Bounds the turns for one window. A fine round part has one for each pair of its rim's vertices,
+/// and a copy's own is among the likeliest.
+const MAX_TURNS: usize = 8192;
 /// Principal axes whose variances are in a ratio above this may swap or spin in a remeshed copy.
 const UNSTEADY: f32 = 0.75;
 /// Refinement bridges about 3°, so rough turns need be no closer.
@@ -109,10 +112,11 @@ pub fn exact<'a>(
     // in thousands of wrong vertices.
     [window / 50.0, window / 7.0, window].into_iter().flat_map(move |window| {
         let (spindle, poles) = poles(a, b, window);
-        poles.into_iter().take(MAX_VISITS / b.vertices.len()).flat_map(move |axis| {
+        let turns = poles.into_iter().take(MAX_VISITS / b.vertices.len()).flat_map(move |axis| {
             let anchors = spindle.matches(&b.vertices, axis, 2.0 * window);
             anchors.map(|(_, anchor)| spindle.turn(axis, anchor, handedness)).collect::<Vec<_>>()
-        })
+        });
+        turns.take(MAX_TURNS)
     })
 }
 

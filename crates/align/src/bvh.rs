@@ -1,7 +1,8 @@
 //! A four-way bounding volume hierarchy (BVH), for the nearest triangle to a point.
 //!
 //! CAD exports are full of long thin triangles, whose axis-aligned boxes all overlap. A node that
-//! holds such slivers gets oriented boxes instead, which keeps queries logarithmic.
+//! holds such slivers gets oriented boxes instead, which keeps queries logarithmic. No box is tight
+//! around slivers that cross in every direction, so those are also found by their corners.
 
 use akin3d_mesh::glam::{Mat3A, Vec3, Vec3A, Vec4};
 
@@ -15,6 +16,8 @@ const MAX_WAITING: usize = 52;
 const AXIS_ALIGNED: u32 = u32::MAX;
 /// Covers the rounding of a point's coordinates along an oriented box's axes.
 const PADDING: f32 = 2e-7;
+/// Triangles are tangled if a point lies in the boxes of this many packets, on average.
+const TANGLED: f32 = 32.0;
 
 struct Node {
     low: Wide,
@@ -52,6 +55,8 @@ pub struct Bvh {
     /// The vertex numbers of each triangle.
     pub indices: Vec<[u32; 3]>,
     root: u32,
+    /// For tangled triangles, the hierarchy of their corners, three to a triangle.
+    corners: Option<Box<Bvh>>,
 }
 
 /// The nearest point of a mesh.
@@ -72,11 +77,32 @@ impl Bvh {
         };
         let mut items: Vec<Item> = triangles.iter().map(item).collect();
         let packets = Vec::with_capacity(items.len().div_ceil(4));
-        let mut bvh =
-            Self { nodes: Vec::new(), axes: Vec::new(), packets, indices: Vec::new(), root: 0 };
-        bvh.root = bvh.build(vertices, &mut items).child;
-        bvh.indices = items.iter().map(|item| item.1).collect();
+        let (nodes, axes, indices) = Default::default();
+        let mut bvh = Self { nodes, axes, packets, indices, root: 0, corners: None };
+        let Branch { low, high, child, .. } = bvh.build(vertices, &mut items);
+        (bvh.root, bvh.indices) = (child, items.iter().map(|item| item.1).collect());
+        if bvh.packet_volume() > TANGLED * (high - low + PADDING).element_product() {
+            let corners = Vec::from_iter(bvh.triangles().flatten().map(Vec3::from));
+            let points = Vec::from_iter((0..corners.len() as u32).map(|corner| [corner; 3]));
+            bvh.corners = Some(Self::new(&corners, &points).into());
+        }
         bvh
+    }
+
+    /// The sum of the volumes of the packets' boxes.
+    fn packet_volume(&self) -> f32 {
+        let volumes = self.nodes.iter().flat_map(|node| {
+            let Wide([x, y, z]) = node.high - node.low;
+            (x * y * z).to_array().into_iter().zip(node.children)
+        });
+        volumes.filter(|(_, child)| child & PACKET != 0).map(|(volume, _)| volume).sum()
+    }
+
+    /// Among tangled triangles, sets `hint` to the packet that has the corner nearest to `point`.
+    pub fn aim(&self, point: Vec3A, hint: &mut usize) {
+        if let Some(corners) = &self.corners {
+            *hint = corners.indices[corners.nearest(point, &mut 0).triangle][0] as usize / 12;
+        }
     }
 
     fn build(&mut self, vertices: &[Vec3], items: &mut [Item]) -> Branch {

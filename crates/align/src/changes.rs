@@ -72,7 +72,7 @@ fn resolution(difference: &Difference, suspects: &[Vec<usize>; 2]) -> f32 {
     }
     let diameter = difference.surfaces[1].diameter as f32;
     let affordable = (4.0 * area / MAX_PATCHES).sqrt().max(3.0 * length / MAX_PATCHES);
-    affordable.clamp(RESOLUTION * diameter, 8.0 * RESOLUTION * diameter)
+    affordable.clamp(RESOLUTION * diameter, 16.0 * RESOLUTION * diameter)
 }
 
 /// The changed patches among some triangles of one side.
@@ -85,6 +85,7 @@ fn patches(
     let (bvh, unit) = (difference.surfaces[side].bvh(), difference.unit(side));
     let (mut found, mut hint) = (Vec::new(), 0);
     for &triangle in triangles {
+        difference.aim(side, triangle, &mut hint);
         triangle::tile(bvh.triangle(triangle), resolution / unit, |corners| {
             if let Some(excess) =
                 difference.at(side, triangle, triangle::centroid(corners), &mut hint)

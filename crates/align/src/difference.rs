@@ -187,8 +187,17 @@ impl<'a> Difference<'a> {
             .filter(|it| triangle::has_area(it.1))
             .map(|(index, it)| (index, triangle::centroid(it)));
         samples.chain(centroids).chain(self.across_gaps(side)).filter_map(
-            move |(triangle, point)| Some((triangle, self.at(side, triangle, point, &mut hint)?)),
+            move |(triangle, point)| {
+                self.aim(side, triangle, &mut hint);
+                Some((triangle, self.at(side, triangle, point, &mut hint)?))
+            },
         )
+    }
+
+    /// Prepares `hint` for the points of one `triangle` of one `side`.
+    pub fn aim(&self, side: usize, triangle: usize, hint: &mut usize) {
+        let [corner, ..] = self.surfaces[side].bvh().triangle(triangle);
+        self.surfaces[1 - side].bvh().aim(self.maps.to_other[side].transform_point3a(corner), hint);
     }
 
     /// Points of one side that lie just past the other's open edges. A hole in a sheet is the one

@@ -1,10 +1,12 @@
 //! Groups triangles into flat facets, and estimates how far meshing has moved each from the design.
 
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use akin3d_mesh::glam::{DVec3, Vec3, Vec3A};
 
 use crate::bvh::Bvh;
+use crate::convex::Convex;
 use crate::triangle;
 
 const NONE: u32 = u32::MAX;
@@ -12,6 +14,8 @@ const NONE: u32 = u32::MAX;
 const SMOOTH: f32 = 0.766;
 /// A facet this many times as large as its neighbour is a flat face beside a fillet.
 const FLAT_RATIO: f32 = 8.0;
+/// A facet with fewer edges has too few triangles to be worth more than they are.
+const MIN_FAN_EDGES: usize = 16;
 
 /// Connected triangles in one plane.
 pub struct Facet {
@@ -35,7 +39,10 @@ pub struct Facets {
     vertex_sags: Vec<f32>,
     /// The sides of triangles that are not inside a facet, as triangles with no area.
     outline_edges: Vec<[u32; 3]>,
+    /// The facets on the two sides of each of those.
+    outline_facets: Vec<[u32; 2]>,
     outlines: OnceLock<Bvh>,
+    convex: OnceLock<HashMap<u32, Convex>>,
 }
 
 impl Facets {
@@ -51,7 +58,9 @@ impl Facets {
             facet_of,
             vertex_sags: vec![0.0; vertex_count],
             outline_edges: Vec::new(),
+            outline_facets: Vec::new(),
             outlines: OnceLock::new(),
+            convex: OnceLock::new(),
         };
         for (own, others) in neighbours.iter().enumerate() {
             let (corners, indices, mut sag) = (bvh.triangle(own), bvh.indices[own], 0.0);
@@ -64,6 +73,7 @@ impl Facets {
                 }
                 if own < other {
                     facets.outline_edges.push([indices[side], indices[next], indices[next]]);
+                    facets.outline_facets.push(pair);
                 }
                 if cosine < -0.999 {
                     facets.open_sides.push((own as u32, side as u8));
@@ -102,6 +112,27 @@ impl Facets {
     /// The edges at which facets end.
     pub fn outlines(&self, vertices: &[Vec3]) -> &Bvh {
         self.outlines.get_or_init(|| Bvh::new(vertices, &self.outline_edges))
+    }
+
+    /// The facet of a triangle, if it has many edges and is about convex.
+    pub fn convex(&self, vertices: &[Vec3], triangle: usize) -> Option<&Convex> {
+        let find = || {
+            let sides = self.outline_facets.iter().zip(&self.outline_edges);
+            let mut sides =
+                Vec::from_iter(sides.flat_map(|(pair, edge)| pair.map(|it| (it, edge))));
+            sides.sort_unstable();
+            let outlines = sides.chunk_by(|a, b| a.0 == b.0).filter(|it| it.len() >= MIN_FAN_EDGES);
+            let convex = |sides: &[(u32, &[u32; 3])]| {
+                let Facet { centroid, normal, .. } = self.all.get(sides[0].0 as usize)?;
+                let ends = |&(_, &[a, b, _]): &(_, &[u32; 3])| {
+                    [a, b].map(|it| vertices[it as usize].into())
+                };
+                let outline = Vec::from_iter(sides.iter().map(ends));
+                Some((sides[0].0, Convex::new(*centroid, *normal, &outline)?))
+            };
+            outlines.filter_map(convex).collect()
+        };
+        self.convex.get_or_init(find).get(&self.facet_of[triangle])
     }
 }
 

@@ -4,7 +4,7 @@
 //! a triangle is convex, so a polygon is no farther from it than its farthest corner. Each source
 //! triangle is cut up until every piece lies close enough to a single target triangle.
 //! Where two fans of slivers cross, that would take a piece for each crossing, so a piece may also
-//! lie on a flat facet, clear of its outline.
+//! lie on a flat facet that is convex, or clear of its outline.
 
 use akin3d_mesh::glam::{Affine3A, Vec3A, Vec4};
 
@@ -43,6 +43,7 @@ pub fn of_vertices(source: &Surface, map: Affine3A, target: &Surface) -> Gap {
     let (mut gap, mut hint) = (Gap::default(), 0);
     for vertex in &source.vertices {
         let at = map.transform_point3a(vertex.to_vec3a());
+        target.bvh().aim(at, &mut hint);
         let distance = target.bvh().distance(at, gap.distance.max(NOISE), &mut hint);
         if distance > gap.distance {
             gap = Gap { distance, at };
@@ -75,6 +76,7 @@ pub fn of_faces(
     for triangle in source.bvh().triangles().filter(|&triangle| has_area(triangle)) {
         cover.starts.push(0);
         cover.corners.extend(triangle.map(|corner| map.transform_point3a(corner)));
+        target.bvh().aim(cover.corners[0], &mut cover.hint);
         while let Some(start) = cover.starts.pop() {
             polygon.clear();
             polygon.extend(cover.corners.drain(start..));
@@ -128,23 +130,23 @@ impl Cover<'_> {
         distances.fold(Vec4::ZERO, Vec4::max).min_element() <= self.limit().powi(2)
     }
 
-    /// Whether `polygon` lies in the plane of the nearest facet, across many of its slivers.
-    fn is_on_fan(&self, polygon: &[Vec3A], middle: Vec3A) -> bool {
+    /// If `polygon` lies in the plane of the nearest facet, across many of its slivers: one of them,
+    /// and how far off that plane it is.
+    fn fan_under(&self, polygon: &[Vec3A], middle: Vec3A) -> Option<(usize, f32)> {
         if self.cuts < FEW_CUTS {
-            return false;
+            return None;
         }
         let nearest = self.target.bvh().nearest_in(self.hint, middle);
         let corners @ [a, b, _] =
             triangle::longest_first(self.target.bvh().triangle(nearest.triangle));
         let across = nearest.normal.cross(b - a);
-        let width =
-            polygon.iter().map(|&corner| across.dot(corner - middle).abs()).fold(0.0, f32::max);
-        width > 8.0 * triangle::area(corners) && {
-            let facet = self.target.facets().of(nearest.triangle);
-            let height = |&corner: &Vec3A| facet.normal.dot(corner - facet.centroid).abs();
-            nearest.normal != Vec3A::ZERO
-                && polygon.iter().all(|corner| height(corner) + facet.flatness <= self.limit())
-        }
+        let farthest = |direction: Vec3A, from: Vec3A| {
+            polygon.iter().map(|&corner| direction.dot(corner - from).abs()).fold(0.0, f32::max)
+        };
+        let is_across = farthest(across, middle) > 8.0 * triangle::area(corners);
+        let facet = is_across.then(|| self.target.facets().of(nearest.triangle))?;
+        let height = farthest(facet.normal, facet.centroid) + facet.flatness;
+        (height <= self.limit()).then_some((nearest.triangle, height))
     }
 
     fn examine(&mut self, polygon: &[Vec3A]) {
@@ -159,11 +161,20 @@ impl Cover<'_> {
         if distance + radius <= limit || radius < 0.03 * limit {
             return;
         }
-        let is_on_fan = self.is_on_fan(polygon, middle);
-        let clearance = radius + distance;
-        if is_on_fan && !self.target.outlines().reaches(middle, clearance, &mut self.outline_hint) {
-            return;
+        let fan = self.fan_under(polygon, middle);
+        if let Some((triangle, height)) = fan {
+            let convex = self.target.convex_facet(triangle);
+            if convex.is_some_and(|facet| facet.overhang(polygon).hypot(height) <= limit)
+                || !self.target.outlines().reaches(
+                    middle,
+                    radius + distance,
+                    &mut self.outline_hint,
+                )
+            {
+                return;
+            }
         }
+        let is_on_fan = fan.is_some();
         let packet = &self.target.bvh().packets[self.hint];
         let along_edge = || edge_plane(packet, packet.nearest(middle), polygon, radius, limit);
         let (normal, offset) = (!is_on_fan).then(along_edge).flatten().unwrap_or_else(|| {

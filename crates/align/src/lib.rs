@@ -36,6 +36,7 @@ mod changes;
 mod cloud;
 mod compare;
 mod comparison;
+mod convex;
 mod datums;
 mod difference;
 mod exact;

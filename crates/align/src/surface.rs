@@ -8,6 +8,7 @@ use akin3d_mesh::{Mesh, Moments, Scene, principal_axes, weld, without_doubled_fa
 use rayon::prelude::*;
 
 use crate::bvh::{Bvh, span};
+use crate::convex::Convex;
 use crate::datums::{self, Frame};
 use crate::facets::Facets;
 use crate::pose::scale_of;
@@ -208,6 +209,11 @@ impl Surface {
     /// The edges at which flat facets end.
     pub(crate) fn outlines(&self) -> &Bvh {
         self.facets().outlines(&self.mesh.vertices)
+    }
+
+    /// The facet of a triangle, if it is a convex fan.
+    pub(crate) fn convex_facet(&self, triangle: usize) -> Option<&Convex> {
+        self.facets().convex(&self.mesh.vertices, triangle)
     }
 
     pub(crate) fn samples(&self) -> &Samples {

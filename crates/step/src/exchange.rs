@@ -7,6 +7,10 @@ use crate::Error;
 
 /// Parses the text of a file.
 pub fn parse(bytes: &[u8]) -> Result<Exchange, Error> {
+    // The standard's first two editions are in ISO 8859-1, and the third is in UTF-8.
+    if str::from_utf8(bytes).is_err() {
+        return parse(String::from_iter(bytes.iter().copied().map(char::from)).as_bytes());
+    }
     p21::parse(bytes).or_else(|error| {
         let stepmesh::Error::Syntax { line, msg } = error else { return Err(Error::NotStep) };
         let data = data_section(bytes).ok_or(Error::CutOff)?;

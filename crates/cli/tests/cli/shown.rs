@@ -50,6 +50,12 @@ fn helpers_hidden_bodies_stock_and_lower_levels_are_left_out() {
 }
 
 #[test]
+fn a_step_name_may_be_in_latin_1() {
+    let model = info("a.step", fs::read(case("readers/step-latin1-name.step")).unwrap());
+    assert_eq!(model["parts"][0]["name"], "Teil_Ä");
+}
+
+#[test]
 fn step_may_come_in_a_zip_wrapper() {
     let step = fs::read(case("readers/step-made-from-stock.step")).unwrap();
     assert_is_the_box(&info("part.stpZ", zip_of([("part.stp", step)])), 1.0);
