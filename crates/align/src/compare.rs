@@ -33,7 +33,16 @@ pub fn compare(a: &Surface, b: &Surface) -> Comparison {
 
 /// Like [`compare`], with options.
 pub fn compare_with(a: &Surface, b: &Surface, options: CompareOptions) -> Comparison {
-    let mut found = Pair { a, b, options }.judge(true);
+    with_changes(a, b, Pair { a, b, options }.judge(true), options)
+}
+
+/// Adds the changes to what [`verify`] or [`relate`] has `found`.
+pub fn with_changes(
+    a: &Surface,
+    b: &Surface,
+    mut found: Comparison,
+    options: CompareOptions,
+) -> Comparison {
     if (Verdict::Near..Verdict::Different).contains(&found.verdict) {
         found.changes =
             changes::list(&Difference::new(a, b, found.pose(a, b), options.tolerance_at(b)));
@@ -57,9 +66,8 @@ pub fn verify_with(a: &Surface, b: &Surface, options: CompareOptions) -> Option<
 
 /// Like [`verify_with`], for two models of a collection. Their floors, supports or plain bases alone
 /// do not relate them.
-pub fn relate(a: &Surface, b: &Surface, options: CompareOptions) -> Relation {
-    let found = verify_with(a, b, options).filter(|it| !hinged::shares_only_a_stand(a, b, it));
-    found.as_ref().map_or(Relation::DIFFERENT, Relation::from)
+pub fn relate(a: &Surface, b: &Surface, options: CompareOptions) -> Option<Comparison> {
+    verify_with(a, b, options).filter(|it| !hinged::shares_only_a_stand(a, b, it))
 }
 
 /// A quicker [`relate`] for two that have triangles in common, with the shares even if they are
@@ -106,7 +114,8 @@ struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    /// Only with `measure_all` does a `different` pair get more than its verdict.
+    /// Only with `measure_all` does a `different` pair get more than its verdict, and a partial match
+    /// more than an estimate of its deviation.
     fn judge(&self, measure_all: bool) -> Comparison {
         if let Some(found) = Exact::new(self.a, self.b).search() {
             return found;
@@ -262,9 +271,12 @@ impl<'a> Pair<'a> {
         let fits_mirrored = aligner.score(true) > aligner.score(false).max(0.3) + MIRROR_MARGIN;
         let reflected = fits_mirrored.then(|| judge(true)).filter(|it| it.2 != Verdict::Different);
         let (pose, shared, verdict) = reflected.unwrap_or_else(|| judge(false));
-        let is_measured = measure_all || verdict != Verdict::Different;
-        let deviation =
-            if is_measured { Near::new(self.a, self.b).measure(pose).deviation } else { 0.0 };
+        let near = Near::new(self.a, self.b);
+        let deviation = match verdict {
+            _ if measure_all => near.measure(pose).deviation,
+            Verdict::Different => 0.0,
+            _ => near.sample(pose),
+        };
         Comparison { shared, ..Comparison::new(verdict, self.a, self.b, pose, deviation) }
     }
 

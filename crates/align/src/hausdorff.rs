@@ -40,9 +40,14 @@ pub struct Gap {
 
 /// The farthest vertex of `source`, under `map`.
 pub fn of_vertices(source: &Surface, map: Affine3A, target: &Surface) -> Gap {
+    of_points(source.vertices.iter().map(|vertex| vertex.to_vec3a()), map, target)
+}
+
+/// The farthest of `points`, under `map`.
+pub fn of_points(points: impl Iterator<Item = Vec3A>, map: Affine3A, target: &Surface) -> Gap {
     let (mut gap, mut hint) = (Gap::default(), 0);
-    for vertex in &source.vertices {
-        let at = map.transform_point3a(vertex.to_vec3a());
+    for point in points {
+        let at = map.transform_point3a(point);
         target.bvh().aim(at, &mut hint);
         let distance = target.bvh().distance(at, gap.distance.max(NOISE), &mut hint);
         if distance > gap.distance {

@@ -67,7 +67,9 @@ mod surface;
 mod triangle;
 mod verdict;
 
-pub use compare::{compare, compare_with, relate, relate_by_hinges, verify, verify_with};
+pub use compare::{
+    compare, compare_with, relate, relate_by_hinges, verify, verify_with, with_changes,
+};
 pub use comparison::{Change, ChangeKind, CompareOptions, Comparison};
 pub use links::{Judge, Link, link, link_across, link_candidates};
 pub use picture::picture;

@@ -1,12 +1,13 @@
 //! The verdict `near`: a small Hausdorff distance, with about the same area and extents.
 
 use akin3d_mesh::Bounds;
-use akin3d_mesh::glam::DAffine3;
+use akin3d_mesh::glam::{Affine3A, DAffine3};
 
 use crate::anchors;
-use crate::hausdorff::{self, Limits};
+use crate::hausdorff::{self, Gap, Limits};
 use crate::minimax::{Fit, Goal, Minimax};
 use crate::pose::Maps;
+use crate::samples::AREA_SAMPLES;
 use crate::signature::tolerance;
 use crate::surface::Surface;
 use crate::verdict::{NEAR_DEVIATION, in_proportion};
@@ -38,10 +39,23 @@ impl<'a> Near<'a> {
 
     /// A quick lower bound on the Hausdorff distance, from the vertices.
     pub fn estimate(&self, pose: DAffine3) -> f32 {
+        self.farthest(pose, hausdorff::of_vertices)
+    }
+
+    /// A quicker one, from a fixed number of samples.
+    pub fn sample(&self, pose: DAffine3) -> f32 {
+        self.farthest(pose, |source, map, target| {
+            hausdorff::of_points(
+                source.samples().mixed(AREA_SAMPLES / 2).map(|it| it.point),
+                map,
+                target,
+            )
+        })
+    }
+
+    fn farthest(&self, pose: DAffine3, gap: fn(&Surface, Affine3A, &Surface) -> Gap) -> f32 {
         let (maps, surfaces) = (Maps::new(pose), [self.a, self.b]);
-        let gap = |side: usize| {
-            hausdorff::of_vertices(surfaces[side], maps.to_other[side], surfaces[1 - side])
-        };
+        let gap = |side: usize| gap(surfaces[side], maps.to_other[side], surfaces[1 - side]);
         let (ours, theirs) = rayon::join(|| gap(0), || gap(1));
         ours.distance.max(theirs.distance * maps.units[1])
     }

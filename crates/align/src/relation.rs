@@ -59,6 +59,12 @@ impl Relation {
     }
 }
 
+impl From<Option<&Comparison>> for Relation {
+    fn from(found: Option<&Comparison>) -> Self {
+        found.map_or(Self::DIFFERENT, Self::from)
+    }
+}
+
 impl From<&Comparison> for Relation {
     fn from(&Comparison { verdict, mirrored, shared, scale, deviation, .. }: &Comparison) -> Self {
         Self { verdict, mirrored, shared, scale, deviation }

@@ -91,9 +91,9 @@ fn relate(
     let Some(surface) = surface else { return Ok(relations) };
 
     let align = |_: &Copies, scene| {
-        Ok(Surface::of(scene)
-            .ok()
-            .map(|other| akin3d_align::relate(surface, &other, Default::default())))
+        Ok(Surface::of(scene).ok().map(|other| {
+            Relation::from(akin3d_align::relate(surface, &other, Default::default()).as_ref())
+        }))
     };
     let mut found = Vec::new();
     with_scenes(&Vec::from_iter(&shapes), ("Aligning", &mut unobserved), align, |batch| {

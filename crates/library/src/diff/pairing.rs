@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
-use akin3d_align::{CompareOptions, Judge, Relation, Surface, Verdict, compare_with, picture};
+use akin3d_align::{
+    CompareOptions, Judge, Relation, Surface, Verdict, compare_with, picture, with_changes,
+};
 use akin3d_model::{Error, Filter, Matcher, Observer, Result, locate};
 use akin3d_scan::IndexOptions;
 use akin3d_store::{IfMissing, ModelPath, Skipped};
@@ -19,6 +21,8 @@ use crate::library::Library;
 
 /// How many of the other side's nearest shapes each is aligned with, at most.
 const CANDIDATES: usize = 4;
+/// Less similar models are aligned only if each is the other's nearest.
+const MIN_SIMILARITY: f32 = 0.7;
 /// A small piece that lies on a large model is not its predecessor.
 const MIN_SHARE: f64 = 0.25;
 const PARTIAL: &str = "only part of it could be read, so it cannot be compared; export it again";
@@ -158,13 +162,13 @@ impl Pairing<'_, '_> {
     /// Pairs re-exports, then revisions, and last mirror images, so that no left part takes the place
     /// of a right one. Each round looks only at what the earlier ones have left.
     fn pair_related(&mut self, library: &Library) -> Result<()> {
-        let mut candidates = self.candidates(library, 2)?;
-        candidates.retain(|&(old, new)| {
+        let candidates = self.candidates(library, 2)?;
+        let mut copies = candidates.clone();
+        copies.retain(|&(old, new)| {
             let signatures = self.entries[old].signature.zip(self.entries[new].signature);
             signatures.is_some_and(|(old, new)| old.may_be_same(&new))
         });
-        self.pair_by(&candidates, |relation| relation.verdict == Verdict::Same)?;
-        let candidates = self.candidates(library, 2)?;
+        self.pair_by(&copies, |relation| relation.verdict == Verdict::Same)?;
         self.pair_by(&candidates, |it| !it.mirrored && it.verdict <= Verdict::Remeshed)?;
         let candidates = self.candidates(library, CANDIDATES)?;
         self.pair_by(&candidates, |relation| !relation.mirrored)?;
@@ -184,10 +188,12 @@ impl Pairing<'_, '_> {
         let forward = nearest(shapes(0), shapes(1), count, self.checker.observer)?;
         // An old part may have been crowded out of every list by its own kind.
         let backward = nearest(shapes(1), shapes(0), 1, self.checker.observer)?;
-        let pairs = forward
-            .into_iter()
-            .map(|it| it.0)
-            .chain(backward.into_iter().map(|([new, old], _)| [old, new]));
+        let backward =
+            BTreeMap::from_iter(backward.into_iter().map(|([new, old], it)| ([old, new], it)));
+        let nearest_of_old = forward.chunk_by(|a, b| a.0[0] == b.0[0]).map(|hits| hits[0].0);
+        let mutual = Vec::from_iter(nearest_of_old.filter(|pair| backward.contains_key(pair)));
+        let similar = forward.into_iter().chain(backward).filter(|it| it.1 >= MIN_SIMILARITY);
+        let pairs = similar.map(|it| it.0).chain(mutual);
         let area = |entry: usize| entries[entry].copies.shape.measures.area;
         let similar_in_size =
             |&(old, new): &Pair| area(old).min(area(new)) >= MIN_SHARE * area(old).max(area(new));
@@ -264,8 +270,12 @@ impl Pairing<'_, '_> {
         let changed = Vec::from_iter(
             relations.iter().filter(|(_, it)| it.verdict >= Verdict::Near).map(|it| *it.0),
         );
-        let compare = |old: &Surface, new: &Surface| {
-            let found = compare_with(old, new, comparing);
+        let aligned = std::mem::take(&mut self.checker.comparisons);
+        let compare = |pair, old: &Surface, new: &Surface| {
+            let found = match aligned.get(&pair) {
+                Some(found) => with_changes(old, new, found.clone(), comparing),
+                None => compare_with(old, new, comparing),
+            };
             (pictures.then(|| picture(old, new, &found, comparing)), found)
         };
         let mut details = HashMap::new();

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use akin3d_align::{CompareOptions, Judge, Link, Relation, Surface, VERSION, Verdict, relate};
+use akin3d_align::{
+    CompareOptions, Comparison, Judge, Link, Relation, Surface, VERSION, Verdict, relate,
+};
 use akin3d_model::{Copies, Error, Observer, Progress, Result, unobserved};
 use akin3d_scan::with_scenes;
 use akin3d_store::{Content, Judging, Scope, ShapeId, Skipped};
@@ -32,6 +34,8 @@ pub(crate) struct Checker<'a> {
     known: HashMap<(bool, ShapeId, Content), Relation>,
     /// `None` for an entry that could not be read.
     surfaces: HashMap<usize, Option<Surface>>,
+    /// The alignment of each related pair that was judged in this run.
+    pub comparisons: HashMap<Pair, Comparison>,
     pub checked: u64,
     pub skipped: Vec<Skipped>,
 }
@@ -61,6 +65,7 @@ impl<'a> Checker<'a> {
             observer,
             known,
             surfaces,
+            comparisons: HashMap::new(),
             checked: 0,
             skipped,
         })
@@ -114,7 +119,7 @@ impl<'a> Checker<'a> {
         &mut self,
         pairs: &[Pair],
         (stage, mut done): (&'static str, u64),
-        work: impl Fn(&Surface, &Surface) -> T + Sync,
+        work: impl Fn(Pair, &Surface, &Surface) -> T + Sync,
         mut keep: impl FnMut(&mut Self, Vec<(Pair, T)>) -> Result<()>,
     ) -> Result<()> {
         let (entries, total) = (self.entries, Some(done + pairs.len() as u64));
@@ -124,7 +129,7 @@ impl<'a> Checker<'a> {
             self.prepare(batch)?;
             let surfaces = &self.surfaces;
             let run = |&(a, b): &Pair| {
-                Some(((a, b), work(surfaces[&a].as_ref()?, surfaces[&b].as_ref()?)))
+                Some(((a, b), work((a, b), surfaces[&a].as_ref()?, surfaces[&b].as_ref()?)))
             };
             let results = batch.par_iter().with_max_len(1).filter_map(run).collect();
             keep(self, results)?;
@@ -133,9 +138,12 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn remember(&mut self, found: Vec<(Pair, Relation)>) -> Result<()> {
-        self.checked += found.len() as u64;
-        let found = Vec::from_iter(found.into_iter().map(|(pair, it)| (self.key(pair), it)));
+    fn remember(&mut self, judged: Vec<(Pair, Option<Comparison>)>) -> Result<()> {
+        self.checked += judged.len() as u64;
+        let found = Vec::from_iter(
+            judged.iter().map(|(pair, it)| (self.key(*pair), Relation::from(it.as_ref()))),
+        );
+        self.comparisons.extend(judged.into_iter().filter_map(|(pair, it)| Some((pair, it?))));
         self.known.extend(found.iter().copied());
         let Some(judging) = judging(self.options) else { return Ok(()) };
         let mut own = found.iter().filter(|((is_other, ..), _)| !is_other);
@@ -158,7 +166,7 @@ impl Judge for Checker<'_> {
     fn judge(&mut self, pairs: &[Pair]) -> Result<Vec<Verdict>> {
         let unknown = Vec::from_iter(pairs.iter().copied().filter(|&it| self.recall(it).is_none()));
         let options = self.options;
-        let verify = |a: &Surface, b: &Surface| relate(a, b, options);
+        let verify = |_, a: &Surface, b: &Surface| relate(a, b, options);
         // Each round shows how many more pairs there are, so the total grows.
         self.with_surfaces(&unknown, ("Checking pairs", self.checked), verify, Self::remember)?;
         Ok(pairs
