@@ -1,7 +1,7 @@
 //! Finds the poses under which two surfaces share most, with and without a reflection.
 //!
-//! Proposing and verifying are apart. [`Aligner::verify`] takes poses from any source, thins them
-//! out on ever more samples, and refines the few that are left.
+//! Proposing and verifying are apart. Poses from any source are thinned out on ever more samples,
+//! and the few that are left are refined.
 
 use akin3d_mesh::glam::DAffine3;
 
@@ -44,6 +44,8 @@ pub struct Aligner<'a> {
     /// The scale of the overlap's poses.
     scale: f64,
     may_scale: bool,
+    /// Whether its poses come from triangles that the two have in common.
+    pub has_hinges: bool,
     /// With the overlap's poses, best first.
     found: Vec<Candidate>,
 }
@@ -63,7 +65,7 @@ impl<'a> Aligner<'a> {
             false => (Overlap::new(a, b, scale, min_tolerance), scale),
             true => (Overlap::new(b, a, scale.recip(), min_tolerance / scale), scale.recip()),
         };
-        Self { overlap, is_swapped, scale, may_scale, found: Vec::new() }
+        Self { overlap, is_swapped, scale, may_scale, has_hinges: false, found: Vec::new() }
     }
 
     /// Asks each source of poses in turn, cheapest first, until a pose is convincing.
@@ -92,8 +94,9 @@ impl<'a> Aligner<'a> {
         }
     }
 
-    /// Tries precise `poses`, which take the first surface to the second.
-    pub fn verify(&mut self, poses: &[DAffine3]) {
+    /// Tries `poses` that hinges agree on, which take the first surface to the second.
+    pub fn verify_hinged(&mut self, poses: &[DAffine3]) {
+        self.has_hinges = true;
         let poses = poses.iter().map(|&pose| (0.0, self.swapped(pose))).collect();
         self.verify_voted(poses, Accuracy::Precise);
     }

@@ -25,6 +25,8 @@ const MAX_AREA_RATIO: f64 = 1.06;
 const MIN_HINGES: f32 = 4.0;
 /// And where it is.
 const MIN_EVIDENCE: f32 = 1.5;
+/// And where one surface also encloses the other.
+const MIN_ENCLOSED_EVIDENCE: f32 = 0.55;
 
 /// The verdict with the list of changes, and the best alignment found even if it is `different`.
 pub fn compare(a: &Surface, b: &Surface) -> Comparison {
@@ -72,23 +74,24 @@ pub fn relate(a: &Surface, b: &Surface, options: CompareOptions) -> Option<Compa
 
 /// A quicker [`relate`] for two that have triangles in common, with the shares even if they are
 /// `different`; `None` if they have none that fix a pose. `weight` says how much a hinge's hash counts.
-/// If the triangles are those of a stock part, one of the two must lie wholly on or inside the other.
+/// If the triangles are doubtful, being few or a stock part's, one of the two must lie wholly on or inside the other.
 pub fn relate_by_hinges(
     a: &Surface,
     b: &Surface,
     weight: impl Fn(u32) -> f32,
-    is_stock: bool,
+    is_doubtful: bool,
 ) -> Option<Relation> {
     let pair = Pair { a, b, options: CompareOptions::default() };
-    let at_hinges = || pair.at_hinges(&hinged::best_poses(a, b, weight, MIN_EVIDENCE));
+    let min_evidence = if is_doubtful { MIN_ENCLOSED_EVIDENCE } else { MIN_EVIDENCE };
+    let at_hinges = || pair.at_hinges(&hinged::best_poses(a, b, weight, min_evidence));
     let found = verify_whole(a, b).or_else(at_hinges)?;
     let fixes_pose = || {
         let side = usize::from(found.shared[1] > found.shared[0]);
         let (overlap, pose) = pair.overlaps(found.pose(a, b))[side];
-        overlap.fixes(pose)
+        overlap.fixes(pose, true)
     };
     let counts = (found.verdict != Verdict::Different || fixes_pose())
-        && (!is_stock || hinged::one_encloses_the_other(a, b, &found));
+        && (!is_doubtful || hinged::is_beyond_doubt(a, b, &found));
     (counts && !hinged::shares_only_a_stand(a, b, &found)).then(|| Relation::from(&found))
 }
 
@@ -163,7 +166,7 @@ impl<'a> Pair<'a> {
         let scale = scale_of(*poses.first()?);
         let is_rescaled = (scale / self.true_scale() - 1.0).abs() > 1e-3;
         let mut aligner = self.aligner(scale, false);
-        aligner.verify(poses);
+        aligner.verify_hinged(poses);
         let may_be_whole = !is_rescaled || self.options.any_scale;
         let whole = may_be_whole.then(|| self.whole(&aligner, scale, Verdict::Remeshed)).flatten();
         Some(whole.unwrap_or_else(|| self.partial(&aligner, false)))
@@ -264,7 +267,7 @@ impl<'a> Pair<'a> {
             let shared = self.shares(pose);
             let (overlap, onto) = self.overlaps(pose)[usize::from(shared[1] > shared[0])];
             let verdict = Some(Verdict::of_shares(shared))
-                .filter(|&it| it != Verdict::Different && overlap.fixes(onto));
+                .filter(|&it| it != Verdict::Different && overlap.fixes(onto, aligner.has_hinges));
             (pose, shared, verdict.unwrap_or(Verdict::Different))
         };
         // Unrelated models are shown without a reflection.

@@ -14,6 +14,9 @@ use crate::surface::Surface;
 const MAX_POSES: usize = 4;
 /// At least this share of one object's distinct hinges lies on a model that is related to it.
 const MIN_OWN_SHARE: f32 = 0.12;
+/// A box has at most this many distinct hinges.
+const BOX_HINGES: usize = 12;
+const MIN_CRUMB_SHARE: f64 = 0.002;
 /// A part is looked for among this many hinges of a scene, and at this many places.
 const SCENE_HINGES: usize = 1 << 15;
 const MAX_PLACEMENTS: usize = 512;
@@ -67,9 +70,17 @@ pub fn shares_only_a_stand(a: &Surface, b: &Surface, comparison: &Comparison) ->
         && lies_apart(b, a, pose.inverse())
 }
 
+/// Whether `comparison` relates the two however few or common their shared hinges are. A box of the
+/// same proportions, or a crumb against a wall, lies in many models by chance.
+pub fn is_beyond_doubt(a: &Surface, b: &Surface, comparison: &Comparison) -> bool {
+    [a, b].iter().all(|it| it.hinges().hashes().len() > BOX_HINGES)
+        && comparison.shared.iter().all(|&share| share > MIN_CRUMB_SHARE)
+        && one_encloses_the_other(a, b, comparison)
+}
+
 /// Whether one of the two lies wholly on or inside the other, as a part does in what it is fused
 /// with, and a piece in what it was cut from.
-pub fn one_encloses_the_other(a: &Surface, b: &Surface, comparison: &Comparison) -> bool {
+fn one_encloses_the_other(a: &Surface, b: &Surface, comparison: &Comparison) -> bool {
     let pose = comparison.pose(a, b);
     let [own, other] = comparison.shared;
     let (from, onto, pose) = if own >= other { (a, b, pose) } else { (b, a, pose.inverse()) };

@@ -165,7 +165,10 @@ impl<'a> Overlap<'a> {
 
     /// Whether the shared surface proves anything. A plane, a cylinder or a sphere alone does not,
     /// as it lets the source slide. Nor does a cavity that the source would fill.
-    pub fn fixes(&self, pose: DAffine3) -> bool {
+    ///
+    /// Without hinges that agree, a share of whatever resists each motion must be shared too. With
+    /// them, that may be a cut's cap.
+    pub fn fixes(&self, pose: DAffine3, has_hinges: bool) -> bool {
         let (placed, samples, mut hint) = (Placed::new(pose), &self.source.samples().area, 0);
         let (mut shared, mut surplus) = (Equations::default(), Equations::default());
         let (weight, mut facing) = ((samples.len() as f32).recip(), 0.0);
@@ -186,7 +189,7 @@ impl<'a> Overlap<'a> {
         // A turned part is free to spin, however much of it is shared.
         !is_cavity
             && shared.free_motions(MIN_RESISTANCE) <= 1
-            && surplus.free_motions(-MIN_RESISTANCE / 8.0) == 0
+            && (has_hinges || surplus.free_motions(-MIN_RESISTANCE / 8.0) == 0)
     }
 
     /// Whether two poses put the source in about the same place.

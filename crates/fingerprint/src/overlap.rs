@@ -59,12 +59,7 @@ impl Overlap {
         // A stock part's later hashes seem rare, as only the plainest models have room for them.
         let telling = shared.len().min(TELLING_HASHES);
         let common = counts.take(telling).filter(|&shapes| shapes >= STOCK_SHAPES).count();
-        Self {
-            evidence,
-            containment,
-            strength,
-            is_stock: telling >= 3 && 3 * common >= 2 * telling,
-        }
+        Self { evidence, containment, strength, is_stock: telling >= 3 && 2 * common >= telling }
     }
 
     /// Whether the two may well share surface, so that it is worth reading their files.
@@ -73,6 +68,11 @@ impl Overlap {
             true => self.containment >= 0.4,
             false => self.evidence >= 1.9 && self.strength >= 0.06,
         }
+    }
+
+    /// Whether the two may share surface, if one of them has few distinct hinges to show for it.
+    pub fn is_plausible(&self) -> bool {
+        !self.is_stock && self.evidence >= 0.7 && self.containment * self.evidence >= 0.065
     }
 
     /// Whether the two surely share surface, for when their files cannot be read.

@@ -23,6 +23,10 @@ const MAX_WEIGHED: usize = 96;
 const MAX_CHECKED: usize = 24;
 /// Of the candidates that fingerprints leave in doubt, only this many are read.
 const MAX_DOUBTFUL: usize = 4;
+/// A coarse example, with fewer hashes than this, cannot give much evidence. So a few candidates
+/// with little are read too, which is quick.
+const MAX_COARSE_HASHES: usize = 400;
+const MAX_LONG_SHOTS: usize = 2;
 /// How many parts a scan is laid on.
 const MAX_SCANNED: usize = 48;
 /// Candidates are read until they have this many triangles, which takes a few seconds.
@@ -90,9 +94,18 @@ impl Shared {
         };
         let look_up = |hashes: Vec<u32>| {
             let mut found = sharers(tx, &hashes, MAX_WEIGHED, allowed)?;
-            found
-                .shapes
-                .retain(|(shape, it)| it.is_promising() && Some(*shape) != example.stored_shape());
+            found.shapes.retain(|(shape, _)| Some(*shape) != example.stored_shape());
+            let mut long_shots =
+                if hashes.len() < MAX_COARSE_HASHES && hashes.len() != Fingerprint::STORED {
+                    MAX_LONG_SHOTS
+                } else {
+                    0
+                };
+            found.shapes.retain(|(_, it)| {
+                let is_long_shot = !it.is_promising() && it.is_plausible() && long_shots > 0;
+                long_shots -= usize::from(is_long_shot);
+                is_long_shot || it.is_promising()
+            });
             Ok::<_, Error>((hashes, found))
         };
         let (mut hashes, mut sharers) = look_up(example.hashes(tx)?)?;
@@ -180,9 +193,10 @@ fn by_hinges(tx: &Transaction, plan: &Plan, found: &Sharers) -> Result<Vec<Match
     let mut checked = Vec::new();
     if let Some(example) = plan.examples[0].geometry(tx)?.and_then(Geometry::surface) {
         checked = with_surfaces(tx, &likely, |shape, other| {
-            let is_stock = found.shapes.iter().any(|it| it.0 == shape && it.1.is_stock);
-            let shapes = |hash| if is_stock { 1 } else { found.count(hash) };
-            relate_by_hinges(example, other, |hash| weight(hash, shapes(hash)), is_stock)
+            let overlap = found.shapes.iter().find(|it| it.0 == shape)?.1;
+            let shapes = |hash| if overlap.is_stock { 1 } else { found.count(hash) };
+            let is_doubtful = overlap.is_stock || !overlap.is_promising();
+            relate_by_hinges(example, other, |hash| weight(hash, shapes(hash)), is_doubtful)
         })?;
     }
     let judge = |&(shape, overlap): &(ShapeId, Overlap)| {

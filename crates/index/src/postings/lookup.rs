@@ -12,7 +12,7 @@ use super::bucket::{self, Entry};
 /// While a long scan runs, its newest shapes are not all looked at.
 const MAX_UNPOSTED: usize = 4096;
 /// A shape needs a few rare hashes, or a good part of a stock part's, to be weighed.
-const MIN_EVIDENCE: f32 = 0.9;
+const MIN_EVIDENCE: f32 = 0.7;
 const MIN_STOCK_HASHES: usize = 32;
 
 /// What the postings say of a query's hashes.
