@@ -25,6 +25,8 @@ const MAX_AREA_RATIO: f64 = 1.06;
 const MIN_HINGES: f32 = 4.0;
 /// And where it is.
 const MIN_EVIDENCE: f32 = 1.5;
+/// And where one surface also encloses the other.
+const MIN_ENCLOSED_EVIDENCE: f32 = 0.55;
 
 /// The verdict with the list of changes, and the best alignment found even if it is `different`.
 pub fn compare(a: &Surface, b: &Surface) -> Comparison {
@@ -33,7 +35,16 @@ pub fn compare(a: &Surface, b: &Surface) -> Comparison {
 
 /// Like [`compare`], with options.
 pub fn compare_with(a: &Surface, b: &Surface, options: CompareOptions) -> Comparison {
-    let mut found = Pair { a, b, options }.judge(true);
+    with_changes(a, b, Pair { a, b, options }.judge(true), options)
+}
+
+/// Adds the changes to what [`verify`] or [`relate`] has `found`.
+pub fn with_changes(
+    a: &Surface,
+    b: &Surface,
+    mut found: Comparison,
+    options: CompareOptions,
+) -> Comparison {
     if (Verdict::Near..Verdict::Different).contains(&found.verdict) {
         found.changes =
             changes::list(&Difference::new(a, b, found.pose(a, b), options.tolerance_at(b)));
@@ -57,30 +68,30 @@ pub fn verify_with(a: &Surface, b: &Surface, options: CompareOptions) -> Option<
 
 /// Like [`verify_with`], for two models of a collection. Their floors, supports or plain bases alone
 /// do not relate them.
-pub fn relate(a: &Surface, b: &Surface, options: CompareOptions) -> Relation {
-    let found = verify_with(a, b, options).filter(|it| !hinged::shares_only_a_stand(a, b, it));
-    found.as_ref().map_or(Relation::DIFFERENT, Relation::from)
+pub fn relate(a: &Surface, b: &Surface, options: CompareOptions) -> Option<Comparison> {
+    verify_with(a, b, options).filter(|it| !hinged::shares_only_a_stand(a, b, it))
 }
 
 /// A quicker [`relate`] for two that have triangles in common, with the shares even if they are
 /// `different`; `None` if they have none that fix a pose. `weight` says how much a hinge's hash counts.
-/// If the triangles are those of a stock part, one of the two must lie wholly on or inside the other.
+/// If the triangles are doubtful, being few or a stock part's, one of the two must lie wholly on or inside the other.
 pub fn relate_by_hinges(
     a: &Surface,
     b: &Surface,
     weight: impl Fn(u32) -> f32,
-    is_stock: bool,
+    is_doubtful: bool,
 ) -> Option<Relation> {
     let pair = Pair { a, b, options: CompareOptions::default() };
-    let at_hinges = || pair.at_hinges(&hinged::best_poses(a, b, weight, MIN_EVIDENCE));
+    let min_evidence = if is_doubtful { MIN_ENCLOSED_EVIDENCE } else { MIN_EVIDENCE };
+    let at_hinges = || pair.at_hinges(&hinged::best_poses(a, b, weight, min_evidence));
     let found = verify_whole(a, b).or_else(at_hinges)?;
     let fixes_pose = || {
         let side = usize::from(found.shared[1] > found.shared[0]);
         let (overlap, pose) = pair.overlaps(found.pose(a, b))[side];
-        overlap.fixes(pose)
+        overlap.fixes(pose, true)
     };
     let counts = (found.verdict != Verdict::Different || fixes_pose())
-        && (!is_stock || hinged::one_encloses_the_other(a, b, &found));
+        && (!is_doubtful || hinged::is_beyond_doubt(a, b, &found));
     (counts && !hinged::shares_only_a_stand(a, b, &found)).then(|| Relation::from(&found))
 }
 
@@ -106,7 +117,8 @@ struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    /// Only with `measure_all` does a `different` pair get more than its verdict.
+    /// Only with `measure_all` does a `different` pair get more than its verdict, and a partial match
+    /// more than an estimate of its deviation.
     fn judge(&self, measure_all: bool) -> Comparison {
         if let Some(found) = Exact::new(self.a, self.b).search() {
             return found;
@@ -154,7 +166,7 @@ impl<'a> Pair<'a> {
         let scale = scale_of(*poses.first()?);
         let is_rescaled = (scale / self.true_scale() - 1.0).abs() > 1e-3;
         let mut aligner = self.aligner(scale, false);
-        aligner.verify(poses);
+        aligner.verify_hinged(poses);
         let may_be_whole = !is_rescaled || self.options.any_scale;
         let whole = may_be_whole.then(|| self.whole(&aligner, scale, Verdict::Remeshed)).flatten();
         Some(whole.unwrap_or_else(|| self.partial(&aligner, false)))
@@ -255,16 +267,19 @@ impl<'a> Pair<'a> {
             let shared = self.shares(pose);
             let (overlap, onto) = self.overlaps(pose)[usize::from(shared[1] > shared[0])];
             let verdict = Some(Verdict::of_shares(shared))
-                .filter(|&it| it != Verdict::Different && overlap.fixes(onto));
+                .filter(|&it| it != Verdict::Different && overlap.fixes(onto, aligner.has_hinges));
             (pose, shared, verdict.unwrap_or(Verdict::Different))
         };
         // Unrelated models are shown without a reflection.
         let fits_mirrored = aligner.score(true) > aligner.score(false).max(0.3) + MIRROR_MARGIN;
         let reflected = fits_mirrored.then(|| judge(true)).filter(|it| it.2 != Verdict::Different);
         let (pose, shared, verdict) = reflected.unwrap_or_else(|| judge(false));
-        let is_measured = measure_all || verdict != Verdict::Different;
-        let deviation =
-            if is_measured { Near::new(self.a, self.b).measure(pose).deviation } else { 0.0 };
+        let near = Near::new(self.a, self.b);
+        let deviation = match verdict {
+            _ if measure_all => near.measure(pose).deviation,
+            Verdict::Different => 0.0,
+            _ => near.sample(pose),
+        };
         Comparison { shared, ..Comparison::new(verdict, self.a, self.b, pose, deviation) }
     }
 
