@@ -30,7 +30,11 @@ def seconds(work: Callable[[], object]) -> tuple[float, float]:
 def batches(library: akin3d.Library, targets: Targets) -> None:
     members = library.paths()
     meshes = [akin3d.read(it) for it in sorted(data("psb/test").glob("*.off"))[::6]]
-    kinds: dict[str, list[akin3d.Example]] = {"members": [*members], "new meshes": [*meshes]}
+    kinds: dict[str, list[akin3d.Example]] = {
+        "members": [*members],
+        "new meshes": [*meshes],
+        "described meshes": [akin3d.describe(it) for it in meshes],
+    }
     for kind, queries in kinds.items():
 
         def one_by_one(queries: list[akin3d.Example] = queries) -> None:

@@ -3,12 +3,14 @@
 use super::exhibit::escaped;
 
 pub const WIDTH: f64 = 880.0;
-/// The Okabe-Ito palette without its yellow, which colour-blind readers can tell apart.
-const COLOURS: [&str; 7] =
-    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"];
+/// The Okabe-Ito palette without its yellow, which colour-blind readers can tell apart, and five more.
+const COLOURS: [&str; 12] = [
+    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#882255",
+    "#999933", "#7f3fbf", "#8c564b", "#999999",
+];
 const DASHES: [&str; 3] = ["none", "7 3", "2 3"];
 /// Outlines about the origin: a circle, a square, two triangles and a diamond. Their number shares no
-/// factor with that of the colours, so a pair repeats only after 35 methods.
+/// factor with that of the colours, so a pair repeats only after 60 methods.
 const MARKERS: [&str; 5] = [
     "M-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0",
     "M-3-3h6v6h-6z",
