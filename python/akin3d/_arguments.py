@@ -181,7 +181,8 @@ def _vertices_and_faces(given: Any) -> tuple[Any, Any] | None:
         # Open3D calls its faces triangles.
         faces = mesh.faces if hasattr(mesh, "faces") else getattr(mesh, "triangles", None)
         return None if faces is None else (mesh.vertices, faces)
-    return (mesh[0], mesh[1]) if isinstance(mesh, tuple | list) and len(mesh) == 2 else None
+    is_pair = isinstance(mesh, tuple | list) and len(mesh) == 2 and not is_one_model(mesh[0])
+    return (mesh[0], mesh[1]) if is_pair else None
 
 
 def _polygons(faces: Any, name: str) -> tuple[NDArray[np.int64], NDArray[np.int64] | None]:
@@ -229,7 +230,7 @@ def is_one_model(given: Any) -> bool:
 
 def _first_number(table: Any) -> Any:
     try:
-        return None if isinstance(table, Mapping) else table[0][0]
+        return None if isinstance(table, Mapping | bytes) else table[0][0]
     except (TypeError, LookupError):
         return None
 

@@ -583,8 +583,8 @@ class Library:
         """Appends to a descriptor of your own, or with `replace`, starts it anew.
 
         In a library of 3D models, `ids` are their paths or ids, or the ends of those. In any other
-        they may be anything, and each new one becomes a row. Without `ids`, which a library of files
-        needs, the vectors go to the rows that lack one and then to new, numbered rows.
+        they may be anything, and each new one becomes a row. Without `ids`, the vectors go to the
+        rows that lack one and then to new, numbered rows; a library of files refuses that.
         `distance` is "l1", "l2", "linf", another "lP", or "cosine"; a new column's is "l1".
 
         >>> library.import_vectors("mass", [[3.5], [9.0]], ["gear0.stl", "gear1.stl"])

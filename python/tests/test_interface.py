@@ -59,6 +59,7 @@ def test_arguments_of_the_wrong_value_say_what_is_wrong(library):
         (lambda: library.search(TRIANGLE, fits=(1, 2)), "fits must be three"),
         (lambda: library.search(TRIANGLE, max_size=np.nan), "max_size must be 0 or more"),
         (lambda: library.search(np.zeros(5)), "example: give a vector with its name"),
+        (lambda: library.search(["a.stl", "b.stl"]), "example must be a path"),
         (lambda: library.search(like=[TRIANGLE, 1.5]), r"like\[1\]"),
         (lambda: library.search_many(np.zeros((2, 5))), "queries: give vectors with their name"),
         (lambda: library.search_many([TRIANGLE], 2**40), "8 GiB"),

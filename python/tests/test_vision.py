@@ -28,6 +28,9 @@ def test_words_images_and_meshes_find_models_until_vision_is_dropped(location, w
     np.testing.assert_array_equal(described, vectors.columns["vision"][0])
     assert np.linalg.norm(described) == pytest.approx(1, abs=1e-3)
 
+    assert library.add([ring], ["hoop"]).embedded == 1
+    assert "hoop" in [it.path for it in library.search(text="a doughnut", n=3)]
+
     library.drop_vision()
     with pytest.raises(akin3d.Error, match="default,vision"):
         library.search(text="a doughnut")

@@ -28,12 +28,13 @@ impl Library {
         Ok(self.store.read(|tx| tx.rows())?.into_iter().map(|model| model.path).collect())
     }
 
-    /// The row of the model that has exactly this path or id.
-    pub fn row_of(&self, path: &ModelPath) -> Result<usize> {
+    /// The row of the model whose path or id is shown as exactly this.
+    pub fn row_of(&self, shown: &str) -> Result<usize> {
         self.store.read(|tx| {
             let rows = self.rows(tx)?;
-            let row = tx.model_at(path)?.and_then(|model| rows.of(model.id));
-            row.ok_or_else(|| Error::NoSuchModel(path.to_string()))
+            let model = tx.model_at(&shown.into())?.or(tx.model_at(&ModelPath::from_shown(shown))?);
+            let row = model.and_then(|model| rows.of(model.id));
+            row.ok_or_else(|| Error::NoSuchModel(shown.into()))
         })
     }
 

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use akin3d_library::{
-    DuplicateOptions, Error, Existing, IfMissing, LabelOptions, ModelPath, Neighbours, NewColumn,
-    Observer, Query, Result, ShapeId, Table, Target, Vectors, with_exports,
+    DuplicateOptions, Error, Existing, IfMissing, LabelOptions, Neighbours, NewColumn, Observer,
+    Query, Result, ShapeId, Table, Target, Vectors, with_exports,
 };
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
@@ -334,7 +334,7 @@ impl Library {
 
     fn row_of(&self, py: Python, path: String) -> PyResult<usize> {
         let library = self.0.clone();
-        run(py, None, move |_| library.row_of(&ModelPath::from_shown(&path)))
+        run(py, None, move |_| library.row_of(&path))
     }
 
     fn paths<'py>(&self, py: Python<'py>) -> Document<'py> {

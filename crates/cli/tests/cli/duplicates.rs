@@ -176,7 +176,7 @@ fn against_a_folder_lists_what_crosses_its_border_and_marks_the_sides() {
         assert!(members[0]["other_library"] == true && members[1]["other_library"] == false);
         let paths = [&members[0]["path"], &members[1]["path"], &variant["a"], &variant["b"]];
         let table = std::fs::read_to_string(sandbox.path("leaks.csv")).unwrap();
-        assert!(table.lines().any(|row| row.contains("c.stl") && row.ends_with(",other")));
+        assert!(table.lines().any(|row| row.contains("c.stl") && row.ends_with(",\"other\"")));
         paths.map(|path| path.as_str().unwrap().rsplit('/').next().unwrap().to_owned())
     };
     sandbox.json(&["index", "lib/train"]);
