@@ -46,6 +46,8 @@ pub struct Aligner<'a> {
     may_scale: bool,
     /// Whether its poses come from triangles that the two have in common.
     pub has_hinges: bool,
+    /// Whether only the verdict is wanted, and that by shares. One good pose of each hand then does.
+    pub is_hasty: bool,
     /// With the overlap's poses, best first.
     found: Vec<Candidate>,
 }
@@ -65,32 +67,39 @@ impl<'a> Aligner<'a> {
             false => (Overlap::new(a, b, scale, min_tolerance), scale),
             true => (Overlap::new(b, a, scale.recip(), min_tolerance / scale), scale.recip()),
         };
-        Self { overlap, is_swapped, scale, may_scale, has_hinges: false, found: Vec::new() }
-    }
-
-    /// Asks each source of poses in turn, cheapest first, until a pose is convincing.
-    pub fn search(&mut self) {
-        self.search_quickly();
-        if self.needs_rough_poses() {
-            let Overlap { source, target, .. } = self.overlap;
-            let [model, scene] = [source, target].map(|it| (&it.samples().area[..], it.outward));
-            let reach = source.diameter.min(target.diameter / self.scale) as f32;
-            let poses = point_pairs::poses(model, scene, self.scale, reach, self.area_ratio());
-            self.verify_voted(poses, Accuracy::Rough);
+        Self {
+            overlap,
+            is_swapped,
+            scale,
+            may_scale,
+            has_hinges: false,
+            is_hasty: false,
+            found: Vec::new(),
         }
     }
 
-    /// Tries the poses that planes, cylinders and principal axes suggest.
-    fn search_quickly(&mut self) {
+    /// Tries the poses that planes and cylinders suggest, and the pose that moves nothing.
+    pub fn search_datums(&mut self) {
         let Overlap { source, target, tolerance, .. } = self.overlap;
         let mut poses = datums::poses(source.frames(), target.frames(), self.scale, tolerance);
         poses.push((f32::INFINITY, self.unmoved()));
         self.verify_voted(poses, Accuracy::Precise);
+    }
+
+    /// Asks principal axes, and then point pair features, unless a pose is convincing by then.
+    pub fn search_roughly(&mut self) {
+        let Overlap { source, target, .. } = self.overlap;
         if self.needs_rough_poses() && self.area_ratio() < 1.3 {
             let turns = [1.0, -1.0].map(|hand| anchors::rough(source, target, hand));
             let poses =
                 turns.iter().flatten().map(|&turn| (0.0, DAffine3::from_mat3(turn * self.scale)));
             self.verify_voted(poses.collect(), Accuracy::Rough);
+        }
+        if self.needs_rough_poses() {
+            let [model, scene] = [source, target].map(|it| (&it.samples().area[..], it.outward));
+            let reach = source.diameter.min(target.diameter / self.scale) as f32;
+            let poses = point_pairs::poses(model, scene, self.scale, reach, self.area_ratio());
+            self.verify_voted(poses, Accuracy::Rough);
         }
     }
 
@@ -120,8 +129,11 @@ impl<'a> Aligner<'a> {
         self.found.iter().find(|it| reflects(it.pose) == mirrored).map_or(0.0, |it| it.score)
     }
 
-    /// `pose`, refined on many samples.
+    /// `pose`, refined on many samples unless it is hasty.
     pub fn polish(&self, pose: DAffine3) -> DAffine3 {
+        if self.is_hasty {
+            return pose;
+        }
         let radius = self.overlap.tolerance / 2.0;
         self.swapped(self.overlap.refine(self.swapped(pose), 768, radius, self.may_scale))
     }
@@ -157,7 +169,7 @@ impl<'a> Aligner<'a> {
         poses.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (overlap, tolerance) = (self.overlap, self.overlap.tolerance);
         let (radius, max_refined) = match accuracy {
-            Accuracy::Precise => (2.0 * tolerance, 4),
+            Accuracy::Precise => (2.0 * tolerance, if self.is_hasty { 1 } else { 4 }),
             Accuracy::Rough => ((ROUGH * overlap.size).max(2.0 * tolerance), 3),
         };
         let refined = |mirrored: bool| {
@@ -202,7 +214,8 @@ impl<'a> Aligner<'a> {
         for (score, pose) in scored {
             let is_new =
                 !kept.iter().any(|&other| self.overlap.are_alike(other, pose, radius / 4.0));
-            let is_likely = score >= best - margin && (score > HOPELESS || kept.is_empty());
+            let is_likely =
+                score >= best - margin && (score > HOPELESS || kept.is_empty() && !self.is_hasty);
             if is_likely && kept.len() < count && is_new {
                 kept.push(pose);
             }

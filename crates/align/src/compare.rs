@@ -21,12 +21,26 @@ const MIRROR_MARGIN: f32 = 0.015;
 const ALMOST_ALL: f32 = 0.9;
 /// Two meshings of one design have areas within this ratio.
 const MAX_AREA_RATIO: f64 = 1.06;
+/// And diameters within this share.
+const MAX_DIAMETER_CHANGE: f64 = 0.04;
 /// What the hinges that agree on a scale must weigh, where nothing is known of their rarity.
 const MIN_HINGES: f32 = 4.0;
 /// And where it is.
 const MIN_EVIDENCE: f32 = 1.5;
 /// And where one surface also encloses the other.
 const MIN_ENCLOSED_EVIDENCE: f32 = 0.55;
+
+/// How hard to look for a relation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effort {
+    /// For many pairs. Revisions of CAD parts keep planes, and sculpted ones hinges, so this misses
+    /// only a sculpture that was both edited and remeshed.
+    Quick,
+    /// With every source of poses.
+    Thorough,
+    /// That, and a `different` pair is measured too, and each deviation over whole faces.
+    Exhaustive,
+}
 
 /// The verdict with the list of changes, and the best alignment found even if it is `different`.
 pub fn compare(a: &Surface, b: &Surface) -> Comparison {
@@ -35,7 +49,7 @@ pub fn compare(a: &Surface, b: &Surface) -> Comparison {
 
 /// Like [`compare`], with options.
 pub fn compare_with(a: &Surface, b: &Surface, options: CompareOptions) -> Comparison {
-    with_changes(a, b, Pair { a, b, options }.judge(true), options)
+    with_changes(a, b, Pair { a, b, options }.judge(Effort::Exhaustive), options)
 }
 
 /// Adds the changes to what [`verify`] or [`relate`] has `found`.
@@ -63,13 +77,21 @@ pub fn verify(a: &Surface, b: &Surface) -> Option<Comparison> {
 
 /// Like [`verify`], with options.
 pub fn verify_with(a: &Surface, b: &Surface, options: CompareOptions) -> Option<Comparison> {
-    Some(Pair { a, b, options }.judge(false)).filter(|found| found.verdict != Verdict::Different)
+    Some(Pair { a, b, options }.judge(Effort::Thorough))
+        .filter(|found| found.verdict != Verdict::Different)
 }
 
 /// Like [`verify_with`], for two models of a collection. Their floors, supports or plain bases alone
 /// do not relate them.
-pub fn relate(a: &Surface, b: &Surface, options: CompareOptions) -> Option<Comparison> {
-    verify_with(a, b, options).filter(|it| !hinged::shares_only_a_stand(a, b, it))
+pub fn relate(
+    a: &Surface,
+    b: &Surface,
+    options: CompareOptions,
+    effort: Effort,
+) -> Option<Comparison> {
+    let found = Pair { a, b, options }.judge(effort);
+    (found.verdict != Verdict::Different && !hinged::shares_only_a_stand(a, b, &found))
+        .then_some(found)
 }
 
 /// A quicker [`relate`] for two that have triangles in common, with the shares even if they are
@@ -117,16 +139,21 @@ struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    /// Only with `measure_all` does a `different` pair get more than its verdict, and a partial match
-    /// more than an estimate of its deviation.
-    fn judge(&self, measure_all: bool) -> Comparison {
+    fn judge(&self, effort: Effort) -> Comparison {
         if let Some(found) = Exact::new(self.a, self.b).search() {
             return found;
         }
         rayon::join(|| self.a.prepare(), || self.b.prepare());
+        let may_be_near =
+            self.options.any_scale || self.a.signature().may_match(self.b.signature());
+        let is_thorough = effort > Effort::Quick || may_be_near;
         let search = |scale: f64, may_scale: bool| {
             let mut aligner = self.aligner(scale, may_scale);
-            aligner.search();
+            aligner.is_hasty = !is_thorough && !self.diameters_agree(scale);
+            aligner.search_datums();
+            if is_thorough {
+                aligner.search_roughly();
+            }
             aligner
         };
         // A scale other than 1 needs a match of the whole shape as evidence.
@@ -148,7 +175,7 @@ impl<'a> Pair<'a> {
         // Both surfaces have a radius of gyration of 1.
         let rescaled = || self.options.any_scale.then(|| at_other_scale(1.0, true))?;
         let found = (self.whole(&aligner, true_scale, Verdict::Remeshed).or_else(rescaled))
-            .unwrap_or_else(|| self.partial(&aligner, measure_all));
+            .unwrap_or_else(|| self.partial(&aligner, effort == Effort::Exhaustive));
         let by_hinges = || {
             self.at_hinges(&hinged::best_poses(
                 self.a,
@@ -193,10 +220,19 @@ impl<'a> Pair<'a> {
         (self.a.area * scale * scale / self.b.area).ln().abs() < MAX_AREA_RATIO.ln()
     }
 
+    fn diameters_agree(&self, scale: f64) -> bool {
+        (self.a.diameter * scale - self.b.diameter).abs()
+            <= MAX_DIAMETER_CHANGE * self.b.diameter + 2.0 * self.tolerance()
+    }
+
     /// A verdict that holds the two to be one shape: `near` or closer. One design in other triangles
     /// gets the verdict that `remeshed` names.
     fn whole(&self, aligner: &Aligner, scale: f64, remeshed: Verdict) -> Option<Comparison> {
-        if !self.areas_agree(scale) && aligner.best_score() < ALMOST_ALL {
+        let is_promising =
+            aligner.best_score() >= if self.areas_agree(scale) { HOPELESS } else { ALMOST_ALL };
+        let may_be_near =
+            || self.a.signature().may_match(self.b.signature()) || self.options.any_scale;
+        if !self.diameters_agree(scale) || !(is_promising || may_be_near()) {
             return None;
         }
         let report_copy = |fit: Fit| {

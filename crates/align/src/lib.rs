@@ -68,7 +68,7 @@ mod triangle;
 mod verdict;
 
 pub use compare::{
-    compare, compare_with, relate, relate_by_hinges, verify, verify_with, with_changes,
+    Effort, compare, compare_with, relate, relate_by_hinges, verify, verify_with, with_changes,
 };
 pub use comparison::{Change, ChangeKind, CompareOptions, Comparison};
 pub use links::{Judge, Link, link, link_across, link_candidates};

@@ -3,6 +3,8 @@
 //! Each shape is checked against its nearest earlier shapes until one matches, so that n copies
 //! cost n checks, and a family of n variants ends up with n - 1 links.
 
+use std::collections::HashSet;
+
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
@@ -95,9 +97,9 @@ pub fn link_across<J: Judge>(
 /// Further links among `count` shapes, from pairs that the caller thinks likely, such as each
 /// shape's nearest in a ranking. They find what signatures cannot: revisions and contained parts.
 ///
-/// Pairs that the `known` links have in one family are not judged, and a shape with duplicates
-/// stands for them all. The closest verdicts join families first, so no cycle forms. `within` and
-/// `contains` join none, since one small part may lie in many unrelated models.
+/// The likeliest come first. A pair that is in one family by then is not judged, and a shape with
+/// duplicates stands for them all. `within` and `contains` join no families, since one small part
+/// may lie in many unrelated models.
 pub fn link_candidates<J: Judge>(
     count: usize,
     known: &[Link],
@@ -114,18 +116,23 @@ pub fn link_candidates<J: Judge>(
     }
     let leaders = candidates.into_iter().map(|(a, b)| (groups.first(a), groups.first(b)));
     let mut pairs: Vec<_> = leaders.map(|(a, b)| (a.min(b), a.max(b))).collect();
-    pairs.retain(|&(a, b)| families.first(a) != families.first(b));
-    pairs.sort_unstable();
-    pairs.dedup();
+    let mut seen = HashSet::new();
+    pairs.retain(|&pair| seen.insert(pair));
 
-    let judged = judge.judge(&pairs)?.into_iter().zip(pairs);
-    let mut links: Vec<_> =
-        judged.map(|(verdict, (earlier, later))| Link { earlier, later, verdict }).collect();
-    links.retain(|link| link.verdict <= loosest.max(loosest.reversed()).min(Verdict::Revised));
-    links.sort_by_key(|link| link.verdict);
-    links.retain(|link| match is_containment(link.verdict) {
-        true => families.first(link.earlier) != families.first(link.later),
-        false => families.join(link.earlier, link.later),
+    let (mut links, loosest) = (Vec::new(), loosest.max(loosest.reversed()).min(Verdict::Revised));
+    while !pairs.is_empty() {
+        // A round has only pairs that would all be needed if all were related.
+        let mut hoped = families.clone();
+        let round = Vec::from_iter(pairs.extract_if(.., |&mut (a, b)| hoped.join(a, b)));
+        for (verdict, (earlier, later)) in judge.judge(&round)?.into_iter().zip(round) {
+            if verdict <= loosest && (is_containment(verdict) || families.join(earlier, later)) {
+                links.push(Link { earlier, later, verdict });
+            }
+        }
+        pairs.retain(|&(a, b)| families.first(a) != families.first(b));
+    }
+    links.retain(|it| {
+        !is_containment(it.verdict) || families.first(it.earlier) != families.first(it.later)
     });
     Ok(links)
 }
@@ -135,6 +142,7 @@ fn is_containment(verdict: Verdict) -> bool {
 }
 
 /// A union-find that knows the lowest shape of each set.
+#[derive(Clone)]
 struct Families {
     sets: UnionFind<usize>,
     /// By the set's representative.

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use akin3d_align::{Relation, Surface, VERSION, Verdict};
+use akin3d_align::{Effort, Relation, Surface, VERSION, Verdict};
 use akin3d_model::{Copies, MIN_SIMILARITY, Result, may_be_related, unobserved};
 use akin3d_scan::with_scenes;
 use akin3d_store::{Judging, Scope, ShapeId, Store, Transaction};
@@ -92,7 +92,9 @@ fn relate(
 
     let align = |_: &Copies, scene| {
         Ok(Surface::of(scene).ok().map(|other| {
-            Relation::from(akin3d_align::relate(surface, &other, Default::default()).as_ref())
+            Relation::from(
+                akin3d_align::relate(surface, &other, Default::default(), Effort::Quick).as_ref(),
+            )
         }))
     };
     let mut found = Vec::new();

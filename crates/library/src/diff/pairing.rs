@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use akin3d_align::{
-    CompareOptions, Judge, Relation, Surface, Verdict, compare_with, picture, with_changes,
+    CompareOptions, Effort, Judge, Relation, Surface, Verdict, picture, with_changes,
 };
 use akin3d_model::{Error, Filter, Matcher, Observer, Result, locate};
 use akin3d_scan::IndexOptions;
@@ -78,7 +78,8 @@ impl Library {
         }
 
         let marks = Marks::default();
-        let checker = Checker::new(self, &entries, &marks, options.comparing, observer)?;
+        let checker =
+            Checker::new(self, &entries, &marks, (options.comparing, Effort::Thorough), observer)?;
         let mut pairing =
             Pairing { diff: &diff, entries: &entries, checker, singles, pairs: Vec::new() };
         pairing.pair_identical();
@@ -272,10 +273,7 @@ impl Pairing<'_, '_> {
         );
         let aligned = std::mem::take(&mut self.checker.comparisons);
         let compare = |pair, old: &Surface, new: &Surface| {
-            let found = match aligned.get(&pair) {
-                Some(found) => with_changes(old, new, found.clone(), comparing),
-                None => compare_with(old, new, comparing),
-            };
+            let found = with_changes(old, new, aligned[&pair].clone(), comparing);
             (pictures.then(|| picture(old, new, &found, comparing)), found)
         };
         let mut details = HashMap::new();

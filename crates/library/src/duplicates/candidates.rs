@@ -2,23 +2,45 @@
 
 use std::collections::HashMap;
 
+use akin3d_align::{Judge, Verdict};
 use akin3d_fingerprint::Fingerprint;
-use akin3d_index::{Collection, each_similar_pair};
+use akin3d_index::{Collection, Pairs, each_similar_pair};
 use akin3d_model::{
-    COPY_SIMILARITY, MIN_SIMILARITY, Observer, Progress, Result, are_of_one_size, columns,
+    COPY_SIMILARITY, Error, MIN_SIMILARITY, Observer, Progress, Result, are_of_one_size, columns,
 };
 use akin3d_rank::{Method, Query, Ranker, Training, similarity};
 use akin3d_store::{FINGERPRINT, ShapeId};
 use rayon::prelude::*;
 
 use crate::duplicates::entry::Entry;
-use crate::duplicates::judge::Pair;
+use crate::duplicates::judge::{Checker, Pair};
 use crate::library::Library;
 
 /// A part's successor is among its nearest three, behind at most the two versions of its other hand.
 const NEIGHBOURS: usize = 3;
 /// How many shapes are ranked between two reports of progress.
 const BATCH: usize = 256;
+
+/// A judge for whom a stock part alone, such as a standard base, relates no two models.
+pub(super) struct BeyondStock<'a, 'b> {
+    pub checker: &'a mut Checker<'b>,
+    pub sharing: &'a Pairs<'a>,
+}
+
+impl Judge for BeyondStock<'_, '_> {
+    type Error = Error;
+
+    fn judge(&mut self, pairs: &[Pair]) -> Result<Vec<Verdict>> {
+        let verdicts = self.checker.judge(pairs)?.into_iter().zip(pairs);
+        let is_stock = |pair| {
+            self.checker.recall(pair).is_some_and(|it| it.is_partial())
+                && self.sharing.share_only_stock(pair)
+        };
+        Ok(verdicts
+            .map(|(it, &pair)| if is_stock(pair) { Verdict::Different } else { it })
+            .collect())
+    }
+}
 
 /// The fingerprint of each of `entries`, which is empty until its library has been scanned.
 pub(super) fn fingerprints(
@@ -47,7 +69,7 @@ fn places(entries: &[Entry], is_other: bool) -> HashMap<ShapeId, usize> {
     own.map(|(place, it)| (it.copies.shape.id, place)).collect()
 }
 
-/// The likely pairs among `entries`: within `library`, or between it and `other`.
+/// The likely pairs among `entries`, the most similar first: within `library`, or between it and `other`.
 pub(super) fn likely_pairs(
     library: &Library,
     other: Option<&Library>,
@@ -83,6 +105,7 @@ pub(super) fn likely_pairs(
             }
         }
     }
+    edges.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
     let pairs = edges.into_iter().map(|(pair, _)| pair);
     Ok(pairs.filter(|&(a, b)| are_of_one_size([area(a), area(b)])).collect())
 }

@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use akin3d_align::{
-    CompareOptions, Signature, VERSION, Verdict, link, link_across, link_candidates,
+    CompareOptions, Effort, Signature, VERSION, Verdict, link, link_across, link_candidates,
 };
 use akin3d_index::Pairs;
 use akin3d_model::{Copies, Extractor, Filter, Observer, Result};
 use akin3d_scan::backfill;
 use akin3d_store::{ShapeId, Skipped, Transaction};
 
-use crate::duplicates::candidates::{fingerprints, likely_pairs};
+use crate::duplicates::candidates::{BeyondStock, fingerprints, likely_pairs};
 use crate::duplicates::entry::{Entry, Signatures};
 use crate::duplicates::found::{Duplicates, Group, Variant};
 use crate::duplicates::groups;
@@ -54,7 +54,8 @@ impl Library {
         let marks = self.store.read(Marks::load)?;
 
         let comparing = CompareOptions { any_scale: options.any_scale, tolerance: None };
-        let mut checker = Checker::new(self, &entries, &marks, comparing, observer)?;
+        let mut checker =
+            Checker::new(self, &entries, &marks, (comparing, Effort::Quick), observer)?;
         let mut links = match options.against {
             None => link(&signatures, loosest, &mut checker)?,
             Some(_) => {
@@ -78,13 +79,8 @@ impl Library {
                 let matched = HashSet::<usize>::from_iter(links.iter().map(|link| link.later));
                 likely.retain(|&(a, b)| !matched.contains(&a.max(b)));
             }
-            let mut found = link_candidates(entries.len(), &links, likely, loosest, &mut checker)?;
-            found.retain(|link| {
-                let pair = (link.earlier, link.later);
-                !(checker.recall(pair).is_some_and(|it| it.is_partial())
-                    && sharing.share_only_stock(pair))
-            });
-            links.extend(found);
+            let judge = &mut BeyondStock { checker: &mut checker, sharing: &sharing };
+            links.extend(link_candidates(entries.len(), &links, likely, loosest, judge)?);
         }
         let mut groups = groups::gather(&entries, &links, &marks, wants);
         if options.against.is_some() {

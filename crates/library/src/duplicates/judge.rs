@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use akin3d_align::{
-    CompareOptions, Comparison, Judge, Link, Relation, Surface, VERSION, Verdict, relate,
+    CompareOptions, Comparison, Effort, Judge, Link, Relation, Surface, VERSION, Verdict, relate,
 };
 use akin3d_model::{Copies, Error, Observer, Progress, Result, unobserved};
 use akin3d_scan::with_scenes;
@@ -29,6 +29,7 @@ pub(crate) struct Checker<'a> {
     entries: &'a [Entry],
     marks: &'a Marks,
     options: CompareOptions,
+    effort: Effort,
     pub observer: Observer<'a>,
     /// By whether the later shape is of the other library, its key, and the earlier's content.
     known: HashMap<(bool, ShapeId, Content), Relation>,
@@ -45,11 +46,11 @@ impl<'a> Checker<'a> {
         library: &'a Library,
         entries: &'a [Entry],
         marks: &'a Marks,
-        options: CompareOptions,
+        (options, effort): (CompareOptions, Effort),
         observer: Observer<'a>,
     ) -> Result<Self> {
         let mut known = HashMap::new();
-        if let Some(judging) = judging(options) {
+        if let Some(judging) = judging(options, effort) {
             library.store.read(|tx| {
                 tx.each_verdict(judging, Scope::All, |shape, other, bytes| {
                     known.extend(Relation::from_bytes(bytes).map(|it| ((false, shape, other), it)));
@@ -62,6 +63,7 @@ impl<'a> Checker<'a> {
             entries,
             marks,
             options,
+            effort,
             observer,
             known,
             surfaces,
@@ -145,7 +147,7 @@ impl<'a> Checker<'a> {
         );
         self.comparisons.extend(judged.into_iter().filter_map(|(pair, it)| Some((pair, it?))));
         self.known.extend(found.iter().copied());
-        let Some(judging) = judging(self.options) else { return Ok(()) };
+        let Some(judging) = judging(self.options, self.effort) else { return Ok(()) };
         let mut own = found.iter().filter(|((is_other, ..), _)| !is_other);
         Ok(self.library.store.write(|tx| {
             own.try_for_each(|&((_, shape, other), it)| {
@@ -155,9 +157,13 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// Verdicts under a tolerance of the user's own are not kept.
-fn judging(CompareOptions { tolerance, any_scale }: CompareOptions) -> Option<Judging> {
-    tolerance.is_none().then_some(Judging { version: VERSION, any_scale })
+/// Only quick verdicts are kept, and none under a tolerance of the user's own.
+fn judging(
+    CompareOptions { tolerance, any_scale }: CompareOptions,
+    effort: Effort,
+) -> Option<Judging> {
+    (tolerance.is_none() && effort == Effort::Quick)
+        .then_some(Judging { version: VERSION, any_scale })
 }
 
 impl Judge for Checker<'_> {
@@ -165,8 +171,8 @@ impl Judge for Checker<'_> {
 
     fn judge(&mut self, pairs: &[Pair]) -> Result<Vec<Verdict>> {
         let unknown = Vec::from_iter(pairs.iter().copied().filter(|&it| self.recall(it).is_none()));
-        let options = self.options;
-        let verify = |_, a: &Surface, b: &Surface| relate(a, b, options);
+        let (options, effort) = (self.options, self.effort);
+        let verify = |_, a: &Surface, b: &Surface| relate(a, b, options, effort);
         // Each round shows how many more pairs there are, so the total grows.
         self.with_surfaces(&unknown, ("Checking pairs", self.checked), verify, Self::remember)?;
         Ok(pairs
