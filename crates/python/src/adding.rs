@@ -6,7 +6,7 @@ use akin3d_library::Library;
 use pyo3::prelude::*;
 
 use crate::call::{Listener, document, run};
-use crate::failure::{bad_argument, bad_model, exception};
+use crate::failure::{Failures, bad_argument, bad_model, exception};
 use crate::model::Model;
 
 /// It holds the library's lock for scans until it is finished or abandoned.
@@ -26,11 +26,7 @@ impl Addition {
 #[pymethods]
 impl Addition {
     /// Each mesh has its place among all. Returns the place and exception of each that is refused.
-    fn stage(
-        &mut self,
-        py: Python,
-        models: Vec<(usize, Bound<PyAny>)>,
-    ) -> PyResult<Vec<(usize, PyErr)>> {
+    fn stage(&mut self, py: Python, models: Vec<(usize, Bound<PyAny>)>) -> PyResult<Failures> {
         let (mut given, mut refused) = (Vec::new(), Vec::new());
         for (place, model) in models {
             match model.extract::<Model>() {

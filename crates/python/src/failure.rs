@@ -12,6 +12,9 @@ pub mod errors {
     pyo3::import_exception!(akin3d.errors, UnreachableError);
 }
 
+/// The items of a batch that failed, each by its place.
+pub type Failures = Vec<(usize, PyErr)>;
+
 pub fn exception(error: Error) -> PyErr {
     let raise = match error.kind() {
         ErrorKind::Usage | ErrorKind::BadInput => errors::ArgumentError::new_err,

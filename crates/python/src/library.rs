@@ -17,7 +17,7 @@ use serde::Serialize;
 use crate::adding::Addition;
 use crate::call::{Listener, document, run};
 use crate::evaluation::Eval;
-use crate::failure::{bad_argument, exception};
+use crate::failure::{Failures, bad_argument, exception};
 use crate::model::{Example, array};
 use crate::options::{self, Files, Scan, Source, exports, request};
 
@@ -183,7 +183,7 @@ impl Library {
         examples: Vec<(usize, Bound<PyAny>)>,
         query: &Bound<PyAny>,
         progress: Listener,
-    ) -> PyResult<(Nearest<'py>, Vec<usize>, Vec<(usize, PyErr)>)> {
+    ) -> PyResult<(Nearest<'py>, Vec<usize>, Failures)> {
         let (mut places, mut targets, mut failures) = (Vec::new(), Vec::new(), Vec::new());
         for (place, example) in examples {
             match example.extract() {
