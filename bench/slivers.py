@@ -80,7 +80,9 @@ def seconds(make: Callable[[int], Pair], triangles: int, folder: Path) -> float:
     a.export(folder / "a.stl")
     b.export(folder / "b.stl")
     cost = compare(folder / "a.stl", folder / "b.stl")
-    print(f"{make.__name__}, {triangles}: {loads(cost.stdout)['verdict']} in {cost.cpu:.3f} s of CPU")
+    print(
+        f"{make.__name__}, {triangles}: {loads(cost.stdout)['verdict']} in {cost.cpu:.3f} s of CPU"
+    )
     return cost.cpu
 
 

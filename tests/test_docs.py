@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import zipfile
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -88,17 +89,19 @@ def test_the_examples_work(page, tmp_path, server):
         assert served or process.returncode == 0, command
 
     run("akin3d", "index", "models")
+    blocks = [
+        (kind, text) for skipped, kind, text in BLOCK.findall(page.read_text()) if not skipped
+    ]
     programs = []
-    for skipped, kind, text in BLOCK.findall(page.read_text()):
+    for (kind, text), (following, _) in pairwise([*blocks, (None, None)]):
         text = text.replace("postgres://me@db.example/parts", address).replace(
             " serve ", " serve --port 0 "
         )
-        if skipped:
+        if kind != "python":
+            run("bash", "-ec", script(kind, text))
             continue
-        if kind == "python":
-            # A page's Python goes on from block to block.
-            programs.append(text)
+        # A page's Python goes on from block to block.
+        programs.append(text)
+        if following != "python":
             (tmp_path / "example.py").write_text("\n".join(programs))
             run(sys.executable, "example.py")
-        else:
-            run("bash", "-ec", script(kind, text))
