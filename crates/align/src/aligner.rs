@@ -14,6 +14,7 @@ use crate::{anchors, datums, point_pairs};
 const CONVINCING: f32 = 0.7;
 /// Below this score, a pose lays too little for any verdict.
 pub const HOPELESS: f32 = 0.25;
+const WORTH_POLISHING: f32 = 0.35;
 /// How many proposals of each hand and source are tried.
 const MAX_PROPOSALS: usize = 96;
 /// Poses whose scores are this close may differ only in a detail.
@@ -129,9 +130,9 @@ impl<'a> Aligner<'a> {
         self.found.iter().find(|it| reflects(it.pose) == mirrored).map_or(0.0, |it| it.score)
     }
 
-    /// `pose`, refined on many samples unless it is hasty.
+    /// `pose`, refined on many samples unless that can change no verdict or it is hasty.
     pub fn polish(&self, pose: DAffine3) -> DAffine3 {
-        if self.is_hasty {
+        if self.is_hasty || self.score(reflects(pose)) < WORTH_POLISHING {
             return pose;
         }
         let radius = self.overlap.tolerance / 2.0;

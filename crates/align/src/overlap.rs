@@ -154,10 +154,13 @@ impl<'a> Overlap<'a> {
             let median = *distances.select_nth_unstable_by(half, f32::total_cmp).1;
             let needed =
                 (5.0 * median).min(self.tolerance.max(2.0 * median)).max(self.tolerance / 32.0);
-            if moved < radius / 50.0 && radius <= 1.2 * needed {
+            // Lookalikes creep on for ever, and never come to share surface.
+            let is_settled =
+                moved < radius / if median > self.tolerance / 3.0 { 8.0 } else { 50.0 };
+            if is_settled && radius <= 1.2 * needed {
                 break;
             }
-            let shrink = if moved < radius / 50.0 { 4.0 } else { 1.7 };
+            let shrink = if is_settled { 4.0 } else { 1.7 };
             radius = (radius / shrink).max(needed).max(2.0 * moved).min(radius);
         }
         pose

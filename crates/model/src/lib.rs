@@ -19,7 +19,7 @@ pub mod vision;
 pub use error::{Error, ErrorKind, ReadError, Result};
 pub use extractor::{Extractor, Fingerprinter, Subject};
 pub use filter::{Filter, Matcher};
-pub use likeness::{COPY_SIMILARITY, MIN_SIMILARITY, are_of_one_size, may_be_related};
+pub use likeness::{COPY_SIMILARITY, MIN_SIMILARITY, are_of_one_size, keep_a_width};
 pub use progress::{Observer, Progress, unobserved, write_in_batches};
 pub use read::{ReadModel, describe, describe_object, own_content, parse, read_file, read_model};
 pub use stamp::{Stamp, identity};

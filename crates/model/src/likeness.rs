@@ -7,12 +7,13 @@ pub const COPY_SIMILARITY: f32 = 0.985;
 /// A revision seldom changes the area by more.
 const MAX_AREA_RATIO: f64 = 1.25;
 
-/// Whether two shapes of this similarity and these areas may be versions of one design.
-pub fn may_be_related(similarity: f32, areas: [f64; 2]) -> bool {
-    similarity >= COPY_SIMILARITY || similarity >= MIN_SIMILARITY && are_of_one_size(areas)
-}
-
 /// Whether two areas are as close as those of a design and its revision.
 pub fn are_of_one_size([a, b]: [f64; 2]) -> bool {
     a.max(b) <= MAX_AREA_RATIO * a.min(b)
+}
+
+/// Whether one of two shapes' widths is the same within `share`. A revision nearly always keeps a
+/// width or some hinges, and a lookalike seldom has either.
+pub fn keep_a_width([a, b]: [[f32; 3]; 2], share: f32) -> bool {
+    a.into_iter().zip(b).any(|(a, b)| (a - b).abs() <= share * a.max(b))
 }

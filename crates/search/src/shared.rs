@@ -144,6 +144,11 @@ impl Shared {
         self.matches.iter().map(|it| it.shape).collect()
     }
 
+    /// Whether the example's fingerprint and that of `shape` have much in common.
+    pub fn has_hinges_of(&self, shape: ShapeId) -> bool {
+        self.sharers.shapes.iter().any(|it| it.0 == shape)
+    }
+
     /// Whether aligning the example with `shape` could say more than is known.
     pub fn leaves_open(&self, shape: ShapeId) -> bool {
         !self.is_scan && self.matches.iter().all(|it| it.shape != shape)

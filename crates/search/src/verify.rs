@@ -5,7 +5,9 @@
 use std::collections::HashMap;
 
 use akin3d_align::{Effort, Relation, Surface, VERSION, Verdict};
-use akin3d_model::{Copies, MIN_SIMILARITY, Result, may_be_related, unobserved};
+use akin3d_model::{
+    COPY_SIMILARITY, Copies, MIN_SIMILARITY, Result, are_of_one_size, keep_a_width, unobserved,
+};
 use akin3d_scan::with_scenes;
 use akin3d_store::{Judging, Scope, ShapeId, Store, Transaction};
 
@@ -18,6 +20,7 @@ use crate::shared::{Match, Shared};
 pub(crate) const MAX_VERIFIED: usize = 6;
 /// Past this many triangles in all, further hits would keep the user waiting for seconds.
 const MAX_TRIANGLES: u64 = 3_000_000;
+const SAME_WIDTH: f32 = 0.01;
 const JUDGING: Judging = Judging { version: VERSION, any_scale: false };
 
 /// Gives a verdict to the hits that may be versions of the query. A file that is away gets none.
@@ -40,7 +43,7 @@ pub(crate) fn verify(
         .map(|(it, score)| (*it, score.similarity))
         .collect();
     let mut relations =
-        if close.is_empty() { HashMap::new() } else { relate(store, tx, plan, &close)? };
+        if close.is_empty() { HashMap::new() } else { relate(store, tx, (plan, shared), &close)? };
     shared.drop_stock(tx, &mut relations)?;
     relations.extend(own.map(|own| (own, Relation::IDENTICAL)));
 
@@ -60,7 +63,7 @@ pub(crate) fn verify(
 fn relate(
     store: &Store,
     tx: &Transaction,
-    plan: &Plan,
+    (plan, shared): (&Plan, &Shared),
     close: &HashMap<ShapeId, f32>,
 ) -> Result<HashMap<ShapeId, Relation>> {
     let example = &plan.examples[0];
@@ -75,8 +78,13 @@ fn relate(
         })?;
     }
     let mut shapes = Copies::of(tx, ids)?;
+    let widths = example.calipers(tx)?.0;
     shapes.retain(|Copies { shape, .. }| {
-        !shape.measures.partial && may_be_related(close[&shape.id], [area, shape.measures.area])
+        let (similarity, theirs) = (close[&shape.id], shape.measures);
+        let keeps_something =
+            keep_a_width([widths, theirs.widths], SAME_WIDTH) || shared.has_hinges_of(shape.id);
+        let may_be_revision = are_of_one_size([area, theirs.area]) && keeps_something;
+        !theirs.partial && (similarity >= COPY_SIMILARITY || may_be_revision)
     });
     shapes.sort_by(|a, b| close[&b.shape.id].total_cmp(&close[&a.shape.id]));
     let mut triangles = 0;

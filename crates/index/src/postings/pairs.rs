@@ -69,7 +69,8 @@ impl<'a> Pairs<'a> {
         share_only_stock(a, b, |hash| self.postings_of(hash).len())
     }
 
-    fn overlap(&self, (a, b): (usize, usize)) -> Overlap {
+    /// The hashes that two share.
+    pub fn overlap(&self, (a, b): (usize, usize)) -> Overlap {
         Overlap::of(&self.fingerprints[a].0, &self.fingerprints[b].0, |hash| {
             self.postings_of(hash).len()
         })

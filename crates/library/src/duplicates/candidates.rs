@@ -7,6 +7,7 @@ use akin3d_fingerprint::Fingerprint;
 use akin3d_index::{Collection, Pairs, each_similar_pair};
 use akin3d_model::{
     COPY_SIMILARITY, Error, MIN_SIMILARITY, Observer, Progress, Result, are_of_one_size, columns,
+    keep_a_width,
 };
 use akin3d_rank::{Method, Query, Ranker, Training, similarity};
 use akin3d_store::{FINGERPRINT, ShapeId};
@@ -18,6 +19,9 @@ use crate::library::Library;
 
 /// A part's successor is among its nearest three, behind at most the two versions of its other hand.
 const NEIGHBOURS: usize = 3;
+/// A similar pair is aligned if a width agrees within this share, or its shared hinges weigh this much.
+const SAME_WIDTH: f32 = 0.002;
+const MIN_EVIDENCE: f32 = 1.5;
 /// How many shapes are ranked between two reports of progress.
 const BATCH: usize = 256;
 
@@ -73,7 +77,7 @@ fn places(entries: &[Entry], is_other: bool) -> HashMap<ShapeId, usize> {
 pub(super) fn likely_pairs(
     library: &Library,
     other: Option<&Library>,
-    entries: &[Entry],
+    (entries, sharing): (&[Entry], &Pairs),
     observer: Observer,
 ) -> Result<Vec<Pair>> {
     let (ours, theirs, mut edges) = (places(entries, false), places(entries, true), Vec::new());
@@ -106,8 +110,12 @@ pub(super) fn likely_pairs(
         }
     }
     edges.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-    let pairs = edges.into_iter().map(|(pair, _)| pair);
-    Ok(pairs.filter(|&(a, b)| are_of_one_size([area(a), area(b)])).collect())
+    let may_be_revision = |&pair @ (a, b): &Pair| {
+        let widths = [a, b].map(|entry| entries[entry].copies.shape.measures.widths);
+        are_of_one_size([area(a), area(b)])
+            && (keep_a_width(widths, SAME_WIDTH) || sharing.overlap(pair).evidence >= MIN_EVIDENCE)
+    };
+    Ok(edges.into_par_iter().map(|(pair, _)| pair).filter(may_be_revision).collect())
 }
 
 /// In the kNN graph one shape stands for all its sizes. This turns each edge to the size that fits.

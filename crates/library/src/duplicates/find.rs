@@ -65,9 +65,10 @@ impl Library {
         };
         if loosest > Verdict::Same {
             let entries = &entries[..signatures.len()];
-            let mut likely = likely_pairs(self, options.against, entries, checker.observer)?;
             let fingerprints = fingerprints(self, options.against, entries)?;
             let sharing = Pairs::new(&fingerprints);
+            let mut likely =
+                likely_pairs(self, options.against, (entries, &sharing), checker.observer)?;
             if loosest > Verdict::Near {
                 let is_asked = |a: usize, b: usize| {
                     options.against.is_none() || entries[a].is_other != entries[b].is_other
