@@ -71,21 +71,20 @@ impl Judge for Listed {
 }
 
 #[test]
-fn candidates_are_linked_by_their_closest_verdicts_and_a_shared_part_joins_no_families() {
+fn the_likeliest_candidates_make_a_family_and_a_shared_part_joins_no_families() {
     use Verdict::{Contains, Different, Near, Revised, Same};
     let known = [Link { earlier: 0, later: 1, verdict: Same }];
     let mut judge = Listed(vec![
         ((0, 2), Revised),
-        ((0, 3), Revised),
         ((2, 3), Near),
         ((0, 5), Contains),
         ((4, 5), Contains),
         ((0, 4), Different),
     ]);
-    let candidates = [(0, 1), (2, 1), (0, 2), (3, 0), (2, 3), (5, 0), (4, 5), (0, 4)];
+    let candidates = [(0, 1), (2, 3), (2, 1), (0, 2), (3, 0), (5, 0), (4, 5), (0, 4)];
     let Ok(links) = link_candidates(6, &known, candidates, Revised, &mut judge);
     let links: Vec<_> = links.iter().map(|it| (it.earlier, it.later, it.verdict)).collect();
-    assert_eq!(links, [(2, 3, Near), (0, 5, Contains), (4, 5, Contains), (0, 2, Revised)]);
+    assert_eq!(links, [(2, 3, Near), (0, 2, Revised), (0, 5, Contains), (4, 5, Contains)]);
 }
 
 #[test]

@@ -49,6 +49,7 @@ fn count(output: Output, key: &str) -> usize {
 fn a_library_in_a_read_only_folder_is_searched_and_copied() {
     let sandbox = indexed();
     assert_eq!(count(as_reader(&sandbox, 0, &["search", "m/a.stl"]), "results"), 2);
+    assert_eq!(count(as_reader(&sandbox, 0, &["duplicates"]), "groups"), 0);
     assert_eq!(count(as_reader(&sandbox, 0, &["copy", "copy.db"]), "models"), 3);
     let refusal = as_reader(&sandbox, 1, &["forget", "m/a.stl"]).stderr;
     assert!(String::from_utf8(refusal).unwrap().contains("permissions"));

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use akin3d_align::{
     CompareOptions, Effort, Judge, Relation, Surface, Verdict, picture, with_changes,
 };
-use akin3d_model::{Error, Filter, Matcher, Observer, Result, locate};
+use akin3d_model::{Error, Filter, Matcher, Observer, Result, keep_a_width, locate};
 use akin3d_scan::IndexOptions;
 use akin3d_store::{IfMissing, ModelPath, Skipped};
 
 use crate::compare::check_options;
 use crate::diff::assignment::best_edges;
 use crate::diff::found::{Diff, PairStatus, Succession};
-use crate::duplicates::candidates::nearest;
+use crate::duplicates::candidates::{SAME_WIDTH, nearest};
 use crate::duplicates::entry::Entry;
 use crate::duplicates::judge::{Checker, Pair};
 use crate::duplicates::marks::Marks;
@@ -21,7 +21,7 @@ use crate::library::Library;
 
 /// How many of the other side's nearest shapes each is aligned with, at most.
 const CANDIDATES: usize = 4;
-/// Less similar models are aligned only if each is the other's nearest.
+/// Less similar models are aligned only if they keep a width, or each is the other's nearest.
 const MIN_SIMILARITY: f32 = 0.7;
 /// A small piece that lies on a large model is not its predecessor.
 const MIN_SHARE: f64 = 0.25;
@@ -193,7 +193,11 @@ impl Pairing<'_, '_> {
             BTreeMap::from_iter(backward.into_iter().map(|([new, old], it)| ([old, new], it)));
         let nearest_of_old = forward.chunk_by(|a, b| a.0[0] == b.0[0]).map(|hits| hits[0].0);
         let mutual = Vec::from_iter(nearest_of_old.filter(|pair| backward.contains_key(pair)));
-        let similar = forward.into_iter().chain(backward).filter(|it| it.1 >= MIN_SIMILARITY);
+        let widths = |side: usize, shape| entries[sides[side][&shape]].copies.shape.measures.widths;
+        let similar = forward.into_iter().chain(backward).filter(|&([old, new], similarity)| {
+            similarity >= MIN_SIMILARITY
+                || keep_a_width([widths(0, old), widths(1, new)], SAME_WIDTH)
+        });
         let pairs = similar.map(|it| it.0).chain(mutual);
         let area = |entry: usize| entries[entry].copies.shape.measures.area;
         let similar_in_size =

@@ -20,7 +20,7 @@ use crate::library::Library;
 /// A part's successor is among its nearest three, behind at most the two versions of its other hand.
 const NEIGHBOURS: usize = 3;
 /// A similar pair is aligned if a width agrees within this share, or its shared hinges weigh this much.
-const SAME_WIDTH: f32 = 0.002;
+pub(crate) const SAME_WIDTH: f32 = 0.002;
 const MIN_EVIDENCE: f32 = 1.5;
 /// How many shapes are ranked between two reports of progress.
 const BATCH: usize = 256;

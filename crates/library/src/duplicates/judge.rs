@@ -149,11 +149,12 @@ impl<'a> Checker<'a> {
         self.known.extend(found.iter().copied());
         let Some(judging) = judging(self.options, self.effort) else { return Ok(()) };
         let mut own = found.iter().filter(|((is_other, ..), _)| !is_other);
-        Ok(self.library.store.write(|tx| {
+        self.library.store.write_if_free(|tx| {
             own.try_for_each(|&((_, shape, other), it)| {
                 tx.put_verdict(judging, shape, other, &it.to_bytes())
             })
-        })?)
+        });
+        Ok(())
     }
 }
 
