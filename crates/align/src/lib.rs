@@ -50,6 +50,7 @@ mod minimax;
 mod near;
 mod overlap;
 mod packet;
+mod paint;
 mod picture;
 mod pieces;
 mod point_pairs;
@@ -73,6 +74,7 @@ pub use compare::{
 pub use comparison::{Change, ChangeKind, CompareOptions, Comparison};
 pub use hand::{Hand, hand};
 pub use links::{Judge, Link, link, link_across, link_candidates};
+pub use paint::{Painted, paint};
 pub use picture::picture;
 pub use pieces::{Occurrence, Piece, Wanted, split};
 pub use relation::Relation;

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{fs, io};
 
 use akin3d_files::{hash_file, rename_new};
@@ -24,6 +25,9 @@ pub struct Run {
     pub files: u64,
     /// Their length.
     pub bytes: u64,
+    /// When it was made, or last partly undone.
+    #[serde(skip)]
+    pub time: Option<SystemTime>,
     /// Each file with the path that it came from.
     #[serde(skip)]
     pub places: Vec<(PathBuf, PathBuf)>,
@@ -47,6 +51,8 @@ pub fn runs(roots: &[PathBuf]) -> Vec<Run> {
                 || steps.clone().any(|step| step == ".AppleDouble");
             if let Some(name) = steps.next().filter(|_| entry.file_type().is_file() && !is_litter) {
                 let run = runs.entry(name.to_string_lossy().into()).or_default();
+                run.time =
+                    run.time.or_else(|| quarantine.join(name).metadata().ok()?.modified().ok());
                 run.files += 1;
                 run.bytes += entry.metadata().map_or(0, |file| file.len());
                 run.places.push((entry.path().into(), base.join(PathBuf::from_iter(steps))));

@@ -3,9 +3,11 @@
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
-use akin3d_mesh::Scene;
+use akin3d_mesh::{Scene, Up};
 use glam::{DAffine3, DVec3};
-use ufbx::{AllocatorOpts, ElementType, ErrorType, IndexErrorHandling, LoadOpts, Node, Ref};
+use ufbx::{
+    AllocatorOpts, CoordinateAxis, ElementType, ErrorType, IndexErrorHandling, LoadOpts, Node, Ref,
+};
 
 use crate::limits::{self, Limit};
 use crate::precision::Precision;
@@ -54,7 +56,19 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     let scene =
         tree.into_scene((top, DAffine3::IDENTITY), units::of_metres(file.settings.unit_meters))?;
     let textures = file.texture_files.iter().map(|it| it.relative_filename.to_string()).collect();
-    Ok(Scene { textures, ..scene })
+    Ok(Scene { textures, up: Some(up_of(file.settings.axes.up)), ..scene })
+}
+
+/// Files of old versions name no axis, and have y up.
+fn up_of(axis: CoordinateAxis) -> Up {
+    match axis {
+        CoordinateAxis::PositiveX => Up::X,
+        CoordinateAxis::NegativeX => Up::MinusX,
+        CoordinateAxis::PositiveY | CoordinateAxis::Unknown => Up::Y,
+        CoordinateAxis::NegativeY => Up::MinusY,
+        CoordinateAxis::PositiveZ => Up::Z,
+        CoordinateAxis::NegativeZ => Up::MinusZ,
+    }
 }
 
 /// The nodes that are invisible, on a hidden layer, or a lower level of detail, and those below them.

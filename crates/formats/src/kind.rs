@@ -69,6 +69,11 @@ impl Format {
         }
     }
 
+    /// Whether its files say what their numbers measure.
+    pub fn declares_unit(self) -> bool {
+        !matches!(self, Self::Stl | Self::Off | Self::Obj | Self::Ply)
+    }
+
     /// Whether its reader asks for other files.
     pub fn has_side_files(self) -> bool {
         matches!(self, Self::Obj | Self::Gltf | Self::Step)
@@ -80,7 +85,7 @@ impl Format {
             Some(Kind::Model(format)) => Ok(format),
             Some(Kind::UnsupportedArchive(name)) => Err(Error::UnsupportedArchive(name)),
             Some(Kind::Unsupported(name)) => Err(Error::Unsupported(name.into())),
-            None if holds_only_points(name) => Err(Error::PointCloud),
+            Some(Kind::Points) => Err(Error::PointCloud),
             Some(Kind::Archive(_)) | None => Err(Error::NotAModel),
         }
     }
@@ -112,6 +117,8 @@ pub enum Kind {
     Model(Format),
     /// An archive that is read.
     Archive(Archive),
+    /// A point cloud, which can only be the example of a search.
+    Points,
     /// A model in the named format, which is not read.
     Unsupported(&'static str),
     /// An archive of the named kind, which is not read.
@@ -138,6 +145,7 @@ pub fn kind_of(name: &Path) -> Option<Kind> {
         "amf" => Kind::Model(Format::Amf),
         "dae" => Kind::Model(Format::Collada),
         "step" | "stp" | "p21" | "stpz" => Kind::Model(Format::Step),
+        "xyz" | "pcd" => Kind::Points,
         "zip" | "zipx" => Kind::Archive(Archive::Zip),
         "7z" => Kind::Archive(Archive::SevenZip),
         "tar" => Kind::Archive(Archive::Tar),
@@ -153,7 +161,7 @@ pub fn kind_of(name: &Path) -> Option<Kind> {
         }
         // Creo numbers its saves, as in `arm.prt.3`, and 7-Zip its volumes.
         number if is_number(number) => match inner()? {
-            Kind::Model(_) => return None,
+            Kind::Model(_) | Kind::Points => return None,
             Kind::Unsupported(format) => Kind::Unsupported(format),
             Kind::Archive(_) | Kind::UnsupportedArchive(_) => Kind::UnsupportedArchive(SPLIT),
         },
@@ -166,7 +174,7 @@ pub fn kind_of(name: &Path) -> Option<Kind> {
 
 /// Whether the extension is that of a format that holds only points.
 pub(crate) fn holds_only_points(name: &Path) -> bool {
-    has_extension(name, "xyz") || has_extension(name, "pcd")
+    kind_of(name) == Some(Kind::Points)
 }
 
 pub(crate) fn has_extension(name: &Path, extension: &str) -> bool {

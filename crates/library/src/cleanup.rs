@@ -63,7 +63,8 @@ impl Library {
         Ok(moves)
     }
 
-    fn root_paths(&self) -> Result<Vec<PathBuf>> {
+    /// The folders and files that scans start from.
+    pub fn root_paths(&self) -> Result<Vec<PathBuf>> {
         let roots = self.store.read(|tx| tx.roots())?;
         Ok(roots.iter().map(|root| root.path.to_path_buf()).collect())
     }

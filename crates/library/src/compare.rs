@@ -2,22 +2,11 @@
 
 use std::path::Path;
 
-use akin3d_align::{CompareOptions, Comparison, Precision, Surface, compare_with, picture};
+use akin3d_align::{CompareOptions, Comparison, Surface, compare_with, picture};
 use akin3d_files::{Earlier, Outputs};
-use akin3d_mesh::{Mesh, Scene};
+use akin3d_mesh::Scene;
 use akin3d_model::{Error, ReadModel, Result, read_model};
 use akin3d_store::ModelPath;
-
-/// Two models and how far each is from the other, for showing one over the other.
-#[derive(Clone, Debug)]
-pub struct Overlay {
-    /// The verdict. Its transform takes the first mesh onto the second.
-    pub comparison: Comparison,
-    /// The two surfaces, each in the coordinates of its file.
-    pub meshes: [Mesh; 2],
-    /// For each vertex of each mesh, its distance from the other, as a share of the diameter.
-    pub deviations: [Vec<f32>; 2],
-}
 
 /// How the model at `b` is related to the one at `a`.
 pub fn compare(a: &Path, b: &Path, options: CompareOptions) -> Result<Comparison> {
@@ -69,26 +58,10 @@ pub fn draw_scenes(
     Ok((comparison, png))
 }
 
-fn surfaces(a: (ModelPath, Scene), b: (ModelPath, Scene)) -> Result<(Surface, Surface)> {
+pub(crate) fn surfaces(a: (ModelPath, Scene), b: (ModelPath, Scene)) -> Result<(Surface, Surface)> {
     let prepare = |(name, scene)| Surface::of(scene).map_err(Error::incomparable(name));
     let (a, b) = rayon::join(|| prepare(a), || prepare(b));
     Ok((a?, b?))
-}
-
-/// Compares two models, and measures the deviation at each of their vertices.
-pub fn overlay(a: ReadModel, b: ReadModel) -> Result<Overlay> {
-    let precisions = [&a, &b].map(|model| Precision::of(&model.scene));
-    let paths = [a.path.clone(), b.path.clone()];
-    let meshes = [&a.scene, &b.scene].map(Scene::to_mesh);
-    let comparison = compare_models(a, b, CompareOptions::default())?;
-    let onto_other = [comparison.transform, comparison.transform.inverse()];
-    let deviations = |side: usize| {
-        let other = Surface::new(&meshes[1 - side], precisions[1 - side]);
-        let other = other.map_err(Error::incomparable(paths[1 - side].clone()))?;
-        Ok::<_, Error>(other.distances(&meshes[side], onto_other[side]))
-    };
-    let (of_a, of_b) = rayon::join(|| deviations(0), || deviations(1));
-    Ok(Overlay { comparison, deviations: [of_a?, of_b?], meshes })
 }
 
 pub(crate) fn check_options(options: CompareOptions) -> Result<()> {

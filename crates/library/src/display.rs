@@ -1,12 +1,12 @@
-//! Meshes as a viewer needs them: in millimetres, about the origin, and light enough to draw.
+//! Meshes as a viewer needs them: upright, in millimetres, about the origin, and light enough to draw.
 
-use akin3d_align::Comparison;
+use akin3d_align::{CompareOptions, Comparison, Painted, compare_with, paint};
 use akin3d_describe::{Simplified, simplify};
 use akin3d_mesh::glam::{DAffine3, DVec3};
-use akin3d_mesh::{Mesh, Up};
-use akin3d_model::{ReadModel, Result};
+use akin3d_mesh::{Mesh, Orientation, Up};
+use akin3d_model::{Observer, Progress, ReadModel, Result};
 
-use crate::compare::{Overlay, overlay};
+use crate::compare::{check_options, surfaces};
 
 /// Few enough to turn smoothly without a graphics card.
 const MAX_TRIANGLES: usize = 250_000;
@@ -14,59 +14,78 @@ const MAX_TRIANGLES: usize = 250_000;
 /// A surface that is ready to draw.
 #[derive(Clone, Debug)]
 pub struct DisplayMesh {
-    /// In millimetres from the middle of the model's box.
+    /// In millimetres from the middle of the model's box, with z up.
     pub vertices: Vec<[f32; 3]>,
     /// A wire too thin for a reduced mesh has triangles `[a, b, b]`, to be drawn as lines.
     pub triangles: Vec<[u32; 3]>,
-    /// In an overlay, each vertex's distance from the other surface, as a share of the diameter.
-    pub deviations: Vec<f32>,
+    /// In an overlay, how many millimetres of material were added at each vertex, or removed if below 0.
+    pub depths: Vec<f32>,
 }
 
 /// Two models, the first moved onto the second.
 #[derive(Clone, Debug)]
 pub struct DisplayOverlay {
-    /// The verdict.
+    /// The verdict and the changes.
     pub comparison: Comparison,
+    /// The centre of each change, in the coordinates of the meshes.
+    pub places: Vec<[f64; 3]>,
     /// The two surfaces.
     pub meshes: [DisplayMesh; 2],
 }
 
 impl DisplayMesh {
-    /// All that `model` shows, turned so that `up` is along z.
-    pub fn of(model: ReadModel, up: Up) -> Self {
+    /// All that `model` shows, and the direction in its file that was taken to be up.
+    pub fn of(model: ReadModel, known: Orientation) -> (Self, Up) {
         let unit = model.scene.unit.in_millimetres();
-        let mesh = model.scene.into_mesh();
-        let placing = DAffine3::from_mat3(up.to_z_up()) * centring(&mesh, unit);
-        Self::placed(mesh, placing, &[])
+        let (mesh, up) = model.into_oriented(known);
+        let placing = placing(&mesh, unit, up);
+        (Self::placed(mesh, placing, &[]), up)
     }
 
-    fn placed(mesh: Mesh, placing: DAffine3, deviations: &[f32]) -> Self {
+    fn placed(mesh: Mesh, placing: DAffine3, depths: &[f32]) -> Self {
         let Simplified { mesh, vertex_of } = simplify(mesh, MAX_TRIANGLES);
-        let mut largest = vec![0f32; mesh.vertices.len().min(deviations.len())];
-        for (&deviation, vertex) in deviations.iter().zip(vertex_of) {
-            largest[vertex as usize] = largest[vertex as usize].max(deviation);
+        let mut deepest = vec![0f32; mesh.vertices.len().min(depths.len())];
+        for (&depth, vertex) in depths.iter().zip(vertex_of) {
+            if depth.abs() > deepest[vertex as usize].abs() {
+                deepest[vertex as usize] = depth;
+            }
         }
         let place = |point| placing.transform_point3(point).as_vec3().to_array();
         let vertices = mesh.points().map(place).collect();
-        Self { vertices, triangles: mesh.triangles, deviations: largest }
+        Self { vertices, triangles: mesh.triangles, depths: deepest }
     }
 }
 
 impl DisplayOverlay {
-    /// Aligns two models, and measures how far each is from the other.
-    pub fn of(a: ReadModel, b: ReadModel) -> Result<Self> {
-        let unit = b.scene.unit.in_millimetres();
-        let Overlay { comparison, meshes: [a, b], deviations: [of_a, of_b] } = overlay(a, b)?;
-        let placing = centring(&b, unit);
-        let meshes = [
-            DisplayMesh::placed(a, placing * comparison.transform, &of_a),
-            DisplayMesh::placed(b, placing, &of_b),
-        ];
-        Ok(Self { comparison, meshes })
+    /// Aligns two models and marks what changed. They stand as the second does, of which `known` is said.
+    pub fn of(
+        [a, b]: [ReadModel; 2],
+        known: Orientation,
+        options: CompareOptions,
+        observer: Observer,
+    ) -> Result<Self> {
+        check_options(options)?;
+        let mut step = Progress::counting("Comparing", observer);
+        let (unit, is_identical) = (b.scene.unit.in_millimetres(), a.content == b.content);
+        let (mesh, up) = b.clone().into_oriented(known);
+        let placing = placing(&mesh, unit, up);
+        drop(mesh);
+        step(0, 3)?;
+        let (a, b) = surfaces((a.path, a.scene), (b.path, b.scene))?;
+        step(1, 3)?;
+        let comparison =
+            if is_identical { Comparison::IDENTICAL } else { compare_with(&a, &b, options) };
+        step(2, 3)?;
+        let meshes = paint(&a, &b, &comparison, options)
+            .map(|Painted { mesh, depths }| DisplayMesh::placed(mesh, placing, &depths));
+        let centres = comparison.changes.iter().map(|change| DVec3::from(change.centre) / unit);
+        let places = centres.map(|centre| placing.transform_point3(centre).into()).collect();
+        Ok(Self { comparison, places, meshes })
     }
 }
 
-fn centring(mesh: &Mesh, unit: f64) -> DAffine3 {
+/// From the coordinates of a file to those of the viewer.
+fn placing(mesh: &Mesh, unit: f64, up: Up) -> DAffine3 {
     let middle = mesh.origin + mesh.bounds().centre().as_dvec3();
-    DAffine3::from_scale(DVec3::splat(unit)) * DAffine3::from_translation(-middle)
+    DAffine3::from_mat3(up.to_z_up() * unit) * DAffine3::from_translation(-middle)
 }

@@ -53,11 +53,11 @@ pub use akin3d_cleanup::{
 pub use akin3d_describe::{Descriptor, parse_set};
 pub use akin3d_eval::{Measures as RetrievalMeasures, Outcome, Point, Study};
 pub use akin3d_exchange::{Label, Labels, Problem, Vectors};
-pub use akin3d_mesh::Up;
+pub use akin3d_mesh::{Orientation, Up};
 pub use akin3d_model::vision::{DOWNLOADING, with_model};
 pub use akin3d_model::{
-    Error, ErrorKind, Filter, Observer, Progress, ReadModel, Result, Summary, describe, read_model,
-    unobserved,
+    Error, ErrorKind, Filter, Observer, Progress, ReadError, ReadModel, Result, Summary, describe,
+    read_model, unobserved,
 };
 pub use akin3d_rank::Method;
 pub use akin3d_report::Exports;
@@ -67,11 +67,13 @@ pub use akin3d_search::{
 };
 pub use akin3d_store::{Content, IfMissing, ModelId, ModelPath, ShapeId, Skipped, is_address};
 pub use akin3d_vector::Metric;
-pub use browse::{Browser, ClassFilter, Order, Page, Selection};
+pub use akin3d_vision::DOWNLOAD_BYTES as VISION_BYTES;
+pub use browse::browser::{Browser, Folder, Page, Window};
+pub use browse::selection::{ClassFilter, Order, Selection};
+pub use browse::words::Words;
 pub use check::CheckReport;
 pub use compare::{
-    Overlay, compare, compare_and_draw, compare_models, compare_scenes, draw_scenes, overlay,
-    write_picture,
+    compare, compare_and_draw, compare_models, compare_scenes, draw_scenes, write_picture,
 };
 pub use diff::found::{Diff, PairStatus, Succession};
 pub use diff::pairing::{DiffOptions, diff};
@@ -91,5 +93,5 @@ pub use library::Library;
 pub use relocate::RelocateReport;
 pub use reports::{Reportable, with_exports};
 pub use status::{RootStatus, Status};
-pub use thumbnail::thumbnail_of;
+pub use thumbnail::{THUMBNAIL_VERSION, thumbnail_of};
 pub use where_used::{Usage, WhereUsed};

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use akin3d_mesh::Up;
 use akin3d_model::{Error, ReadModel, Result, Summary, locate, model_by_id, read_model};
 use akin3d_store::{Model, ModelId, ModelPath};
 
@@ -44,6 +45,15 @@ impl Library {
     /// The model with this key, as it is on disk now.
     pub fn read_member(&self, id: ModelId) -> Result<ReadModel> {
         read_model(self.summary(id)?.file()?)
+    }
+
+    /// Sets which way up a model and its copies are shown or, with none, takes the choice back.
+    pub fn set_up(&self, id: ModelId, up: Option<Up>) -> Result<Summary> {
+        self.store.write(|tx| {
+            let Summary { model, content, .. } = Summary::of(tx, model_by_id(tx, id)?)?;
+            tx.choose_up(content, up)?;
+            Summary::of(tx, model)
+        })
     }
 
     /// Puts a model and its copies in a class or, with none, takes their label away.

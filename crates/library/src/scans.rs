@@ -14,11 +14,14 @@ use akin3d_store::{ModelPath, Sharing, Skipped, UpkeepLock};
 use crate::duplicates::entry::Signatures;
 use crate::embedding;
 use crate::library::Library;
+use crate::relocate::relocated;
 
 /// What every scan extracts, besides the library's descriptors.
 const EXTRACTORS: &[&dyn Extractor] = &[&Signatures, &Fingerprinter];
 /// Some programs delete a file long before they write it again.
 const SLOWEST_SAVE: Duration = Duration::from_secs(5 * 60);
+/// How often an idle watch asks whether its folders were relocated.
+const RELOCATION_INTERVAL: Duration = Duration::from_secs(2);
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
 impl Library {
@@ -42,7 +45,7 @@ impl Library {
 
     /// Scans like [`Library::index`], and then again wherever files change, until the observer
     /// stops it with [`Error::Cancelled`]. `on_scan` gets the first report, and each that has news.
-    /// A database that is away is awaited.
+    /// A database that is away is awaited, and a folder that is relocated is followed.
     pub fn watch(
         &self,
         paths: &[PathBuf],
@@ -51,11 +54,28 @@ impl Library {
         on_scan: &mut dyn FnMut(IndexReport),
     ) -> Result<Infallible> {
         self.prepare_for(options, observer)?;
-        let places = outlasting_outages(observer, |observer| {
-            self.scanner(options, &self.lock_for_scan(observer)?).admit(paths)
+        let (mut known, mut places) = outlasting_outages(observer, |observer| {
+            let lock = self.lock_for_scan(observer)?;
+            Ok((self.relocations()?.len(), self.scanner(options, &lock).admit(paths)?))
         })?;
-        let mut watcher = Watcher::new(&places, self.location());
-        let report = self.scan_watched(&places, options, &mut watcher, observer)?;
+        loop {
+            let news = self.watch_until_relocated(&places, known, options, observer, on_scan)?;
+            known += news.len();
+            places = news.iter().fold(places, relocated);
+        }
+    }
+
+    /// Returns the relocations after the first `known`, once there are any.
+    fn watch_until_relocated(
+        &self,
+        places: &Places,
+        known: usize,
+        options: &IndexOptions,
+        observer: Observer,
+        on_scan: &mut dyn FnMut(IndexReport),
+    ) -> Result<Vec<[ModelPath; 2]>> {
+        let mut watcher = Watcher::new(places, self.location());
+        let report = self.scan_watched(places, options, &mut watcher, observer)?;
         // Scans on a timer would otherwise repeat these for ever.
         let mut reported = BTreeSet::from_iter(report.skipped.iter().cloned());
         on_scan(report);
@@ -65,7 +85,15 @@ impl Library {
             if options.embed {
                 outlasting_outages(observer, |it| self.embed_until_changes(&mut watcher, it))?;
             }
-            let changed = watcher.wait_for_changes(observer)?;
+            let changed = loop {
+                if let Some(changed) = watcher.wait_for_changes(RELOCATION_INTERVAL, observer)? {
+                    break changed;
+                }
+                let all = outlasting_outages(observer, |_| self.relocations())?;
+                if all.len() > known {
+                    return Ok(all[known..].into());
+                }
+            };
             let report = self.scan_watched(&changed, &options, &mut watcher, observer)?;
             let is_new = |it: &Skipped| !reported.contains(it);
             let has_news = report.added + report.updated + report.removed > 0

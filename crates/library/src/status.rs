@@ -1,6 +1,8 @@
 //! What a library holds.
 
-use akin3d_model::{Error, Result, columns};
+use std::path::Path;
+
+use akin3d_model::{Error, Result, columns, locate};
 use akin3d_scan::roots;
 use akin3d_store::{FORMAT_VERSION, ModelPath, Scope, Skipped};
 use serde::Serialize;
@@ -84,6 +86,14 @@ impl Library {
                 unembedded: waiting.map_or(0, |shapes| shapes.len() as u64),
                 roots: roots.collect::<Result<_>>()?,
             })
+        })
+    }
+
+    /// Whether `folder` is a root or has models in the library, even while its drive is away.
+    pub fn knows(&self, folder: &Path) -> Result<bool> {
+        let folder = locate::absolute(folder)?;
+        self.store.read(|tx| {
+            Ok(tx.has_files_under(&folder)? || tx.roots()?.iter().any(|root| root.path == folder))
         })
     }
 

@@ -5,16 +5,15 @@ use std::path::PathBuf;
 
 use akin3d_describe::picture;
 use akin3d_files::{Earlier, Outputs};
-use akin3d_mesh::glam::DAffine3;
-use akin3d_mesh::{Mesh, Up};
+use akin3d_mesh::{Mesh, Orientation};
 use akin3d_model::{Result, Summary, read_model};
 use akin3d_store::{Content, ModelId};
 
 use crate::library::Library;
 
 const SIDE: usize = 320;
-/// Its number grows whenever pictures come out differently.
-const FOLDER: &str = "thumbnails-2";
+/// Grows whenever pictures come out differently.
+pub const THUMBNAIL_VERSION: u32 = 3;
 /// A file that does not end in this chunk was cut short by a power failure.
 const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
 
@@ -26,7 +25,7 @@ pub fn thumbnail_of(mesh: &Mesh) -> Vec<u8> {
 impl Library {
     /// The picture that [`Library::draw_thumbnail`] kept of this model, if it has.
     pub fn kept_thumbnail(&self, model: &Summary) -> Option<Vec<u8>> {
-        fs::read(self.thumbnail_path(model.content, model.up))
+        fs::read(self.thumbnail_path(model.content, model.orientation))
             .ok()
             .filter(|png| png.ends_with(PNG_END))
     }
@@ -40,20 +39,17 @@ impl Library {
     /// Draws a model as it is on disk now, and keeps the picture.
     pub fn draw_thumbnail(&self, model: &Summary) -> Result<Vec<u8>> {
         let read = read_model(model.file()?)?;
-        let mut mesh = read.scene.into_mesh();
-        if model.up != Up::Z {
-            mesh = mesh.transformed(DAffine3::from_mat3(model.up.to_z_up()));
-        }
-        let png = thumbnail_of(&mesh);
+        let path = self.thumbnail_path(read.content, model.orientation);
+        let png = thumbnail_of(&read.into_upright(model.orientation));
         // A full or read-only drive only means drawing it again next time.
         let outputs = Outputs::new(Earlier::StartsWith(b"\x89PNG"), true);
-        let _ =
-            outputs.write(&self.thumbnail_path(read.content, model.up), |out| out.write_all(&png));
+        let _ = outputs.write(&path, |out| out.write_all(&png));
         Ok(png)
     }
 
-    fn thumbnail_path(&self, content: Content, up: Up) -> PathBuf {
-        let name = content.hex(32) + up.suffix();
-        self.store.derived_folder().join(FOLDER).join(&name[..2]).join(format!("{name}.png"))
+    fn thumbnail_path(&self, content: Content, orientation: Orientation) -> PathBuf {
+        let name = content.hex(32) + &orientation.suffix();
+        let folder = self.store.derived_folder().join(format!("thumbnails-{THUMBNAIL_VERSION}"));
+        folder.join(&name[..2]).join(format!("{name}.png"))
     }
 }

@@ -29,5 +29,5 @@ pub use mesh::Mesh;
 pub use moments::Moments;
 pub use origin::steady_origin;
 pub use scene::{Part, Placement, Scene, Unit};
-pub use up::Up;
+pub use up::{Orientation, Up};
 pub use weld::{weld, without_doubled_faces};

@@ -2,7 +2,7 @@
 
 use glam::DAffine3;
 
-use crate::Mesh;
+use crate::{Mesh, Up};
 
 /// What a scene's numbers measure.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -51,6 +51,8 @@ pub struct Scene {
     pub placements: Vec<Placement>,
     /// What the coordinates measure.
     pub unit: Unit,
+    /// Which way is up, if the file says. The coordinates are left as they are.
+    pub up: Option<Up>,
     /// How far the rounding of the file's numbers may have moved a point, in the scene's unit.
     pub rounding: f64,
     /// For exact CAD surfaces, how far the triangles may lie from them; otherwise 0.

@@ -15,14 +15,34 @@ pub enum Up {
     MinusX,
 }
 
+/// What a library knows of a shape's way up, besides what its file declares.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Orientation {
+    /// The user's word.
+    pub chosen: Option<Up>,
+    /// What the vision model saw.
+    pub seen: Option<Up>,
+}
+
+impl Orientation {
+    /// What tells the names of a model's pictures apart.
+    pub fn suffix(self) -> String {
+        match (self.chosen, self.seen) {
+            (Some(up), _) => format!("_chosen{}", up.name()),
+            (None, Some(up)) => format!("_seen{}", up.name()),
+            (None, None) => String::new(),
+        }
+    }
+}
+
 impl Up {
     /// All six, in the order of their discriminants.
     pub const ALL: [Self; 6] =
         [Self::Z, Self::Y, Self::X, Self::MinusZ, Self::MinusY, Self::MinusX];
 
-    /// What tells the names of a model's pictures apart. It is empty for z.
-    pub fn suffix(self) -> &'static str {
-        ["", "y", "x", "-z", "-y", "-x"][self as usize]
+    /// The axis with its sign, as in `-y`.
+    pub fn name(self) -> &'static str {
+        ["z", "y", "x", "-z", "-y", "-x"][self as usize]
     }
 
     /// The rotation that stands the model up along z. Its front, if it has the usual one, faces −y.

@@ -105,6 +105,8 @@ pub enum Error {
     Empty,
     #[error("{0}: the library has no such model")]
     NoSuchModel(String),
+    #[error("{0} has left the library; it was deleted or moved away, or is still being saved")]
+    Departed(ModelPath),
     #[error(
         "{query} has no \"{column}\" vector; index or import it, or choose other --descriptors"
     )]
@@ -185,7 +187,7 @@ impl Error {
             BadOption(_) | Glob(_) => ErrorKind::Usage,
             Descriptors(_) | AddressForFile | OneModelTwice(_) | Plan(_) => ErrorKind::BadInput,
             BadColumn { .. } | BadVector { .. } => ErrorKind::BadInput,
-            NoSuchModel(_) | NotIndexed(_) | OutOfSight(_) | NothingToUndo(_) => {
+            NoSuchModel(_) | Departed(_) | NotIndexed(_) | OutOfSight(_) | NothingToUndo(_) => {
                 ErrorKind::NotFound
             }
             Unreadable { .. } | BadImage { .. } | Incomparable { .. } => ErrorKind::BadModel,

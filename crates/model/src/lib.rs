@@ -14,6 +14,7 @@ mod progress;
 mod read;
 mod stamp;
 mod summary;
+mod upright;
 pub mod vision;
 
 pub use error::{Error, ErrorKind, ReadError, Result};

@@ -1,8 +1,9 @@
 //! What results say of a model, and the models that share a shape.
 
 use std::collections::HashMap;
+use std::time::SystemTime;
 
-use akin3d_mesh::Up;
+use akin3d_mesh::Orientation;
 use akin3d_store::{
     Content, Measures, Model, ModelId, ModelPath, Scope, Shape, ShapeId, Transaction,
 };
@@ -19,8 +20,8 @@ pub struct Summary {
     pub content: Content,
     /// The size of its shape.
     pub measures: Measures,
-    /// Which way is up.
-    pub up: Up,
+    /// What is known of its way up.
+    pub orientation: Orientation,
     /// Its label.
     pub class: Option<String>,
 }
@@ -28,9 +29,9 @@ pub struct Summary {
 impl Summary {
     /// Looks up the shape and label of `model`.
     pub fn of(tx: &Transaction, model: Model) -> Result<Self> {
-        let Shape { content, measures, up, .. } =
+        let Shape { content, measures, orientation, .. } =
             tx.shape(model.shape)?.ok_or_else(|| no_such_model(model.id))?;
-        Ok(Self { class: tx.label(model.shape)?, model, content, measures, up })
+        Ok(Self { class: tx.label(model.shape)?, model, content, measures, orientation })
     }
 
     /// Like [`Summary::of`], in two queries for any number of models.
@@ -40,11 +41,24 @@ impl Summary {
         let shapes: HashMap<ShapeId, Shape> = shapes.collect();
         let labels: HashMap<ShapeId, String> = tx.labels_of(&ids)?.into_iter().collect();
         let summary = |model: Model| {
-            let &Shape { content, measures, up, .. } =
+            let &Shape { content, measures, orientation, .. } =
                 shapes.get(&model.shape).ok_or_else(|| no_such_model(model.id))?;
-            Ok(Self { class: labels.get(&model.shape).cloned(), model, content, measures, up })
+            Ok(Self {
+                class: labels.get(&model.shape).cloned(),
+                model,
+                content,
+                measures,
+                orientation,
+            })
         };
         models.into_iter().map(summary).collect()
+    }
+
+    /// When its file or archive was last written, if that can be reached.
+    pub fn modified(&self) -> Option<SystemTime> {
+        let path = self.file().ok()?;
+        let archive = akin3d_formats::split_archive_path(path).map(|(archive, _)| archive);
+        archive.as_deref().unwrap_or(path).metadata().ok()?.modified().ok()
     }
 
     /// Where to read it. An imported row's id may look like a path, but must never be opened.
@@ -70,7 +84,10 @@ impl Serialize for Summary {
 
 /// The model with this key.
 pub fn model_by_id(tx: &Transaction, id: ModelId) -> Result<Model> {
-    tx.model(id)?.ok_or_else(|| no_such_model(id))
+    match tx.model(id)? {
+        Some(model) => Ok(model),
+        None => Err(tx.former_path(id)?.map_or_else(|| no_such_model(id), Error::Departed)),
+    }
 }
 
 fn no_such_model(id: ModelId) -> Error {

@@ -71,7 +71,7 @@ impl Report {
         let paths =
             pictures.filter_map(|it| if let Picture::Model(path) = it { Some(path) } else { None });
         let draw = |path| {
-            let mesh = read_model(AsRef::as_ref(path)).ok()?.scene.into_mesh();
+            let mesh = read_model(AsRef::as_ref(path)).ok()?.into_upright(Default::default());
             Some((path, akin3d_describe::picture(&mesh, THUMBNAIL_SIDE).to_png()))
         };
         Vec::from_iter(paths.take(MAX_THUMBNAILS)).into_par_iter().filter_map(draw).collect()

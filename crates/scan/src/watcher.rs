@@ -116,14 +116,22 @@ impl<'a> Watcher<'a> {
         replaced
     }
 
-    /// Waits until files have changed and come to rest, and returns where.
-    pub fn wait_for_changes(&mut self, observer: Observer) -> Result<Places> {
+    /// Waits until files have changed and come to rest, and returns where, or `None` after `timeout`.
+    pub fn wait_for_changes(
+        &mut self,
+        timeout: Duration,
+        observer: Observer,
+    ) -> Result<Option<Places>> {
+        let start = Instant::now();
         while !self.has_changes() {
+            if start.elapsed() > timeout {
+                return Ok(None);
+            }
             Progress { stage: "Watching", done: 0, total: None }.report(observer)?;
             std::thread::sleep(QUIET / 4);
         }
         (self.change_times, self.poll_interval) = (None, None);
-        Ok(std::mem::take(&mut self.changed))
+        Ok(Some(std::mem::take(&mut self.changed)))
     }
 
     /// Whether [`Watcher::wait_for_changes`] has something to return. It does not wait.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use subtle::ConstantTimeEq;
 
 use crate::options::{Error, MIN_TOKEN_LENGTH, Options};
@@ -17,7 +17,8 @@ use crate::problem::{Answer, Problem};
 const HEADERS: [(&str, &str); 5] = [
     (
         "content-security-policy",
-        "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+        "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; \
+         frame-ancestors 'none'",
     ),
     ("cross-origin-resource-policy", "same-origin"),
     ("x-content-type-options", "nosniff"),
@@ -41,6 +42,10 @@ impl Guard {
         {
             return Err(Error::WeakToken);
         }
+        // People copy the name from the address bar, with the port of their proxy.
+        let without_port =
+            |name: String| name.parse::<Authority>().map_or(name, |it| it.host().into());
+        let host_names = Vec::from_iter(host_names.into_iter().map(without_port));
         // A host name on loopback means a proxy, which brings other machines all the same.
         if token.is_none() && !(is_loopback && host_names.is_empty()) {
             let mut bytes = [0; 16];
@@ -88,10 +93,10 @@ impl Guard {
         self.refuse_foreigners(request)?;
         let Some(token) = self.token() else { return Ok(None) };
         let is_token = |shown: &str| bool::from(shown.as_bytes().ct_eq(token.as_bytes()));
-        let in_address = request.uri().query().and_then(|query| query.strip_prefix("token="));
+        let (in_address, rest) = split_token(request.uri());
         if request.method() == Method::GET && in_address.is_some_and(is_token) {
             let cookie = format!("{}={token}; Path=/; HttpOnly; SameSite=Lax", self.cookie);
-            return Ok(Some(([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response()));
+            return Ok(Some(([(header::SET_COOKIE, cookie)], Redirect::to(&rest)).into_response()));
         }
         let headers = request.headers();
         let bearer = text(headers, "authorization").and_then(|it| it.split_once(' '));
@@ -110,14 +115,43 @@ impl Guard {
     }
 }
 
+/// The token in an address, and the address without it.
+fn split_token(uri: &Uri) -> (Option<&str>, String) {
+    let pairs = uri.query().unwrap_or_default().split('&').filter(|pair| !pair.is_empty());
+    let (tokens, others): (Vec<_>, Vec<_>) = pairs.partition(|pair| pair.starts_with("token="));
+    // A path that starts with two slashes would name another site.
+    let path = format!("/{}", uri.path().trim_start_matches(['/', '\\']));
+    let rest = if others.is_empty() { path } else { format!("{path}?{}", others.join("&")) };
+    (tokens.last().and_then(|pair| pair.strip_prefix("token=")), rest)
+}
+
+/// What a person sees instead of a refusal in JSON. The page's own files need the token too.
+fn refusal_page(status: StatusCode) -> Response {
+    let body = match status {
+        StatusCode::UNAUTHORIZED => include_str!("refusals/token.html"),
+        _ => include_str!("refusals/host.html"),
+    };
+    let policy =
+        "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'";
+    let page = [include_str!("refusals/head.html"), body].concat();
+    (status, [(header::CONTENT_SECURITY_POLICY, policy)], Html(page)).into_response()
+}
+
 fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
+}
+
+/// Whether a person has opened a view in a browser.
+fn is_visit(request: &Request) -> bool {
+    !request.uri().path().starts_with("/api/")
+        && text(request.headers(), "accept").is_some_and(|kinds| kinds.contains("text/html"))
 }
 
 pub async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
     let mut response = match guard.admit(&request) {
         Ok(None) => next.run(request).await,
         Ok(Some(response)) => response,
+        Err(problem) if is_visit(&request) => refusal_page(problem.status()),
         Err(problem) => problem.into_response(),
     };
     if response.status() == StatusCode::UNAUTHORIZED {

@@ -3,12 +3,12 @@
 mod activity;
 mod allocator;
 mod api;
+mod background;
 mod connections;
 mod guard;
 mod options;
 mod page;
 mod problem;
-mod scan;
 mod state;
 mod uploads;
 
@@ -60,9 +60,10 @@ impl Server {
         allocator::limit_heaps();
         let shared = Arc::new(Shared::new(library));
         match folder {
-            Some(folder) => scan::start(shared.clone(), folder, on_scan)?,
-            None => scan::start_embedding(shared.clone(), on_scan)?,
+            Some(folder) => background::follow(shared.clone(), folder, on_scan)?,
+            None => background::resume_embedding(shared.clone(), on_scan)?,
         }
+        background::find_twins(shared.clone())?;
         let router = api::router()
             .fallback(page::serve)
             .with_state(shared)

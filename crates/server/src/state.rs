@@ -1,7 +1,9 @@
 //! What handlers share, and the queues in which their work waits for a thread.
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::SystemTime;
 
 use akin3d_library::{Browser, Library, Observer};
 use axum::extract::State;
@@ -18,7 +20,12 @@ pub struct Shared {
     pub library: Library,
     pub browser: Browser,
     pub uploads: Uploads,
+    pub started: SystemTime,
+    /// Work that changes the library as it goes, and all other long work.
+    pub scans: Activities,
     pub activities: Activities,
+    pub is_adding_vision: AtomicBool,
+    vision_error: Mutex<Option<String>>,
     /// Why the served folder is no longer followed.
     pub scan_error: OnceLock<String>,
     turns: [Arc<Semaphore>; 5],
@@ -48,10 +55,23 @@ impl Shared {
             library,
             browser: Browser::default(),
             uploads: Uploads::default(),
+            started: SystemTime::now(),
+            scans: Activities::default(),
             activities: Activities::default(),
+            is_adding_vision: AtomicBool::new(false),
+            vision_error: Mutex::default(),
             scan_error: OnceLock::new(),
             turns: bounds.map(|bound| Arc::new(Semaphore::new(bound))),
         }
+    }
+
+    /// Why the last try to add the descriptor `vision` failed.
+    pub fn vision_error(&self) -> Option<String> {
+        self.vision_error.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn set_vision_error(&self, error: Option<String>) {
+        *self.vision_error.lock().unwrap_or_else(PoisonError::into_inner) = error;
     }
 
     /// Runs `work` on another thread when its turn comes. A client that leaves gives up its turn.
@@ -72,7 +92,7 @@ impl Shared {
         })?
     }
 
-    /// Like [`Shared::run`], for work that reports its progress. A survey stops when its client
+    /// Like [`Shared::run`], for work that reports its progress. It stops when its client
     /// leaves, but moves are always finished.
     pub async fn run_observed<T: Send + 'static>(
         self: &Arc<Self>,

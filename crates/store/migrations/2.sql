@@ -45,7 +45,25 @@ DROP TABLE signatures;
 DROP TABLE pieces;
 
 -- Which way is up, as the vision model sees it: z, y, x, -z, -y or -x, from 0.
-ALTER TABLE shapes ADD COLUMN up BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE shapes ADD COLUMN up BIGINT;
+
+-- The user's word on that. Like a label, it is keyed by content and outlives a file that leaves.
+CREATE TABLE chosen_ups (content BYTES PRIMARY KEY, up BIGINT NOT NULL);
+
+-- Counts the commits that change what users see but rankings need not notice, such as a mark.
+ALTER TABLE library ADD COLUMN edits BIGINT NOT NULL DEFAULT 0;
+
+-- The keys of models that have left, which they get back if they return. A model whose key is
+-- above `settled_model` is new to the scan that is running.
+CREATE TABLE former_models (
+    id BIGINT PRIMARY KEY,
+    path BYTES NOT NULL UNIQUE,
+    content BYTES NOT NULL,
+    unix_time BIGINT NOT NULL
+);
+CREATE INDEX former_models_by_time ON former_models (unix_time);
+ALTER TABLE library ADD COLUMN settled_model BIGINT NOT NULL DEFAULT 0;
+UPDATE library SET settled_model = (SELECT coalesce(max(id), 0) FROM models);
 
 -- The greatest, mean and least width of a shape without its litter; 0 until it is read again.
 -- A one-sided shape may be a scan.

@@ -7,7 +7,7 @@ use crate::value::{OwnedValue, placeholders, values};
 use crate::{Error, Fault, IfMissing, Result, Store, Transaction, is_address};
 
 /// Each after those that it refers to. The journal is left out: it is for snapshots, which stay.
-const TABLES: [&str; 25] = [
+const TABLES: [&str; 27] = [
     "library",
     "settings",
     "roots",
@@ -28,6 +28,8 @@ const TABLES: [&str; 25] = [
     "verdicts",
     "marks",
     "departures",
+    "former_models",
+    "chosen_ups",
     "readers",
     "extracts",
     "segments",

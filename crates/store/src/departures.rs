@@ -13,7 +13,7 @@ const MOVED: &str =
     "EXISTS (SELECT 1 FROM shapes AS old JOIN models AS moved ON moved.shape = old.id
     WHERE old.content = departures.content AND moved.since > (SELECT settled FROM library))";
 
-fn unix_time() -> u64 {
+pub(crate) fn unix_time() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
 }
 
@@ -61,6 +61,7 @@ impl Transaction<'_> {
         );
         self.execute(&over, values![unix_time() - grace.as_secs()])?;
         self.settle_marks()?;
+        self.settle_keys()?;
         self.execute("UPDATE library SET settled = generation WHERE settled < generation", &[])
             .map(drop)
     }

@@ -38,7 +38,7 @@ impl Transaction<'_> {
         if added == 0 {
             return Ok(false);
         }
-        self.execute("UPDATE shapes SET up = $2 WHERE id = $1", values![shape, up as u32])?;
+        self.execute("UPDATE shapes SET up = $2 WHERE id = $1", values![shape, up])?;
         // A snapshot holds the vector, but PostgreSQL's index only holds codes, which stay the same.
         if !self.is_postgres() {
             self.note_change(shape)?;
@@ -56,9 +56,9 @@ impl Transaction<'_> {
         self.execute("DELETE FROM settings WHERE name = $1", values![UNLINKED]).map(drop)
     }
 
-    /// Makes z up again for every shape, once there are no embeddings.
+    /// Forgets the ways up that were seen, once there are no embeddings.
     pub fn forget_ups(&self) -> Result<()> {
-        self.change("UPDATE shapes SET up = 0 WHERE up <> 0", &[]).map(drop)
+        self.change("UPDATE shapes SET up = NULL WHERE up IS NOT NULL", &[]).map(drop)
     }
 }
 

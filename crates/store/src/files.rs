@@ -94,7 +94,7 @@ impl Transaction<'_> {
                     "UPDATE files SET stamp = $2, model_count = $3 WHERE path = $1 RETURNING id";
                 let file: FileId = self.value(sql, values![path, stamp, model_count])?;
                 self.execute("DELETE FROM side_files WHERE file = $1", values![file])?;
-                self.execute("DELETE FROM skipped WHERE file = $1", values![file])?;
+                self.edit("DELETE FROM skipped WHERE file = $1", values![file])?;
                 file
             }
         };
@@ -113,7 +113,7 @@ impl Transaction<'_> {
         let Some(file) = self.file_at(path)? else { return Ok(0) };
         let models = self.models_in_file(file)?;
         models.iter().try_for_each(|model| self.remove_model(model))?;
-        self.execute("DELETE FROM files WHERE id = $1", values![file])?;
+        self.edit("DELETE FROM files WHERE id = $1", values![file])?;
         Ok(models.len() as u64)
     }
 

@@ -1,21 +1,24 @@
 //! Models in the order of their paths, for paging through a library.
 
-use crate::shapes::measures;
 use crate::value::values;
-use crate::{Measures, ModelId, ModelPath, Result, Transaction};
+use crate::{ModelId, Result, ShapeId, Transaction};
 
 /// What a listing chooses and sorts a model by.
 pub struct Listed<'a> {
     /// Its key.
     pub id: ModelId,
-    /// Where it is.
-    pub path: ModelPath,
+    /// Where it is, as a path is stored.
+    pub path: &'a [u8],
+    /// What it holds.
+    pub shape: ShapeId,
     /// The name of its format.
     pub format: &'a str,
     /// Its length.
     pub bytes: u64,
-    /// The size of its shape.
-    pub measures: Measures,
+    /// How many triangles it has.
+    pub triangles: u64,
+    /// The sides of its box.
+    pub extents: [f64; 3],
     /// Its label.
     pub class: Option<&'a str>,
 }
@@ -29,18 +32,19 @@ impl Transaction<'_> {
 
     /// Visits every model.
     pub fn each_listed(&self, mut visit: impl FnMut(Listed)) -> Result<()> {
-        let sql = "SELECT models.id, path, format, bytes,
-                       triangles, area, extent_x, extent_y, extent_z, partial,
-                       greatest_width, mean_width, least_width, one_sided, class
+        let sql = "SELECT models.id, path, shape, format, bytes,
+                       triangles, extent_x, extent_y, extent_z, class
                    FROM models JOIN shapes ON shapes.id = shape LEFT JOIN labels USING (content)
                    ORDER BY path";
         self.each(sql, &[], |mut row| {
             visit(Listed {
                 id: row.next()?,
                 path: row.next()?,
+                shape: row.next()?,
                 format: row.next()?,
                 bytes: row.next()?,
-                measures: measures(&mut row)?,
+                triangles: row.next()?,
+                extents: [row.next()?, row.next()?, row.next()?],
                 class: row.next()?,
             });
             Ok(())

@@ -60,7 +60,7 @@ impl Transaction<'_> {
 
     /// Marks two models as no duplicates.
     pub fn put_mark(&self, [a, b]: [&Model; 2]) -> Result<()> {
-        self.execute(
+        self.edit(
             "INSERT INTO marks (a_path, a_content, a_since, b_path, b_content, b_since)
              SELECT $1, a.content, generation, $3, b.content, generation
              FROM library CROSS JOIN shapes AS a CROSS JOIN shapes AS b WHERE a.id = $2 AND b.id = $4",
@@ -71,7 +71,7 @@ impl Transaction<'_> {
 
     /// Takes a mark back.
     pub fn remove_mark(&self, id: MarkId) -> Result<()> {
-        self.execute("DELETE FROM marks WHERE id = $1", values![id]).map(drop)
+        self.edit("DELETE FROM marks WHERE id = $1", values![id]).map(drop)
     }
 
     /// Gives each end, waiting or not, the path that `rename` returns.
@@ -150,7 +150,7 @@ impl Transaction<'_> {
 }
 
 /// How many bytes two paths share at their ends, which a move keeps, and at their starts.
-fn likeness(a: &ModelPath, b: &ModelPath) -> usize {
+pub(crate) fn likeness(a: &ModelPath, b: &ModelPath) -> usize {
     let (a, b) = (a.as_bytes(), b.as_bytes());
     let shared = |&(a, b): &(&u8, &u8)| a == b;
     let end = a.iter().rev().zip(b.iter().rev()).take_while(shared).count();

@@ -4,7 +4,7 @@ use crate::value::{Fields, key, values};
 use crate::{Content, Fault, FileId, ModelPath, Result, Scope, ShapeId, Transaction};
 
 key! {
-    /// A model. It lasts as long as the model's path does.
+    /// A model. It follows the model's file when that is renamed, moved or saved again.
     ModelId
 }
 
@@ -99,12 +99,13 @@ impl Transaction<'_> {
 
     /// Adds a model, or changes the one at its path.
     pub fn put_model(&self, new: NewModel) -> Result<()> {
-        if let Some(old) = self.model_at(new.path)?
-            && old.shape != new.shape
-        {
-            self.note_departure(&old)?;
+        let old = self.model_at(new.path)?;
+        let mut earlier = None;
+        if let Some(old) = old.as_ref().filter(|old| old.shape != new.shape) {
+            self.note_departure(old)?;
             self.keep_imported_vectors(old.shape, new.shape)?;
             self.loosen_shape(old.shape)?;
+            earlier = self.shape(old.shape)?.map(|shape| shape.content);
         }
         self.change(
             "INSERT INTO models (path, file, shape, format, bytes, since)
@@ -112,14 +113,18 @@ impl Transaction<'_> {
              ON CONFLICT (path) DO UPDATE SET file = $2, shape = $3, format = $4, bytes = $5,
                  since = CASE WHEN models.shape = $3 THEN models.since ELSE excluded.since END",
             values![new.path, new.file, new.shape, new.format, new.bytes],
-        )
-        .map(drop)
+        )?;
+        if old.is_none() {
+            earlier = self.take_back_key(new.path)?;
+        }
+        earlier.map_or(Ok(()), |earlier| self.hand_on_up(earlier, new.shape))
     }
 
     /// Removes a model. Its shape stays until [`Transaction::remove_unused_shapes`].
     pub fn remove_model(&self, model: &Model) -> Result<()> {
         self.note_departure(model)?;
         self.loosen_shape(model.shape)?;
-        self.change("DELETE FROM models WHERE id = $1", values![model.id]).map(drop)
+        self.change("DELETE FROM models WHERE id = $1", values![model.id])?;
+        model.file.map_or(Ok(()), |_| self.hand_on_key(model))
     }
 }

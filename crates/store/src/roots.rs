@@ -40,7 +40,7 @@ impl Transaction<'_> {
     pub fn put_root(&self, root: &Root) -> Result<()> {
         self.remove_root(&root.path)?;
         let (device, inode) = root.identity;
-        self.execute(
+        self.edit(
             "INSERT INTO roots (path, device, inode)
              VALUES ($1, $2, $3)",
             values![root.path, device, inode],
@@ -57,6 +57,6 @@ impl Transaction<'_> {
 
     /// Removes a root and its excludes, but not its files.
     pub fn remove_root(&self, path: &ModelPath) -> Result<()> {
-        self.execute("DELETE FROM roots WHERE path = $1", values![path]).map(drop)
+        self.edit("DELETE FROM roots WHERE path = $1", values![path]).map(drop)
     }
 }

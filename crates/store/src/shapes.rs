@@ -1,6 +1,6 @@
 //! Shapes: one for each distinct content.
 
-use akin3d_mesh::Up;
+use akin3d_mesh::Orientation;
 
 use crate::value::{Fields, values};
 use crate::{Content, Fault, Result, Scope, ShapeId, Transaction};
@@ -34,21 +34,21 @@ pub struct Shape {
     pub content: Content,
     /// Its size.
     pub measures: Measures,
-    /// Which way is up: z, unless it has been embedded.
-    pub up: Up,
+    /// What is known of its way up.
+    pub orientation: Orientation,
 }
 
 const SELECT_SHAPES: &str =
     "SELECT id, content, triangles, area, extent_x, extent_y, extent_z, partial,
-    greatest_width, mean_width, least_width, one_sided, up FROM shapes";
+    greatest_width, mean_width, least_width, one_sided, up,
+    (SELECT up FROM chosen_ups WHERE chosen_ups.content = shapes.content) FROM shapes";
 
 /// Matches the shapes that some model has.
 pub(crate) const IN_USE: &str =
     "NOT EXISTS (SELECT 1 FROM loose_shapes WHERE loose_shapes.shape = shapes.id
      AND NOT EXISTS (SELECT 1 FROM models WHERE models.shape = loose_shapes.shape))";
 
-/// Reads the fields from `triangles` to `one_sided`, in the table's order.
-pub(crate) fn measures(row: &mut Fields) -> Result<Measures, Fault> {
+fn measures(row: &mut Fields) -> Result<Measures, Fault> {
     Ok(Measures {
         triangles: row.next()?,
         area: row.next()?,
@@ -60,12 +60,11 @@ pub(crate) fn measures(row: &mut Fields) -> Result<Measures, Fault> {
 }
 
 fn shape(mut row: Fields) -> Result<Shape, Fault> {
-    let (id, content, measures) = (row.next()?, row.next()?, measures(&mut row)?);
     Ok(Shape {
-        id,
-        content,
-        measures,
-        up: Up::ALL.get(row.next::<usize>()?).copied().unwrap_or_default(),
+        id: row.next()?,
+        content: row.next()?,
+        measures: measures(&mut row)?,
+        orientation: Orientation { seen: row.next()?, chosen: row.next()? },
     })
 }
 

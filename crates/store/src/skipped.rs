@@ -47,7 +47,7 @@ impl Transaction<'_> {
 
     /// Records a refusal within `file`, or, without one, something that could not be opened.
     pub fn add_skipped(&self, file: Option<FileId>, skipped: &Skipped) -> Result<()> {
-        self.execute(
+        self.edit(
             "INSERT INTO skipped (file, path, reason, program_version) VALUES ($1, $2, $3, $4)",
             values![file, skipped.path, skipped.reason, PROGRAM_VERSION],
         )
@@ -59,7 +59,7 @@ impl Transaction<'_> {
         let (low, high) = place.inside();
         let sql =
             format!("DELETE FROM skipped WHERE file IS NULL AND {}", belongs_under("skipped"));
-        self.execute(&sql, values![place, low, high]).map(drop)
+        self.edit(&sql, values![place, low, high]).map(drop)
     }
 
     /// The files at or inside `place` in which something was refused: by any version of the

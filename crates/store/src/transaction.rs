@@ -12,11 +12,13 @@ pub struct Transaction<'a> {
     connection: &'a dyn Connection,
     changed_shapes: Cell<bool>,
     changed_labels: Cell<bool>,
+    edited: Cell<bool>,
 }
 
 impl<'a> Transaction<'a> {
     pub(crate) fn new(engine: &'a dyn Engine, connection: &'a dyn Connection) -> Self {
-        Self { engine, connection, changed_shapes: false.into(), changed_labels: false.into() }
+        let (changed_shapes, changed_labels, edited) = Default::default();
+        Self { engine, connection, changed_shapes, changed_labels, edited }
     }
 
     /// A number that grows with every commit that changes models, vectors or neighbours.
@@ -27,6 +29,11 @@ impl<'a> Transaction<'a> {
     /// A number that grows with the generation, and with every commit that changes labels.
     pub fn revision(&self) -> Result<u64> {
         self.value("SELECT generation + label_generation FROM library", &[])
+    }
+
+    /// A number that grows with the revision, and with every other commit that users can see.
+    pub fn edition(&self) -> Result<u64> {
+        self.value("SELECT generation + label_generation + edits FROM library", &[])
     }
 
     /// What the database finds wrong with its own structures.
@@ -56,6 +63,9 @@ impl<'a> Transaction<'a> {
         if self.changed_labels.get() {
             self.execute("UPDATE library SET label_generation = label_generation + 1", &[])?;
         }
+        if self.edited.get() {
+            self.execute("UPDATE library SET edits = edits + 1", &[])?;
+        }
         self.execute("COMMIT", &[]).map(drop)
     }
 
@@ -68,6 +78,13 @@ impl<'a> Transaction<'a> {
     pub(crate) fn change(&self, sql: &str, parameters: &[Value]) -> Result<u64> {
         let changed = self.execute(sql, parameters)?;
         self.changed_shapes.update(|before| before || changed > 0);
+        Ok(changed)
+    }
+
+    /// Like `execute`, for a change that only users must notice: it starts a new edition.
+    pub(crate) fn edit(&self, sql: &str, parameters: &[Value]) -> Result<u64> {
+        let changed = self.execute(sql, parameters)?;
+        self.edited.update(|before| before || changed > 0);
         Ok(changed)
     }
 

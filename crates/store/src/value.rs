@@ -77,7 +77,7 @@ macro_rules! values {
 }
 pub(crate) use values;
 
-/// Declares the key of a table. Keys are never used again after a deletion.
+/// Declares the key of a table. After a deletion, a key is never given to anything else.
 macro_rules! key {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*

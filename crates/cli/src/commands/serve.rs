@@ -30,9 +30,12 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { folder, port, host, allow_host }: Arguments, context: &Context) -> Outcome {
-    // The scan would say so too, but only once the server is up.
-    if let Some(folder) = &folder {
-        folder.metadata().map_err(|it| Failure::Failed(format!("{}: {it}", folder.display())))?;
+    // The scan would say so too, but only once the server is up. A known drive may be away.
+    if let Some(folder) = &folder
+        && let Err(cause) = folder.metadata()
+        && !context.open(IfMissing::Fail).is_ok_and(|it| it.knows(folder).unwrap_or(false))
+    {
+        return Err(Failure::Failed(format!("{}: {cause}", folder.display())));
     }
     // Not an option, which every user of the machine could read.
     let token = env::var_os("AKIN3D_TOKEN").map(|token| token.to_string_lossy().into());

@@ -69,6 +69,15 @@ pub fn visit_archive_within<R>(
             (Source::memory(path, bytes)?, depth + 1)
         }
     };
+    visit_source(source, depth, reserve, visit)
+}
+
+fn visit_source<R>(
+    source: Source,
+    depth: usize,
+    reserve: &dyn Fn(usize, u64) -> R,
+    visit: &mut dyn FnMut(Entry) -> ControlFlow<()>,
+) -> Result<(), Error> {
     check_depth(depth)?;
     let mut walk =
         Walk { budget: &ExpansionBudget::new(source.size), reserve, visit, stopped: false };
@@ -112,6 +121,7 @@ impl<R> Walk<'_, R> {
             match (kind, content) {
                 (None, _) if size > siblings::KEPT_BYTES => {}
                 (None, content) => siblings.keep(name, content.and_then(|read| read())),
+                (Some(Kind::Points), _) => self.offer(Entry::refused(path, Error::PointCloud)),
                 (Some(Kind::Unsupported(format)), _) => {
                     self.offer(Entry::refused(path, Error::Unsupported(format.into())))
                 }
@@ -219,13 +229,24 @@ fn find(archive: &Path, mut name: &str) -> Result<(Vec<u8>, siblings::Folder, us
     }
 }
 
-/// The model in an archive that holds exactly one.
-pub(crate) fn load_only_member(archive: &Path) -> Result<ModelFile, Error> {
-    let mut found = Vec::new();
-    visit_archive(archive, &mut |entry| {
-        let several = !found.is_empty();
-        found.push(if several { Err(Error::SeveralModels(entry.path)) } else { entry.load() });
-        if several { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    })?;
-    found.pop().unwrap_or(Err(Error::NoModel))
+/// The model in an archive that holds exactly one. Without `bytes`, the archive is read from its path.
+pub(crate) fn load_only_member(archive: &Path, bytes: Option<Vec<u8>>) -> Result<ModelFile, Error> {
+    let (mut found, mut refusal) = (None, None);
+    let visit = &mut |entry: Entry| {
+        // A model often comes with its source, in a format that is not read.
+        if Format::of(&entry.path).is_err() {
+            refusal = entry.load().err();
+        } else if found.is_some() {
+            found = Some(Err(Error::SeveralModels(entry.path)));
+            return ControlFlow::Break(());
+        } else {
+            found = Some(entry.load());
+        }
+        ControlFlow::Continue(())
+    };
+    match bytes {
+        Some(bytes) => visit_source(Source::memory(archive, bytes)?, 1, &|_, _| (), visit)?,
+        None => visit_archive(archive, visit)?,
+    }
+    found.unwrap_or_else(|| Err(refusal.unwrap_or(Error::NoModel)))
 }

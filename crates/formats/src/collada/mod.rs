@@ -6,7 +6,7 @@ mod skin;
 
 use std::collections::HashMap;
 
-use akin3d_mesh::Scene;
+use akin3d_mesh::{Scene, Up};
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 
 use self::document::{Document, Element};
@@ -49,7 +49,12 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Scene, Error> {
     let images = root.all("library_images").flat_map(Element::children);
     let sources = images.filter_map(|it| it.find("init_from/ref").or(it.find("init_from")));
     let textures = sources.map(|source| unescape_uri(source.text().trim())).collect();
-    Ok(Scene { textures, ..scene })
+    let up = match root.find("asset/up_axis").map(|axis| axis.text().trim()) {
+        Some("X_UP") => Up::X,
+        Some("Z_UP") => Up::Z,
+        _ => Up::Y,
+    };
+    Ok(Scene { textures, up: Some(up), ..scene })
 }
 
 #[derive(Default)]

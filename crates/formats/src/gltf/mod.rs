@@ -10,7 +10,7 @@ mod schema;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
 
-use akin3d_mesh::{Scene, Unit};
+use akin3d_mesh::{Scene, Unit, Up};
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 use serde_json::Value;
 
@@ -92,7 +92,7 @@ pub(crate) fn read(bytes: &[u8], side_files: &mut dyn SideFiles) -> Result<Scene
     if !meshes.is_empty() && used.clone().all(|(_, primitive)| primitive.surface().is_none()) {
         return Err(Error::NoSurface("it has only points or lines, like a point cloud"));
     }
-    Ok(Scene { textures: textures(&document), ..scene })
+    Ok(Scene { textures: textures(&document), up: Some(Up::Y), ..scene })
 }
 
 /// A malformed image does no harm to the shape, so it is passed over.

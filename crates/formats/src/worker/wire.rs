@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 
-use akin3d_mesh::{Mesh, Part, Placement, Scene, Unit};
+use akin3d_mesh::{Mesh, Part, Placement, Scene, Unit, Up};
 use bytemuck::Pod;
 use glam::DAffine3;
 
@@ -60,7 +60,8 @@ pub fn send(pipe: &mut impl Write, kind: u8, bytes: &[u8]) -> io::Result<()> {
 }
 
 pub fn send_scene(pipe: &mut impl Write, scene: &Scene) -> io::Result<()> {
-    let Scene { parts, placements, unit, rounding, meshing_tolerance, partial, textures } = scene;
+    let Scene { parts, placements, unit, up, rounding, meshing_tolerance, partial, textures } =
+        scene;
     put(pipe, SCENE)?;
     put(pipe, parts.len())?;
     for Part { name, mesh: Mesh { origin, vertices, triangles } } in parts {
@@ -75,6 +76,7 @@ pub fn send_scene(pipe: &mut impl Write, scene: &Scene) -> io::Result<()> {
         put(pipe, transform.to_cols_array())?;
     }
     put(pipe, [u8::from(*unit != Unit::Undeclared), u8::from(*partial)])?;
+    put(pipe, up.map_or(u8::MAX, |up| up as u8))?;
     put(pipe, [unit.in_millimetres(), *rounding, *meshing_tolerance])?;
     put(pipe, textures.len())?;
     textures.iter().try_for_each(|name| put_all(pipe, name.as_bytes()))?;
@@ -99,10 +101,11 @@ pub fn get_scene(pipe: &mut impl Read) -> io::Result<Scene> {
         scene.placements.push(Placement { part, transform });
     }
     let [declared, partial] = get::<[u8; 2]>(pipe)?.map(|flag| flag != 0);
+    let up = Up::ALL.get(usize::from(get::<u8>(pipe)?)).copied();
     let [length, rounding, meshing_tolerance] = get::<[f64; 3]>(pipe)?;
     let unit = if declared { Unit::Millimetres(length) } else { Unit::Undeclared };
     let textures = (0..get::<usize>(pipe)?).map(|_| get_text(pipe)).collect::<Result<_, _>>()?;
-    Ok(Scene { unit, rounding, meshing_tolerance, partial, textures, ..scene })
+    Ok(Scene { unit, up, rounding, meshing_tolerance, partial, textures, ..scene })
 }
 
 #[cfg(test)]
@@ -118,6 +121,7 @@ mod tests {
             parts: vec![Part::default(), Part { name: "Größe".into(), mesh }],
             placements: vec![Placement { part: 1, transform }],
             unit: Unit::Millimetres(25.4),
+            up: Some(Up::MinusY),
             rounding: 0.5,
             meshing_tolerance: 0.25,
             partial: true,

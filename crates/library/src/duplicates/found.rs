@@ -22,7 +22,7 @@ pub struct Duplicates {
 /// One shape at one size.
 #[derive(Clone, Debug, Serialize)]
 pub struct Group {
-    /// The length of all members but the first. Links to one file count once.
+    /// The length of all files but the first. Links to one file count once, and members of archives not at all.
     pub wasted_bytes: u64,
     /// At least two.
     pub members: Vec<Member>,

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 
 use akin3d_align::{Link, Verdict};
+use akin3d_formats::split_archive_path;
 use akin3d_store::{Content, Model, ModelPath};
 
 use crate::duplicates::entry::Entry;
@@ -83,8 +84,9 @@ fn group(candidates: Vec<Candidate>) -> Group {
 
 fn waste(members: &[Member]) -> u64 {
     let mut seen = HashSet::new();
-    let distinct =
-        members.iter().filter(|member| identity(&member.path).is_none_or(|it| seen.insert(it)));
+    // A member of an archive takes far less than its length, and cannot go alone.
+    let files = members.iter().filter(|member| split_archive_path(&member.path).is_none());
+    let distinct = files.filter(|member| identity(&member.path).is_none_or(|it| seen.insert(it)));
     distinct.skip(1).map(|member| member.bytes).sum()
 }
 

@@ -28,7 +28,7 @@ pub(super) fn write(
         let model = models[item].file.and_then(|_| read_model(&models[item].path).ok())?;
         Some(
             akin3d_describe::picture(
-                &akin3d_litter::object(&model.scene.into_mesh()),
+                &akin3d_litter::object(&model.into_upright(Default::default())),
                 PICTURE_SIDE,
             )
             .to_png(),

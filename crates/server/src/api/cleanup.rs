@@ -1,6 +1,6 @@
 //! The clean-up plan, and the runs that apply and undo it.
 
-use akin3d_library::{self as library, ModelPath, PlanOptions, Skipped};
+use akin3d_library::{self as library, CleanupRun, Error, ModelPath, PlanOptions, Skipped};
 use axum::Json;
 use axum::extract::{Path, Query};
 use serde::{Deserialize, Serialize};
@@ -8,10 +8,10 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::browse::Paging;
 use super::duplicates::Repeated;
-use super::model::{Id, Model, Models};
+use super::model::{Id, Model, Models, unix_time};
 use super::schemas::Failures;
 use crate::problem::Answer;
-use crate::state::{App, Queue};
+use crate::state::{App, Queue, Shared};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -70,6 +70,17 @@ pub struct Run {
     name: String,
     files: u64,
     bytes: u64,
+    /// When it was applied, in seconds since 1970.
+    time: Option<u64>,
+    /// Where its first 500 files came from.
+    paths: Vec<String>,
+}
+
+impl From<CleanupRun> for Run {
+    fn from(CleanupRun { name, files, bytes, time, places }: CleanupRun) -> Self {
+        let paths = places.into_iter().take(500).map(|(_, it)| ModelPath::from(it).to_string());
+        Self { name, files, bytes, time: time.map(unix_time), paths: paths.collect() }
+    }
 }
 
 /// What applying or undoing a plan did.
@@ -133,9 +144,8 @@ pub async fn plan_cleanup(
 #[utoipa::path(get, path = "/api/cleanup/runs",
     responses((status = 200, description = "The oldest first", body = Vec<Run>), Failures))]
 pub async fn cleanup_runs(app: App) -> Answer<Json<Vec<Run>>> {
-    app.run(Queue::Records, |shared| {
-        let runs = shared.library.cleanup_runs()?.into_iter();
-        Ok(Json(runs.map(|it| Run { name: it.name, files: it.files, bytes: it.bytes }).collect()))
+    app.run(Queue::Surveys, |shared| {
+        Ok(Json(shared.library.cleanup_runs()?.into_iter().map(Run::from).collect()))
     })
     .await
 }
@@ -143,19 +153,44 @@ pub async fn cleanup_runs(app: App) -> Answer<Json<Vec<Run>>> {
 /// Apply a plan
 ///
 /// Each file is checked again against one that is kept, and then moved. None is ever deleted.
+/// A model that has left the library meanwhile is skipped.
 #[utoipa::path(post, path = "/api/cleanup/runs", request_body = Plan,
     responses((status = 200, description = "What moved", body = Moves), Failures))]
 pub async fn apply_cleanup(app: App, Json(plan): Json<Plan>) -> Answer<Json<Moves>> {
     app.run_observed(Queue::Moves, move |shared, observer| {
-        let paths = |ids: &[Id]| ids.iter().map(|id| id.path(shared)).collect::<Answer<Vec<_>>>();
-        let groups = (plan.groups.iter())
-            .map(|it| Ok(library::PlanGroup { keep: paths(&it.keep)?, moves: paths(&it.moves)? }));
-        let groups = groups.collect::<Answer<_>>()?;
+        let (mut groups, mut skipped) = (Vec::new(), Vec::new());
+        for PlanGroup { keep, moves } in &plan.groups {
+            let group = library::PlanGroup {
+                keep: paths(shared, keep, &mut Vec::new())?,
+                moves: paths(shared, moves, &mut skipped)?,
+            };
+            if group.keep.is_empty() && !keep.is_empty() {
+                skipped.extend(
+                    group.moves.iter().map(|it| Skipped::new(it, "the file to keep has gone")),
+                );
+            } else {
+                groups.push(group);
+            }
+        }
         let (allow_same, link) = (plan.allow_same, plan.link.unwrap_or(false));
         let plan = library::Plan { allow_same, link, groups, ..Default::default() };
-        Ok(Json(shared.library.apply_cleanup(plan, observer)?.into()))
+        let mut moves = shared.library.apply_cleanup(plan, observer)?;
+        moves.skipped.append(&mut skipped);
+        Ok(Json(moves.into()))
     })
     .await
+}
+
+/// Where these models are now. Those that have left the library are added to `gone`.
+fn paths(shared: &Shared, ids: &[Id], gone: &mut Vec<Skipped>) -> Answer<Vec<ModelPath>> {
+    let mut paths = Vec::new();
+    for id in ids {
+        match shared.library.summary(id.member()?) {
+            Err(Error::Departed(path)) => gone.push(Skipped::new(&path, "it has gone already")),
+            found => paths.push(found?.model.path),
+        }
+    }
+    Ok(paths)
 }
 
 /// Put back the files of an applied plan

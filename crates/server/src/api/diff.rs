@@ -4,11 +4,12 @@ use akin3d_library::{Diff, DiffOptions, ModelPath};
 use axum::Json;
 use axum::extract::Query;
 use axum::response::{IntoResponse, Response};
-use serde::Deserialize;
-use utoipa::IntoParams;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
 use super::download::{Download, FileKind};
 use super::geometry::Leniency;
+use super::model::Model;
 use super::schemas::Failures;
 use crate::problem::Answer;
 use crate::state::{App, Queue};
@@ -24,10 +25,19 @@ pub struct Folders {
     new: ModelPath,
 }
 
+/// What changed between two folders.
+#[derive(Serialize, ToSchema)]
+pub struct FolderDiff {
+    #[serde(flatten)]
+    diff: Diff,
+    /// The models at its paths.
+    models: Vec<Model>,
+}
+
 /// Pair the models of two folders by their geometry, and list what changed
 #[utoipa::path(get, path = "/api/diff", params(Folders, Leniency, Download), responses(
     (status = 200, description = "The pairs, and the models that have no partner",
-        content((Diff = "application/json"), (String = "text/csv"), (String = "text/html"))),
+        content((FolderDiff = "application/json"), (String = "text/csv"), (String = "text/html"))),
     Failures))]
 pub async fn diff(
     app: App,
@@ -39,7 +49,13 @@ pub async fn diff(
         DiffOptions { comparing: leniency.into(), pictures: file.download == Some(FileKind::Html) };
     app.run_observed(Queue::Surveys, move |shared, observer| {
         let found = shared.library.diff(&old, &new, options, observer)?;
-        file.of("diff", &found).unwrap_or_else(|| Ok(Json(found).into_response()))
+        if let Some(file) = file.of("diff", &found) {
+            return file;
+        }
+        let paired = found.pairs.iter().flat_map(|pair| [&pair.old, &pair.new]);
+        let models = shared.library.summaries(paired.chain(&found.added).chain(&found.removed))?;
+        let models = models.into_iter().map(Model::from).collect();
+        Ok(Json(FolderDiff { diff: found, models }).into_response())
     })
     .await
 }

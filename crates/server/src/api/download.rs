@@ -3,6 +3,7 @@
 use akin3d_library::{Error, Reportable};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
@@ -33,7 +34,7 @@ impl Download {
         };
         let headers = [
             (header::CONTENT_TYPE, format!("text/{extension}; charset=utf-8")),
-            (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}.{extension}\"")),
+            (header::CONTENT_DISPOSITION, attachment(&format!("{name}.{extension}"))),
         ];
         Some(
             written
@@ -41,4 +42,12 @@ impl Download {
                 .map_err(|it| Error::Output(it).into()),
         )
     }
+}
+
+/// The `Content-Disposition` of a file to save. The plain name is for clients that know no other.
+pub fn attachment(name: &str) -> String {
+    let plain =
+        name.replace(|it: char| !(it.is_ascii_alphanumeric() || " .-_()+,".contains(it)), "_");
+    let exact = utf8_percent_encode(name, NON_ALPHANUMERIC);
+    format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{exact}")
 }

@@ -1,15 +1,18 @@
 //! Pictures and meshes of models, alone and one over another.
 
+use std::sync::Arc;
+
 use akin3d_library::{
-    CompareOptions, Comparison, DisplayMesh, DisplayOverlay, Summary, Up, compare_and_draw,
-    compare_models, thumbnail_of,
+    CompareOptions, Comparison, DisplayMesh, DisplayOverlay, Observer, Orientation, Progress,
+    ReadModel, Summary, compare_and_draw, compare_models, thumbnail_of,
 };
+use akin3d_mesh::Unit;
 use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::header;
-use axum::response::{IntoResponse, Response};
-use serde::Deserialize;
-use utoipa::IntoParams;
+use axum::response::{AppendHeaders, IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
 use super::model::{Id, One, Two, version_of};
 use super::schemas::{Binary, Failures};
@@ -38,7 +41,8 @@ pub async fn thumbnail(
         Id::Upload(key) => {
             let model = app.uploads.get(&key)?;
             let draw = move |_: &Shared| {
-                Ok((version_of(model.content, Up::Z), thumbnail_of(&model.scene.to_mesh())))
+                let (model, unknown) = (Arc::unwrap_or_clone(model), Orientation::default());
+                Ok((version_of(model.content, unknown), thumbnail_of(&model.into_upright(unknown))))
             };
             app.run(Queue::Thumbnails, draw).await?
         }
@@ -48,7 +52,7 @@ pub async fn thumbnail(
                 Ok((shared.library.kept_thumbnail(&model), model))
             };
             let (kept, model) = app.run(Queue::Records, look).await?;
-            let current = version_of(model.content, model.up);
+            let current = version_of(model.content, model.orientation);
             let draw = move |it: &Shared| Ok(it.library.draw_thumbnail(&model)?);
             match kept {
                 Some(png) => (current, png),
@@ -61,46 +65,78 @@ pub async fn thumbnail(
     Ok((headers, png).into_response())
 }
 
-fn encoded(DisplayMesh { vertices, triangles, deviations }: &DisplayMesh) -> Vec<u8> {
-    let counts = [vertices.len(), triangles.len(), deviations.len()].map(|count| count as u32);
+fn encoded(DisplayMesh { vertices, triangles, depths }: &DisplayMesh) -> Vec<u8> {
+    let counts = [vertices.len(), triangles.len(), depths.len()].map(|count| count as u32);
     let words = (counts.into_iter())
         .chain(vertices.as_flattened().iter().map(|number| number.to_bits()))
         .chain(triangles.as_flattened().iter().copied())
-        .chain(deviations.iter().map(|number| number.to_bits()));
+        .chain(depths.iter().map(|number| number.to_bits()));
     words.map(u32::to_le_bytes).collect::<Vec<_>>().into_flattened()
 }
 
 /// Get a model's surface, reduced for display
 ///
-/// All numbers are little-endian. Three u32 count the vertices, triangles and deviations. Then come
+/// All numbers are little-endian. Three u32 count the vertices, triangles and depths. Then come
 /// three f32 a vertex, in millimetres from the middle of the model; three u32 a triangle, which is
-/// a line where the last two are equal; and one f32 a deviation, of which there are none here.
-/// A model that has the descriptor `vision` is turned so that z is up.
+/// a line where the last two are equal; and one f32 a depth, of which there are none here.
+/// The model is turned so that z is up.
 #[utoipa::path(get, path = "/api/models/{id}/mesh", params(One), responses(
     (status = 200, description = "At most 250,000 triangles", body = Binary,
-        content_type = "application/octet-stream"),
+        content_type = "application/octet-stream",
+        headers(
+            ("Model-Up" = String, description = "The file's axis that now points along z, such as `-y`"),
+            ("Model-Unit" = f64, description = "The file's unit in millimetres, if it states one"))),
     Failures))]
-pub async fn mesh(app: App, Path(One { id }): Path<One>) -> Answer<Vec<u8>> {
+pub async fn mesh(app: App, Path(One { id }): Path<One>) -> Answer<Response> {
     app.run(Queue::Meshes, move |shared| {
-        Ok(encoded(&DisplayMesh::of(id.read(shared)?, id.up(shared)?)))
+        let model = id.read(shared)?;
+        let unit = match model.scene.unit {
+            Unit::Millimetres(length) => Some(("model-unit", length.to_string())),
+            Unit::Undeclared => None,
+        };
+        let (mesh, up) = DisplayMesh::of(model, id.orientation(shared)?);
+        Ok(([("model-up", up.name())], AppendHeaders(unit), encoded(&mesh)).into_response())
     })
     .await
 }
 
-/// Get two surfaces, the first moved onto the second
+/// What follows the meshes of an overlay.
+#[derive(Serialize, ToSchema)]
+pub struct Alignment {
+    comparison: Comparison,
+    /// The centre of each change, in the coordinates of the meshes.
+    places: Vec<[f64; 3]>,
+}
+
+/// Get two surfaces, the first moved onto the second, with their changes
 ///
-/// Two meshes follow each other, each laid out like a model's. A deviation is a vertex's distance
-/// from the other surface, as a share of the diameter.
-#[utoipa::path(get, path = "/api/compare/{a}/{b}/overlay", params(Two), responses(
+/// Two meshes follow each other, each laid out like a model's, and then an `Alignment` in JSON. A
+/// depth is how many millimetres of material were added at a vertex, or removed if it is below 0.
+#[utoipa::path(get, path = "/api/compare/{a}/{b}/overlay", params(Two, Leniency), responses(
     (status = 200, description = "Both meshes", body = Binary,
         content_type = "application/octet-stream"),
     Failures))]
-pub async fn overlay(app: App, Path(Two { a, b }): Path<Two>) -> Answer<Vec<u8>> {
-    app.run(Queue::Meshes, move |shared| {
-        let both = DisplayOverlay::of(a.read(shared)?, b.read(shared)?)?;
-        Ok(both.meshes.each_ref().map(encoded).concat())
+pub async fn overlay(
+    app: App,
+    Path(two): Path<Two>,
+    Query(leniency): Query<Leniency>,
+) -> Answer<Vec<u8>> {
+    app.run_observed(Queue::Meshes, move |shared, observer| {
+        let (models, known) = (read_both(&two, shared, observer)?, two.b.orientation(shared)?);
+        let DisplayOverlay { comparison, places, meshes } =
+            DisplayOverlay::of(models, known, leniency.into(), observer)?;
+        let [a, b] = meshes.each_ref().map(encoded);
+        let alignment = serde_json::to_vec(&Alignment { comparison, places });
+        Ok([a, b, alignment.expect("its keys are all text")].concat())
     })
     .await
+}
+
+/// It fails if the client has left meanwhile, so that no comparison is begun for nobody.
+fn read_both(Two { a, b }: &Two, shared: &Shared, observer: Observer) -> Answer<[ReadModel; 2]> {
+    let (a, b) = rayon::join(|| a.read(shared), || b.read(shared));
+    Progress { stage: "Comparing", done: 0, total: None }.report(observer)?;
+    Ok([a?, b?])
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -124,11 +160,12 @@ impl From<Leniency> for CompareOptions {
     responses((status = 200, description = "The verdict and the changes", body = Comparison), Failures))]
 pub async fn compare(
     app: App,
-    Path(Two { a, b }): Path<Two>,
+    Path(two): Path<Two>,
     Query(leniency): Query<Leniency>,
 ) -> Answer<Json<Comparison>> {
-    app.run(Queue::Meshes, move |shared| {
-        Ok(Json(compare_models(a.read(shared)?, b.read(shared)?, leniency.into())?))
+    app.run_observed(Queue::Meshes, move |shared, observer| {
+        let [a, b] = read_both(&two, shared, observer)?;
+        Ok(Json(compare_models(a, b, leniency.into())?))
     })
     .await
 }
@@ -138,11 +175,12 @@ pub async fn compare(
     (status = 200, description = "The picture", body = Binary, content_type = "image/png"), Failures))]
 pub async fn picture(
     app: App,
-    Path(Two { a, b }): Path<Two>,
+    Path(two): Path<Two>,
     Query(leniency): Query<Leniency>,
 ) -> Answer<Response> {
-    app.run(Queue::Meshes, move |shared| {
-        let (_, png) = compare_and_draw(a.read(shared)?, b.read(shared)?, leniency.into())?;
+    app.run_observed(Queue::Meshes, move |shared, observer| {
+        let [a, b] = read_both(&two, shared, observer)?;
+        let (_, png) = compare_and_draw(a, b, leniency.into())?;
         Ok(([(header::CONTENT_TYPE, "image/png")], png).into_response())
     })
     .await

@@ -5,14 +5,18 @@ mod cleanup;
 mod diff;
 mod download;
 mod duplicates;
+mod file;
 mod geometry;
 mod labels;
 mod model;
+mod relatives;
 mod schemas;
 mod search;
 mod status;
+mod up;
 mod upload;
 mod uses;
+mod vision;
 
 use std::sync::Arc;
 
@@ -30,7 +34,7 @@ use crate::state::Shared;
 #[derive(OpenApi)]
 #[openapi(
     info(title = "akin3d", description = "Search a library of 3D models by shape."),
-    components(schemas(Problem, akin3d_library::Order, duplicates::Kind, download::FileKind)),
+    components(schemas(Problem, akin3d_library::Order, duplicates::Kind, download::FileKind, geometry::Alignment)),
     security((), ("token" = []))
 )]
 struct Document;
@@ -40,7 +44,12 @@ pub fn router() -> Router<Arc<Shared>> {
         .routes(routes!(status::status))
         .routes(routes!(status::skipped))
         .routes(routes!(browse::list_models))
+        .routes(routes!(browse::list_folders))
         .routes(routes!(model::get_model))
+        .routes(routes!(file::file))
+        .routes(routes!(up::set_up, up::reset_up))
+        .routes(routes!(relatives::relatives))
+        .routes(routes!(vision::add_vision))
         .routes(routes!(geometry::thumbnail))
         .routes(routes!(geometry::mesh))
         .routes(routes!(geometry::compare))

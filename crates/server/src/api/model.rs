@@ -3,8 +3,13 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
+use std::time::SystemTime;
 
-use akin3d_library::{Content, ModelId, ModelPath, ReadModel, Summary, Target, Up};
+use akin3d_formats::Format;
+use akin3d_library::{
+    Content, Found, ModelId, ModelPath, Orientation, ReadModel, Summary, THUMBNAIL_VERSION, Target,
+    Verdict,
+};
 use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::{DAffine3, DVec3};
 use axum::Json;
@@ -13,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::schemas::Failures;
+use super::up::Axis;
 use crate::problem::{Answer, Problem};
 use crate::state::{App, Queue, Shared};
 use crate::uploads::key_of;
@@ -65,10 +71,10 @@ impl Id {
         }
     }
 
-    pub fn up(&self, shared: &Shared) -> Answer<Up> {
+    pub fn orientation(&self, shared: &Shared) -> Answer<Orientation> {
         match self {
-            Self::Member(id) => Ok(shared.library.summary(*id)?.up),
-            Self::Upload(_) => Ok(Up::Z),
+            Self::Member(id) => Ok(shared.library.summary(*id)?.orientation),
+            Self::Upload(_) => Ok(Orientation::default()),
         }
     }
 
@@ -82,6 +88,19 @@ impl Id {
                     .clone()
                     .map_or_else(|| Target::Mesh(in_millimetres(&upload)), Target::Points))
             }
+        }
+    }
+
+    /// A search sees only a dropped file's mesh, so this tells it which results have its very bytes.
+    pub fn recognise_copies(&self, shared: &Shared, results: &mut [Found]) {
+        let Self::Upload(key) = self else { return };
+        let Ok(upload) = shared.uploads.get(key) else { return };
+        results.sort_by_key(|found| found.summary.content != upload.content);
+        for Found { score, .. } in
+            results.iter_mut().take_while(|it| it.summary.content == upload.content)
+        {
+            (score.verdict, score.shared) = (Some(Verdict::Identical), Some([1.0; 2]));
+            (score.distance, score.similarity, score.mirrored) = (0.0, 1.0, false);
         }
     }
 
@@ -119,12 +138,14 @@ pub struct Two {
 /// A model of the library, or a dropped file.
 #[derive(Clone, Serialize, ToSchema)]
 pub struct Model {
-    /// It lasts as long as the model's path does. A dropped file's starts with `upload-`.
+    /// It follows the model's file through renames, moves and saves. A dropped file's starts with `upload-`.
     pub id: String,
     /// The last part of its path.
     name: String,
     /// Absent for a dropped file. A byte that is not UTF-8 is written `\xNN`.
     path: Option<String>,
+    /// Equal for byte copies, and new whenever the file changes.
+    content: String,
     /// Empty for an imported row.
     format: String,
     /// Its length, uncompressed and without side files.
@@ -133,6 +154,12 @@ pub struct Model {
     triangles: u64,
     /// The sides of its box along the file's x, y and z, in millimetres.
     extents: [f64; 3],
+    /// Whether its format states a unit. If not, its numbers are taken as millimetres.
+    has_unit: bool,
+    /// The way up that the user has chosen.
+    chosen_up: Option<Axis>,
+    /// In a folded list, how many copies and re-exports it stands for, itself included.
+    copies: u32,
     /// Whether some of its faces could not be meshed.
     partial: bool,
     /// Its label.
@@ -141,33 +168,62 @@ pub struct Model {
     thumbnail: Option<String>,
 }
 
-/// What makes the address of a thumbnail change with the picture.
-pub fn version_of(content: Content, up: Up) -> String {
-    content.hex(8) + up.suffix()
+/// A model with its date, which takes a look at the disk.
+#[derive(Serialize, ToSchema)]
+pub struct DatedModel {
+    #[serde(flatten)]
+    model: Model,
+    /// When its file or archive was last written, in seconds since 1970; absent if it is out of reach.
+    modified: Option<u64>,
 }
 
-fn name_of(path: &ModelPath) -> String {
+impl From<Summary> for DatedModel {
+    fn from(summary: Summary) -> Self {
+        Self { modified: summary.modified().map(unix_time), model: summary.into() }
+    }
+}
+
+pub fn unix_time(time: SystemTime) -> u64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs()
+}
+
+impl Model {
+    pub fn standing_for(self, copies: u32) -> Self {
+        Self { copies, ..self }
+    }
+}
+
+/// What makes the address of a thumbnail change with the picture.
+pub fn version_of(content: Content, orientation: Orientation) -> String {
+    format!("{}-{THUMBNAIL_VERSION}{}", content.hex(8), orientation.suffix())
+}
+
+pub fn name_of(path: &ModelPath) -> String {
     let name = path.file_name().map_or(&**path, std::path::Path::new);
     ModelPath::from(name).to_string()
 }
 
-fn thumbnail(id: &str, content: Content, up: Up) -> String {
-    format!("/api/models/{id}/thumbnail?version={}", version_of(content, up))
+fn thumbnail(id: &str, content: Content, orientation: Orientation) -> String {
+    format!("/api/models/{id}/thumbnail?version={}", version_of(content, orientation))
 }
 
 impl From<Summary> for Model {
-    fn from(Summary { model, content, measures, up, class }: Summary) -> Self {
+    fn from(Summary { model, content, measures, orientation, class }: Summary) -> Self {
         let id = Id::Member(model.id).to_string();
         Self {
             name: name_of(&model.path),
             path: Some(model.path.to_string()),
+            content: content.hex(8),
+            has_unit: Format::ALL.iter().any(|it| it.name() == model.format && it.declares_unit()),
+            chosen_up: orientation.chosen.map(Axis::from),
+            copies: 1,
             format: model.format,
             bytes: model.bytes,
             triangles: measures.triangles,
             extents: measures.extents,
             partial: measures.partial,
             class,
-            thumbnail: model.file.map(|_| thumbnail(&id, content, up)),
+            thumbnail: model.file.map(|_| thumbnail(&id, content, orientation)),
             id,
         }
     }
@@ -179,13 +235,17 @@ impl From<&ReadModel> for Model {
         Self {
             name: name_of(&upload.path),
             path: None,
+            content: upload.content.hex(8),
+            has_unit: upload.format.declares_unit(),
+            chosen_up: None,
+            copies: 1,
             format: if upload.points.is_some() { "points" } else { upload.format.name() }.into(),
             bytes: upload.bytes,
             triangles: upload.scene.triangle_count(),
             extents: in_millimetres(upload).extents().as_dvec3().into(),
             partial: upload.scene.partial,
             class: None,
-            thumbnail: Some(thumbnail(&id, upload.content, Up::Z)),
+            thumbnail: Some(thumbnail(&id, upload.content, Orientation::default())),
             id,
         }
     }
@@ -207,12 +267,14 @@ impl Models {
 
 /// Show one model
 #[utoipa::path(get, path = "/api/models/{id}", params(One),
-    responses((status = 200, description = "The model", body = Model), Failures))]
-pub async fn get_model(app: App, Path(One { id }): Path<One>) -> Answer<Json<Model>> {
+    responses((status = 200, description = "The model", body = DatedModel), Failures))]
+pub async fn get_model(app: App, Path(One { id }): Path<One>) -> Answer<Json<DatedModel>> {
     app.run(Id::queue([&id]), move |shared| {
         Ok(Json(match id {
             Id::Member(id) => shared.library.summary(id)?.into(),
-            Id::Upload(key) => Model::from(&*shared.uploads.get(&key)?),
+            Id::Upload(key) => {
+                DatedModel { model: Model::from(&*shared.uploads.get(&key)?), modified: None }
+            }
         }))
     })
     .await

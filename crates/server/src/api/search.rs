@@ -1,9 +1,8 @@
 //! Searching by shape, by words and by an image.
 
-use std::ops::ControlFlow;
 use std::time::Instant;
 
-use akin3d_library::{self as library, RankOptions, Score, SearchResults, Target};
+use akin3d_library::{self as library, Observer, RankOptions, Score, SearchResults, Target};
 use axum::Json;
 use axum::body::Body;
 use axum::extract::Query;
@@ -17,9 +16,11 @@ use super::model::{Id, Model};
 use super::schemas::{Binary, Failures};
 use super::upload::receive;
 use crate::problem::{Answer, Problem};
-use crate::state::{App, Queue};
+use crate::state::{App, Queue, Shared};
 
 const MAX_EXAMPLES: u32 = 16;
+/// The most models that a search looks through to fill a folded list.
+const MAX_UNFOLDED: usize = 20_000;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -43,6 +44,8 @@ pub struct Request {
     k: Option<u32>,
     /// Rank by size as well as by shape.
     same_size: Option<bool>,
+    /// Give only the first model of each design, with the number of its copies and re-exports.
+    fold: Option<bool>,
     /// How many of the nearest models by each descriptor alone to give too.
     #[param(default = 0, maximum = 50)]
     explain: Option<u32>,
@@ -154,40 +157,71 @@ async fn answer(
     } else {
         Id::queue(like.iter().chain(&unlike))
     };
-    app.run(queue, move |shared| {
+    let fold = request.fold.unwrap_or(false) && file.download.is_none();
+    app.run_observed(queue, move |shared, observer| {
         let targets =
             |ids: &[Id]| ids.iter().map(|id| id.target(shared)).collect::<Answer<Vec<_>>>();
-        let like = image.into_iter().chain(targets(&like)?).collect();
-        let query = library::Query { like, unlike: targets(&unlike)?, ..query };
+        let examples = image.into_iter().chain(targets(&like)?).collect();
+        let query = library::Query { like: examples, unlike: targets(&unlike)?, ..query };
         let start = Instant::now();
-        // The first search on a machine may have to get the vision model.
-        let activity = shared.activities.begin();
-        let found = shared.library.search(&query, &mut |progress| {
-            activity.show(Some(progress));
-            ControlFlow::Continue(())
-        })?;
+        let search = |query: &library::Query, observer: Observer| {
+            let mut found = shared.library.search(query, observer)?;
+            if let [only] = &like[..] {
+                only.recognise_copies(shared, &mut found.results);
+            }
+            Ok(found)
+        };
+        let (found, copies) = match fold {
+            true => folded(shared, query, |query| search(query, observer))?,
+            false => (search(&query, observer)?, Vec::new()),
+        };
         let timing = format!("search;dur={:.3}", start.elapsed().as_secs_f64() * 1e3);
-        let body =
-            file.of("search", &found).unwrap_or_else(|| Ok(Json(findings(found)).into_response()));
+        let body = file.of("search", &found);
+        let body = body.unwrap_or_else(|| Ok(Json(findings(found, copies)).into_response()));
         Ok(([("server-timing", timing)], body?))
     })
     .await
 }
 
-fn findings(found: SearchResults) -> Findings {
+/// As many designs as `query` asks for, and how many models each stands for.
+fn folded(
+    shared: &Shared,
+    mut query: library::Query,
+    mut search: impl FnMut(&library::Query) -> Answer<SearchResults>,
+) -> Answer<(SearchResults, Vec<u32>)> {
+    let wanted = query.count;
+    query.count *= 3;
+    loop {
+        let found = search(&query)?;
+        let is_all = found.results.len() < query.count || query.count >= MAX_UNFOLDED;
+        let designs = shared.browser.fold(&shared.library, found.results)?;
+        if is_all || designs.len() >= wanted {
+            let (results, copies) = designs.into_iter().take(wanted).unzip();
+            return Ok((SearchResults { results, ..found }, copies));
+        }
+        query.count = (8 * query.count).min(MAX_UNFOLDED);
+    }
+}
+
+fn findings(found: SearchResults, copies: Vec<u32>) -> Findings {
     let SearchResults { results, descriptors, left_out, note, nothing_fits, unembedded, .. } =
         found;
-    let shown = |list: Vec<library::Found>| {
-        list.into_iter().map(|it| Found { model: it.summary.into(), score: it.score }).collect()
+    let shown = |list: Vec<library::Found>, copies: Vec<u32>| {
+        let counted = list.into_iter().zip(copies.into_iter().chain(std::iter::repeat(1)));
+        let found = |(it, copies): (library::Found, u32)| Found {
+            model: Model::from(it.summary).standing_for(copies),
+            score: it.score,
+        };
+        counted.map(found).collect()
     };
     let descriptors = descriptors.into_iter().map(|(name, used)| DescriptorUse {
         name,
         weight: used.weight,
         impurity: used.impurity,
-        nearest: shown(used.nearest),
+        nearest: shown(used.nearest, Vec::new()),
     });
     Findings {
-        results: shown(results),
+        results: shown(results, copies),
         descriptors: descriptors.collect(),
         left_out,
         note,

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use akin3d_formats::{ModelFile, NoSideFiles};
-use akin3d_library::ReadModel;
+use akin3d_formats::{Error, ModelFile};
+use akin3d_library::{ReadError, ReadModel};
 use axum::Json;
 use axum::body::{Body, HttpBody};
 use axum::extract::Query;
@@ -23,6 +23,7 @@ use crate::uploads::{MAX_BYTES, MAX_TRIANGLES};
 
 /// A sender that stalls must not keep others out for ever.
 const PATIENCE: Duration = Duration::from_secs(600);
+const SEVERAL_MODELS: &str = "the archive holds several models; unpack it, and drop one of them";
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -34,7 +35,8 @@ pub struct Named {
 
 /// Send a file to search with
 ///
-/// It may be a model or a point cloud. It is kept in memory until later uploads displace it, and its id works wherever a model's does.
+/// It may be a model, an archive of one model, or a point cloud.
+/// It is kept in memory until later uploads displace it, and its id works wherever a model's does.
 /// It may have 256 MiB and ten million triangles, and two may be arriving at once.
 #[utoipa::path(post, path = "/api/uploads", params(Named),
     request_body(content = Binary, content_type = "application/octet-stream"),
@@ -50,11 +52,15 @@ pub async fn upload(
         let _leave = leave;
         // In a folder of its own, it is not taken for the library's model of that name.
         let path = Path::new("(dropped)").join(Path::new(&name).file_name().unwrap_or_default());
-        let model =
-            ReadModel::of_example(ModelFile { path, bytes, side_files: Box::new(NoSideFiles) })
-                .map_err(|it| {
-                    Problem::new(StatusCode::UNPROCESSABLE_ENTITY, format!("{name}: {it}"))
-                })?;
+        let read =
+            ModelFile::in_memory(&path, bytes).map_err(Into::into).and_then(ReadModel::of_example);
+        let model = read.map_err(|cause| {
+            let cause = match cause {
+                ReadError::Format(Error::SeveralModels(_)) => SEVERAL_MODELS.into(),
+                cause => cause.to_string(),
+            };
+            Problem::new(StatusCode::UNPROCESSABLE_ENTITY, format!("{name}: {cause}"))
+        })?;
         if model.scene.triangle_count() > MAX_TRIANGLES {
             return Err(too_large(format!("{} million triangles", MAX_TRIANGLES / 1_000_000)));
         }

@@ -1,22 +1,34 @@
-// The bar on every view: sections, both searches, the theme and the list of keys.
+// The bar on every view: the sections, the search, the theme and the list of keys.
 
 import type { VNode } from "preact";
-import { useRef } from "preact/hooks";
-import { addressOf, go, parameter } from "./address";
-import { Tabs } from "./controls";
-import { Drop } from "./Drop";
-import { focusTile, useKeys } from "./keyboard";
-import { useLibrary } from "./library";
+import { useState } from "preact/hooks";
+import { whole } from "./format";
+import { Tabs } from "./parts/controls";
+import { Dialog } from "./parts/Dialog";
+import { SearchBox } from "./search/SearchBox";
+import { useKeys } from "./state/keyboard";
+import { useLibrary } from "./state/library";
+
+const SECTIONS = {
+  "/": "Models",
+  "/duplicates": "Duplicates",
+  "/diff": "Compare",
+  "/labels": "Labels",
+  "/skipped": "Skipped",
+};
+
+export type Section = keyof typeof SECTIONS;
 
 const SHORTCUTS = [
-  ["/", "Search by name"],
-  ["o", "Search by file"],
+  ["/", "Search by words"],
+  ["o d", "Search by a file, or by a drawing"],
   ["← ↑ → ↓", "Move among models, or turn the focused 3D view"],
   ["Enter", "Open the focused model"],
   ["+ -", "More or less like the focused result, or zoom the 3D view"],
+  ["l", "Type a class"],
   ["1 to 5", "Take a suggested class"],
   ["n p", "The next or previous model to label"],
-  ["u", "Undo what was just done"],
+  ["u", "Undo one more step"],
   ["Esc", "Go back"],
   ["?", "This list"],
 ];
@@ -29,21 +41,12 @@ function switchTheme(): void {
   else localStorage.setItem("theme", dataset.theme);
 }
 
-export function Header({ section }: { section: string }): VNode {
+export function Header({ section }: { section?: Section }): VNode {
   const skipped = useLibrary().status?.skipped;
-  const field = useRef<HTMLInputElement>(null);
-  const help = useRef<HTMLDialogElement>(null);
-  const showHelp = () => help.current!.showModal();
-  useKeys({ "/": () => field.current!.select(), "?": showHelp });
-
-  const isBrowsing = location.pathname === "/";
-  const search = (name: string) =>
-    go(addressOf("/", { name }, isBrowsing ? location.search : ""), { replace: isBrowsing });
-  function leaveField(event: KeyboardEvent) {
-    if (event.key !== "Enter" && event.key !== "ArrowDown") return;
-    event.preventDefault();
-    focusTile(0, 1);
-  }
+  const [isHelping, setHelping] = useState(false);
+  const help = () => setHelping(true);
+  useKeys({ "?": help });
+  const names = { ...SECTIONS, ...(skipped && { "/skipped": `Skipped (${whole(skipped)})` }) };
   return (
     <header>
       <a class="brand" href="/">
@@ -52,45 +55,36 @@ export function Header({ section }: { section: string }): VNode {
       </a>
       <Tabs
         label="Sections"
-        current={section}
-        links={[
-          ["/", "Models"],
-          ["/duplicates", "Duplicates"],
-          ["/labels", "Labels"],
-          ["/skipped", skipped ? `Skipped (${skipped.toLocaleString("en")})` : "Skipped"],
-        ]}
+        current={Object.keys(names).indexOf(section ?? "")}
+        links={Object.entries(names)}
       />
-      <input
-        ref={field}
-        type="search"
-        aria-label="Search by name"
-        placeholder="Search by name"
-        maxLength={255}
-        value={(isBrowsing && parameter("name")) || ""}
-        onInput={(event) => search(event.currentTarget.value)}
-        onKeyDown={leaveField}
-      />
-      <Drop />
-      <button class="icon" aria-label="Light or dark" title="Light or dark" onClick={switchTheme}>
+      <SearchBox />
+      <button
+        class="icon"
+        data-repeats
+        aria-label="Light or dark"
+        title="Light or dark"
+        onClick={switchTheme}
+      >
         <span class="half-moon" />
       </button>
-      <button class="icon keys" aria-label="Keyboard shortcuts" title="Keyboard shortcuts" onClick={showHelp}>
+      <button class="icon keys" aria-label="Keyboard shortcuts" title="Keyboard shortcuts" onClick={help}>
         ?
       </button>
-      <dialog ref={help} aria-label="Keyboard shortcuts">
-        <h2>Keys</h2>
-        <dl>
-          {SHORTCUTS.map(([keys, meaning]) => (
-            <>
-              <dt>
-                <kbd>{keys}</kbd>
-              </dt>
-              <dd>{meaning}</dd>
-            </>
-          ))}
-        </dl>
-        <button onClick={() => help.current!.close()}>Close</button>
-      </dialog>
+      {isHelping && (
+        <Dialog title="Keys" close={() => setHelping(false)}>
+          <dl class="facts">
+            {SHORTCUTS.map(([keys, meaning]) => (
+              <>
+                <dt>
+                  <kbd>{keys}</kbd>
+                </dt>
+                <dd>{meaning}</dd>
+              </>
+            ))}
+          </dl>
+        </Dialog>
+      )}
     </header>
   );
 }

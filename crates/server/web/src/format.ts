@@ -1,16 +1,22 @@
-// Numbers and paths as people read them.
+// Numbers, dates and paths as people read them.
 
 import type { Model, Schemas } from "./api";
 
+// Making a format takes far longer than using one, and the grid uses hundreds a second.
+const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const SHORT = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export function whole(number: number): string {
+  return WHOLE.format(number);
+}
+
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+  return `${whole(count)} ${count === 1 ? noun : plural}`;
 }
 
 export function rounded(number: number): string {
-  return number.toLocaleString(
-    "en",
-    number >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 },
-  );
+  return (number >= 1000 ? WHOLE : SHORT).format(number);
 }
 
 export function bytes(count: number): string {
@@ -18,12 +24,36 @@ export function bytes(count: number): string {
   return `${rounded(count / 1024 ** power)} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
 }
 
+/** Rounded down, so that only all is 100%. */
 export function percent(share: number): string {
-  return share < 1e-6 ? "0%" : `${rounded(share * 100)}%`;
+  return `${Math.floor(share * 100 + 1e-6)}%`;
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 60) return "less than a minute";
+  const minutes = Math.round(seconds / 60);
+  return `about ${minutes < 120 ? counted(minutes, "minute") : counted(Math.round(minutes / 60), "hour")}`;
+}
+
+export function date(unixTime: number | null | undefined): string {
+  return unixTime ? DATE.format(1000 * unixTime) : "Date unknown";
+}
+
+export function sentence(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function sides(extents: number[]): string {
+  return extents.map(rounded).join(" × ");
+}
+
+/** What follows a length of this model. A file that states no unit is not said to have one. */
+export function unitOf(model: Model): string {
+  return model.has_unit ? " mm" : "";
 }
 
 export function size(model: Model): string {
-  return model.thumbnail ? `${model.extents.map(rounded).join(" × ")} mm` : "Imported vectors";
+  return model.thumbnail ? sides(model.extents) + unitOf(model) : "Imported vectors";
 }
 
 /** The folder or archive that a model is in, which is empty for a dropped file. */
@@ -31,21 +61,16 @@ export function folderOf({ path, name }: Model): string {
   return path?.slice(0, -name.length - 1).replace(/(\.\w+)!$/, "$1") ?? "";
 }
 
-/** `path` from the name of its root on. */
-export function shortened(path: string, roots: Schemas["Root"][] = []): string {
-  const root = roots.find((root) => path === root.path || path.startsWith(`${root.path}/`));
-  return root ? path.slice(root.path.lastIndexOf("/") + 1) : path;
+export function lastStep(path: string): string {
+  return path.split(/\/|\\(?!x[89a-f][0-9a-f])/).findLast(Boolean) ?? path;
 }
 
-export const VERDICTS: Record<Schemas["Verdict"], string> = {
-  identical: "The files have the same bytes.",
-  same: "One surface, whatever the format, pose or triangulation.",
-  scaled: "One shape at two sizes. They may be different parts.",
-  remeshed: "One design in other triangles, as from two exports.",
-  mirrored: "Mirror images. They may be a left and a right part.",
-  near: "Within 1% of each other, as after a small edit.",
-  within: "Most of the first is a part of the second.",
-  contains: "Most of the second is a part of the first.",
-  revised: "Two versions of one design: at least half of each lies on the other.",
-  different: "Different shapes, shown in the best alignment that was found.",
-};
+export function isInside(path: string, folder: string): boolean {
+  return path.startsWith(folder) && /^($|!?[/\\])/.test(path.slice(folder.length));
+}
+
+/** `path` from the name of its root on. */
+export function shortened(path: string, roots: Schemas["Root"][]): string {
+  const root = roots.find((root) => isInside(path, root.path));
+  return root ? lastStep(root.path) + path.slice(root.path.length) : path;
+}

@@ -1,38 +1,46 @@
 // The files that gave no model.
 
 import type { VNode } from "preact";
-import { useTitle } from "../address";
-import { answer, api } from "../api";
-import { Pager, paging } from "../controls";
 import { counted } from "../format";
-import { useLibrary } from "../library";
-import { Empty, Loaded, useLoad } from "../loading";
-import { Reasons } from "../Reasons";
+import { Pager, paging } from "../parts/controls";
+import { Reasons } from "../parts/Reasons";
+import { Empty, Loaded } from "../parts/states";
+import { parameter, refine, useTitle } from "../state/address";
+import { useApi } from "../state/loading";
 
 const LIMIT = 200;
 
 export function Skipped(): VNode {
   useTitle("Skipped files");
-  const params = { query: paging(LIMIT) };
-  const page = useLoad(
-    (signal) => answer(api.GET("/api/skipped", { params, signal })),
-    [useLibrary().status?.skipped],
-  );
+  const words = parameter("words");
+  const page = useApi("/api/skipped", { query: { words, ...paging(LIMIT) } }, "live");
   return (
-    <Loaded from={page}>
-      {({ total, skipped }) =>
-        total === 0 ? (
-          <Empty title="Nothing was skipped">
-            Files that give no model are listed here, with the reasons.
-          </Empty>
-        ) : (
-          <div class="page">
-            <h1>{counted(total, "skipped file")}</h1>
-            <Reasons files={skipped} />
-            <Pager total={total} limit={LIMIT} />
-          </div>
-        )
-      }
-    </Loaded>
+    <div class="page">
+      <div class="toolbar">
+        <h1>{page.latest ? counted(page.latest.total, "skipped file") : "Skipped files"}</h1>
+        <input
+          type="search"
+          aria-label="Filter by name or reason"
+          placeholder="Filter by name or reason"
+          maxLength={255}
+          value={words ?? ""}
+          onInput={(event) => refine({ words: event.currentTarget.value }, "skipped")}
+        />
+      </div>
+      <Loaded from={page} lingers>
+        {({ total, skipped }) =>
+          total === 0 ? (
+            <Empty title={words ? "No skipped file matches" : "Nothing was skipped"}>
+              Files that give no model are listed here, with the reasons.
+            </Empty>
+          ) : (
+            <>
+              <Reasons files={skipped} />
+              <Pager total={total} limit={LIMIT} />
+            </>
+          )
+        }
+      </Loaded>
+    </div>
   );
 }

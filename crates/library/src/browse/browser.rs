@@ -1,0 +1,219 @@
+//! What a long-running front end keeps of a library, so that paging and typing are quick.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use akin3d_model::{Observer, Result, Summary, model_by_id};
+use akin3d_search::Found;
+use akin3d_store::{ModelId, ModelPath, Transaction};
+
+use crate::browse::catalogue::{Catalogue, Listing};
+use crate::browse::designs::{Designs, Twins};
+use crate::browse::selection::Selection;
+use crate::library::Library;
+
+/// How many selections stay listed. Each takes eight bytes a model.
+const MAX_LISTINGS: usize = 8;
+
+/// Which part of a selection is wanted.
+#[derive(Clone, Copy, Debug)]
+pub struct Window {
+    /// Only the models whose paths come after this one's.
+    pub after: Option<ModelId>,
+    /// How many of those to pass over.
+    pub offset: u32,
+    /// How many to give.
+    pub limit: u32,
+}
+
+/// Some consecutive models of a selection.
+#[derive(Debug)]
+pub struct Page {
+    /// How many the whole selection lists.
+    pub total: u64,
+    /// How many models those stand for, which is more where designs are folded.
+    pub passing: u64,
+    /// Those that were asked for, each with how many it stands for.
+    pub models: Vec<(Summary, u32)>,
+}
+
+/// A folder or archive, as a tree shows it.
+#[derive(Debug, Default, serde::Serialize, utoipa::ToSchema)]
+pub struct Folder {
+    /// Where it is.
+    #[schema(value_type = String)]
+    pub path: ModelPath,
+    /// How many models in it pass the filters, at any depth.
+    pub models: u64,
+    /// Whether any of those lie in folders inside it.
+    pub has_folders: bool,
+}
+
+/// Remembers one library's catalogue, its latest selections and which of its shapes are twins.
+#[derive(Default)]
+pub struct Browser {
+    cache: Mutex<Cache>,
+    twins: Mutex<Arc<Twins>>,
+    /// How often the twins have changed, and the generation that they are of.
+    twin_changes: AtomicU64,
+    twin_generation: AtomicU64,
+}
+
+#[derive(Default)]
+struct Cache {
+    edition: Option<u64>,
+    catalogue: Arc<Catalogue>,
+    listings: Vec<(Selection, Arc<Listing>)>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Browser {
+    /// A number that grows whenever anything that can be shown of the library changes.
+    pub fn edition(&self, library: &Library) -> Result<u64> {
+        library.store.read(|tx| self.edition_in(tx))
+    }
+
+    fn edition_in(&self, tx: &Transaction) -> Result<u64> {
+        Ok(tx.edition()? + self.twin_changes.load(Ordering::SeqCst))
+    }
+
+    /// A part of the models of `selection`.
+    pub fn page(&self, library: &Library, selection: &Selection, window: Window) -> Result<Page> {
+        let Window { after, offset, limit } = window;
+        library.store.read(|tx| {
+            // A scan outdates the catalogue ten times a second, and the plain order needs none.
+            if *selection == Selection::default() && after.is_none() {
+                let (total, ids) = (tx.count_models()?, tx.model_ids(offset, limit)?);
+                let models = summaries(tx, ids.into_iter().map(|id| (id, 1)))?;
+                return Ok(Page { total, passing: total, models });
+            }
+            let (catalogue, listing) = self.listed(tx, selection)?;
+            let Listing { entries, by_folder } = &*listing;
+            let last = after.and_then(|id| catalogue.rows.iter().position(|row| row.id == id));
+            let later = entries.iter().filter(|it| last.is_none_or(|last| it.0 as usize > last));
+            let wanted = later.skip(offset as usize).take(limit as usize);
+            let wanted = wanted.map(|&(row, count)| (catalogue.rows[row as usize].id, count));
+            let passing = by_folder.iter().copied().map(u64::from).sum();
+            Ok(Page { total: entries.len() as u64, passing, models: summaries(tx, wanted)? })
+        })
+    }
+
+    /// The folders and archives in `parent` that hold models of `selection`; without one, the roots that do.
+    pub fn folders(
+        &self,
+        library: &Library,
+        selection: &Selection,
+        parent: Option<&ModelPath>,
+    ) -> Result<Vec<Folder>> {
+        let (catalogue, listing) = library.store.read(|tx| self.listed(tx, selection))?;
+        let is_root = |path: &Path| catalogue.roots.iter().any(|root| is_folder(path, &root.path));
+        let mut children = BTreeMap::<&Path, Folder>::new();
+        for (folder, &count) in catalogue.folders.iter().zip(&listing.by_folder) {
+            let is_child = |step: &&Path| match parent {
+                Some(parent) => step.parent().is_some_and(|it| is_folder(it, parent)),
+                None => is_root(step),
+            };
+            let Some(step) = folder.ancestors().filter(|_| count > 0).filter(is_child).last()
+            else {
+                continue;
+            };
+            let child = children.entry(step).or_default();
+            child.models += u64::from(count);
+            child.has_folders |= step != &**folder;
+        }
+        Ok(children
+            .into_iter()
+            .map(|(path, it)| Folder { path: folder_path(path), ..it })
+            .collect())
+    }
+
+    /// The first result of each design, with how many results it has.
+    pub fn fold(&self, library: &Library, results: Vec<Found>) -> Result<Vec<(Found, u32)>> {
+        let twins = lock(&self.twins).clone();
+        let designs = library.store.read(|tx| Designs::load(tx, &twins))?;
+        let (mut folded, mut places) = (Vec::<(Found, u32)>::new(), HashMap::new());
+        for found in results {
+            let design = designs.of(found.summary.model.id, found.summary.model.shape);
+            let place = *places.entry(design).or_insert_with(|| {
+                folded.push((found, 0));
+                folded.len() - 1
+            });
+            folded[place].1 += 1;
+        }
+        Ok(folded)
+    }
+
+    /// The models of other contents that are known to be re-exports of this one.
+    pub fn re_exports(&self, library: &Library, of: &Summary) -> Result<Vec<Summary>> {
+        let (twins, own) = (lock(&self.twins).clone(), of.model.shape);
+        let family =
+            twins.iter().filter(|&(it, first)| twins.get(&own) == Some(first) && *it != own);
+        let shapes = Vec::from_iter(family.map(|(&shape, _)| shape));
+        library.store.read(|tx| Summary::of_all(tx, tx.models_of(&shapes)?))
+    }
+
+    /// Finds which shapes are re-exports of each other, if the models have changed since it last did.
+    pub fn find_twins(&self, library: &Library, observer: Observer) -> Result<()> {
+        let generation = library.store.read(|tx| tx.generation())?;
+        if self.twin_generation.swap(generation, Ordering::SeqCst) == generation {
+            return Ok(());
+        }
+        library.find_twins(observer, |found| {
+            let mut twins = lock(&self.twins);
+            if **twins != found {
+                *twins = Arc::new(found);
+                self.twin_changes.fetch_add(1, Ordering::SeqCst);
+            }
+        })
+    }
+
+    fn listed(
+        &self,
+        tx: &Transaction,
+        selection: &Selection,
+    ) -> Result<(Arc<Catalogue>, Arc<Listing>)> {
+        let edition = Some(self.edition_in(tx)?);
+        // The lock is held while loading, so that the requests of one screen share a pass.
+        let mut cache = lock(&self.cache);
+        if cache.edition != edition {
+            *cache = Cache::default();
+            let twins = lock(&self.twins).clone();
+            let catalogue = Arc::new(Catalogue::load(tx, &Designs::load(tx, &twins)?)?);
+            *cache = Cache { edition, catalogue, listings: Vec::new() };
+        }
+        let known = cache.listings.iter().position(|(listed, _)| listed == selection);
+        let listing = match known {
+            Some(place) => cache.listings.remove(place).1,
+            None => Arc::new(cache.catalogue.list(selection)?),
+        };
+        cache.listings.truncate(MAX_LISTINGS - 1);
+        cache.listings.insert(0, (selection.clone(), listing.clone()));
+        Ok((cache.catalogue.clone(), listing))
+    }
+}
+
+fn summaries(
+    tx: &Transaction,
+    entries: impl Iterator<Item = (ModelId, u32)>,
+) -> Result<Vec<(Summary, u32)>> {
+    let (ids, counts): (Vec<_>, Vec<_>) = entries.unzip();
+    let models = ids.into_iter().map(|id| model_by_id(tx, id)).collect::<Result<_>>()?;
+    Ok(Summary::of_all(tx, models)?.into_iter().zip(counts).collect())
+}
+
+/// Whether a step of a model's path is `folder`. In such a path, an archive's name ends in `!`.
+fn is_folder(step: &Path, folder: &Path) -> bool {
+    step == folder || *folder_path(step) == *folder
+}
+
+/// The path by which users know a step of a model's path.
+fn folder_path(step: &Path) -> ModelPath {
+    let step = ModelPath::from(step.components().as_path());
+    let archive = step.as_bytes().strip_suffix(b"!").map(ModelPath::from_bytes);
+    archive.filter(|it| akin3d_formats::kind_of(it).is_some()).unwrap_or(step)
+}

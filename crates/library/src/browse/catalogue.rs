@@ -1,0 +1,202 @@
+//! All that selections test, held in memory so that each letter typed takes one quick pass.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::path::{MAIN_SEPARATOR, Path};
+
+use akin3d_model::{Filter, Result};
+use akin3d_store::{ModelId, ModelPath, Root, Transaction};
+
+use crate::browse::designs::{Design, Designs};
+use crate::browse::selection::{ClassFilter, Order, Selection};
+use crate::browse::words::{Words, folded};
+
+/// The models of one edition of a library, in the order of their paths.
+#[derive(Default)]
+pub(super) struct Catalogue {
+    pub rows: Vec<Row>,
+    /// Every row's name, and then the same folded, end to end.
+    names: Vec<u8>,
+    folded_names: String,
+    pub folders: Vec<ModelPath>,
+    /// Each folder's path inside its root, folded.
+    folded_folders: Vec<String>,
+    formats: Vec<String>,
+    classes: Vec<Option<String>>,
+    pub roots: Vec<Root>,
+    designs: usize,
+}
+
+/// One model. Its small numbers are places in the catalogue's lists.
+pub(super) struct Row {
+    pub id: ModelId,
+    pub folder: u32,
+    design: u32,
+    format: u32,
+    class: u32,
+    /// Where its name ends, and its folded name.
+    ends: [u32; 2],
+    extents: [f32; 3],
+    triangles: f32,
+    bytes: f32,
+}
+
+/// What a selection lists.
+pub(super) struct Listing {
+    /// The place of each listed row, and how many models it stands for.
+    pub entries: Vec<(u32, u32)>,
+    /// How many models pass in each folder.
+    pub by_folder: Vec<u32>,
+}
+
+/// Numbers values in the order in which they first come.
+struct Numbering<T>(HashMap<T, u32>);
+
+impl<T: Hash + Eq> Numbering<T> {
+    fn new() -> Self {
+        Self(HashMap::new())
+    }
+
+    fn number<Q>(&mut self, value: &Q) -> u32
+    where
+        Q: Hash + Eq + ToOwned<Owned = T> + ?Sized,
+        T: std::borrow::Borrow<Q>,
+    {
+        let next = self.0.len() as u32;
+        self.0
+            .get(value)
+            .copied()
+            .unwrap_or_else(|| *self.0.entry(value.to_owned()).or_insert(next))
+    }
+
+    fn into_values(self) -> impl Iterator<Item = T> {
+        let mut numbered = Vec::from_iter(self.0);
+        numbered.sort_unstable_by_key(|&(_, number)| number);
+        numbered.into_iter().map(|(value, _)| value)
+    }
+}
+
+impl Catalogue {
+    pub fn load(tx: &Transaction, designs: &Designs) -> Result<Self> {
+        let mut all = Self { roots: tx.roots()?, ..Self::default() };
+        let (mut folders, mut formats) = (Numbering::<Vec<u8>>::new(), Numbering::<String>::new());
+        let (mut classes, mut numbers) = (Numbering::<String>::new(), Numbering::<Design>::new());
+        tx.each_listed(|model| {
+            let is_separator = |&byte: &u8| byte == b'/' || byte == MAIN_SEPARATOR as u8;
+            let start = model.path.iter().rposition(is_separator).map_or(0, |at| at + 1);
+            let (folder, name) = model.path.split_at(start);
+            all.names.extend(name);
+            all.folded_names.push_str(&folded(&String::from_utf8_lossy(name)));
+            all.rows.push(Row {
+                id: model.id,
+                folder: folders.number(folder),
+                design: numbers.number(&designs.of(model.id, model.shape)),
+                format: formats.number(model.format),
+                class: classes.number(model.class.unwrap_or_default()),
+                ends: [all.names.len() as u32, all.folded_names.len() as u32],
+                extents: model.extents.map(|side| side as f32),
+                triangles: model.triangles as f32,
+                bytes: model.bytes as f32,
+            });
+        })?;
+        all.folders = folders.into_values().map(|it| ModelPath::from_bytes(&it)).collect();
+        all.folded_folders = all.folders.iter().map(|it| all.searchable(it)).collect();
+        all.formats = formats.into_values().collect();
+        all.classes =
+            classes.into_values().map(|it| Some(it).filter(|it| !it.is_empty())).collect();
+        all.designs = numbers.0.len();
+        Ok(all)
+    }
+
+    /// The part of a folder that words match. What all models share would tell none apart.
+    fn searchable(&self, folder: &Path) -> String {
+        let bases = self.roots.iter().filter_map(|root| match self.roots.len() {
+            1 if folder.starts_with(&root.path) => Some(&*root.path),
+            _ => root.path.parent(),
+        });
+        let inside = bases.filter_map(|base| folder.strip_prefix(base).ok());
+        folded(&inside.min_by_key(|it| it.as_os_str().len()).unwrap_or(folder).to_string_lossy())
+    }
+
+    pub fn list(&self, selection: &Selection) -> Result<Listing> {
+        let Selection { filter, words, fold, class, order } = selection;
+        let (words, matcher) = (Words::new(words), filter.matcher()?);
+        let by_folder =
+            Filter { folders: filter.folders.clone(), ..Filter::default() }.matcher()?;
+        let by_format =
+            Filter { formats: filter.formats.clone(), ..Filter::default() }.matcher()?;
+        let by_name = Filter { names: filter.names.clone(), ..Filter::default() }.matcher()?;
+        // For each folder that passes, the words that it leaves to the name.
+        let folders = self.folders.iter().zip(&self.folded_folders).map(|(path, folded)| {
+            by_folder.allows_name(path, "").then(|| words.lacking(words.all(), folded))
+        });
+        let folders = Vec::from_iter(folders);
+        let formats = self.formats.iter().map(|it| by_format.allows_name(Path::new(""), it));
+        let formats = Vec::from_iter(formats);
+        let classes = Vec::from_iter(self.classes.iter().map(|it| class.allows(it.as_deref())));
+
+        let (mut passing, mut starts) = (Vec::new(), [0; 2]);
+        let mut by_folder = vec![0; self.folders.len()];
+        for (place, row) in self.rows.iter().enumerate() {
+            let [name, folded] = [0, 1].map(|it| starts[it] as usize..row.ends[it] as usize);
+            starts = row.ends;
+            let Some(left) = folders[row.folder as usize] else { continue };
+            let folded = &self.folded_names[folded];
+            let has_name = || {
+                let name = String::from_utf8_lossy(&self.names[name]);
+                by_name.allows_name(Path::new(&*name), "")
+            };
+            if formats[row.format as usize]
+                && classes[row.class as usize]
+                && words.lacking(left, folded) == 0
+                && matcher.allows_size(row.extents.map(f64::from))
+                && (filter.names.is_empty() || has_name())
+            {
+                let is_named = words.lacking(words.all() & !left, folded) == 0;
+                passing.push((order.precedence(row, is_named), place as u32));
+                by_folder[row.folder as usize] += 1;
+            }
+        }
+        passing.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let places = passing.into_iter().map(|(_, place)| place);
+        let entries = if *fold { self.fold(places) } else { places.map(|it| (it, 1)).collect() };
+        Ok(Listing { entries, by_folder })
+    }
+
+    /// The first row of each design, and how many it has.
+    fn fold(&self, places: impl Iterator<Item = u32>) -> Vec<(u32, u32)> {
+        let (mut entries, mut entry_of) = (Vec::new(), vec![None; self.designs]);
+        for place in places {
+            let design = self.rows[place as usize].design as usize;
+            let entry = *entry_of[design].get_or_insert_with(|| {
+                entries.push((place, 0));
+                entries.len() - 1
+            });
+            entries[entry].1 += 1;
+        }
+        entries
+    }
+}
+
+impl ClassFilter {
+    fn allows(&self, class: Option<&str>) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Unlabelled => class.is_none(),
+            Self::Named(name) => class == Some(name),
+        }
+    }
+}
+
+impl Order {
+    /// `is_named` says that the row's name alone has all the words.
+    fn precedence(self, row: &Row, is_named: bool) -> f64 {
+        match self {
+            Self::Path => u8::from(is_named).into(),
+            Self::Newest => row.id.0 as f64,
+            Self::Size => row.extents.into_iter().fold(0.0, f32::max).into(),
+            Self::Triangles => row.triangles.into(),
+            Self::Bytes => row.bytes.into(),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The user's word on which way is up.
+
+use akin3d_library::Up;
+use axum::Json;
+use axum::extract::Path;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::model::{Id, Model, One};
+use super::schemas::Failures;
+use crate::problem::Answer;
+use crate::state::{App, Queue};
+
+/// A direction in a file's own coordinates.
+#[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Axis {
+    Z,
+    Y,
+    X,
+    #[serde(rename = "-z")]
+    MinusZ,
+    #[serde(rename = "-y")]
+    MinusY,
+    #[serde(rename = "-x")]
+    MinusX,
+}
+
+/// The axes are declared in the order of [`Up::ALL`].
+impl From<Up> for Axis {
+    fn from(up: Up) -> Self {
+        [Self::Z, Self::Y, Self::X, Self::MinusZ, Self::MinusY, Self::MinusX][up as usize]
+    }
+}
+
+/// Which way is up.
+#[derive(Deserialize, ToSchema)]
+pub struct UpChoice {
+    up: Axis,
+}
+
+/// Set which way up a model and its copies are shown
+#[utoipa::path(put, path = "/api/models/{id}/up", params(One), request_body = UpChoice,
+    responses((status = 200, description = "The model", body = Model), Failures))]
+pub async fn set_up(
+    app: App,
+    Path(One { id }): Path<One>,
+    Json(UpChoice { up }): Json<UpChoice>,
+) -> Answer<Json<Model>> {
+    choose(app, id, Some(Up::ALL[up as usize])).await
+}
+
+/// Take back the choice of which way is up
+#[utoipa::path(delete, path = "/api/models/{id}/up", params(One),
+    responses((status = 200, description = "The model", body = Model), Failures))]
+pub async fn reset_up(app: App, Path(One { id }): Path<One>) -> Answer<Json<Model>> {
+    choose(app, id, None).await
+}
+
+async fn choose(app: App, id: Id, up: Option<Up>) -> Answer<Json<Model>> {
+    app.run(Queue::Records, move |shared| Ok(Json(shared.library.set_up(id.member()?, up)?.into())))
+        .await
+}
