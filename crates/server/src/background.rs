@@ -85,7 +85,7 @@ pub fn find_twins(shared: Arc<Shared>) -> io::Result<()> {
     spawn("twins", move || {
         loop {
             let start = Instant::now();
-            if shared.scans.progress().is_empty() {
+            if shared.scans.progress(Duration::ZERO).is_empty() {
                 let activity = shared.activities.begin();
                 let observer = &mut |progress| {
                     showing(&activity)(Progress { stage: "Looking for re-exports", ..progress })

@@ -132,18 +132,23 @@ impl Browser {
             .collect())
     }
 
-    /// The first result of each design, with how many results it has.
+    /// The best result of each design, with how many it has. Of byte copies, it has the shortest path.
     pub fn fold(&self, library: &Library, results: Vec<Found>) -> Result<Vec<(Found, u32)>> {
         let twins = lock(&self.twins).clone();
         let designs = library.store.read(|tx| Designs::load(tx, &twins))?;
         let (mut folded, mut places) = (Vec::<(Found, u32)>::new(), HashMap::new());
         for found in results {
             let design = designs.of(found.summary.model.id, found.summary.model.shape);
-            let place = *places.entry(design).or_insert_with(|| {
-                folded.push((found, 0));
-                folded.len() - 1
-            });
-            folded[place].1 += 1;
+            let place = *places.entry(design).or_insert(folded.len());
+            let Some((best, count)) = folded.get_mut(place) else {
+                folded.push((found, 1));
+                continue;
+            };
+            *count += 1;
+            let [old, new] = [&best.summary.model, &found.summary.model];
+            if new.shape == old.shape && new.path.as_bytes().len() < old.path.as_bytes().len() {
+                *best = found;
+            }
         }
         Ok(folded)
     }

@@ -158,23 +158,37 @@ impl Catalogue {
             }
         }
         passing.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let places = passing.into_iter().map(|(_, place)| place);
-        let entries = if *fold { self.fold(places) } else { places.map(|it| (it, 1)).collect() };
+        let entries = match fold {
+            true => self.fold(&passing),
+            false => passing.iter().map(|&(_, place)| (place, 1)).collect(),
+        };
         Ok(Listing { entries, by_folder })
     }
 
-    /// The first row of each design, and how many it has.
-    fn fold(&self, places: impl Iterator<Item = u32>) -> Vec<(u32, u32)> {
-        let (mut entries, mut entry_of) = (Vec::new(), vec![None; self.designs]);
-        for place in places {
-            let design = self.rows[place as usize].design as usize;
-            let entry = *entry_of[design].get_or_insert_with(|| {
-                entries.push((place, 0));
-                entries.len() - 1
-            });
-            entries[entry].1 += 1;
+    /// One row of each design, and how many it has. Of those that come equally early, it is the one
+    /// with the shortest path, since a copy's name is longer than its original's.
+    fn fold(&self, sorted: &[(f64, u32)]) -> Vec<(u32, u32)> {
+        let design = |place: u32| self.rows[place as usize].design as usize;
+        let mut chosen = vec![(0.0, 0, 0); self.designs];
+        for &(precedence, place) in sorted {
+            let (first, best, count) = &mut chosen[design(place)];
+            if *count == 0 || precedence == *first && self.length(place) < self.length(*best) {
+                (*first, *best) = (precedence, place);
+            }
+            *count += 1;
         }
-        entries
+        let entry = |&(_, place): &(f64, u32)| {
+            let (_, best, count) = chosen[design(place)];
+            (best == place).then_some((place, count))
+        };
+        sorted.iter().filter_map(entry).collect()
+    }
+
+    /// The length of a row's path.
+    fn length(&self, place: u32) -> usize {
+        let row = &self.rows[place as usize];
+        let start = place.checked_sub(1).map_or(0, |before| self.rows[before as usize].ends[0]);
+        self.folders[row.folder as usize].as_bytes().len() + (row.ends[0] - start) as usize
     }
 }
 

@@ -9,7 +9,7 @@ pub struct Selection {
     pub filter: Filter,
     /// Words that must all be in a model's name or folders. Those in the name come first.
     pub words: String,
-    /// Whether to list only the first model of each design.
+    /// Whether to list only one model of each design.
     pub fold: bool,
     /// The condition on labels.
     pub class: ClassFilter,

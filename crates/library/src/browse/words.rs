@@ -33,12 +33,12 @@ impl Words {
     }
 }
 
-/// A word may lie anywhere inside another. It runs across separators only from a word's start, so
-/// that `hotend` is in `hot_end`, but `arm` is not in `gear_mount`.
+/// A word may lie anywhere inside another. It runs across separators only from a word's start and
+/// within one name, so that `hotend` is in `hot_end`, but `arm` is not in `gear_mount`.
 fn has_word(text: &[u8], word: &[u8]) -> bool {
     (0..text.len()).filter(|&start| text[start] == word[0]).any(|start| {
         let rest = &text[start..];
-        if start == 0 || text[start - 1] == b' ' {
+        if start == 0 || text[start - 1].is_ascii_whitespace() {
             rest.iter().filter(|&&byte| byte != b' ').take(word.len()).eq(word)
         } else {
             rest.starts_with(word)
@@ -46,10 +46,11 @@ fn has_word(text: &[u8], word: &[u8]) -> bool {
     })
 }
 
-/// `text` in lower case, without accents, and with a space for each separator.
+/// `text` in lower case, without accents, and with a space for each separator and a line for each name.
 pub(super) fn folded(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     let mut push = |letter: char| match letter {
+        '/' | '\\' => folded.push('\n'),
         'ß' => folded.push_str("ss"),
         'æ' => folded.push_str("ae"),
         'œ' => folded.push_str("oe"),
@@ -92,5 +93,6 @@ mod tests {
     fn every_word_must_match_and_none_from_the_middle_of_one_word_into_the_next() {
         assert!(!Words::new("hotend fan").are_in("hotend_mount.stl"));
         assert!(!Words::new("arm").are_in("gear_mount.stl"));
+        assert!(!Words::new("mk3s").are_in("prusa-mk3/stl"));
     }
 }

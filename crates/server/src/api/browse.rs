@@ -92,7 +92,7 @@ pub struct Arrangement {
     class: Option<String>,
     /// Only models without a label.
     unlabelled: Option<bool>,
-    /// List only the first model of each design, with the number of its copies and re-exports.
+    /// List only one model of each design, with the number of its copies and re-exports.
     fold: Option<bool>,
     order: Option<Order>,
 }

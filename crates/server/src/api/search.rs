@@ -44,7 +44,7 @@ pub struct Request {
     k: Option<u32>,
     /// Rank by size as well as by shape.
     same_size: Option<bool>,
-    /// Give only the first model of each design, with the number of its copies and re-exports.
+    /// Give only the best model of each design, with the number of its copies and re-exports.
     fold: Option<bool>,
     /// How many of the nearest models by each descriptor alone to give too.
     #[param(default = 0, maximum = 50)]

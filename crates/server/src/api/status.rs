@@ -1,6 +1,7 @@
 //! What the library holds, what it could not take, and what is going on.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Duration;
 
 use akin3d_library::{self as library, Method, Progress, Skipped, Words};
 use axum::Json;
@@ -14,6 +15,9 @@ use super::vision::Vision;
 use crate::problem::Answer;
 use crate::state::{App, Queue};
 use crate::uploads;
+
+/// Work that is over sooner would only flicker on the page.
+const BRIEF: Duration = Duration::from_secs(1);
 
 /// A summary of the library and the server.
 #[derive(Serialize, ToSchema)]
@@ -58,7 +62,7 @@ pub struct SkippedPage {
 pub async fn status(app: App) -> Answer<Json<Status>> {
     app.run(Queue::Records, |shared| {
         // Read first, so that the counts are final whenever nothing is said to be going on.
-        let (scans, others) = (shared.scans.progress(), shared.activities.progress());
+        let (scans, others) = (shared.scans.progress(Duration::ZERO), shared.activities.progress(BRIEF));
         let (edition, library) =
             (shared.browser.edition(&shared.library)?, shared.library.status()?);
         let mut revision = DefaultHasher::new();

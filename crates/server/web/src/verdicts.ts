@@ -39,6 +39,17 @@ const LIKENESS: [number, string][] = [
   [0, "Hardly alike"],
 ];
 
+function likeness(similarity: number): string {
+  return LIKENESS.find(([least]) => similarity >= least)![1];
+}
+
+/** How well words or a picture fit depends much on their style, so it is judged against the best fit. */
+function fit(similarity: number, best: number): string {
+  const logOdds = (share: number) => Math.log(share / (1 - share + 1e-6));
+  const gap = logOdds(best) - logOdds(similarity);
+  return similarity < 0.5 || gap > 2 ? "Weak match" : gap > 1 ? "Fair match" : "Good match";
+}
+
 /** Where both are shown as equals, "it" would be unclear. */
 const PAIR_NAMES = { ...NAMES, within: "First is in second", contains: "Second is in first" };
 
@@ -61,19 +72,19 @@ export interface Reason {
  * Why each result is there. A ranking weighs more than one pair's similarity, so the similarities
  * are dealt out in the ranking's order, and no word contradicts it.
  */
-export function reasons(results: Schemas["Found"][]): Reason[] {
+export function reasons(results: Schemas["Found"][], isByLooks = false): Reason[] {
   const falling = results
     .filter(({ shared }) => !shared)
     .map(({ similarity }) => similarity)
-    .sort((a, b) => b - a)
-    .values();
+    .sort((a, b) => b - a);
+  const best = falling[0] ?? 0;
   return results.map(({ verdict, mirrored, shared }) => {
     if (verdict && shared)
       return {
         text: verdict === "different" ? "Shares a part" : verdictName({ verdict, mirrored }),
         isVerdict: true,
       };
-    const similarity = falling.next().value ?? 0;
-    return { text: LIKENESS.find(([least]) => similarity >= least)![1], isVerdict: false };
+    const similarity = falling.shift() ?? 0;
+    return { text: isByLooks ? fit(similarity, best) : likeness(similarity), isVerdict: false };
   });
 }

@@ -36,18 +36,26 @@ test("only this machine's own pages are answered", async ({ site }) => {
 });
 
 test("any other address needs the token, which the printed address carries", async ({ page, site }) => {
-  await site.serve(PARTS, ["--host", "0.0.0.0", "--allow-host", "nas.test"]);
+  await site.serve(PARTS, ["--host", "0.0.0.0", "--allow-host", "nas.test:8443"]);
   const token = new URL(site.url).searchParams.get("token");
   for (const path of ["/", "/api/status", "/api/models/1/thumbnail", "/?token=wrong"])
     expect(await statusOf(site.at(path))).toBe(401);
   const ask = (Host: string, shown = token) =>
     statusOf(site.at("/api/status"), { headers: { Host, Authorization: `Bearer ${shown}` } });
-  expect([await ask("nas.test"), await ask("nas.test", `${token}0`), await ask("other.test")]).toEqual([
+  expect([await ask("nas.test:8443"), await ask("nas.test", `${token}0`), await ask("other.test")]).toEqual([
     200, 401, 403,
   ]);
-  await page.goto(site.url);
-  await expect(names(page)).toHaveCount(7);
-  expect(page.url()).toBe(site.at("/"));
+  await page.goto(site.at("/skipped"));
+  await page.getByLabel("Token").fill(token!);
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("Nothing was skipped")).toBeVisible();
+
+  await page.context().clearCookies();
+  await page.goto(site.at(`/models/3?format=stl&token=${token}`));
+  await expect(names(page)).toHaveCount(6);
+  expect(page.url()).toBe(site.at("/models/3?format=stl"));
+  const elsewhere = await fetch(`${site.at("/")}/example.test?token=${token}`, { redirect: "manual" });
+  expect(elsewhere.headers.get("Location")).toBe("/example.test");
 });
 
 test("the command refuses a weak token, a missing folder and a port in use", async ({ site }) => {
@@ -65,11 +73,12 @@ test("a path is never taken for a model, not even an imported row's", async ({ s
   await site.serve({ "../outside.stl": PARTS["cube.stl"] });
   const outside = join(site.home, "outside.stl");
   expect(await statusOf(site.at(`/api/models/${encodeURIComponent(outside)}/mesh`))).toBe(400);
+  expect(await statusOf(site.at(`/api/models/${encodeURIComponent(outside)}/file`))).toBe(400);
   expect(await statusOf(site.at(`/api/search?like=${encodeURIComponent(outside)}`))).toBe(400);
   site.write({ "../rows.csv": `id,a,b\n${outside},1,2\n` });
   expect(site.run(["import", join(site.home, "rows.csv")]).status).toBe(0);
   const { id } = await site.model("outside");
-  for (const part of ["mesh", "thumbnail", "uses"])
+  for (const part of ["mesh", "thumbnail", "uses", "file"])
     expect(await statusOf(site.at(`/api/models/${id}/${part}`))).toBe(409);
 });
 

@@ -54,7 +54,10 @@ export function Tile({ model, href, badge, detail, actions, caption }: Item & { 
     <div class="tile" data-id={model.id}>
       <a href={href ?? `/models/${model.id}`} title={model.path ?? model.name}>
         <Thumbnail model={model} />
-        <bdi class="name">{caption.name}</bdi>
+        <bdi class="name">
+          {caption.name}
+          <span>{caption.ending}</span>
+        </bdi>
         <small class="place">
           {caption.place.map((step, at) => (
             <bdi key={at}>{step}</bdi>

@@ -9,6 +9,8 @@ const ENDING = 12;
 
 export interface Caption {
   name: string;
+  /** The end of the name, which stays on one line. */
+  ending: string;
   /** At most two steps of its folder. */
   place: string[];
 }
@@ -55,6 +57,7 @@ export function captions(models: Model[], roots: Schemas["Root"][]): Caption[] {
     const namesakes = folders.filter((_, other) => models[other]!.name === model.name);
     const first = Math.min(firstDifference(steps, namesakes), steps.length - 2);
     const place = steps.length > 2 ? [steps[first]!, steps.at(-1)!] : steps;
-    return { name: cutName(model.name, models), place };
+    const [, name = "", ending = ""] = /^(.*?)([^\W_]{0,7}\.\w{1,5})?$/su.exec(cutName(model.name, models))!;
+    return { name, ending, place };
   });
 }

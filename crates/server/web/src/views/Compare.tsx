@@ -150,9 +150,7 @@ function Comparison({ a, b }: { a: Model; b: Model }): VNode {
           <Switch name="any_scale">At any scale</Switch>
         </div>
         {overlay && overlay.places.length > 0 && <Changes overlay={overlay} spot={spot} visit={visit} />}
-        {!a.has_unit && !b.has_unit && (
-          <p class="note">The files state no unit, so they are taken to be in mm.</p>
-        )}
+        {!a.has_unit && !b.has_unit && <p class="note">The files state no unit, so mm is assumed.</p>}
       </div>
       <section class="beside">
         <div class="toolbar">

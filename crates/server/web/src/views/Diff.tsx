@@ -84,16 +84,12 @@ export function Diff(): VNode {
         {query && diff.value && <Save path="/api/diff" query={query} />}
       </div>
       <div class="toolbar">
-        <FolderChoice label="Old folder" chosen={older} choose={(old) => refine({ old })} />
-        <button
-          aria-label="Swap the folders"
-          title="Swap the folders"
-          onClick={() => refine({ old: newer, new: older })}
-        >
-          ⇄
-        </button>
-        <FolderChoice label="New folder" chosen={newer} choose={(folder) => refine({ new: folder })} />
-        <Switch name="any_scale">At any scale</Switch>
+        From
+<FolderChoice label="Old folder" chosen={older} choose={(old) => refine({ old })} />
+        to
+<FolderChoice label="New folder" chosen={newer} choose={(folder) => refine({ new: folder })} />
+        <button aria-label="Swap the folders" onClick={() => refine({ old: newer, new: older })}>Swap</button>
+<Switch name="any_scale">At any scale</Switch>
       </div>
       {query ? (
         <Loaded from={diff} waiting="Pairing the models by their geometry">

@@ -38,7 +38,7 @@ export function ByLooks({ text, picture, fold }: Props): VNode {
           ) : (
             <>
               {found.nothing_fits && <p class="note">Nothing really looks like that. These come closest.</p>}
-              <Results found={found} />
+              <Results found={found} isByLooks />
             </>
           )
         }

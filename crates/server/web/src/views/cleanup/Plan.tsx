@@ -43,12 +43,12 @@ function Copies({ group, choices }: { group: Group; choices: Choices }): VNode {
               </span>
             </label>
             <span class="buttons">
+              {model !== original && <CompareLink a={original} b={model} />}
+            <a href={`/models/${model.id}`}>Open</a>
               <span class={move.includes(model) ? "tag move" : "tag"}>
                 {move.includes(model) ? "Moves" : "Stays"}
               </span>
-              <a href={`/models/${model.id}`}>Open</a>
-              {model !== original && <CompareLink a={original} b={model} />}
-            </span>
+              </span>
           </li>
         ))}
       </ul>
