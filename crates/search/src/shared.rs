@@ -16,7 +16,6 @@ use akin3d_store::{Fingerprints, Scope, ShapeId, Transaction};
 
 use crate::geometry::Geometry;
 use crate::plan::Plan;
-use crate::results::{Hit, Score};
 use crate::sizes;
 
 /// How many candidates are weighed by their fingerprints, and how many of those are read.
@@ -24,6 +23,10 @@ const MAX_WEIGHED: usize = 96;
 const MAX_CHECKED: usize = 24;
 /// Of the candidates that fingerprints leave in doubt, only this many are read.
 const MAX_DOUBTFUL: usize = 4;
+/// A coarse example, with fewer hashes than this, cannot give much evidence. So a few candidates
+/// with little are read too, which is quick.
+const MAX_COARSE_HASHES: usize = 400;
+const MAX_LONG_SHOTS: usize = 2;
 /// How many parts a scan is laid on.
 const MAX_SCANNED: usize = 48;
 /// Candidates are read until they have this many triangles, which takes a few seconds.
@@ -48,7 +51,7 @@ pub(crate) struct Match {
 
 impl Match {
     /// `strength` is that of the two fingerprints' [`Overlap`].
-    fn new(shape: ShapeId, relation: Relation, strength: f32) -> Self {
+    pub fn new(shape: ShapeId, relation: Relation, strength: f32) -> Self {
         let [a, b] = relation.shared.map(|share| share as f32);
         Self { shape, relation: Some(relation), merit: a.max(b) + 0.5 * a.min(b) + 0.25 * strength }
     }
@@ -91,9 +94,18 @@ impl Shared {
         };
         let look_up = |hashes: Vec<u32>| {
             let mut found = sharers(tx, &hashes, MAX_WEIGHED, allowed)?;
-            found
-                .shapes
-                .retain(|(shape, it)| it.is_promising() && Some(*shape) != example.stored_shape());
+            found.shapes.retain(|(shape, _)| Some(*shape) != example.stored_shape());
+            let mut long_shots =
+                if hashes.len() < MAX_COARSE_HASHES && hashes.len() != Fingerprint::STORED {
+                    MAX_LONG_SHOTS
+                } else {
+                    0
+                };
+            found.shapes.retain(|(_, it)| {
+                let is_long_shot = !it.is_promising() && it.is_plausible() && long_shots > 0;
+                long_shots -= usize::from(is_long_shot);
+                is_long_shot || it.is_promising()
+            });
             Ok::<_, Error>((hashes, found))
         };
         let (mut hashes, mut sharers) = look_up(example.hashes(tx)?)?;
@@ -105,11 +117,9 @@ impl Shared {
         {
             (hashes, sharers) = look_up(geometry.hashes())?;
         }
-        let mut matches = by_hinges(tx, plan, &sharers)?;
-        if query.same_size {
-            matches.retain(|it| it.relation.is_some_and(|it| (it.scale - 1.0).abs() < 0.01));
-        }
-        let mut found = Self { matches, hashes, sharers, ..Self::default() };
+        let matches = by_hinges(tx, plan, &sharers)?;
+        let mut found = Self { hashes, sharers, ..Self::default() };
+        matches.into_iter().for_each(|it| found.add(plan, it));
         if found.matches.is_empty()
             && let Some(scan) = example.scan(tx)?
         {
@@ -121,6 +131,13 @@ impl Shared {
             }
         }
         Ok(found)
+    }
+
+    /// Keeps a match, unless the query asks for a size that it is not known to have.
+    pub fn add(&mut self, plan: &Plan, found: Match) {
+        if !plan.query.same_size || found.relation.is_some_and(|it| (it.scale - 1.0).abs() < 0.01) {
+            self.matches.push(found);
+        }
     }
 
     pub fn shapes(&self) -> Vec<ShapeId> {
@@ -156,17 +173,9 @@ impl Shared {
         Ok(())
     }
 
-    /// The matches and the `hits` that were found to be related, best first, in tiers of equals.
-    /// With no matches there are none, and the hits keep their order.
-    pub fn in_tiers(&self, hits: &[Hit]) -> Vec<Vec<Match>> {
-        let related = |(shape, score): &Hit| {
-            let Score { verdict, shared, mirrored, .. } = *score;
-            let relation =
-                Relation { verdict: verdict?, shared: shared?, mirrored, ..Relation::IDENTICAL };
-            Some(Match::new(*shape, relation, 0.0))
-        };
+    /// The matches, best first, in tiers of equals.
+    pub fn in_tiers(&self) -> Vec<Vec<Match>> {
         let mut all = self.matches.clone();
-        all.extend(hits.iter().filter(|_| !self.matches.is_empty()).filter_map(related));
         all.sort_by(Match::order);
         all.chunk_by(|a, b| a.order(b).is_eq()).map(Vec::from).collect()
     }
@@ -184,9 +193,10 @@ fn by_hinges(tx: &Transaction, plan: &Plan, found: &Sharers) -> Result<Vec<Match
     let mut checked = Vec::new();
     if let Some(example) = plan.examples[0].geometry(tx)?.and_then(Geometry::surface) {
         checked = with_surfaces(tx, &likely, |shape, other| {
-            let is_stock = found.shapes.iter().any(|it| it.0 == shape && it.1.is_stock);
-            let shapes = |hash| if is_stock { 1 } else { found.count(hash) };
-            relate_by_hinges(example, other, |hash| weight(hash, shapes(hash)), is_stock)
+            let overlap = found.shapes.iter().find(|it| it.0 == shape)?.1;
+            let shapes = |hash| if overlap.is_stock { 1 } else { found.count(hash) };
+            let is_doubtful = overlap.is_stock || !overlap.is_promising();
+            relate_by_hinges(example, other, |hash| weight(hash, shapes(hash)), is_doubtful)
         })?;
     }
     let judge = |&(shape, overlap): &(ShapeId, Overlap)| {
