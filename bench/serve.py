@@ -1,4 +1,4 @@
-"""Measures the server and the page: search latency, load during a scan, the viewer and the grid.
+"""Measures the server and the page: search latency, load during a scan, typed words, the viewer and the grid.
 
 The last two drive Chromium, and need "npm ci" in crates/server/web. Memory is read from /proc.
 """
@@ -21,7 +21,7 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter, sleep
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import trimesh
 from measure import REPOSITORY, Targets, binary, data, measure
@@ -161,19 +161,43 @@ def viewer(work: Path, targets: Targets) -> None:
     targets.at_most(f"opening {len(ring.faces):,} triangles, seconds", seconds, 2)
 
 
-def grid(work: Path, targets: Targets) -> None:
-    """The models are copies of psb/test's, each with a thumbnail at its own address."""
+def lay_out_many(folder: Path) -> None:
+    """100,000 copies of some of psb/test's models, under the names and folders of real printer parts."""
     sources = sorted(data("psb/test").rglob("*.off"), key=lambda file: file.stat().st_size)[:200]
+    parts = sorted(it.relative_to(data("printers")) for it in data("printers").rglob("*.stl"))
     for number in range(100_000):
-        path = work / "models" / f"{number // 1000}" / f"{number}.off"
+        kit, part = divmod(number, len(parts))
+        path = folder / f"kit {kit}" / parts[part].with_suffix(".off")
         path.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(sources[number % len(sources)], path)
+
+
+def typing_times(server: Server, phrase: str) -> Iterator[float]:
+    """For each letter, the milliseconds that the page's two requests take together."""
+    for end in range(1, len(phrase) + 1):
+        words, start = quote(phrase[:end]), perf_counter()
+        page = server.get(f"/api/models?limit=200&words={words}")
+        server.get(f"/api/folders?words={words}")
+        yield 1000 * (perf_counter() - start)
+        assert page["total"] > 0, phrase[:end]
+
+
+def grid(work: Path, targets: Targets) -> None:
+    """The copies are not folded, so each has a tile, and a thumbnail at its own address."""
+    lay_out_many(work / "models")
     with serving(work / "models", work) as server:
-        for query in ["offset=99800", "name=77", "name=77&offset=200"]:
-            start = perf_counter()
-            server.get(f"/api/models?limit=200&{query}")
-            print(f"200 of 100,000 models, {query}: {1000 * (perf_counter() - start):.0f} ms")
-        targets.at_least("frames a second while scrolling", in_browser("grid", server.url), 30)
+        start = perf_counter()
+        server.get("/api/models?fold=true")
+        print(f"first listing of 100,000 models: {1000 * (perf_counter() - start):.0f} ms")
+        # The search for re-exports, which follows the start, outdates that listing once.
+        sleep(3)
+        server.get("/api/models?fold=true")
+        phrases = ["hotend mount", "gantry idler", "Z-Motor kit 7", "voron skirt"]
+        times = [time for phrase in phrases for time in typing_times(server, phrase)]
+        print(f"typed words among 100,000 models, median ms: {median(times):.3g}")
+        targets.at_most("typed words among 100,000 models, slowest ms", max(times), 50)
+        frames = in_browser("grid", f"{server.url}?unfolded=true")
+        targets.at_least("frames a second while scrolling", frames, 30)
 
 
 def main() -> None:

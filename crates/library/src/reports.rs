@@ -1,5 +1,6 @@
 //! Each kind of result as a table and a page.
 
+use akin3d_mesh::Orientation;
 use akin3d_model::Result;
 use akin3d_report::{Card, Cell, Exports, Picture, Report, Section};
 use akin3d_search::{Found, SearchResults};
@@ -7,6 +8,7 @@ use akin3d_store::{ModelPath, Skipped};
 
 use crate::diff::found::{Diff, PairStatus, Succession};
 use crate::duplicates::found::{Duplicates, Member, Variant};
+use crate::library::Library;
 use crate::where_used::{Usage, WhereUsed};
 use crate::wording::{describe_change, describe_relation, sides};
 
@@ -26,7 +28,24 @@ pub fn with_exports<T: Reportable>(
     exports: Exports,
     work: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
-    exports.of(T::HEADINGS, work, T::report)
+    exports.of(T::HEADINGS, work, T::report, &|_| Orientation::default())
+}
+
+impl Library {
+    /// Like [`with_exports`], for a result of this library, whose models stand as it shows them.
+    pub fn with_exports<T: Reportable>(
+        &self,
+        exports: Exports,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        exports.of(T::HEADINGS, work, T::report, &|path| self.orientation_at(path))
+    }
+
+    /// What is known of the way up of the model at `path`, which is nothing if it is no member.
+    pub fn orientation_at(&self, path: &ModelPath) -> Orientation {
+        let member = self.summaries([path]).ok().and_then(|mut found| found.pop());
+        member.map(|it| it.orientation).unwrap_or_default()
+    }
 }
 
 fn text(text: impl std::fmt::Display) -> Cell {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use akin3d_library::{
     DuplicateOptions, IfMissing, LabelOptions, ModelId, NewColumn, Observer, Query, Result,
-    ShapeId, Table, Target, Vectors, Verdict, with_exports,
+    ShapeId, Table, Target, Vectors, Verdict,
 };
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
@@ -133,7 +133,7 @@ impl Library {
     ) -> Document<'py> {
         let query = Query { like: targets(like), unlike: targets(unlike), ..request(query)? };
         self.ask((py, None), move |library, observer| {
-            with_exports(exports(files), || library.search(&query, observer))
+            library.with_exports(exports(files), || library.search(&query, observer))
         })
     }
 
@@ -183,7 +183,7 @@ impl Library {
         self.ask((py, progress), move |library, observer| {
             let (verdicts, folders, against) = (&verdicts, &folders, against.as_deref());
             let options = DuplicateOptions { verdicts, folders, against, any_scale };
-            with_exports(exports(files), || library.duplicates(options, observer))
+            library.with_exports(exports(files), || library.duplicates(options, observer))
         })
     }
 
@@ -195,7 +195,7 @@ impl Library {
         progress: Listener,
     ) -> Document<'py> {
         self.ask((py, progress), move |library, observer| {
-            with_exports(exports(files), || library.where_used(&part, observer))
+            library.with_exports(exports(files), || library.where_used(&part, observer))
         })
     }
 

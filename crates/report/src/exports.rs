@@ -29,6 +29,7 @@ impl Exports {
         headings: &[&str],
         work: impl FnOnce() -> Result<T>,
         report: fn(&T) -> Report,
+        known: html::Orientations,
     ) -> Result<T> {
         if self.csv == self.report {
             let twice = || Err(Error::BadOption("the table and the report need two files".into()));
@@ -47,7 +48,9 @@ impl Exports {
         let report = report(&result);
         let write = || {
             self.csv.iter().try_for_each(|path| table.add(path, |out| report.write_csv(out)))?;
-            self.report.iter().try_for_each(|path| page.add(path, |out| report.write_html(out)))?;
+            self.report
+                .iter()
+                .try_for_each(|path| page.add(path, |out| report.write_html(out, known)))?;
             table.commit().and_then(|()| page.commit())
         };
         write().map_err(Error::Output).map(|()| result)

@@ -8,4 +8,5 @@ mod html;
 mod report;
 
 pub use exports::Exports;
+pub use html::Orientations;
 pub use report::{Card, Cell, Picture, Report, Section};

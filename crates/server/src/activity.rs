@@ -27,8 +27,11 @@ impl Activities {
     /// Of those that have lasted at least `min_age`, the oldest first.
     pub fn progress(&self, min_age: Duration) -> Vec<Progress> {
         let all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let running = all.iter().filter_map(Weak::upgrade).filter(|it| it.start.elapsed() >= min_age);
-        running.filter_map(|it| *it.progress.lock().unwrap_or_else(PoisonError::into_inner)).collect()
+        let running =
+            all.iter().filter_map(Weak::upgrade).filter(|it| it.start.elapsed() >= min_age);
+        running
+            .filter_map(|it| *it.progress.lock().unwrap_or_else(PoisonError::into_inner))
+            .collect()
     }
 }
 

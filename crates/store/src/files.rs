@@ -93,8 +93,10 @@ impl Transaction<'_> {
                 let sql =
                     "UPDATE files SET stamp = $2, model_count = $3 WHERE path = $1 RETURNING id";
                 let file: FileId = self.value(sql, values![path, stamp, model_count])?;
+                // Its date has changed, even if its models have not.
+                self.note_edit();
                 self.execute("DELETE FROM side_files WHERE file = $1", values![file])?;
-                self.edit("DELETE FROM skipped WHERE file = $1", values![file])?;
+                self.execute("DELETE FROM skipped WHERE file = $1", values![file])?;
                 file
             }
         };

@@ -88,6 +88,10 @@ impl<'a> Transaction<'a> {
         Ok(changed)
     }
 
+    pub(crate) fn note_edit(&self) {
+        self.edited.set(true);
+    }
+
     pub(crate) fn note_label_change(&self) {
         self.changed_labels.set(true);
     }

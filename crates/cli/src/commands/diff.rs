@@ -25,7 +25,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { old, new, leniency, files }: Arguments, context: &Context) -> Outcome {
     let options = DiffOptions { comparing: leniency.into(), pictures: files.report.is_some() };
-    let found = files.of(|observer| diff(&old, &new, options, observer))?;
+    let found = files.of(None, |observer| diff(&old, &new, options, observer))?;
     if !context.json {
         output::note_skipped(&found.skipped);
     }

@@ -44,7 +44,8 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
         against: other.as_ref(),
         any_scale: arguments.any_scale,
     };
-    let found = arguments.files.of(|observer| library.duplicates(options, observer))?;
+    let found =
+        arguments.files.of(Some(&library), |observer| library.duplicates(options, observer))?;
     if !context.json {
         output::note_skipped(&found.skipped);
     }

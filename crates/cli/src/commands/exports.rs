@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use akin3d_library::{Exports, Observer, Reportable, with_exports};
+use akin3d_library::{Exports, Library, Observer, Reportable, with_exports};
 
 use crate::context::Replacing;
 use crate::failure::Outcome;
@@ -25,9 +25,14 @@ impl Files {
     /// Runs `work` with its progress shown, and writes its result to the files that are asked for.
     pub fn of<T: Reportable>(
         self,
+        library: Option<&Library>,
         work: impl FnOnce(Observer) -> akin3d_library::Result<T>,
     ) -> Outcome<T> {
         let exports = Exports { csv: self.csv, report: self.report, force: self.replacing.force };
-        Ok(with_exports(exports, || with_progress(work))?)
+        let work = || with_progress(work);
+        Ok(match library {
+            Some(library) => library.with_exports(exports, work)?,
+            None => with_exports(exports, work)?,
+        })
     }
 }

@@ -95,7 +95,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
         ));
     }
     let library = context.library()?;
-    let found = arguments.files.of(|observer| library.search(&query, observer))?;
+    let found = arguments.files.of(Some(&library), |observer| library.search(&query, observer))?;
     note_skipped(&found.skipped);
     note_left_out(found.left_out);
     found.note.into_iter().for_each(note);

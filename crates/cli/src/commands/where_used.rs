@@ -19,7 +19,9 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let library = context.library()?;
-    let found = arguments.files.of(|observer| library.where_used(&arguments.file, observer))?;
+    let found = arguments
+        .files
+        .of(Some(&library), |observer| library.where_used(&arguments.file, observer))?;
     if !context.json {
         output::note_skipped(&found.skipped);
     }

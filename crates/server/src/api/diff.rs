@@ -49,7 +49,7 @@ pub async fn diff(
         DiffOptions { comparing: leniency.into(), pictures: file.download == Some(FileKind::Html) };
     app.run_observed(Queue::Surveys, move |shared, observer| {
         let found = shared.library.diff(&old, &new, options, observer)?;
-        if let Some(file) = file.of("diff", &found) {
+        if let Some(file) = file.of(&shared.library, "diff", &found) {
             return file;
         }
         let paired = found.pairs.iter().flat_map(|pair| [&pair.old, &pair.new]);

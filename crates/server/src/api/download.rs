@@ -1,6 +1,6 @@
 //! A result as a file to save, in place of JSON.
 
-use akin3d_library::{Error, Reportable};
+use akin3d_library::{Error, Library, Reportable};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -26,11 +26,18 @@ pub struct Download {
 
 impl Download {
     /// The file called `name`, if one is asked for.
-    pub fn of(self, name: &str, result: &impl Reportable) -> Option<Answer<Response>> {
+    pub fn of(
+        self,
+        library: &Library,
+        name: &str,
+        result: &impl Reportable,
+    ) -> Option<Answer<Response>> {
         let (kind, report, mut bytes) = (self.download?, result.report(), Vec::new());
         let (written, extension) = match kind {
             FileKind::Csv => (report.write_csv(&mut bytes), "csv"),
-            FileKind::Html => (report.write_html(&mut bytes), "html"),
+            FileKind::Html => {
+                (report.write_html(&mut bytes, &|path| library.orientation_at(path)), "html")
+            }
         };
         let headers = [
             (header::CONTENT_TYPE, format!("text/{extension}; charset=utf-8")),

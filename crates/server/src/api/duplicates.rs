@@ -115,7 +115,7 @@ pub async fn duplicates(
         let any_scale = any_scale.unwrap_or(false);
         let options = DuplicateOptions { verdicts, folders, any_scale, against: None };
         let found = shared.library.duplicates(options, observer)?;
-        if let Some(file) = file.of("duplicates", &found) {
+        if let Some(file) = file.of(&shared.library, "duplicates", &found) {
             return file;
         }
         let (groups, variants) = (paging.of(&found.groups)?, paging.of(&found.variants)?);

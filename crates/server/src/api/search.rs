@@ -4,7 +4,6 @@ use std::time::Instant;
 
 use akin3d_library::{self as library, Observer, RankOptions, Score, SearchResults, Target};
 use axum::Json;
-use axum::body::Body;
 use axum::extract::Query;
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
@@ -123,7 +122,7 @@ pub async fn search_by_image(
     Query(request): Query<Request>,
     Query(conditions): Query<Conditions>,
     Query(file): Query<Download>,
-    body: Body,
+    body: axum::extract::Request,
 ) -> Answer<impl IntoResponse> {
     let _permit = app.uploads.admit()?;
     answer(app, request, conditions, file, Some(Target::Image(receive(body).await?))).await
@@ -176,7 +175,7 @@ async fn answer(
             false => (search(&query, observer)?, Vec::new()),
         };
         let timing = format!("search;dur={:.3}", start.elapsed().as_secs_f64() * 1e3);
-        let body = file.of("search", &found);
+        let body = file.of(&shared.library, "search", &found);
         let body = body.unwrap_or_else(|| Ok(Json(findings(found, copies)).into_response()));
         Ok(([("server-timing", timing)], body?))
     })

@@ -62,7 +62,8 @@ pub struct SkippedPage {
 pub async fn status(app: App) -> Answer<Json<Status>> {
     app.run(Queue::Records, |shared| {
         // Read first, so that the counts are final whenever nothing is said to be going on.
-        let (scans, others) = (shared.scans.progress(Duration::ZERO), shared.activities.progress(BRIEF));
+        let (scans, others) =
+            (shared.scans.progress(Duration::ZERO), shared.activities.progress(BRIEF));
         let (edition, library) =
             (shared.browser.edition(&shared.library)?, shared.library.status()?);
         let mut revision = DefaultHasher::new();

@@ -7,9 +7,9 @@ use std::time::Duration;
 use akin3d_formats::{Error, ModelFile};
 use akin3d_library::{ReadError, ReadModel};
 use axum::Json;
-use axum::body::{Body, HttpBody};
-use axum::extract::Query;
-use axum::http::StatusCode;
+use axum::body::Body;
+use axum::extract::{Query, Request};
+use axum::http::{StatusCode, header};
 use http_body_util::BodyExt;
 use serde::Deserialize;
 use tokio::time::timeout;
@@ -44,10 +44,10 @@ pub struct Named {
 pub async fn upload(
     app: App,
     Query(Named { name }): Query<Named>,
-    body: Body,
+    request: Request,
 ) -> Answer<Json<Model>> {
     let leave = app.uploads.admit()?;
-    let bytes = receive(body).await?;
+    let bytes = receive(request).await?;
     app.run(Queue::Meshes, move |shared| {
         let _leave = leave;
         // In a folder of its own, it is not taken for the library's model of that name.
@@ -72,16 +72,17 @@ pub async fn upload(
 }
 
 /// The whole of a file that is sent, within the limits.
-pub async fn receive(body: Body) -> Answer<Vec<u8>> {
-    timeout(PATIENCE, read_to_end(body)).await.map_err(|_| {
-        Problem::new(StatusCode::REQUEST_TIMEOUT, "the file took too long to arrive")
-    })?
+pub async fn receive(request: Request) -> Answer<Vec<u8>> {
+    let announced = request.headers().get(header::CONTENT_LENGTH);
+    let announced = announced.and_then(|length| length.to_str().ok()?.parse().ok());
+    timeout(PATIENCE, read_to_end(request.into_body(), announced.unwrap_or(0))).await.map_err(
+        |_| Problem::new(StatusCode::REQUEST_TIMEOUT, "the file took too long to arrive"),
+    )?
 }
 
-async fn read_to_end(mut body: Body) -> Answer<Vec<u8>> {
+async fn read_to_end(mut body: Body, announced: usize) -> Answer<Vec<u8>> {
     let mut bytes = Vec::new();
-    // The hint is what the sender has announced and not yet sent.
-    while body.size_hint().lower().saturating_add(bytes.len() as u64) <= MAX_BYTES as u64 {
+    while announced.max(bytes.len()) <= MAX_BYTES {
         let Some(frame) = body.frame().await else { return Ok(bytes) };
         let frame =
             frame.map_err(|cause| Problem::bad_request(format!("it broke off: {cause}")))?;

@@ -46,7 +46,7 @@ pub async fn where_used(
 ) -> Answer<Response> {
     app.run_observed(Queue::Surveys, move |shared, observer| {
         let found = shared.library.where_model_is_used(id.read(shared)?, observer)?;
-        if let Some(file) = file.of("uses", &found) {
+        if let Some(file) = file.of(&shared.library, "uses", &found) {
             return file;
         }
         let page = paging.of(&found.results)?;

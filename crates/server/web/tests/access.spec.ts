@@ -47,7 +47,10 @@ async function faults(page: Page, rules?: string[]): Promise<string[]> {
     .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
 }
 
-test("every view passes axe, shows a name like a tag as text, and fits a phone in the dark", async ({ page, site }) => {
+test("every view passes axe, shows a name like a tag as text, and fits a phone in the dark", async ({
+  page,
+  site,
+}) => {
   for (const view of await serveEverything(site)) {
     await page.setViewportSize({ width: 1100, height: 700 });
     await page.emulateMedia({ colorScheme: "light" });
@@ -59,7 +62,8 @@ test("every view passes axe, shows a name like a tag as text, and fits a phone i
 
     await page.setViewportSize({ width: 360, height: 700 });
     await page.emulateMedia({ colorScheme: "dark" });
-    for (const part of ["html", "main"]) await expect(page.locator(part), view).toHaveJSProperty("scrollWidth", 360);
+    for (const part of ["html", "main"])
+      await expect(page.locator(part), view).toHaveJSProperty("scrollWidth", 360);
     expect(await faults(page, ["color-contrast", "scrollable-region-focusable"]), view).toEqual([]);
   }
   for (const key of ["?", "d"]) {

@@ -2,7 +2,10 @@ import { expect } from "@playwright/test";
 import { button, link, names, test, tile, title } from "./site";
 import { box, bracket, BRICK, cylinder, gltf, LFS_POINTER, moved, obj, PARTS, stl, zip } from "./solids";
 
-test("filters apply as they are typed, each is a step back, and all survive a reload", async ({ page, site }) => {
+test("filters apply as they are typed, each is a step back, and all survive a reload", async ({
+  page,
+  site,
+}) => {
   await site.serve(PARTS);
   await page.goto(site.url);
   await expect(title(page)).toHaveText("7 models");
@@ -27,7 +30,10 @@ test("filters apply as they are typed, each is a step back, and all survive a re
   await expect(names(page)).toHaveText([/rod-1/, /rod-2/, /rod-3/, /plate-1/, /plate-2/, /plate-3/, /cube/]);
 });
 
-test("words match names and folders in any order, whatever the separators and accents", async ({ page, site }) => {
+test("words match names and folders in any order, whatever the separators and accents", async ({
+  page,
+  site,
+}) => {
   const paths = ["Hotend/fan_mount.stl", "z/Mount_Hot-End.stl", "z/Geha\u0308use.stl", "z/gear_mount.stl"];
   await site.serve(Object.fromEntries(paths.map((path, at) => [path, stl(box([5, 6, 7 + at]))])));
   await page.goto(site.url);
@@ -47,7 +53,13 @@ test("a folder adds to the other filters, in the grid and in results", async ({ 
   await site.serve({ ...PARTS, "rods/kit.zip": zip({ "long/rod-4.stl": stl(box([120, 4, 4])) }) });
   await page.goto(site.at("/?min_size=85"));
   const tree = page.getByRole("navigation", { name: "Folders" });
-  await expect(tree.locator(".folder")).toHaveText(["All folders", "models 3", "rods 3", "kit.zip 1", "long 1"]);
+  await expect(tree.locator(".folder")).toHaveText([
+    "All folders",
+    "models 3",
+    "rods 3",
+    "kit.zip 1",
+    "long 1",
+  ]);
   await button(tree, /^kit.zip/).click();
   await expect(names(page)).toHaveText(["rod-4.stl"]);
   await button(tree, /^rods/).click();
@@ -72,7 +84,7 @@ test("tiles show what tells them apart, and no unit that their file lacks", asyn
   });
   await page.goto(site.url);
   await expect(tile(page, "arm.stl").locator(".place")).toHaveText(["newleft", "oldleft"]);
-  await expect(names(tile(page, "front"))).toHaveText([/inner/, /outer/]);
+  await expect(tile(page, "front").locator(".name")).toHaveText([/inner/, /outer/]);
   for (const name of await names(page).all())
     expect(await name.evaluate((it) => it.scrollHeight - it.clientHeight)).toBe(0);
   await expect(tile(page, "arm.stl").locator(".detail")).toHaveText(["1 × 2 × 4", "1 × 2 × 3"]);
@@ -80,7 +92,10 @@ test("tiles show what tells them apart, and no unit that their file lacks", asyn
 });
 
 test("copies and re-exports fold into one tile, but no other part does", async ({ page, site }) => {
-  const boss = (sides: number) => [...bracket(), ...moved(cylinder(4, 6, sides), ([x, y, z]) => [x + 14, y + 12, z + 5])];
+  const boss = (sides: number) => [
+    ...bracket(),
+    ...moved(cylinder(4, 6, sides), ([x, y, z]) => [x + 14, y + 12, z + 5]),
+  ];
   await site.serve({
     "arm (1).stl": stl(boss(24)),
     "arm.stl": stl(boss(24)),
@@ -98,7 +113,10 @@ test("copies and re-exports fold into one tile, but no other part does", async (
   await expect(page.locator(".badge.copies")).toHaveText("3 files");
 });
 
-test("a long grid holds only what is in sight, and keeps its place on the way back", async ({ page, site }) => {
+test("a long grid holds only what is in sight, and keeps its place on the way back", async ({
+  page,
+  site,
+}) => {
   const name = (number: number) => `${String(number).padStart(4, "0")}.stl`;
   await site.serve(Object.fromEntries(Array.from({ length: 1500 }, (_, number) => [name(number), BRICK])));
   await page.goto(site.at("/?unfolded=true"));
@@ -113,7 +131,10 @@ test("a long grid holds only what is in sight, and keeps its place on the way ba
   await expect(page.locator(".scroller").getByText("1499.stl")).toBeInViewport();
 });
 
-test("skipped files are all listed with a next step, can be searched, and are pointed to", async ({ page, site }) => {
+test("skipped files are all listed with a next step, can be searched, and are pointed to", async ({
+  page,
+  site,
+}) => {
   await site.serve({
     "brick.stl": BRICK,
     "arm.stl": LFS_POINTER,

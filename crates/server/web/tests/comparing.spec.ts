@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
-import { blot, blotIn, button, link, names, test, title } from "./site";
+import { blot, button, link, names, test, title } from "./site";
 import { box, bracket, BRICK, moved, obj, PARTS, stl } from "./solids";
 
 function edit(name: string): Buffer {
@@ -26,8 +26,15 @@ test("a hole and a pocket are orange and a boss is blue, just where they are", a
   }
 });
 
-test("choosing a change turns the view to it, and side by side both turn together", async ({ page, site }) => {
-  await site.serve({ "old.stl": stl(bracket()), "new.stl": stl(bracket(), box([3, 3, 1], [8, 12, -1.5])) });
+test("choosing a change turns the view to it, and side by side both move together", async ({
+  page,
+  site,
+}) => {
+  await site.serve({
+    "old.stl": stl(bracket()),
+    "rod.stl": stl(box([30, 4, 4])),
+    "new.stl": stl(bracket(), box([3, 3, 1], [8, 12, -1.5])),
+  });
   await page.goto(await site.view("/compare/{old}/{new}"));
   expect((await blot(page, "blue")).count).toBe(0);
   await button(page, /^Added 3 × 3 × 1 mm/).click();
@@ -35,20 +42,14 @@ test("choosing a change turns the view to it, and side by side both turn togethe
   expect(seen.count).toBeGreaterThan(2000);
   expect(Math.hypot(seen.x - 0.5, seen.y - 0.5)).toBeLessThan(0.05);
 
-  await page.goto(await site.view("/compare/{new}/{new}?show=sides"));
-  await expect(title(page)).toHaveText("Identical");
-  const canvas = page.locator(".viewer canvas");
-  const halves = () =>
-    canvas.screenshot({ style: ".viewer canvas { filter: sepia(1) saturate(9) } .viewer > div { display: none }" });
-  await expect(page.locator(".viewer")).toHaveAttribute("aria-busy", "false");
-  const before = await blotIn(page, await halves(), "orange", 0);
-  for (let step = 0; step < 4; step++) await canvas.press("ArrowDown");
-  await canvas.blur();
-  const png = await halves();
-  const [left, right] = [await blotIn(page, png, "orange", 0), await blotIn(page, png, "orange", 1)];
-  expect(Math.abs(left.height - before.height)).toBeGreaterThan(0.02);
-  expect(right.count / left.count).toBeCloseTo(1, 1);
-  expect(right.height).toBeCloseTo(left.height, 2);
+  await page.goto(await site.view("/compare/{old}/{rod}?show=sides"));
+  await expect(title(page)).toHaveText("Different");
+  // Of a pair that is different, A is violet and B green, and both have more blue than red.
+  const halves = async () => [await blot(page, "blue", 0), await blot(page, "blue", 1)];
+  const before = await halves();
+  for (let step = 0; step < 3; step++) await page.locator(".viewer canvas").press("+");
+  for (const [side, half] of (await halves()).entries())
+    expect(half.count, `side ${side}`).toBeGreaterThan(1.5 * before[side]!.count);
 });
 
 test("two folders are compared by geometry, and the report is saved", async ({ page, site }) => {
@@ -62,7 +63,10 @@ test("two folders are compared by geometry, and the report is saved", async ({ p
   });
   await page.goto(site.url);
   await link(page, "Compare").click();
-  for (const [side, folder] of [["Old", /^v1/], ["New", /^v2/]] as const) {
+  for (const [side, folder] of [
+    ["Old", /^v1/],
+    ["New", /^v2/],
+  ] as const) {
     await button(page, `${side} folder`).click();
     await button(page.getByRole("dialog"), folder).click();
   }

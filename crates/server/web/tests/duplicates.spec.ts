@@ -42,7 +42,10 @@ test("a double click marks one pair, which leaves its group until that is undone
   expect(await site.get("/api/distinct")).toEqual([]);
 });
 
-test("the way back returns to the same place among the copies, and archives waste nothing", async ({ page, site }) => {
+test("the way back returns to the same place among the copies, and archives waste nothing", async ({
+  page,
+  site,
+}) => {
   await site.serve({ ...strays(12), "kit.zip": zip({ "p0.stl": BRICK }) });
   await page.goto(site.at("/duplicates"));
   await link(page.locator(".group").last(), "Compare").last().click();
@@ -53,7 +56,10 @@ test("the way back returns to the same place among the copies, and archives wast
   expect(wasted_bytes).toBe(12 * BRICK.length);
 });
 
-test("a clean-up keeps the user's choices, ticks nothing new, and moves what it confirmed", async ({ page, site }) => {
+test("a clean-up keeps the user's choices, ticks nothing new, and moves what it confirmed", async ({
+  page,
+  site,
+}) => {
   await site.serve({ ...strays(1), "p0 (2).stl": BRICK, "p0 (3).stl": BRICK, "p0 (4).stl": BRICK });
   await page.goto(site.at("/duplicates/cleanup"));
   await expect(button(page, "Nothing is ticked")).toBeDisabled();
@@ -84,7 +90,9 @@ test("a clean-up keeps the user's choices, ticks nothing new, and moves what it 
   rmSync(site.path("p0 (4).stl"));
   await expect(page.locator(".group")).not.toContainText("p0 (4).stl");
   await button(dialog, "Move 3 files").click();
-  await expect(page.getByRole("alert")).toContainText("Moved 2 files to quarantine. 1 file could not be moved.");
+  await expect(page.getByRole("alert")).toContainText(
+    "Moved 2 files to quarantine. 1 file could not be moved.",
+  );
   expect(site.files()).toEqual(["p0 (2).stl", "p0 (5).stl", "p0.stl"]);
 });
 
@@ -108,14 +116,20 @@ test("runs show their date and files, and a double click puts back only one", as
   expect(site.files()).toEqual(["p0.stl", "p1 (1).stl", "p1.stl"]);
 });
 
-test("options reach further copies, folders are protected or preferred, and a link can stay", async ({ page, site }) => {
+test("options reach further copies, folders are protected or preferred, and a link can stay", async ({
+  page,
+  site,
+}) => {
   await site.serve({ "a/left.stl": BRICK, "b/right.stl": BRICK, "c/safe.stl": BRICK });
   await page.goto(site.at("/duplicates/cleanup"));
   await page.getByText("2 files left alone").click();
   await expect(page.locator(".reasons li").first()).toContainText("tick “Copies in other folders”");
   await page.getByLabel("Copies in other folders").check();
   await page.getByLabel("Leave a link").check();
-  for (const [name, folder] of [["Keep the copy in", /^b/], ["Move nothing out of", /^c/]] as const) {
+  for (const [name, folder] of [
+    ["Keep the copy in", /^b/],
+    ["Move nothing out of", /^c/],
+  ] as const) {
     await button(page.getByRole("group", { name }), "Add a folder").click();
     await button(page.getByRole("dialog"), folder).click();
   }

@@ -2,7 +2,10 @@ import { expect } from "@playwright/test";
 import { button, link, names, test, title } from "./site";
 import { BRICK, PARTS } from "./solids";
 
-test("a label goes to the model in hand, whatever arrives or is skipped, and each can be undone", async ({ page, site }) => {
+test("a label goes to the model in hand, whatever arrives or is skipped, and each can be undone", async ({
+  page,
+  site,
+}) => {
   await site.serve(PARTS);
   await page.goto(site.at("/labels"));
   await expect(title(page)).toHaveText("cube.stl");
@@ -34,7 +37,10 @@ test("a label goes to the model in hand, whatever arrives or is skipped, and eac
   await expect(names(page)).toHaveText(["cube.stl"]);
 });
 
-test("on a phone, the notice of a label covers nothing, and a double tap labels one model", async ({ page, site }) => {
+test("on a phone, the notice of a label covers nothing, and a double tap labels one model", async ({
+  page,
+  site,
+}) => {
   await site.serve(PARTS);
   await page.setViewportSize({ width: 360, height: 700 });
   await page.goto(site.at("/labels"));
@@ -43,7 +49,10 @@ test("on a phone, the notice of a label covers nothing, and a double tap labels 
   await button(page, "1 block").dblclick({ delay: 150 });
   await expect(page.locator(".notice")).toContainText("Labelled plate-1.stl");
   await expect(title(page)).toHaveText("plate-2.stl");
-  const [main, notice] = [await page.locator("main").boundingBox(), await page.locator(".notice").boundingBox()];
+  const [main, notice] = [
+    await page.locator("main").boundingBox(),
+    await page.locator(".notice").boundingBox(),
+  ];
   expect(main!.y + main!.height).toBeLessThanOrEqual(notice!.y);
   expect(await site.labels()).toEqual({ "cube.stl": "block", "plate-1.stl": "block" });
 });

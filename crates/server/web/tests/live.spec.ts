@@ -6,7 +6,10 @@ import { expect } from "@playwright/test";
 import { blot, link, names, test, tile, title } from "./site";
 import { box, BRICK, LFS_POINTER, PARTS, stl } from "./solids";
 
-test("the page sees a new file, a rename, an overwrite and a new reason, whatever the counts", async ({ page, site }) => {
+test("the page sees a new file, a rename, an overwrite and a new reason, whatever the counts", async ({
+  page,
+  site,
+}) => {
   await site.serve({});
   await page.goto(site.url);
   await expect(page.getByText("The library is empty")).toBeVisible();
@@ -62,7 +65,10 @@ test("a folder is still followed after it is relocated", async ({ page, site }) 
   await expect(names(page)).toHaveText(["brick.stl", "cube.stl"]);
 });
 
-test("the server starts while its drive is away, and errors go when their cause does", async ({ page, site }) => {
+test("the server starts while its drive is away, and errors go when their cause does", async ({
+  page,
+  site,
+}) => {
   await site.serve({ "brick.stl": BRICK, "cube.stl": PARTS["cube.stl"] });
   const [address, away] = [await site.view("/models/{brick}"), join(site.home, "away")];
   await page.goto(site.at("/skipped"));

@@ -1,9 +1,27 @@
 import { readFileSync, utimesSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { blot, blotIn, button, link, names, test, tile } from "./site";
-import { box, bracket, BRICK, collada, fbx, gltf, landscape, moved, obj, PARTS, stl, zip } from "./solids";
+import {
+  box,
+  bracket,
+  BRICK,
+  collada,
+  cylinder,
+  fbx,
+  gltf,
+  landscape,
+  moved,
+  obj,
+  PARTS,
+  stl,
+  zip,
+} from "./solids";
 
-test("a model and a member of an archive can be downloaded, and the path copied", async ({ context, page, site }) => {
+test("a model and a member of an archive can be downloaded, and the path copied", async ({
+  context,
+  page,
+  site,
+}) => {
   const odd = 'Größe "1"; 100%.stl';
   await site.serve({ [odd]: BRICK, "kit.zip": zip({ "arms/cube.stl": PARTS["cube.stl"] }) });
   await context.grantPermissions(["clipboard-read"]);
@@ -20,7 +38,10 @@ test("a model and a member of an archive can be downloaded, and the path copied"
   }
 });
 
-test("a model's page has its date, its unit and its sizes, and its view turns by key", async ({ page, site }) => {
+test("a model's page has its date, its unit and its sizes, and its view turns by key", async ({
+  page,
+  site,
+}) => {
   site.write({ "plate.dae": collada(box([4, 3, 0.2]), "Z"), "brick.stl": BRICK });
   utimesSync(site.path("plate.dae"), new Date(), new Date("2021-03-15T12:00Z"));
   await site.start();
@@ -35,7 +56,10 @@ test("a model's page has its date, its unit and its sizes, and its view turns by
   await expect(page.locator(".facts")).toContainText("None stated");
 });
 
-test("models stand as their files say in thumbnails, the viewer and reports, or as the user says", async ({ page, site }) => {
+test("models stand as their files say in thumbnails, the viewer and reports, or as the user says", async ({
+  page,
+  site,
+}) => {
   const pillar = [...box([3, 3, 1], [-1, -1, 0]), ...box([1, 1, 12], [0, 0, 1])];
   const yUp = moved(pillar, ([x, y, z]) => [x, z, -y]);
   const xUp = moved(pillar, ([x, y, z]) => [z, -x, -y]);
@@ -84,15 +108,23 @@ test("a dense model is reduced for display", async ({ site }) => {
   expect(Buffer.from(file).equals(landscape(400))).toBe(true);
 });
 
-test("relatives are listed by kind, revisions by date, and uses by how many there are", async ({ page, site }) => {
-  const lower = (by: number) => moved(bracket(), ([x, y, z]) => [x, y + by, z]);
+test("relatives are listed by kind, revisions by date, and uses by how many there are", async ({
+  page,
+  site,
+}) => {
+  // Boxes alone have too few kinds of triangle for a fingerprint to be sure of.
+  const arm = [
+    ...bracket(),
+    ...moved(cylinder(3, 8, 40), ([x, y, z]) => [x + 18 + z / 4, 0.6 * y + 5 + x / 3, z + 5]),
+  ];
+  const lower = (by: number) => moved(arm, ([x, y, z]) => [x, y + by, z]);
   site.write({
-    "arm.stl": stl(bracket()),
-    "copy.obj": obj(bracket()),
-    "left.stl": stl(moved(bracket(), ([x, y, z]) => [x, -y, z])),
-    "newer.stl": stl(bracket(), box([3, 3, 3], [12, 12, 5])),
-    "older.stl": stl(bracket(), box([4, 4, 2], [30, 12, 5])),
-    "supported.stl": stl(bracket(), box([70, 50, 3], [-10, -10, -4])),
+    "arm.stl": stl(arm),
+    "copy.obj": obj(arm),
+    "left.stl": stl(moved(arm, ([x, y, z]) => [x, -y, z])),
+    "newer.stl": stl(arm, box([3, 3, 3], [12, 12, 5])),
+    "older.stl": stl(arm, box([4, 4, 2], [30, 12, 5])),
+    "supported.stl": stl(arm, box([70, 50, 3], [-10, -10, -4])),
   });
   for (const [year, name] of ["older", "arm", "newer"].entries())
     utimesSync(site.path(`${name}.stl`), new Date(), new Date(2020 + year, 5));
@@ -107,5 +139,5 @@ test("relatives are listed by kind, revisions by date, and uses by how many ther
 
   site.write({ "print.stl": stl(lower(40), lower(80), lower(120)) });
   await expect(tile(page.getByRole("region", { name: "Used in" }), "print.stl")).toContainText("3 times");
-  await expect(page.getByText("Found 6 times in 4 files.")).toBeVisible();
+  await expect(page.getByText("Found 4 times in 2 files.")).toBeVisible();
 });

@@ -6,7 +6,10 @@ import { box, bracket, cylinder, moved, PARTS, stl, zip } from "./solids";
 
 const HOUSE = join(import.meta.dirname, "../../../vision/tests/reference/house.png");
 
-test("a model is dropped, pasted or zipped, and what cannot be searched with gets its reason", async ({ page, site }) => {
+test("a model is dropped, pasted or zipped, and what cannot be searched with gets its reason", async ({
+  page,
+  site,
+}) => {
   await site.serve(PARTS);
   await page.goto(site.url);
   await hand(page, "drop", "notes.txt", "no model");
@@ -60,7 +63,9 @@ test("each result says why it is there, in words that never contradict the order
   await page.goto(await site.view("/models/{plate-1}"));
   await expect(names(page)).toHaveCount(13);
   const scale = ["Very alike", "Alike", "A little alike", "Hardly alike"];
-  const steps = (await page.locator(".reason:not(.verdict)").allTextContents()).map((it) => scale.indexOf(it));
+  const steps = (await page.locator(".reason:not(.verdict)").allTextContents()).map((it) =>
+    scale.indexOf(it),
+  );
   expect(steps).toEqual(steps.toSorted());
   expect([steps[0]! >= 0, new Set(steps).size > 1]).toEqual([true, true]);
   await expect(page.locator(".results")).not.toContainText("%");
@@ -103,7 +108,10 @@ test("methods have plain names, and each descriptor's part is explained", async 
   await expect(names(page.locator(".descriptor")).first()).toHaveText("rod-2.stl");
 });
 
-test("vision is offered with its cost, and then words, photos and drawings find shapes", async ({ page, site }) => {
+test("vision is offered with its cost, and then words, photos and drawings find shapes", async ({
+  page,
+  site,
+}) => {
   const legs = [0, 36].flatMap((x) => [0, 36].map((y) => box([4, 4, 40], [x, y, 0])));
   const roof = moved(box([70, 50, 28], [-5, -5, 30]), ([x, y, z]) => [x, z > 30 ? 20 : y, z]);
   await site.serve({
@@ -127,7 +135,9 @@ test("vision is offered with its cost, and then words, photos and drawings find 
   const { x, y, width } = (await page.getByRole("img", { name: "Drawing" }).boundingBox())!;
   const chair = ["3 9 3 1 6 1 6 5 3 5 4 6 7 6 6 5", "4 6 4 9.5", "7 6 7 9.5", "6 6 6 8.5", "3 3 6 3"];
   for (const line of chair) {
-    const points = line.match(/\S+ \S+/g)!.map((point) => point.split(" ").map((it) => (Number(it) * width) / 10));
+    const points = line
+      .match(/\S+ \S+/g)!
+      .map((point) => point.split(" ").map((it) => (Number(it) * width) / 10));
     for (const [at, [right, down]] of points.entries()) {
       await page.mouse.move(x + right!, y + down!);
       if (at === 0) await page.mouse.down();
@@ -140,8 +150,12 @@ test("vision is offered with its cost, and then words, photos and drawings find 
   await expect(names(looks).first()).toHaveText("1.stl");
 });
 
-test("where vision cannot be had, the offer says why and the library stays as it was", async ({ page, site }) => {
-  site.env.AKIN3D_VISION_MODEL = site.home;
+test("where vision cannot be had, the offer says why and the library stays as it was", async ({
+  page,
+  site,
+}) => {
+  const empty = { HF_HUB_CACHE: site.home, HF_ASSETS_CACHE: site.home, AKIN3D_VISION_MODEL: site.home };
+  Object.assign(site.env, empty);
   await site.serve(PARTS);
   await page.goto(site.url);
   await hand(page, "drop", "house.png", readFileSync(HOUSE));

@@ -2,7 +2,15 @@
 
 import { execFileSync, spawn, spawnSync, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -131,7 +139,12 @@ export const test = base.extend<{ site: Site }>({
       "console",
       (message) => message.text().includes("Content Security Policy") && faults.push(message.text()),
     );
-    page.on("request", (request) => [site.at("/"), "data:"].some((start) => request.url().startsWith(start)) || faults.push(request.url()));
+    page.on(
+      "request",
+      (request) =>
+        [site.at("/"), "data:"].some((start) => request.url().startsWith(start)) ||
+        faults.push(request.url()),
+    );
     await use(page);
     expect(faults).toEqual([]);
   },
@@ -158,7 +171,12 @@ export function title(page: Page): Locator {
 }
 
 /** Hands the page a file as a drop or a paste does. */
-export async function hand(page: Page, how: "drop" | "paste", name: string, content: string | Buffer): Promise<void> {
+export async function hand(
+  page: Page,
+  how: "drop" | "paste",
+  name: string,
+  content: string | Buffer,
+): Promise<void> {
   await expect(page.getByRole("searchbox", { name: "Search" })).toBeVisible();
   await page.evaluate(
     ({ how, name, bytes }) => {
@@ -187,7 +205,9 @@ export interface Blot {
 export function blotIn(page: Page, png: Buffer, hue: "blue" | "orange", half?: 0 | 1): Promise<Blot> {
   return page.evaluate(
     async ({ base64, sign, half }) => {
-      const image = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (it) => it.charCodeAt(0))]));
+      const image = await createImageBitmap(
+        new Blob([Uint8Array.from(atob(base64), (it) => it.charCodeAt(0))]),
+      );
       const [width, height] = [half === undefined ? image.width : image.width >> 1, image.height];
       const context = new OffscreenCanvas(width, height).getContext("2d")!;
       context.drawImage(image, -(half ?? 0) * width, 0);
@@ -196,10 +216,21 @@ export function blotIn(page: Page, png: Buffer, hue: "blue" | "orange", half?: 0
       for (let at = 0; at < width * height; at++) {
         if (sign * (data[4 * at]! - data[4 * at + 2]!) <= 35) continue;
         const [x, y] = [(at % width) / width, at / width / height];
-        [left, right, top, bottom] = [Math.min(left, x), Math.max(right, x), Math.min(top, y), Math.max(bottom, y)];
+        [left, right, top, bottom] = [
+          Math.min(left, x),
+          Math.max(right, x),
+          Math.min(top, y),
+          Math.max(bottom, y),
+        ];
         count++;
       }
-      return { count, x: (left + right) / 2, y: (top + bottom) / 2, width: right - left, height: bottom - top };
+      return {
+        count,
+        x: (left + right) / 2,
+        y: (top + bottom) / 2,
+        width: right - left,
+        height: bottom - top,
+      };
     },
     { base64: png.toString("base64"), sign: hue === "orange" ? 1 : -1, half },
   );

@@ -16,7 +16,8 @@ const FACES = [
 type Triangle = Triple[];
 
 export function box(size: Triple, at: Triple = [0, 0, 0]): Triangle[] {
-  const corner = (bits: number) => size.map((side, axis) => at[axis]! + side * ((bits >> axis) & 1)) as Triple;
+  const corner = (bits: number) =>
+    size.map((side, axis) => at[axis]! + side * ((bits >> axis) & 1)) as Triple;
   return FACES.flatMap(([a, b, c, d]) => [[a, b, c].map(corner), [a, c, d].map(corner)]);
 }
 
@@ -37,7 +38,12 @@ export function cylinder(radius: number, height: number, sides: number): Triangl
   };
   return Array.from({ length: sides }, (_, step): Triangle[] => {
     const [a, b, c, d] = [rim(step, 0), rim(step + 1, 0), rim(step + 1, height), rim(step, height)];
-    return [[a, b, c], [a, c, d], [[0, 0, 0], b, a], [[0, 0, height], d, c]];
+    return [
+      [a, b, c],
+      [a, c, d],
+      [[0, 0, 0], b, a],
+      [[0, 0, height], d, c],
+    ];
   }).flat();
 }
 
@@ -48,7 +54,9 @@ export function stl(...solids: Triangle[][]): string {
 }
 
 export function obj(triangles: Triangle[]): string {
-  return triangles.map((corners) => `${corners.map((it) => `v ${it.join(" ")}\n`).join("")}f -3 -2 -1\n`).join("");
+  return triangles
+    .map((corners) => `${corners.map((it) => `v ${it.join(" ")}\n`).join("")}f -3 -2 -1\n`)
+    .join("");
 }
 
 /** In metres, with y up, as the format demands. */
@@ -56,7 +64,9 @@ export function gltf(triangles: Triangle[]): string {
   const bytes = Buffer.from(new Float32Array(triangles.flat(2)).buffer);
   return JSON.stringify({
     asset: { version: "2.0" },
-    buffers: [{ byteLength: bytes.length, uri: `data:application/octet-stream;base64,${bytes.toString("base64")}` }],
+    buffers: [
+      { byteLength: bytes.length, uri: `data:application/octet-stream;base64,${bytes.toString("base64")}` },
+    ],
     bufferViews: [{ buffer: 0, byteLength: bytes.length }],
     accessors: [{ bufferView: 0, componentType: 5126, type: "VEC3", count: 3 * triangles.length }],
     meshes: [{ primitives: [{ attributes: { POSITION: 0 } }] }],
@@ -80,7 +90,8 @@ export function fbx(triangles: Triangle[], up: "Y" | "Z"): string {
   const corners = [...Array(3 * triangles.length).keys()].map((at) => (at % 3 === 2 ? ~at : at));
   const axes = { UpAxis: up === "Y" ? 1 : 2, FrontAxis: up === "Y" ? 2 : 1, CoordAxis: 0 };
   const settings = Object.entries(axes).map(
-    ([name, axis]) => `P: "${name}", "int", "Integer", "", ${axis}\nP: "${name}Sign", "int", "Integer", "", 1\n`,
+    ([name, axis]) =>
+      `P: "${name}", "int", "Integer", "", ${axis}\nP: "${name}Sign", "int", "Integer", "", 1\n`,
   );
   return `; FBX 7.4.0 project file
     FBXHeaderExtension: { FBXVersion: 7400\n}
@@ -96,12 +107,27 @@ export function fbx(triangles: Triangle[], up: "Y" | "Z"): string {
 /** A zip file whose members are stored as they are. */
 export function zip(members: Record<string, string>): Buffer {
   const fields = (...sized: [bytes: number, value: number][]) =>
-    Buffer.concat(sized.map(([bytes, value]) => Buffer.from(new BigUint64Array([BigInt(value)]).buffer, 0, bytes)));
+    Buffer.concat(
+      sized.map(([bytes, value]) => Buffer.from(new BigUint64Array([BigInt(value)]).buffer, 0, bytes)),
+    );
   let [entries, directory] = [Buffer.alloc(0), Buffer.alloc(0)];
   for (const [text, content] of Object.entries(members)) {
     const [name, bytes] = [Buffer.from(text), Buffer.from(content)];
-    const head = fields([2, 20], [2, 0x800], [6, 0], [4, crc32(bytes)], [4, bytes.length], [4, bytes.length], [4, name.length]);
-    const listing = [fields([4, 0x02014b50], [2, 20]), head, fields([6, 0], [4, 0], [4, entries.length]), name];
+    const head = fields(
+      [2, 20],
+      [2, 0x800],
+      [6, 0],
+      [4, crc32(bytes)],
+      [4, bytes.length],
+      [4, bytes.length],
+      [4, name.length],
+    );
+    const listing = [
+      fields([4, 0x02014b50], [2, 20]),
+      head,
+      fields([6, 0], [4, 0], [4, entries.length]),
+      name,
+    ];
     directory = Buffer.concat([directory, ...listing]);
     entries = Buffer.concat([entries, fields([4, 0x04034b50]), head, name, bytes]);
   }

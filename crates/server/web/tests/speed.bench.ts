@@ -22,6 +22,7 @@ test("viewer", async ({ page }) => {
 test("grid", async ({ page }) => {
   await page.goto(url);
   await expect(page.locator(".tile").first()).toBeVisible();
+  expect(await page.locator(".sheet").evaluate((sheet) => sheet.clientHeight)).toBeGreaterThan(1e6);
   const framesPerSecond = await page.locator(".scroller").evaluate(async (scroller) => {
     const [frames, start] = [300, performance.now()];
     for (let frame = 0; frame < frames; frame++) {

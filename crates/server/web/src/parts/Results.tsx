@@ -21,7 +21,11 @@ interface Props {
   actions?: (model: Model) => ComponentChildren;
 }
 
-export function Results({ found: { results, note, left_out, unembedded }, isByLooks, actions }: Props): VNode {
+export function Results({
+  found: { results, note, left_out, unembedded },
+  isByLooks,
+  actions,
+}: Props): VNode {
   const [badges, count] = [reasons(results, isByLooks), resultCount()];
   const items = results.map(({ model }, at) => ({ model, badge: badges[at], actions: actions?.(model) }));
   const showMore = () => go(changed({ count: Math.min(2 * count, MOST_RESULTS) }), { replace: true });

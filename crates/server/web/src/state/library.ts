@@ -21,7 +21,9 @@ export interface Library {
 }
 
 export const library = new Cell<Library>({ revision: "", settled: "" });
-let [asked, recoveries, settledAt] = [0, 0, 0];
+let [asked, settledAt] = [0, 0];
+/** Counts the reasons to load again that the server cannot know of. */
+let doubts = 0;
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 export function useLibrary(): Library {
@@ -37,7 +39,7 @@ export function useStatus(): Schemas["Status"] {
 export async function refresh({ isOwnChange = false } = {}): Promise<void> {
   const [turn, start] = [++asked, performance.now()];
   clearTimeout(timer);
-  if (isOwnChange) settledAt = -Infinity;
+  if (isOwnChange) [settledAt, doubts] = [-Infinity, doubts + 1];
   const outcome = await getJson("/api/status", {}).catch(messageOf);
   if (turn !== asked) return;
   const next = typeof outcome === "string" ? { ...library.value, error: outcome } : withStatus(outcome);
@@ -47,8 +49,8 @@ export async function refresh({ isOwnChange = false } = {}): Promise<void> {
 }
 
 function withStatus(status: Schemas["Status"]): Library {
-  if (library.value.error) recoveries++;
-  const revision = `${status.revision}/${recoveries}`;
+  if (library.value.error) doubts++;
+  const revision = `${status.revision}/${doubts}`;
   const rests = status.is_scanning && performance.now() < settledAt + SETTLE_MS;
   if (!rests) settledAt = performance.now();
   return { status, revision, settled: rests ? library.value.settled : revision };

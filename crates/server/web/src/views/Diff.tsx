@@ -85,11 +85,13 @@ export function Diff(): VNode {
       </div>
       <div class="toolbar">
         From
-<FolderChoice label="Old folder" chosen={older} choose={(old) => refine({ old })} />
+        <FolderChoice label="Old folder" chosen={older} choose={(old) => refine({ old })} />
         to
-<FolderChoice label="New folder" chosen={newer} choose={(folder) => refine({ new: folder })} />
-        <button aria-label="Swap the folders" onClick={() => refine({ old: newer, new: older })}>Swap</button>
-<Switch name="any_scale">At any scale</Switch>
+        <FolderChoice label="New folder" chosen={newer} choose={(folder) => refine({ new: folder })} />
+        <button aria-label="Swap the folders" onClick={() => refine({ old: newer, new: older })}>
+          Swap
+        </button>
+        <Switch name="any_scale">At any scale</Switch>
       </div>
       {query ? (
         <Loaded from={diff} waiting="Pairing the models by their geometry">

@@ -44,11 +44,11 @@ function Copies({ group, choices }: { group: Group; choices: Choices }): VNode {
             </label>
             <span class="buttons">
               {model !== original && <CompareLink a={original} b={model} />}
-            <a href={`/models/${model.id}`}>Open</a>
+              <a href={`/models/${model.id}`}>Open</a>
               <span class={move.includes(model) ? "tag move" : "tag"}>
                 {move.includes(model) ? "Moves" : "Stays"}
               </span>
-              </span>
+            </span>
           </li>
         ))}
       </ul>

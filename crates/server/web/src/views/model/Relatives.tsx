@@ -66,7 +66,7 @@ export function Relatives({ model }: { model: Dated }): VNode {
           {model.thumbnail && (
             <Uses
               part={model}
-              copies={all.filter((it) => kindOf(it) === "Copies").map((it) => it.model.id)}
+              versions={all.filter((it) => it.verdict !== "within").map((it) => it.model.id)}
             />
           )}
         </>

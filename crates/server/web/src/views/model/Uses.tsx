@@ -24,8 +24,8 @@ function detail(uses: Usage[]): string {
   return others.map((use) => `${use.count} × ${verdictName(use).toLowerCase()}`).join(", ");
 }
 
-/** `copies` are the ids of the files that are nothing but the part. */
-export function Uses({ part, copies }: { part: Model; copies: string[] }): VNode {
+/** `versions` are the ids of the files that are the part itself in some form, and so do not use it. */
+export function Uses({ part, versions }: { part: Model; versions: string[] }): VNode {
   const found = useApi("/api/models/{id}/uses", { path: { id: part.id }, query: { limit: LIMIT } });
   return (
     <section aria-label="Used in">
@@ -35,7 +35,7 @@ export function Uses({ part, copies }: { part: Model; copies: string[] }): VNode
         waiting="Looking inside plates and assemblies. The first time, this reads every model."
       >
         {({ total, uses: all, skipped }) => {
-          const uses = all.filter(({ model }) => !copies.includes(model.id));
+          const uses = all.filter(({ model, count }) => count > 1 || !versions.includes(model.id));
           const files = new Map<string, Usage[]>();
           for (const use of uses) files.set(use.model.id, [...(files.get(use.model.id) ?? []), use]);
           const items = [...files.values()].map((uses) => ({
