@@ -12,9 +12,11 @@ use crate::verdict::Verdict;
 
 /// The side of a tile, as a share of the diameter, unless that would make too many.
 const RESOLUTION: f32 = 1.0 / 100.0;
-const MAX_TILES: f32 = 60_000.0;
+const MAX_TILES: f32 = 40_000.0;
 /// Outlines are followed to this share of a tile's side.
-const FINEST: f32 = 0.15;
+const FINEST: f32 = 0.2;
+/// A triangle whose depth varies by less than this share needs no tiles.
+const EVEN: f32 = 0.1;
 
 /// One of two aligned surfaces, with what changed on it.
 #[derive(Clone, Debug)]
@@ -43,8 +45,10 @@ pub fn paint(
             is_slight: comparison.verdict == Verdict::Near,
         };
         let pieces = triangles.par_iter().enumerate().flat_map_iter(|(triangle, &corners)| {
-            let cut = (!comparison.changes.is_empty()).then(|| brush.cut(triangle, corners));
-            cut.flatten().unwrap_or_else(|| vec![(corners, [0.0; 3])])
+            match comparison.changes.is_empty() {
+                true => vec![(corners, [0.0; 3])],
+                false => brush.cut(triangle, corners),
+            }
         });
         let (corners, depths): (Vec<_>, Vec<_>) = pieces.unzip();
         let place = |&corner: &Vec3A| -> DVec3 {
@@ -60,7 +64,7 @@ pub fn paint(
 fn tile_side(triangles: &[[Vec3A; 3]], diameter: f32) -> f32 {
     let area: f32 = triangles.iter().copied().map(triangle::area).sum();
     let length: f32 = triangles.iter().copied().map(triangle::longest_side).sum();
-    (RESOLUTION * diameter).max((2.0 * area / MAX_TILES).sqrt()).max(length / (4.0 * MAX_TILES))
+    (RESOLUTION * diameter).max((2.0 * area / MAX_TILES).sqrt()).max(length / MAX_TILES)
 }
 
 /// A triangle, with the signed depth at each corner.
@@ -75,40 +79,38 @@ struct Brush<'a> {
 }
 
 impl Brush<'_> {
-    /// The pieces of a triangle, if any of it has changed.
-    fn cut(&self, triangle: usize, corners: [Vec3A; 3]) -> Option<Vec<Piece>> {
+    /// The pieces of a triangle, which is left whole if it has changed evenly or not at all.
+    fn cut(&self, triangle: usize, corners: [Vec3A; 3]) -> Vec<Piece> {
         let (mut pieces, mut hint) = (Vec::new(), 0);
-        let mut depth_at = |point| {
-            let excess = self.difference.at(self.side, triangle, point, &mut hint);
-            excess.filter(|it| it.is_certain || self.is_slight).map_or(0.0, |it| {
-                let gain = self.difference.gain(self.side, triangle, point, it.distance, &mut hint);
-                if gain > 0.0 { it.distance } else { -it.distance }
-            })
-        };
         if triangle::has_area(corners) {
-            triangle::tile(corners, self.tile, |tile| {
-                self.refine(tile, &mut depth_at, &mut pieces)
-            });
+            triangle::tile(corners, self.tile, |it| self.refine(triangle, it, &mut hint, &mut pieces));
         }
-        pieces.iter().any(|(_, depths)| depths[0] != 0.0).then_some(pieces)
+        let mut depths = pieces.iter().flat_map(|(_, depths)| depths);
+        let first = depths.next().copied().unwrap_or(0.0);
+        let is_even = depths.all(|depth| (depth - first).abs() <= EVEN * first.abs());
+        if is_even { vec![(corners, [first; 3])] } else { pieces }
     }
 
-    fn refine(
-        &self,
-        corners: [Vec3A; 3],
-        depth_at: &mut dyn FnMut(Vec3A) -> f32,
-        pieces: &mut Vec<Piece>,
-    ) {
-        let centroid = triangle::centroid(corners);
-        let middle = depth_at(centroid);
+    /// Halves a tile for as long as an outline crosses it.
+    fn refine(&self, triangle: usize, tile: [Vec3A; 3], hint: &mut usize, pieces: &mut Vec<Piece>) {
+        let mut distance_at = |point| {
+            let excess = self.difference.at(self.side, triangle, point, hint);
+            excess.filter(|it| it.is_certain || self.is_slight).map_or(0.0, |it| it.distance)
+        };
+        let centroid = triangle::centroid(tile);
+        let middle = distance_at(centroid);
+        // Halving a sliver adds pieces much faster than detail.
+        let is_finest = triangle::area(tile) <= (FINEST * self.tile).powi(2) / 4.0
+            && triangle::longest_side(tile) <= 2.0 * FINEST * self.tile;
         // A corner itself often lies on the outline.
-        let depths = corners.map(|corner| depth_at(corner.lerp(centroid, 0.05)));
-        if depths.iter().all(|depth| depth.partial_cmp(&0.0) == middle.partial_cmp(&0.0)) {
-            pieces.push((corners, depths));
-        } else if triangle::longest_side(corners) <= FINEST * self.tile {
-            pieces.push((corners, [middle; 3]));
+        let at_corners =
+            tile.map(|it| if is_finest { middle } else { distance_at(it.lerp(centroid, 0.05)) });
+        if at_corners.iter().any(|&distance| (distance > 0.0) != (middle > 0.0)) {
+            triangle::bisect(tile).into_iter().for_each(|it| self.refine(triangle, it, hint, pieces));
         } else {
-            triangle::bisect(corners).into_iter().for_each(|it| self.refine(it, depth_at, pieces));
+            let is_removed = middle > 0.0
+                && self.difference.gain(self.side, triangle, centroid, middle, hint) <= 0.0;
+            pieces.push((tile, at_corners.map(|it| if is_removed { -it } else { it })));
         }
     }
 }

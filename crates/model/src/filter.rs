@@ -69,7 +69,8 @@ impl Filter {
         })
     }
 
-    fn lengths(&self) -> impl Iterator<Item = f64> {
+    /// The lengths that its conditions on size name.
+    pub fn lengths(&self) -> impl Iterator<Item = f64> {
         self.fits.into_iter().flatten().chain(self.min_size).chain(self.max_size)
     }
 }

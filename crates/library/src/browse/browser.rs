@@ -1,15 +1,15 @@
 //! What a long-running front end keeps of a library, so that paging and typing are quick.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use akin3d_formats::kind_of;
 use akin3d_model::{Observer, Result, Summary, model_by_id};
 use akin3d_search::Found;
 use akin3d_store::{ModelId, ModelPath, Transaction};
 
-use crate::browse::catalogue::{Catalogue, Listing};
+use crate::browse::catalogue::{Catalogue, Listing, is_separator};
 use crate::browse::designs::{Designs, Twins};
 use crate::browse::selection::Selection;
 use crate::library::Library;
@@ -92,7 +92,7 @@ impl Browser {
                 let models = summaries(tx, ids.into_iter().map(|id| (id, 1)))?;
                 return Ok(Page { total, passing: total, models });
             }
-            let (catalogue, listing) = self.listed(tx, selection)?;
+            let (catalogue, listing) = self.listed(tx, selection, |it| it == selection)?;
             let Listing { entries, by_folder } = &*listing;
             let last = after.and_then(|id| catalogue.rows.iter().position(|row| row.id == id));
             let later = entries.iter().filter(|it| last.is_none_or(|last| it.0 as usize > last));
@@ -110,26 +110,31 @@ impl Browser {
         selection: &Selection,
         parent: Option<&ModelPath>,
     ) -> Result<Vec<Folder>> {
-        let (catalogue, listing) = library.store.read(|tx| self.listed(tx, selection))?;
-        let is_root = |path: &Path| catalogue.roots.iter().any(|root| is_folder(path, &root.path));
-        let mut children = BTreeMap::<&Path, Folder>::new();
+        // Counts depend neither on the order nor on folding, so the grid's own listing serves.
+        let has_same_models = |other: &Selection| {
+            *other == Selection { fold: other.fold, order: other.order, ..selection.clone() }
+        };
+        let (catalogue, listing) =
+            library.store.read(|tx| self.listed(tx, selection, has_same_models))?;
+        let mut children = BTreeMap::<&[u8], Folder>::new();
         for (folder, &count) in catalogue.folders.iter().zip(&listing.by_folder) {
-            let is_child = |step: &&Path| match parent {
-                Some(parent) => step.parent().is_some_and(|it| is_folder(it, parent)),
-                None => is_root(step),
+            let folder = folder.as_bytes();
+            let step = match parent {
+                _ if count == 0 => None,
+                Some(parent) => inside(folder, parent).and_then(|rest| {
+                    let end = rest.iter().position(is_separator)?;
+                    Some((&folder[..folder.len() - rest.len() + end], &rest[end + 1..]))
+                }),
+                None => (catalogue.roots.iter())
+                    .find_map(|root| Some((root.path.as_bytes(), inside(folder, &root.path)?))),
             };
-            let Some(step) = folder.ancestors().filter(|_| count > 0).filter(is_child).last()
-            else {
-                continue;
-            };
-            let child = children.entry(step).or_default();
-            child.models += u64::from(count);
-            child.has_folders |= step != &**folder;
+            if let Some((path, rest)) = step {
+                let child = children.entry(path).or_default();
+                child.models += u64::from(count);
+                child.has_folders |= !rest.is_empty();
+            }
         }
-        Ok(children
-            .into_iter()
-            .map(|(path, it)| Folder { path: folder_path(path), ..it })
-            .collect())
+        Ok(children.into_iter().map(|(path, it)| Folder { path: folder_path(path), ..it }).collect())
     }
 
     /// The best result of each design, with how many it has. Of byte copies, it has the shortest path.
@@ -177,10 +182,12 @@ impl Browser {
         })
     }
 
+    /// A listing of `selection`, or a remembered one that `serves` as well.
     fn listed(
         &self,
         tx: &Transaction,
         selection: &Selection,
+        serves: impl Fn(&Selection) -> bool,
     ) -> Result<(Arc<Catalogue>, Arc<Listing>)> {
         let edition = Some(self.edition_in(tx)?);
         // The lock is held while loading, so that the requests of one screen share a pass.
@@ -191,13 +198,13 @@ impl Browser {
             let catalogue = Arc::new(Catalogue::load(tx, &Designs::load(tx, &twins)?)?);
             *cache = Cache { edition, catalogue, listings: Vec::new() };
         }
-        let known = cache.listings.iter().position(|(listed, _)| listed == selection);
-        let listing = match known {
-            Some(place) => cache.listings.remove(place).1,
-            None => Arc::new(cache.catalogue.list(selection)?),
+        let known = cache.listings.iter().position(|(listed, _)| serves(listed));
+        let (listed, listing) = match known {
+            Some(place) => cache.listings.remove(place),
+            None => (selection.clone(), Arc::new(cache.catalogue.list(selection)?)),
         };
         cache.listings.truncate(MAX_LISTINGS - 1);
-        cache.listings.insert(0, (selection.clone(), listing.clone()));
+        cache.listings.insert(0, (listed, listing.clone()));
         Ok((cache.catalogue.clone(), listing))
     }
 }
@@ -211,14 +218,18 @@ fn summaries(
     Ok(Summary::of_all(tx, models)?.into_iter().zip(counts).collect())
 }
 
-/// Whether a step of a model's path is `folder`. In such a path, an archive's name ends in `!`.
-fn is_folder(step: &Path, folder: &Path) -> bool {
-    step == folder || *folder_path(step) == *folder
+/// What follows `parent` in `folder`, which ends in a separator. There an archive's name ends in `!`.
+fn inside<'a>(folder: &'a [u8], parent: &ModelPath) -> Option<&'a [u8]> {
+    match folder.strip_prefix(parent.as_bytes())? {
+        rest if parent.as_bytes().last().is_some_and(is_separator) => Some(rest),
+        [b'!', b'/', rest @ ..] if kind_of(parent).is_some() => Some(rest),
+        [separator, rest @ ..] if is_separator(separator) => Some(rest),
+        _ => None,
+    }
 }
 
 /// The path by which users know a step of a model's path.
-fn folder_path(step: &Path) -> ModelPath {
-    let step = ModelPath::from(step.components().as_path());
-    let archive = step.as_bytes().strip_suffix(b"!").map(ModelPath::from_bytes);
-    archive.filter(|it| akin3d_formats::kind_of(it).is_some()).unwrap_or(step)
+fn folder_path(step: &[u8]) -> ModelPath {
+    let archive = step.strip_suffix(b"!").map(ModelPath::from_bytes);
+    archive.filter(|it| kind_of(it).is_some()).unwrap_or_else(|| ModelPath::from_bytes(step))
 }

@@ -9,7 +9,7 @@ use akin3d_store::{ModelId, ModelPath, Root, Transaction};
 
 use crate::browse::designs::{Design, Designs};
 use crate::browse::selection::{ClassFilter, Order, Selection};
-use crate::browse::words::{Words, folded};
+use crate::browse::words::{Letters, Words, folded};
 
 /// The models of one edition of a library, in the order of their paths.
 #[derive(Default)]
@@ -18,9 +18,10 @@ pub(super) struct Catalogue {
     /// Every row's name, and then the same folded, end to end.
     names: Vec<u8>,
     folded_names: String,
+    /// Each ends in a separator.
     pub folders: Vec<ModelPath>,
     /// Each folder's path inside its root, folded.
-    folded_folders: Vec<String>,
+    folded_folders: Vec<(String, Letters)>,
     formats: Vec<String>,
     classes: Vec<Option<String>>,
     pub roots: Vec<Root>,
@@ -36,6 +37,7 @@ pub(super) struct Row {
     class: u32,
     /// Where its name ends, and its folded name.
     ends: [u32; 2],
+    letters: Letters,
     extents: [f32; 3],
     triangles: f32,
     bytes: f32,
@@ -76,17 +78,22 @@ impl<T: Hash + Eq> Numbering<T> {
     }
 }
 
+/// Members of archives have `/` on every system.
+pub(super) fn is_separator(&byte: &u8) -> bool {
+    byte == b'/' || byte == MAIN_SEPARATOR as u8
+}
+
 impl Catalogue {
     pub fn load(tx: &Transaction, designs: &Designs) -> Result<Self> {
         let mut all = Self { roots: tx.roots()?, ..Self::default() };
         let (mut folders, mut formats) = (Numbering::<Vec<u8>>::new(), Numbering::<String>::new());
         let (mut classes, mut numbers) = (Numbering::<String>::new(), Numbering::<Design>::new());
         tx.each_listed(|model| {
-            let is_separator = |&byte: &u8| byte == b'/' || byte == MAIN_SEPARATOR as u8;
             let start = model.path.iter().rposition(is_separator).map_or(0, |at| at + 1);
             let (folder, name) = model.path.split_at(start);
             all.names.extend(name);
-            all.folded_names.push_str(&folded(&String::from_utf8_lossy(name)));
+            let folded = folded(&String::from_utf8_lossy(name));
+            all.folded_names.push_str(&folded);
             all.rows.push(Row {
                 id: model.id,
                 folder: folders.number(folder),
@@ -94,6 +101,7 @@ impl Catalogue {
                 format: formats.number(model.format),
                 class: classes.number(model.class.unwrap_or_default()),
                 ends: [all.names.len() as u32, all.folded_names.len() as u32],
+                letters: Letters::of(&folded),
                 extents: model.extents.map(|side| side as f32),
                 triangles: model.triangles as f32,
                 bytes: model.bytes as f32,
@@ -109,13 +117,15 @@ impl Catalogue {
     }
 
     /// The part of a folder that words match. What all models share would tell none apart.
-    fn searchable(&self, folder: &Path) -> String {
+    fn searchable(&self, folder: &Path) -> (String, Letters) {
         let bases = self.roots.iter().filter_map(|root| match self.roots.len() {
             1 if folder.starts_with(&root.path) => Some(&*root.path),
             _ => root.path.parent(),
         });
         let inside = bases.filter_map(|base| folder.strip_prefix(base).ok());
-        folded(&inside.min_by_key(|it| it.as_os_str().len()).unwrap_or(folder).to_string_lossy())
+        let folded = folded(&inside.min_by_key(|it| it.as_os_str().len()).unwrap_or(folder).to_string_lossy());
+        let letters = Letters::of(&folded);
+        (folded, letters)
     }
 
     pub fn list(&self, selection: &Selection) -> Result<Listing> {
@@ -127,13 +137,15 @@ impl Catalogue {
             Filter { formats: filter.formats.clone(), ..Filter::default() }.matcher()?;
         let by_name = Filter { names: filter.names.clone(), ..Filter::default() }.matcher()?;
         // For each folder that passes, the words that it leaves to the name.
-        let folders = self.folders.iter().zip(&self.folded_folders).map(|(path, folded)| {
-            by_folder.allows_name(path, "").then(|| words.lacking(words.all(), folded))
+        let folders = self.folders.iter().zip(&self.folded_folders).map(|(path, (folded, letters))| {
+            by_folder.allows_name(path, "").then(|| words.lacking(words.all(), folded, *letters))
         });
         let folders = Vec::from_iter(folders);
         let formats = self.formats.iter().map(|it| by_format.allows_name(Path::new(""), it));
         let formats = Vec::from_iter(formats);
         let classes = Vec::from_iter(self.classes.iter().map(|it| class.allows(it.as_deref())));
+
+        let is_by_size = filter.lengths().next().is_some();
 
         let (mut passing, mut starts) = (Vec::new(), [0; 2]);
         let mut by_folder = vec![0; self.folders.len()];
@@ -148,11 +160,11 @@ impl Catalogue {
             };
             if formats[row.format as usize]
                 && classes[row.class as usize]
-                && words.lacking(left, folded) == 0
-                && matcher.allows_size(row.extents.map(f64::from))
+                && words.lacking(left, folded, row.letters) == 0
+                && (!is_by_size || matcher.allows_size(row.extents.map(f64::from)))
                 && (filter.names.is_empty() || has_name())
             {
-                let is_named = words.lacking(words.all() & !left, folded) == 0;
+                let is_named = words.lacking(words.all() & !left, folded, row.letters) == 0;
                 passing.push((order.precedence(row, is_named), place as u32));
                 by_folder[row.folder as usize] += 1;
             }

@@ -7,17 +7,30 @@ use unicode_normalization::char::is_combining_mark;
 const MAX_WORDS: usize = 32;
 
 /// The words of a search.
-pub struct Words(Vec<String>);
+pub struct Words(Vec<(String, Letters)>);
+
+/// Which bytes a text has, roughly. Most texts lack a letter of a word, and so are not searched for it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Letters(u32);
+
+impl Letters {
+    pub fn of(folded: &str) -> Self {
+        Self(folded.bytes().fold(0, |bits, byte| bits | 1 << (byte % 32)))
+    }
+}
 
 impl Words {
     /// The words in `typed`.
     pub fn new(typed: &str) -> Self {
-        Self(folded(typed).split_whitespace().take(MAX_WORDS).map(String::from).collect())
+        let typed = folded(typed);
+        let words = typed.split_whitespace().take(MAX_WORDS);
+        Self(words.map(|word| (word.into(), Letters::of(word))).collect())
     }
 
     /// Whether `text` has every word.
     pub fn are_in(&self, text: &str) -> bool {
-        self.lacking(self.all(), &folded(text)) == 0
+        let text = folded(text);
+        self.lacking(self.all(), &text, Letters::of(&text)) == 0
     }
 
     /// A bit for each word.
@@ -26,17 +39,21 @@ impl Words {
     }
 
     /// Those of the `wanted` words that a folded text lacks.
-    pub(super) fn lacking(&self, wanted: u32, text: &str) -> u32 {
-        let bits = self.0.iter().enumerate().map(|(place, word)| (1 << place, word));
-        bits.filter(|(bit, word)| wanted & bit != 0 && !has_word(text.as_bytes(), word.as_bytes()))
-            .fold(0, |lacking, (bit, _)| lacking | bit)
+    pub(super) fn lacking(&self, mut wanted: u32, text: &str, letters: Letters) -> u32 {
+        for (place, (word, own)) in self.0.iter().enumerate() {
+            let may_be_there = wanted & 1 << place != 0 && own.0 & !letters.0 == 0;
+            if may_be_there && has_word(text.as_bytes(), word.as_bytes()) {
+                wanted &= !(1 << place);
+            }
+        }
+        wanted
     }
 }
 
 /// A word may lie anywhere inside another. It runs across separators only from a word's start and
 /// within one name, so that `hotend` is in `hot_end`, but `arm` is not in `gear_mount`.
 fn has_word(text: &[u8], word: &[u8]) -> bool {
-    (0..text.len()).filter(|&start| text[start] == word[0]).any(|start| {
+    memchr::memchr_iter(word[0], text).any(|start| {
         let rest = &text[start..];
         if start == 0 || text[start - 1].is_ascii_whitespace() {
             rest.iter().filter(|&&byte| byte != b' ').take(word.len()).eq(word)

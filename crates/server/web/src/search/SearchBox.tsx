@@ -51,7 +51,7 @@ export function SearchBox(): VNode {
         ref={field}
         type="search"
         aria-label="Search"
-        placeholder={picture ? "Add words" : "Type words, or drop a model or photo"}
+        placeholder={picture ? "Add words" : "Search by words, a model or a photo"}
         maxLength={255}
         value={(isBrowsing && parameter("words")) || ""}
         onInput={(event) => type(event.currentTarget.value)}

@@ -6,7 +6,10 @@ import {
   DirectionalLight,
   Group,
   HemisphereLight,
+  Mesh,
+  MeshBasicMaterial,
   PerspectiveCamera,
+  RingGeometry,
   Scene,
   Vector2,
   Vector3,
@@ -46,6 +49,11 @@ export class Stage {
   private panes: Group[] = [];
   private readonly box = new Box3();
   private readonly outline = new Box3Helper(this.box, "#8793a3");
+  /** Drawn around the change that is being looked at, in front of everything. */
+  private readonly ring = new Mesh(
+    new RingGeometry(1, 1.025, 64),
+    new MeshBasicMaterial({ color: "#c026c0", depthTest: false, transparent: true }),
+  );
   private readonly observer = new ResizeObserver(() => this.resize());
   private frame = 0;
 
@@ -60,13 +68,13 @@ export class Stage {
     this.camera.up.set(0, 0, 1);
     this.controls = new OrbitControls(this.camera, canvas);
     this.controls.addEventListener("change", () => this.redraw());
-    const [key, fill] = [new DirectionalLight("white", 2.4), new DirectionalLight("white", 0.5)];
+    const [key, fill] = [new DirectionalLight("white", 2.1), new DirectionalLight("white", 0.7)];
     key.position.set(-0.42, 0.68, 0.6);
-    fill.position.set(0.6, -0.1, 0.79);
+    fill.position.set(0.45, -0.45, 0.77);
     this.camera.add(key, key.target, fill, fill.target);
-    const sky = new HemisphereLight("white", "#555", 0.6);
+    const sky = new HemisphereLight("white", "#ccc", 0.7);
     sky.position.set(0, 0, 1);
-    this.scene.add(this.camera, this.outline, sky);
+    this.scene.add(this.camera, this.outline, this.ring, sky);
     this.observer.observe(canvas);
   }
 
@@ -88,6 +96,7 @@ export class Stage {
   }
 
   resetView(): void {
+    this.ring.visible = false;
     const radius = this.radius();
     const distance = this.look(this.box.getCenter(new Vector3()), EYE, radius);
     Object.assign(this.controls, { minDistance: radius / 10, maxDistance: 5 * distance });
@@ -102,12 +111,13 @@ export class Stage {
     const room = Math.min(Math.max(2 * radius, 0.35 * whole), whole);
     const [target, pixels] = [new WebGLRenderTarget(TRIAL, TRIAL), new Uint8Array(4 * TRIAL ** 2)];
     const lens = { aspect: this.camera.aspect, zoom: 1 };
+    this.ring.visible = false;
     this.renderer.setRenderTarget(target);
     let best = { eye: EYE, seen: 0 };
     for (const eye of EYES) {
       Object.assign(this.camera, lens);
       this.look(middle, eye, room);
-      Object.assign(this.camera, { aspect: 1, zoom: room / radius }).updateProjectionMatrix();
+      Object.assign(this.camera, { aspect: 1, zoom: Math.min(room / radius, 30) }).updateProjectionMatrix();
       this.renderer.clear();
       this.drawPane(this.panes.length - 1);
       this.renderer.readRenderTargetPixels(target, 0, 0, TRIAL, TRIAL, pixels);
@@ -118,6 +128,9 @@ export class Stage {
     target.dispose();
     Object.assign(this.camera, lens).updateProjectionMatrix();
     this.look(middle, best.eye, room);
+    this.ring.visible = radius < whole / 2;
+    this.ring.position.copy(middle);
+    this.ring.scale.setScalar(Math.max(1.15 * radius, room / 8));
     this.controls.update();
     this.draw();
   }
@@ -188,6 +201,7 @@ export class Stage {
     cancelAnimationFrame(this.frame);
     const size = this.renderer.getSize(new Vector2());
     const width = size.x / this.panes.length;
+    this.ring.quaternion.copy(this.camera.quaternion);
     this.renderer.clear();
     this.panes.forEach((_, at) => {
       this.renderer.setViewport(at * width, 0, width, size.y);
