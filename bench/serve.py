@@ -176,7 +176,7 @@ def typing_times(server: Server, phrase: str) -> Iterator[float]:
     """For each letter, the milliseconds that the page's two requests take together."""
     for end in range(1, len(phrase) + 1):
         words, start = quote(phrase[:end]), perf_counter()
-        page = server.get(f"/api/models?limit=200&words={words}")
+        page = server.get(f"/api/models?fold=true&limit=200&words={words}")
         server.get(f"/api/folders?words={words}")
         yield 1000 * (perf_counter() - start)
         assert page["total"] > 0, phrase[:end]

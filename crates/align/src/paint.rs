@@ -44,12 +44,14 @@ pub fn paint(
             tile: tile_side(&triangles, difference.surfaces[side].diameter as f32),
             is_slight: comparison.verdict == Verdict::Near,
         };
-        let pieces = triangles.par_iter().enumerate().flat_map_iter(|(triangle, &corners)| {
-            match comparison.changes.is_empty() {
+        let pieces =
+            triangles.par_iter().enumerate().flat_map_iter(|(triangle, &corners)| match comparison
+                .changes
+                .is_empty()
+            {
                 true => vec![(corners, [0.0; 3])],
                 false => brush.cut(triangle, corners),
-            }
-        });
+            });
         let (corners, depths): (Vec<_>, Vec<_>) = pieces.unzip();
         let place = |&corner: &Vec3A| -> DVec3 {
             to_file.transform_point3(difference.place(side, corner).as_dvec3())
@@ -83,7 +85,9 @@ impl Brush<'_> {
     fn cut(&self, triangle: usize, corners: [Vec3A; 3]) -> Vec<Piece> {
         let (mut pieces, mut hint) = (Vec::new(), 0);
         if triangle::has_area(corners) {
-            triangle::tile(corners, self.tile, |it| self.refine(triangle, it, &mut hint, &mut pieces));
+            triangle::tile(corners, self.tile, |it| {
+                self.refine(triangle, it, &mut hint, &mut pieces)
+            });
         }
         let mut depths = pieces.iter().flat_map(|(_, depths)| depths);
         let first = depths.next().copied().unwrap_or(0.0);
@@ -106,7 +110,9 @@ impl Brush<'_> {
         let at_corners =
             tile.map(|it| if is_finest { middle } else { distance_at(it.lerp(centroid, 0.05)) });
         if at_corners.iter().any(|&distance| (distance > 0.0) != (middle > 0.0)) {
-            triangle::bisect(tile).into_iter().for_each(|it| self.refine(triangle, it, hint, pieces));
+            triangle::bisect(tile)
+                .into_iter()
+                .for_each(|it| self.refine(triangle, it, hint, pieces));
         } else {
             let is_removed = middle > 0.0
                 && self.difference.gain(self.side, triangle, centroid, middle, hint) <= 0.0;

@@ -68,7 +68,7 @@ pub use akin3d_search::{
 pub use akin3d_store::{Content, IfMissing, ModelId, ModelPath, ShapeId, Skipped, is_address};
 pub use akin3d_vector::Metric;
 pub use akin3d_vision::DOWNLOAD_BYTES as VISION_BYTES;
-pub use browse::browser::{Browser, Folder, Page, Window};
+pub use browse::browser::{Browser, Folder, Freshness, Page, Window};
 pub use browse::selection::{ClassFilter, Order, Selection};
 pub use browse::words::Words;
 pub use check::CheckReport;

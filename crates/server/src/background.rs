@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use akin3d_library::{Descriptor, Error, IndexOptions, IndexReport, Progress};
+use akin3d_library::{Descriptor, Error, IndexOptions, IndexReport, Progress, STACK_BYTES};
 
 use crate::activity::Activity;
 use crate::state::Shared;
@@ -82,19 +82,29 @@ pub fn add_vision(shared: Arc<Shared>) -> io::Result<()> {
 
 /// Finds the re-exports among the models, and again between later scans.
 pub fn find_twins(shared: Arc<Shared>) -> io::Result<()> {
+    // In the common pool, requests would wait behind a whole batch of pairs.
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(rayon::current_num_threads().div_ceil(2))
+        .stack_size(STACK_BYTES)
+        .build()
+        .map_err(io::Error::other)?;
     spawn("twins", move || {
         loop {
             let start = Instant::now();
-            if shared.scans.progress(Duration::ZERO).is_empty() {
-                let activity = shared.activities.begin();
-                let observer = &mut |progress| {
-                    showing(&activity)(Progress { stage: "Looking for re-exports", ..progress })
-                };
-                if let Err(cause) = shared.browser.find_twins(&shared.library, observer) {
-                    log::info!("re-exports are not folded: {cause}");
-                }
+            if !shared.is_scanning() {
+                pool.install(|| look_for_twins(&shared));
             }
             thread::sleep((REST_FACTOR * start.elapsed()).clamp(MIN_REST, MAX_REST));
         }
     })
+}
+
+fn look_for_twins(shared: &Shared) {
+    let activity = shared.activities.begin();
+    let observer = &mut |progress| {
+        showing(&activity)(Progress { stage: "Looking for re-exports", ..progress })
+    };
+    if let Err(cause) = shared.browser.find_twins(&shared.library, observer) {
+        log::info!("re-exports are not folded: {cause}");
+    }
 }

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-use akin3d_library::{Browser, Library, Observer};
+use akin3d_library::{Browser, Freshness, Library, Observer};
 use axum::extract::State;
 use axum::http::StatusCode;
 use tokio::sync::Semaphore;
@@ -63,6 +63,15 @@ impl Shared {
             scan_error: OnceLock::new(),
             turns: bounds.map(|bound| Arc::new(Semaphore::new(bound))),
         }
+    }
+
+    pub fn is_scanning(&self) -> bool {
+        !self.scans.progress(Duration::ZERO).is_empty()
+    }
+
+    /// Listings may lag during a scan, since its end changes the status's revision once more.
+    pub fn freshness(&self) -> Freshness {
+        if self.is_scanning() { Freshness::Recent } else { Freshness::Current }
     }
 
     /// Why the last try to add the descriptor `vision` failed.

@@ -67,6 +67,12 @@ impl Transaction<'_> {
         self.optional(&format!("{SELECT_MODELS} WHERE id = $1"), values![id], model)
     }
 
+    /// The models that have any of these keys, in no set order.
+    pub fn models_with_keys(&self, ids: &[ModelId]) -> Result<Vec<Model>> {
+        let among = self.one_of("id", ids.iter().map(|id| id.0));
+        self.all(&format!("{SELECT_MODELS} WHERE {among}"), &[], model)
+    }
+
     /// The model with exactly this path.
     pub fn model_at(&self, path: &ModelPath) -> Result<Option<Model>> {
         self.optional(&format!("{SELECT_MODELS} WHERE path = $1"), values![path], model)

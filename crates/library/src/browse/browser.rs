@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use akin3d_formats::kind_of;
-use akin3d_model::{Observer, Result, Summary, model_by_id};
+use akin3d_model::{Observer, Result, Summary};
 use akin3d_search::Found;
 use akin3d_store::{ModelId, ModelPath, Transaction};
 
@@ -16,6 +17,17 @@ use crate::library::Library;
 
 /// How many selections stay listed. Each takes eight bytes a model.
 const MAX_LISTINGS: usize = 8;
+/// A catalogue counts as recent for this many times as long as it took to load.
+const LAG_FACTOR: u32 = 8;
+
+/// How closely a listing must follow the library.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Freshness {
+    /// It has every change.
+    Current,
+    /// It may lack the latest, which keeps it quick while a large library changes all the time.
+    Recent,
+}
 
 /// Which part of a selection is wanted.
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +76,7 @@ pub struct Browser {
 #[derive(Default)]
 struct Cache {
     edition: Option<u64>,
+    recent_until: Option<Instant>,
     catalogue: Arc<Catalogue>,
     listings: Vec<(Selection, Arc<Listing>)>,
 }
@@ -83,7 +96,13 @@ impl Browser {
     }
 
     /// A part of the models of `selection`.
-    pub fn page(&self, library: &Library, selection: &Selection, window: Window) -> Result<Page> {
+    pub fn page(
+        &self,
+        library: &Library,
+        selection: &Selection,
+        window: Window,
+        freshness: Freshness,
+    ) -> Result<Page> {
         let Window { after, offset, limit } = window;
         library.store.read(|tx| {
             // A scan outdates the catalogue ten times a second, and the plain order needs none.
@@ -92,7 +111,8 @@ impl Browser {
                 let models = summaries(tx, ids.into_iter().map(|id| (id, 1)))?;
                 return Ok(Page { total, passing: total, models });
             }
-            let (catalogue, listing) = self.listed(tx, selection, |it| it == selection)?;
+            let (catalogue, listing) =
+                self.listed(tx, selection, freshness, |it| it == selection)?;
             let Listing { entries, by_folder } = &*listing;
             let last = after.and_then(|id| catalogue.rows.iter().position(|row| row.id == id));
             let later = entries.iter().filter(|it| last.is_none_or(|last| it.0 as usize > last));
@@ -109,13 +129,14 @@ impl Browser {
         library: &Library,
         selection: &Selection,
         parent: Option<&ModelPath>,
+        freshness: Freshness,
     ) -> Result<Vec<Folder>> {
         // Counts depend neither on the order nor on folding, so the grid's own listing serves.
         let has_same_models = |other: &Selection| {
             *other == Selection { fold: other.fold, order: other.order, ..selection.clone() }
         };
         let (catalogue, listing) =
-            library.store.read(|tx| self.listed(tx, selection, has_same_models))?;
+            library.store.read(|tx| self.listed(tx, selection, freshness, has_same_models))?;
         let mut children = BTreeMap::<&[u8], Folder>::new();
         for (folder, &count) in catalogue.folders.iter().zip(&listing.by_folder) {
             let folder = folder.as_bytes();
@@ -134,7 +155,10 @@ impl Browser {
                 child.has_folders |= !rest.is_empty();
             }
         }
-        Ok(children.into_iter().map(|(path, it)| Folder { path: folder_path(path), ..it }).collect())
+        Ok(children
+            .into_iter()
+            .map(|(path, it)| Folder { path: folder_path(path), ..it })
+            .collect())
     }
 
     /// The best result of each design, with how many it has. Of byte copies, it has the shortest path.
@@ -187,16 +211,20 @@ impl Browser {
         &self,
         tx: &Transaction,
         selection: &Selection,
+        freshness: Freshness,
         serves: impl Fn(&Selection) -> bool,
     ) -> Result<(Arc<Catalogue>, Arc<Listing>)> {
         let edition = Some(self.edition_in(tx)?);
         // The lock is held while loading, so that the requests of one screen share a pass.
         let mut cache = lock(&self.cache);
-        if cache.edition != edition {
+        let start = Instant::now();
+        let may_lag = freshness == Freshness::Recent && cache.recent_until > Some(start);
+        if cache.edition != edition && !may_lag {
             *cache = Cache::default();
             let twins = lock(&self.twins).clone();
             let catalogue = Arc::new(Catalogue::load(tx, &Designs::load(tx, &twins)?)?);
-            *cache = Cache { edition, catalogue, listings: Vec::new() };
+            let recent_until = Some(Instant::now() + LAG_FACTOR * start.elapsed());
+            *cache = Cache { edition, recent_until, catalogue, listings: Vec::new() };
         }
         let known = cache.listings.iter().position(|(listed, _)| serves(listed));
         let (listed, listing) = match known {
@@ -209,13 +237,15 @@ impl Browser {
     }
 }
 
+/// Those of the models that have not left since they were listed.
 fn summaries(
     tx: &Transaction,
     entries: impl Iterator<Item = (ModelId, u32)>,
 ) -> Result<Vec<(Summary, u32)>> {
     let (ids, counts): (Vec<_>, Vec<_>) = entries.unzip();
-    let models = ids.into_iter().map(|id| model_by_id(tx, id)).collect::<Result<_>>()?;
-    Ok(Summary::of_all(tx, models)?.into_iter().zip(counts).collect())
+    let found = Summary::of_all(tx, tx.models_with_keys(&ids)?)?;
+    let mut found: HashMap<_, _> = found.into_iter().map(|it| (it.model.id, it)).collect();
+    Ok(ids.iter().zip(counts).filter_map(|(id, count)| Some((found.remove(id)?, count))).collect())
 }
 
 /// What follows `parent` in `folder`, which ends in a separator. There an archive's name ends in `!`.

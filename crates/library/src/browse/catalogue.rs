@@ -123,7 +123,9 @@ impl Catalogue {
             _ => root.path.parent(),
         });
         let inside = bases.filter_map(|base| folder.strip_prefix(base).ok());
-        let folded = folded(&inside.min_by_key(|it| it.as_os_str().len()).unwrap_or(folder).to_string_lossy());
+        let folded = folded(
+            &inside.min_by_key(|it| it.as_os_str().len()).unwrap_or(folder).to_string_lossy(),
+        );
         let letters = Letters::of(&folded);
         (folded, letters)
     }
@@ -137,9 +139,12 @@ impl Catalogue {
             Filter { formats: filter.formats.clone(), ..Filter::default() }.matcher()?;
         let by_name = Filter { names: filter.names.clone(), ..Filter::default() }.matcher()?;
         // For each folder that passes, the words that it leaves to the name.
-        let folders = self.folders.iter().zip(&self.folded_folders).map(|(path, (folded, letters))| {
-            by_folder.allows_name(path, "").then(|| words.lacking(words.all(), folded, *letters))
-        });
+        let folders =
+            self.folders.iter().zip(&self.folded_folders).map(|(path, (folded, letters))| {
+                by_folder
+                    .allows_name(path, "")
+                    .then(|| words.lacking(words.all(), folded, *letters))
+            });
         let folders = Vec::from_iter(folders);
         let formats = self.formats.iter().map(|it| by_format.allows_name(Path::new(""), it));
         let formats = Vec::from_iter(formats);

@@ -3,8 +3,9 @@
 //! Measures and names only propose pairs. Each is checked on its geometry, and the verdict is kept.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
 
-use akin3d_align::{CompareOptions, Judge, Relation, Verdict};
+use akin3d_align::{CompareOptions, Effort, Judge, Relation, Verdict};
 use akin3d_index::each_similar_pair;
 use akin3d_model::{Copies, MIN_SIMILARITY, Observer, Result};
 use akin3d_store::{ModelId, Scope, ShapeId, Transaction};
@@ -65,8 +66,13 @@ impl Library {
     pub(super) fn find_twins(&self, observer: Observer, found: impl Fn(Twins)) -> Result<()> {
         let (entries, pairs) = self.store.read(candidates)?;
         let marks = Marks::default();
-        let mut checker =
-            Checker::new(self, &entries, &marks, CompareOptions::default(), observer)?;
+        let mut checker = Checker::new(
+            self,
+            &entries,
+            &marks,
+            (CompareOptions::default(), Effort::Quick),
+            observer,
+        )?;
         let twins = |checker: &Checker| {
             let links = pairs.iter().filter(|&&pair| checker.recall(pair).is_some_and(is_twin));
             let links = links.map(|&(a, b)| [a, b].map(|it| entries[it].copies.shape.id).to_vec());
@@ -102,9 +108,9 @@ fn candidates(tx: &Transaction) -> Result<(Vec<Entry>, Vec<Pair>)> {
             consider(a, b);
         }
     })?;
-    let mut namesakes = HashMap::new();
+    let (mut namesakes, hasher) = (HashMap::new(), RandomState::new());
     tx.each_model_name(Scope::All, None, |path, _, shape| {
-        let stem = folded(&path.file_stem().unwrap_or_default().to_string_lossy());
+        let stem = hasher.hash_one(folded(&path.file_stem().unwrap_or_default().to_string_lossy()));
         namesakes.insert(stem, shape).into_iter().for_each(|earlier| consider(earlier, shape));
     })?;
 

@@ -1,4 +1,5 @@
 //! Tests of what front ends other than the command line rely on, one module for each topic.
 
+mod keys;
 mod labels;
 mod scans;

@@ -147,7 +147,7 @@ pub async fn list_models(
     let window = Window { after: after.map(|id| id.member()).transpose()?, offset, limit };
     app.run(Queue::Records, move |shared| {
         let Page { total, passing, models } =
-            shared.browser.page(&shared.library, &selection, window)?;
+            shared.browser.page(&shared.library, &selection, window, shared.freshness())?;
         let models = models.into_iter().map(|(it, copies)| Model::from(it).standing_for(copies));
         Ok(Json(ModelPage { total, passing, models: models.collect() }))
     })
@@ -168,7 +168,12 @@ pub async fn list_folders(
     let parent = conditions.folder.take().map(|folder| ModelPath::from_shown(&folder));
     let selection = arrangement.into_selection(conditions)?;
     app.run(Queue::Records, move |shared| {
-        Ok(Json(shared.browser.folders(&shared.library, &selection, parent.as_ref())?))
+        Ok(Json(shared.browser.folders(
+            &shared.library,
+            &selection,
+            parent.as_ref(),
+            shared.freshness(),
+        )?))
     })
     .await
 }

@@ -26,7 +26,7 @@ pub struct Status {
     library: library::Status,
     /// The methods that combine descriptors.
     methods: Vec<String>,
-    /// Changes whenever anything in the library does, a drive comes or goes, or the server restarts.
+    /// Changes whenever anything in the library does, a scan or a drive comes or goes, or the server restarts.
     revision: String,
     /// Whether this server is scanning or embedding, so that more changes are about to come.
     is_scanning: bool,
@@ -67,7 +67,7 @@ pub async fn status(app: App) -> Answer<Json<Status>> {
         let (edition, library) =
             (shared.browser.edition(&shared.library)?, shared.library.status()?);
         let mut revision = DefaultHasher::new();
-        (shared.started, edition).hash(&mut revision);
+        (shared.started, edition, scans.is_empty()).hash(&mut revision);
         library.roots.iter().for_each(|root| root.missing.hash(&mut revision));
         Ok(Json(Status {
             revision: format!("{:016x}", revision.finish()),

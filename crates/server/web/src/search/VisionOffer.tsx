@@ -3,6 +3,7 @@
 import type { VNode } from "preact";
 import { answer, api } from "../api";
 import { counted, duration, sentence, whole } from "../format";
+import { storedCell, useCell } from "../state/cell";
 import { change } from "../state/changes";
 import { useStatus } from "../state/library";
 
@@ -10,8 +11,12 @@ async function turnOn(): Promise<undefined> {
   await answer(api.POST("/api/vision"));
 }
 
-export function VisionOffer(): VNode {
+const isDeclined = storedCell(localStorage, "vision declined", false);
+
+/** Once declined, it is made again only where it `isNeeded` to find anything. */
+export function VisionOffer({ isNeeded }: { isNeeded: boolean }): VNode | null {
   const { vision, shapes } = useStatus();
+  if (useCell(isDeclined) && !isNeeded) return null;
   return (
     <aside class="offer" aria-label="Vision">
       {vision.is_being_added ? (
@@ -32,6 +37,7 @@ export function VisionOffer(): VNode {
             )}
           </span>
           <button onClick={() => void change(turnOn)}>Turn on vision</button>
+          {!isNeeded && <button onClick={() => isDeclined.set(true)}>Not now</button>}
         </>
       )}
     </aside>

@@ -109,7 +109,9 @@ export function Browse(): VNode {
         <Switch name="unfolded">Every file</Switch>
       </div>
       <div class="scroller" data-place="results">
-        {(words ?? picture) && !vision.is_on && <VisionOffer />}
+        {(words ?? picture) && !vision.is_on && (
+          <VisionOffer isNeeded={Boolean(picture) || listing?.start.total === 0} />
+        )}
         {words && vision.is_on && parameter("only") && (
           <p class="note">
             These match by name. <a href={changed({ only: null })}>Show matches by looks too</a>
