@@ -64,6 +64,9 @@ CREATE TABLE former_models (
 CREATE INDEX former_models_by_time ON former_models (unix_time);
 ALTER TABLE library ADD COLUMN settled_model BIGINT NOT NULL DEFAULT 0;
 UPDATE library SET settled_model = (SELECT coalesce(max(id), 0) FROM models);
+-- So that the new ones among many copies are found at once.
+DROP INDEX models_by_shape;
+CREATE INDEX models_by_shape ON models (shape, id);
 
 -- The greatest, mean and least width of a shape without its litter; 0 until it is read again.
 -- A one-sided shape may be a scan.

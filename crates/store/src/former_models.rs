@@ -25,7 +25,8 @@ impl Transaction<'_> {
     pub(crate) fn hand_on_key(&self, model: &Model) -> Result<()> {
         let heirs: Vec<ModelPath> = self.all(
             "SELECT path FROM models
-             WHERE shape = $1 AND id > $2 AND id > (SELECT settled_model FROM library)
+             WHERE shape = $1
+               AND id > (SELECT CASE WHEN settled_model > $2 THEN settled_model ELSE $2 END FROM library)
              ORDER BY id LIMIT $3",
             values![model.shape, model.id, MAX_HEIRS],
             |mut row| row.next(),

@@ -53,7 +53,11 @@ export function unitOf(model: Model): string {
 }
 
 export function size(model: Model): string {
-  return model.thumbnail ? sides(model.extents) + unitOf(model) : "Imported vectors";
+  if (!model.thumbnail) return "Imported vectors";
+  const isLarge = model.has_unit && Math.max(...model.extents) >= 1000;
+  return isLarge
+    ? `${sides(model.extents.map((side) => side / 1000))} m`
+    : sides(model.extents) + unitOf(model);
 }
 
 /** The folder or archive that a model is in, which is empty for a dropped file. */

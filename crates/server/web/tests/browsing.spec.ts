@@ -88,7 +88,7 @@ test("tiles show what tells them apart, and no unit that their file lacks", asyn
   for (const name of await names(page).all())
     expect(await name.evaluate((it) => it.scrollHeight - it.clientHeight)).toBe(0);
   await expect(tile(page, "arm.stl").locator(".detail")).toHaveText(["1 × 2 × 4", "1 × 2 × 3"]);
-  await expect(tile(page, "metres").locator(".detail")).toHaveText("1,000 × 2,000 × 7,000 mm");
+  await expect(tile(page, "metres").locator(".detail")).toHaveText("1 × 2 × 7 m");
 });
 
 test("copies and re-exports fold into one tile, but no other part does", async ({ page, site }) => {

@@ -140,4 +140,5 @@ test("relatives are listed by kind, revisions by date, and uses by how many ther
   site.write({ "print.stl": stl(lower(40), lower(80), lower(120)) });
   await expect(tile(page.getByRole("region", { name: "Used in" }), "print.stl")).toContainText("3 times");
   await expect(page.getByText("Found 4 times in 2 files.")).toBeVisible();
+  await expect(kind("Supported and cut")).toHaveText(["supported.stl"]);
 });

@@ -6,6 +6,8 @@ import { folderOf, shortened } from "../format";
 /** How many letters fit in the two lines of the narrowest tile. */
 const NAME_ROOM = 38;
 const ENDING = 12;
+/** Splits off the extension, with a short last word or else two letters. */
+const BEFORE_ENDING = /^(.*?)((?:(?<=[\W_])[^\W_]{1,8}|.{0,2})\.\w{1,5})?$/su;
 
 export interface Caption {
   name: string;
@@ -57,7 +59,7 @@ export function captions(models: Model[], roots: Schemas["Root"][]): Caption[] {
     const namesakes = folders.filter((_, other) => models[other]!.name === model.name);
     const first = Math.min(firstDifference(steps, namesakes), steps.length - 2);
     const place = steps.length > 2 ? [steps[first]!, steps.at(-1)!] : steps;
-    const [, name = "", ending = ""] = /^(.*?)([^\W_]{0,7}\.\w{1,5})?$/su.exec(cutName(model.name, models))!;
+    const [, name = "", ending = ""] = BEFORE_ENDING.exec(cutName(model.name, models))!;
     return { name, ending, place };
   });
 }

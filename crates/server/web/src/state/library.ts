@@ -5,7 +5,7 @@ import { Cell, useCell } from "./cell";
 
 const POLL_MS = 700;
 /** A large library is slow to summarise, so polling rests this many times as long as it took. */
-const REST_FACTOR = 8;
+const REST_FACTOR = 4;
 const LONGEST_REST_MS = 5000;
 /** During a long scan, what is slow to load follows it at this interval. */
 const SETTLE_MS = 10_000;

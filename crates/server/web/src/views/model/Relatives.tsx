@@ -8,7 +8,7 @@ import { Loaded } from "../../parts/states";
 import { Tiles, type Item } from "../../parts/Tile";
 import { useApi } from "../../state/loading";
 import { verdictName } from "../../verdicts";
-import { Uses } from "./Uses";
+import { Uses, useUses } from "./Uses";
 
 type Relative = Schemas["Relative"];
 type Dated = Schemas["DatedModel"];
@@ -53,6 +53,10 @@ function Kind({ own, kind, all }: { own: Dated; kind: string; all: Relative[] })
 
 export function Relatives({ model }: { model: Dated }): VNode {
   const relatives = useApi("/api/models/{id}/relatives", { path: { id: model.id } });
+  const uses = useUses(model);
+  // What holds the part more than once is a plate or an assembly, and no version of it.
+  const isPlate = ({ model }: Relative) =>
+    uses.value?.uses.some((use) => use.model.id === model.id && use.count > 1);
   return (
     <Loaded from={relatives} waiting="Checking the closest models on their geometry">
       {(all) => (
@@ -61,11 +65,16 @@ export function Relatives({ model }: { model: Dated }): VNode {
             <p class="note">No copy, revision, mirror image or other version was found.</p>
           )}
           {KINDS.map((kind) => (
-            <Kind key={kind} own={model} kind={kind} all={all} />
+            <Kind
+              key={kind}
+              own={model}
+              kind={kind}
+              all={all.filter((it) => it.verdict !== "within" || !isPlate(it))}
+            />
           ))}
           {model.thumbnail && (
             <Uses
-              part={model}
+              found={uses}
               versions={all.filter((it) => it.verdict !== "within").map((it) => it.model.id)}
             />
           )}

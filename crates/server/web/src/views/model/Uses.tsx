@@ -6,7 +6,7 @@ import { counted, whole } from "../../format";
 import { FoldedReasons } from "../../parts/Reasons";
 import { Loaded } from "../../parts/states";
 import { Tiles } from "../../parts/Tile";
-import { useApi } from "../../state/loading";
+import { useApi, type Loading } from "../../state/loading";
 import { verdictName } from "../../verdicts";
 
 const LIMIT = 1000;
@@ -24,9 +24,12 @@ function detail(uses: Usage[]): string {
   return others.map((use) => `${use.count} × ${verdictName(use).toLowerCase()}`).join(", ");
 }
 
+export function useUses({ id, thumbnail }: Model): Loading<Schemas["Uses"]> {
+  return useApi("/api/models/{id}/uses", thumbnail ? { path: { id }, query: { limit: LIMIT } } : undefined);
+}
+
 /** `versions` are the ids of the files that are the part itself in some form, and so do not use it. */
-export function Uses({ part, versions }: { part: Model; versions: string[] }): VNode {
-  const found = useApi("/api/models/{id}/uses", { path: { id: part.id }, query: { limit: LIMIT } });
+export function Uses({ found, versions }: { found: Loading<Schemas["Uses"]>; versions: string[] }): VNode {
   return (
     <section aria-label="Used in">
       <h2>Used in</h2>
