@@ -189,7 +189,7 @@ def grid(work: Path, targets: Targets) -> None:
         start = perf_counter()
         server.get("/api/models?fold=true")
         print(f"first listing of 100,000 models: {1000 * (perf_counter() - start):.0f} ms")
-        # The search for re-exports, which follows the start, outdates that listing once.
+        # The search for re-exports, which that request starts, may outdate the listing once.
         sleep(3)
         server.get("/api/models?fold=true")
         phrases = ["hotend mount", "gantry idler", "Z-Motor kit 7", "voron skirt"]

@@ -16,7 +16,7 @@ use crate::state::Shared;
 const IDLE: &str = "Watching";
 const STARTING: Progress = Progress { stage: "Starting", done: 0, total: None };
 /// The search for re-exports rests at least this long, and this many times as long as it worked.
-const MIN_REST: Duration = Duration::from_millis(500);
+const MIN_REST: Duration = Duration::from_millis(200);
 const REST_FACTOR: u32 = 4;
 const MAX_REST: Duration = Duration::from_secs(60);
 
@@ -80,7 +80,7 @@ pub fn add_vision(shared: Arc<Shared>) -> io::Result<()> {
     })
 }
 
-/// Finds the re-exports among the models, and again between later scans.
+/// Finds the re-exports among the models, between scans and only while somebody folds them.
 pub fn find_twins(shared: Arc<Shared>) -> io::Result<()> {
     // In the common pool, requests would wait behind a whole batch of pairs.
     let pool = rayon::ThreadPoolBuilder::new()
@@ -91,7 +91,7 @@ pub fn find_twins(shared: Arc<Shared>) -> io::Result<()> {
     spawn("twins", move || {
         loop {
             let start = Instant::now();
-            if !shared.is_scanning() {
+            if !shared.is_scanning() && shared.wants_twins.swap(false, Ordering::SeqCst) {
                 pool.install(|| look_for_twins(&shared));
             }
             thread::sleep((REST_FACTOR * start.elapsed()).clamp(MIN_REST, MAX_REST));

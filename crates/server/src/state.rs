@@ -1,7 +1,7 @@
 //! What handlers share, and the queues in which their work waits for a thread.
 
 use std::ops::ControlFlow;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, SystemTime};
 
@@ -25,6 +25,8 @@ pub struct Shared {
     pub scans: Activities,
     pub activities: Activities,
     pub is_adding_vision: AtomicBool,
+    /// Whether a request has needed to know the re-exports since they were last looked for.
+    pub wants_twins: AtomicBool,
     vision_error: Mutex<Option<String>>,
     /// Why the served folder is no longer followed.
     pub scan_error: OnceLock<String>,
@@ -59,10 +61,15 @@ impl Shared {
             scans: Activities::default(),
             activities: Activities::default(),
             is_adding_vision: AtomicBool::new(false),
+            wants_twins: AtomicBool::new(false),
             vision_error: Mutex::default(),
             scan_error: OnceLock::new(),
             turns: bounds.map(|bound| Arc::new(Semaphore::new(bound))),
         }
+    }
+
+    pub fn ask_for_twins(&self) {
+        self.wants_twins.store(true, Ordering::SeqCst);
     }
 
     pub fn is_scanning(&self) -> bool {

@@ -144,6 +144,9 @@ pub async fn list_models(
     Query(paging): Query<Paging>,
 ) -> Answer<Json<ModelPage>> {
     let (selection, (offset, limit)) = (arrangement.into_selection(conditions)?, paging.bounds()?);
+    if selection.fold {
+        app.ask_for_twins();
+    }
     let window = Window { after: after.map(|id| id.member()).transpose()?, offset, limit };
     app.run(Queue::Records, move |shared| {
         let Page { total, passing, models } =

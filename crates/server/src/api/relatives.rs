@@ -32,6 +32,7 @@ pub struct Relative {
     (status = 200, description = "The closest first, and at most 1,000", body = Vec<Relative>),
     Failures))]
 pub async fn relatives(app: App, Path(One { id }): Path<One>) -> Answer<Json<Vec<Relative>>> {
+    app.ask_for_twins();
     app.run_observed(Queue::Meshes, move |shared, observer| {
         let query = Query { count: MAX_RELATIVES, ..Query::like(id.target(shared)?) };
         let mut found = shared.library.search(&query, observer)?.results;

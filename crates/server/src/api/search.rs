@@ -188,6 +188,7 @@ fn folded(
     mut query: library::Query,
     mut search: impl FnMut(&library::Query) -> Answer<SearchResults>,
 ) -> Answer<(SearchResults, Vec<u32>)> {
+    shared.ask_for_twins();
     let wanted = query.count;
     query.count *= 3;
     loop {

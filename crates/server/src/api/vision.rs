@@ -1,5 +1,7 @@
 //! Turning the descriptor `vision` on.
 
+use std::sync::atomic::Ordering;
+
 use akin3d_library::{self as library, Descriptor, VISION_BYTES};
 use axum::http::StatusCode;
 use serde::Serialize;
@@ -31,7 +33,7 @@ impl Vision {
     pub fn of(shared: &Shared, status: &library::Status) -> Self {
         Self {
             is_on: status.descriptors.contains(&Descriptor::vision().to_string()),
-            is_being_added: shared.is_adding_vision.load(std::sync::atomic::Ordering::SeqCst),
+            is_being_added: shared.is_adding_vision.load(Ordering::SeqCst),
             download_bytes: VISION_BYTES,
             seconds: status.shapes as f64 * SECONDS_PER_SHAPE / rayon::current_num_threads() as f64,
             error: shared.vision_error(),

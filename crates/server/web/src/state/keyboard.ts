@@ -33,13 +33,18 @@ export function useKeys(actions: Record<string, (() => void) | undefined>): void
  * act on something else. So would a key that is held. Controls with `data-repeats` take them all.
  */
 export function ignoreRepeats(): void {
-  function ignore(event: Event, selector: string) {
-    if (!(event.target as Element).closest(`:is(${selector}):not([data-repeats])`)) return;
+  let first: EventTarget | null = null;
+  function ignore(event: Event) {
     event.preventDefault();
     event.stopPropagation();
   }
-  addEventListener("click", (event) => event.detail > 1 && ignore(event, "a, button"), true);
-  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && ignore(event, "*"), true);
+  function onClick(event: MouseEvent) {
+    const target = event.target as Element;
+    if (event.detail <= 1) first = target;
+    else if (target !== first || target.closest(":is(a, button):not([data-repeats])")) ignore(event);
+  }
+  addEventListener("click", onClick, true);
+  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && ignore(event), true);
 }
 
 /** Focuses the nearest tile in a direction or, where none has the focus, the first in sight. */
