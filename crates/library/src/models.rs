@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use akin3d_model::{Error, ReadModel, Result, Summary, locate, model_by_id, read_member};
+use akin3d_mesh::Up;
+use akin3d_model::{
+    Error, ReadModel, Result, Summary, added_bytes, locate, model_by_id, read_member,
+};
 use akin3d_store::{Model, ModelId, ModelPath};
 
 use crate::library::Library;
@@ -44,6 +47,20 @@ impl Library {
     /// The model with this key, as it is on disk now or as it was added.
     pub fn read_member(&self, id: ModelId) -> Result<ReadModel> {
         read_member(&self.store, &self.summary(id)?.model)
+    }
+
+    /// The PLY file that the library stores for a model that was added without one.
+    pub fn added_bytes(&self, model: &Model) -> Result<Vec<u8>> {
+        added_bytes(&self.store, model)
+    }
+
+    /// Sets which way up a model and its copies are shown or, with none, takes the choice back.
+    pub fn set_up(&self, id: ModelId, up: Option<Up>) -> Result<Summary> {
+        self.store.write(|tx| {
+            let Summary { model, content, .. } = Summary::of(tx, model_by_id(tx, id)?)?;
+            tx.choose_up(content, up)?;
+            Summary::of(tx, model)
+        })
     }
 
     /// Puts a model and its copies in a class or, with none, takes their label away.

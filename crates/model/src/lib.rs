@@ -15,6 +15,7 @@ mod read;
 mod stamp;
 mod summary;
 mod threads;
+mod upright;
 pub mod vision;
 
 pub use error::{Error, ErrorKind, ReadError, Result};
@@ -23,8 +24,8 @@ pub use filter::{Filter, Matcher};
 pub use likeness::{COPY_SIMILARITY, MIN_SIMILARITY, are_of_one_size, keep_a_width};
 pub use progress::{Observer, Progress, unobserved, write_in_batches};
 pub use read::{
-    ADDED_NAME, ReadModel, describe, describe_object, own_content, parse, read_added, read_file,
-    read_member, read_model,
+    ADDED_NAME, ReadModel, added_bytes, describe, describe_object, own_content, parse, read_added,
+    read_file, read_member, read_model,
 };
 pub use stamp::{Stamp, identity};
 pub use summary::{Copies, Summary, model_by_id};

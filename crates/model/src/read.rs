@@ -46,12 +46,15 @@ pub fn read_member(store: &Store, model: &Model) -> Result<ReadModel> {
     if model.file.is_some() { read_model(&model.path) } else { read_added(store, model) }
 }
 
+/// The PLY file that a library stores for a model's shape.
+pub fn added_bytes(store: &Store, model: &Model) -> Result<Vec<u8>> {
+    let lacking = || std::io::Error::other("this is an imported row, which has no geometry");
+    store.read(|tx| tx.mesh(model.shape))?.ok_or_else(|| Error::io(&model.path)(lacking()))
+}
+
 /// Reads the mesh that a library stores for a model's shape.
 pub fn read_added(store: &Store, model: &Model) -> Result<ReadModel> {
-    let (path, format) = (model.path.clone(), Format::Ply);
-    let lacking = || std::io::Error::other("this is an imported row, which has no geometry");
-    let bytes =
-        store.read(|tx| tx.mesh(model.shape))?.ok_or_else(|| Error::io(&path)(lacking()))?;
+    let (path, format, bytes) = (model.path.clone(), Format::Ply, added_bytes(store, model)?);
     let (scene, content) =
         parse(ADDED_NAME.as_ref(), &bytes, own_content(format, &bytes), &mut NoSideFiles)
             .map_err(|cause| Error::Unreadable { path: path.clone(), cause })?;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use akin3d_library::{
     DuplicateOptions, Error, Existing, IfMissing, LabelOptions, Neighbours, NewColumn, Observer,
-    Query, Result, ShapeId, Table, Target, Vectors, with_exports,
+    Query, Result, ShapeId, Table, Target, Vectors,
 };
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
@@ -171,7 +171,7 @@ impl Library {
     ) -> Document<'py> {
         let query = Query { like: targets(like), unlike: targets(unlike), ..request(query)? };
         self.ask((py, None), move |library, observer| {
-            with_exports(exports(files), || library.search(&query, observer))
+            library.with_exports(exports(files), || library.search(&query, observer))
         })
     }
 
@@ -278,7 +278,7 @@ impl Library {
         self.ask((py, progress), move |library, observer| {
             let (verdicts, folders, against) = (&verdicts, &folders, open.as_deref());
             let options = DuplicateOptions { verdicts, folders, against, any_scale };
-            with_exports(exports(files), || match place {
+            library.with_exports(exports(files), || match place {
                 Some(place) => library.duplicates_against(&place, options, observer),
                 None => library.duplicates(options, observer),
             })
@@ -304,7 +304,7 @@ impl Library {
         progress: Listener,
     ) -> Document<'py> {
         self.ask((py, progress), move |library, observer| {
-            with_exports(exports(files), || library.where_used(&part, observer))
+            library.with_exports(exports(files), || library.where_used(&part, observer))
         })
     }
 

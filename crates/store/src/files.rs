@@ -93,6 +93,8 @@ impl Transaction<'_> {
                 let sql =
                     "UPDATE files SET stamp = $2, model_count = $3 WHERE path = $1 RETURNING id";
                 let file: FileId = self.value(sql, values![path, stamp, model_count])?;
+                // Its date has changed, even if its models have not.
+                self.note_edit();
                 self.execute("DELETE FROM side_files WHERE file = $1", values![file])?;
                 self.execute("DELETE FROM skipped WHERE file = $1", values![file])?;
                 file
@@ -113,7 +115,7 @@ impl Transaction<'_> {
         let Some(file) = self.file_at(path)? else { return Ok(0) };
         let models = self.models_in_file(file)?;
         models.iter().try_for_each(|model| self.remove_model(model))?;
-        self.execute("DELETE FROM files WHERE id = $1", values![file])?;
+        self.edit("DELETE FROM files WHERE id = $1", values![file])?;
         Ok(models.len() as u64)
     }
 

@@ -4,7 +4,7 @@ use crate::value::{Fields, key, values};
 use crate::{Content, Fault, FileId, ModelPath, Result, Scope, ShapeId, Transaction};
 
 key! {
-    /// A model. It lasts as long as the model's path does.
+    /// A model. It follows the model's file when that is renamed, moved or saved again.
     ModelId
 }
 
@@ -88,6 +88,12 @@ impl Transaction<'_> {
         self.optional(&format!("{SELECT_MODELS} WHERE id = $1"), values![id], model)
     }
 
+    /// The models that have any of these keys, in no set order.
+    pub fn models_with_keys(&self, ids: &[ModelId]) -> Result<Vec<Model>> {
+        let among = self.one_of("id", ids.iter().map(|id| id.0));
+        self.all(&format!("{SELECT_MODELS} WHERE {among}"), &[], model)
+    }
+
     /// The model with exactly this path.
     pub fn model_at(&self, path: &ModelPath) -> Result<Option<Model>> {
         self.optional(&format!("{SELECT_MODELS} WHERE path = $1"), values![path], model)
@@ -120,12 +126,13 @@ impl Transaction<'_> {
 
     /// Adds a model, or changes the one at its path.
     pub fn put_model(&self, new: NewModel) -> Result<()> {
-        if let Some(old) = self.model_at(new.path)?
-            && old.shape != new.shape
-        {
-            self.note_departure(&old)?;
+        let old = self.model_at(new.path)?;
+        let mut earlier = None;
+        if let Some(old) = old.as_ref().filter(|old| old.shape != new.shape) {
+            self.note_departure(old)?;
             self.keep_imported_vectors(old.shape, new.shape)?;
             self.loosen_shape(old.shape)?;
+            earlier = self.shape(old.shape)?.map(|shape| shape.content);
         }
         self.change(
             "INSERT INTO models (path, file, shape, format, bytes, since)
@@ -133,14 +140,19 @@ impl Transaction<'_> {
              ON CONFLICT (path) DO UPDATE SET file = $2, shape = $3, format = $4, bytes = $5,
                  since = CASE WHEN models.shape = $3 THEN models.since ELSE excluded.since END",
             values![new.path, new.file, new.shape, new.format, new.bytes],
-        )
-        .map(drop)
+        )?;
+        // The keys of models without a file give their order, so those always get new ones.
+        if old.is_none() && new.file.is_some() {
+            earlier = self.take_back_key(new.path)?;
+        }
+        earlier.map_or(Ok(()), |earlier| self.hand_on_up(earlier, new.shape))
     }
 
     /// Removes a model. Its shape stays until [`Transaction::remove_unused_shapes`].
     pub fn remove_model(&self, model: &Model) -> Result<()> {
         self.note_departure(model)?;
         self.loosen_shape(model.shape)?;
-        self.change("DELETE FROM models WHERE id = $1", values![model.id]).map(drop)
+        self.change("DELETE FROM models WHERE id = $1", values![model.id])?;
+        model.file.map_or(Ok(()), |_| self.hand_on_key(model))
     }
 }

@@ -42,7 +42,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
         against: None,
         any_scale: arguments.any_scale,
     };
-    let found = arguments.files.of(|observer| match &arguments.against {
+    let found = arguments.files.of(Some(&library), |observer| match &arguments.against {
         Some(other) => library.duplicates_against(other, options, observer),
         None => library.duplicates(options, observer),
     })?;

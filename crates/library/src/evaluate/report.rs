@@ -29,7 +29,7 @@ pub(super) fn write(
         let model = read_member(store, &models[item]).ok()?;
         Some(
             akin3d_describe::picture(
-                &akin3d_litter::object(&model.scene.into_mesh()),
+                &akin3d_litter::object(&model.into_upright(Default::default())),
                 PICTURE_SIDE,
             )
             .to_png(),
