@@ -44,8 +44,10 @@ pub struct Found {
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
 pub struct Score {
     /// What the method ranks by.
+    #[schema(value_type = Option<f32>, required)]
     pub distance: f32,
     /// From 0 to 1, by this model and the example alone; the best of several examples.
+    #[schema(value_type = Option<f32>, required)]
     pub similarity: f32,
     /// The query's verdict against this model, if the two were aligned.
     pub verdict: Option<Verdict>,

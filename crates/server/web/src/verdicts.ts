@@ -75,7 +75,7 @@ export interface Reason {
 export function reasons(results: Schemas["Found"][], isByLooks = false): Reason[] {
   const falling = results
     .filter(({ shared }) => !shared)
-    .map(({ similarity }) => similarity)
+    .map(({ similarity }) => similarity ?? 0)
     .sort((a, b) => b - a);
   const best = falling[0] ?? 0;
   return results.map(({ verdict, mirrored, shared }) => {

@@ -69,7 +69,10 @@ export function Explanation({ descriptors }: { descriptors: Schemas["DescriptorU
           </div>
           <Tiles
             layout="nearest"
-            items={nearest.map(({ model, distance }) => ({ model, detail: `at ${distance.toPrecision(3)}` }))}
+            items={nearest.map(({ model, distance }) => ({
+              model,
+              detail: `at ${distance?.toPrecision(3)}`,
+            }))}
           />
         </div>
       ))}
