@@ -107,6 +107,9 @@ impl<'a> Difference<'a> {
         hint: &mut usize,
     ) -> Option<Excess> {
         let (own, other) = (self.surfaces[side], self.surfaces[1 - side]);
+        if other.is_abandoned() {
+            return None;
+        }
         let (map, its_unit) = (self.maps.to_other[side], self.unit(1 - side));
         let at = map.transform_point3a(point);
         let distance = its_unit * other.bvh().distance(at, self.slack / its_unit, hint);

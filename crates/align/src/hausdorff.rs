@@ -46,7 +46,7 @@ pub fn of_vertices(source: &Surface, map: Affine3A, target: &Surface) -> Gap {
 /// The farthest of `points`, under `map`.
 pub fn of_points(points: impl Iterator<Item = Vec3A>, map: Affine3A, target: &Surface) -> Gap {
     let (mut gap, mut hint) = (Gap::default(), 0);
-    for point in points {
+    for point in points.take_while(|_| !target.is_abandoned()) {
         let at = map.transform_point3a(point);
         target.bvh().aim(at, &mut hint);
         let distance = target.bvh().distance(at, gap.distance.max(NOISE), &mut hint);
@@ -89,7 +89,7 @@ pub fn of_faces(
             if cover.gap.distance > limits.ceiling {
                 return cover.gap;
             }
-            if cover.cuts > max_cuts {
+            if cover.cuts > max_cuts || target.is_abandoned() {
                 return Gap { distance: f32::INFINITY, ..cover.gap };
             }
         }

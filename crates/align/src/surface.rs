@@ -1,6 +1,7 @@
 //! A mesh prepared for any number of comparisons.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use akin3d_fingerprint::{Fingerprint, Hinges};
 use akin3d_mesh::glam::{DAffine3, DMat3, DVec3, Vec3, Vec3A};
@@ -64,6 +65,7 @@ pub struct Surface {
     pub(crate) from_file: DAffine3,
     mesh: Mesh,
     signature: Signature,
+    is_abandoned: AtomicBool,
     bvh: OnceLock<Bvh>,
     facets: OnceLock<Facets>,
     frames: OnceLock<Vec<Frame>>,
@@ -142,6 +144,7 @@ impl Surface {
             vertices,
             mesh,
             signature,
+            is_abandoned: AtomicBool::new(false),
             bvh: OnceLock::new(),
             facets: OnceLock::new(),
             frames: OnceLock::new(),
@@ -182,6 +185,15 @@ impl Surface {
 
     pub(crate) fn mesh(&self) -> &Mesh {
         &self.mesh
+    }
+
+    /// Makes any comparison with this surface end soon, with a result that means nothing.
+    pub fn abandon(&self) {
+        self.is_abandoned.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_abandoned(&self) -> bool {
+        self.is_abandoned.load(Ordering::Relaxed)
     }
 
     /// Those of the object in it, since floors and supports are shared by unrelated models.

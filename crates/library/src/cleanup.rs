@@ -7,12 +7,11 @@ use akin3d_align::{Surface, Verdict, verify};
 use akin3d_cleanup::{self as cleanup, Catalogue, Duplicate, Moves, Plan, PlanOptions};
 use akin3d_formats::Format;
 use akin3d_model::{Copies, Error, Observer, Result, locate, read_model};
+use akin3d_relations::{Marks, Member};
 use akin3d_scan::IndexOptions;
 use akin3d_store::{Content, ModelPath};
 
 use crate::duplicates::find::DuplicateOptions;
-use crate::duplicates::found::Member;
-use crate::duplicates::marks::Marks;
 use crate::library::Library;
 
 impl Library {

@@ -1,26 +1,35 @@
 //! The verdict on two files.
 
 use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use akin3d_align::{CompareOptions, Comparison, Surface, compare_with, picture};
 use akin3d_files::{Earlier, Outputs};
 use akin3d_mesh::Scene;
-use akin3d_model::{Error, ReadModel, Result, read_model};
+use akin3d_model::{Error, Observer, Progress, ReadModel, Result, read_model, unobserved};
 use akin3d_store::ModelPath;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// How the model at `b` is related to the one at `a`.
 pub fn compare(a: &Path, b: &Path, options: CompareOptions) -> Result<Comparison> {
     let (a, b) = rayon::join(|| read_model(a), || read_model(b));
-    compare_models(a?, b?, options)
+    compare_models(a?, b?, options, &mut unobserved)
 }
 
 /// Like [`compare`], for models that have been read.
-pub fn compare_models(a: ReadModel, b: ReadModel, options: CompareOptions) -> Result<Comparison> {
+pub fn compare_models(
+    a: ReadModel,
+    b: ReadModel,
+    options: CompareOptions,
+    observer: Observer,
+) -> Result<Comparison> {
     check_options(options)?;
     if a.content == b.content {
         return Ok(Comparison::IDENTICAL);
     }
-    compare_scenes((a.path, a.scene), (b.path, b.scene), options)
+    compare_scenes((a.path, a.scene), (b.path, b.scene), options, observer)
 }
 
 /// Like [`compare`], for scenes, each with what to call it. Without bytes, none are identical.
@@ -28,10 +37,11 @@ pub fn compare_scenes(
     a: (ModelPath, Scene),
     b: (ModelPath, Scene),
     options: CompareOptions,
+    observer: Observer,
 ) -> Result<Comparison> {
     check_options(options)?;
     let (a, b) = surfaces(a, b)?;
-    Ok(compare_with(&a, &b, options))
+    compare_surfaces(&a, &b, options, observer)
 }
 
 /// Like [`compare_models`], with a PNG picture of the two and their changes.
@@ -39,8 +49,9 @@ pub fn compare_and_draw(
     a: ReadModel,
     b: ReadModel,
     options: CompareOptions,
+    observer: Observer,
 ) -> Result<(Comparison, Vec<u8>)> {
-    draw_scenes((a.path, a.scene), (b.path, b.scene), a.content == b.content, options)
+    draw_scenes((a.path, a.scene), (b.path, b.scene), a.content == b.content, options, observer)
 }
 
 /// Like [`compare_and_draw`], for scenes whose files may be known to be identical.
@@ -49,11 +60,15 @@ pub fn draw_scenes(
     b: (ModelPath, Scene),
     is_identical: bool,
     options: CompareOptions,
+    observer: Observer,
 ) -> Result<(Comparison, Vec<u8>)> {
     check_options(options)?;
     let (a, b) = surfaces(a, b)?;
-    let comparison =
-        if is_identical { Comparison::IDENTICAL } else { compare_with(&a, &b, options) };
+    let comparison = if is_identical {
+        Comparison::IDENTICAL
+    } else {
+        compare_surfaces(&a, &b, options, observer)?
+    };
     let png = picture(&a, &b, &comparison, options);
     Ok((comparison, png))
 }
@@ -62,6 +77,33 @@ pub(crate) fn surfaces(a: (ModelPath, Scene), b: (ModelPath, Scene)) -> Result<(
     let prepare = |(name, scene)| Surface::of(scene).map_err(Error::incomparable(name));
     let (a, b) = rayon::join(|| prepare(a), || prepare(b));
     Ok((a?, b?))
+}
+
+/// Compares, and stops soon after the observer asks for that.
+pub(crate) fn compare_surfaces(
+    a: &Surface,
+    b: &Surface,
+    options: CompareOptions,
+    observer: Observer,
+) -> Result<Comparison> {
+    let (sender, done) = mpsc::channel();
+    rayon::in_place_scope(|scope| {
+        scope.spawn(move |_| _ = sender.send(compare_with(a, b, options)));
+        // A thread of the pool may be its only one, so it does the work itself.
+        rayon::yield_local();
+        loop {
+            match done.recv_timeout(POLL_INTERVAL) {
+                Ok(comparison) => return Ok(comparison),
+                // The scope passes the panic on.
+                Err(RecvTimeoutError::Disconnected) => return Err(Error::Cancelled),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            let progress = Progress { stage: "Comparing", done: 0, total: None };
+            progress
+                .report(observer)
+                .inspect_err(|_| [a, b].into_iter().for_each(Surface::abandon))?;
+        }
+    })
 }
 
 pub(crate) fn check_options(options: CompareOptions) -> Result<()> {

@@ -1,12 +1,12 @@
 //! Meshes as a viewer needs them: upright, in millimetres, about the origin, and light enough to draw.
 
-use akin3d_align::{CompareOptions, Comparison, Painted, compare_with, paint};
+use akin3d_align::{CompareOptions, Comparison, Painted, paint};
 use akin3d_describe::{Simplified, simplify};
 use akin3d_mesh::glam::{DAffine3, DVec3};
 use akin3d_mesh::{Mesh, Orientation, Up};
-use akin3d_model::{Observer, Progress, ReadModel, Result};
+use akin3d_model::{Observer, ReadModel, Result};
 
-use crate::compare::{check_options, surfaces};
+use crate::compare::{check_options, compare_surfaces, surfaces};
 
 /// Few enough to turn smoothly without a graphics card.
 const MAX_TRIANGLES: usize = 250_000;
@@ -65,17 +65,16 @@ impl DisplayOverlay {
         observer: Observer,
     ) -> Result<Self> {
         check_options(options)?;
-        let mut step = Progress::counting("Comparing", observer);
         let (unit, is_identical) = (b.scene.unit.in_millimetres(), a.content == b.content);
         let (mesh, up) = b.clone().into_oriented(known);
         let placing = placing(&mesh, unit, up);
         drop(mesh);
-        step(0, 3)?;
         let (a, b) = surfaces((a.path, a.scene), (b.path, b.scene))?;
-        step(1, 3)?;
-        let comparison =
-            if is_identical { Comparison::IDENTICAL } else { compare_with(&a, &b, options) };
-        step(2, 3)?;
+        let comparison = if is_identical {
+            Comparison::IDENTICAL
+        } else {
+            compare_surfaces(&a, &b, options, observer)?
+        };
         let meshes = paint(&a, &b, &comparison, options)
             .map(|Painted { mesh, depths }| DisplayMesh::placed(mesh, placing, &depths));
         let centres = comparison.changes.iter().map(|change| DVec3::from(change.centre) / unit);

@@ -1,6 +1,6 @@
 //! Index folders of 3D models and query them by shape. Every front end calls [`Library`].
 //!
-//! This crate is a facade over `scan`, `index`, `search` and `store`. Each feature is an
+//! This crate is a facade over `scan`, `index`, `search`, `relations` and `store`. Each feature is an
 //! `impl Library` block in a file of its own. Results serialise to the JSON that the commands print.
 //!
 //! ```
@@ -20,7 +20,6 @@
 //! ```
 
 mod add;
-mod browse;
 mod check;
 mod cleanup;
 mod compare;
@@ -51,6 +50,9 @@ pub use add::Addition;
 pub use akin3d_align::{
     Change, ChangeKind, CompareOptions, Comparison, Occurrence, Relation, Verdict,
 };
+pub use akin3d_browse::{
+    Browser, ClassFilter, Folder, Freshness, Order, Page, Selection, Window, Words,
+};
 pub use akin3d_cleanup::{
     Moves, Plan, PlanGroup, PlanOptions, Run as CleanupRun, is_unedited_plan,
 };
@@ -64,6 +66,9 @@ pub use akin3d_model::{
     STACK_BYTES, Summary, describe, read_model, unobserved,
 };
 pub use akin3d_rank::Method;
+pub use akin3d_relations::{
+    Diff, DiffOptions, Duplicates, Group, Member, PairStatus, Succession, Variant,
+};
 pub use akin3d_report::Exports;
 pub use akin3d_scan::{IndexOptions, IndexReport};
 pub use akin3d_search::{
@@ -74,19 +79,14 @@ pub use akin3d_store::{
 };
 pub use akin3d_vector::Metric;
 pub use akin3d_vision::DOWNLOAD_BYTES as VISION_BYTES;
-pub use browse::browser::{Browser, Folder, Freshness, Page, Window};
-pub use browse::selection::{ClassFilter, Order, Selection};
-pub use browse::words::Words;
 pub use check::CheckReport;
 pub use compare::{
     compare, compare_and_draw, compare_models, compare_scenes, draw_scenes, write_picture,
 };
-pub use diff::found::{Diff, PairStatus, Succession};
-pub use diff::pairing::{DiffOptions, diff};
+pub use diff::diff;
 pub use display::{DisplayMesh, DisplayOverlay};
 pub use distances::Neighbours;
 pub use duplicates::find::DuplicateOptions;
-pub use duplicates::found::{Duplicates, Group, Member, Variant};
 pub use evaluate::options::{EvalOptions, Matrix, Protocol, Sweep};
 pub use evaluate::run::evaluate_matrices;
 pub use evaluate::subjects::Evaluation;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use akin3d_index::{Index, update_postings};
 use akin3d_model::{Observer, Progress, Result};
+use akin3d_relations::Finder;
 use akin3d_store::{IfMissing, Sharing, Store, UpkeepLock};
 
 use crate::rows::Rows;
@@ -21,6 +22,13 @@ pub struct Library {
     pub(crate) rows: Mutex<Option<Arc<Rows>>>,
 }
 
+/// What a [`Browser`](akin3d_browse::Browser) reads.
+impl AsRef<Store> for Library {
+    fn as_ref(&self) -> &Store {
+        &self.store
+    }
+}
+
 impl Library {
     /// Opens the library in a file, or at a `postgres://` address.
     pub fn open(location: &Path, if_missing: IfMissing) -> Result<Self> {
@@ -34,6 +42,10 @@ impl Library {
 
     fn on(store: Store) -> Self {
         Self { index: akin3d_index::open(&store), store, rows: Mutex::default() }
+    }
+
+    pub(crate) fn finder(&self) -> Finder<'_> {
+        Finder { store: &self.store, index: &*self.index }
     }
 
     /// The library's file or address, fit to be shown.

@@ -2,12 +2,11 @@
 
 use akin3d_mesh::Orientation;
 use akin3d_model::Result;
+use akin3d_relations::{Diff, Duplicates, Member, PairStatus, Succession, Variant};
 use akin3d_report::{Card, Cell, Exports, Picture, Report, Section};
 use akin3d_search::{Found, SearchResults};
 use akin3d_store::{ModelPath, Skipped};
 
-use crate::diff::found::{Diff, PairStatus, Succession};
-use crate::duplicates::found::{Duplicates, Member, Variant};
 use crate::library::Library;
 use crate::where_used::{Usage, WhereUsed};
 use crate::wording::{describe_change, describe_relation, sides};
@@ -232,7 +231,7 @@ impl Reportable for Diff {
                     .map(|it| row(status.name(), [Some(&it.old), Some(&it.new)], Some(it), None)),
             );
             let title = status.name()[..1].to_uppercase() + &status.name()[1..];
-            sections.push(section(title, pairs().map(|pair| self.card(pair))));
+            sections.push(section(title, pairs().map(|pair| pair_card(self, pair))));
         }
         rows.extend(self.added.iter().map(|it| row("added", [None, Some(it)], None, None)));
         rows.extend(self.removed.iter().map(|it| row("removed", [Some(it), None], None, None)));
@@ -253,18 +252,14 @@ impl Reportable for Diff {
     }
 }
 
-impl Diff {
-    fn card(&self, pair: &Succession) -> Card {
-        let mut lines = vec![self.names(pair), describe_relation(&pair.relation)];
-        lines.extend(pair.changes.iter().take(MAX_CHANGES).map(describe_change));
-        let rest = pair.changes.len().saturating_sub(MAX_CHANGES);
-        lines.extend((rest > 0).then(|| format!("and {rest} smaller")));
-        match (&pair.picture, pair.status) {
-            (Some(png), _) => Card { pictures: vec![Picture::Wide(png.clone())], lines },
-            (None, PairStatus::Changed | PairStatus::Mirrored) => {
-                card(&[&pair.old, &pair.new], lines)
-            }
-            (None, _) => card(&[&pair.new], lines),
-        }
+fn pair_card(diff: &Diff, pair: &Succession) -> Card {
+    let mut lines = vec![diff.names(pair), describe_relation(&pair.relation)];
+    lines.extend(pair.changes.iter().take(MAX_CHANGES).map(describe_change));
+    let rest = pair.changes.len().saturating_sub(MAX_CHANGES);
+    lines.extend((rest > 0).then(|| format!("and {rest} smaller")));
+    match (&pair.picture, pair.status) {
+        (Some(png), _) => Card { pictures: vec![Picture::Wide(png.clone())], lines },
+        (None, PairStatus::Changed | PairStatus::Mirrored) => card(&[&pair.old, &pair.new], lines),
+        (None, _) => card(&[&pair.new], lines),
     }
 }

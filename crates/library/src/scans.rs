@@ -7,11 +7,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use akin3d_model::{Error, ErrorKind, Extractor, Fingerprinter, Observer, Progress, Result};
+use akin3d_relations::Signatures;
 use akin3d_scan::roots::Roots;
 use akin3d_scan::{IndexOptions, IndexReport, Places, Scanner, Watcher};
 use akin3d_store::{ModelPath, Sharing, Skipped, UpkeepLock};
 
-use crate::duplicates::entry::Signatures;
 use crate::embedding;
 use crate::library::Library;
 use crate::relocate::relocated;

@@ -177,18 +177,18 @@ pub fn compare(
     force: bool,
 ) -> PyResult<Bound<'_, PyAny>> {
     let options = CompareOptions { tolerance, any_scale };
-    document(py, None, move |_| {
+    document(py, None, move |observer| {
         let Some(path) = picture else {
             return match models {
                 (Model::File(a), Model::File(b)) => akin3d_library::compare(&a, &b, options),
-                (a, b) => akin3d_library::compare_scenes(a.scene()?, b.scene()?, options),
+                (a, b) => akin3d_library::compare_scenes(a.scene()?, b.scene()?, options, observer),
             };
         };
         let (found, png) = match models {
             (Model::File(a), Model::File(b)) => {
-                compare_and_draw(read_model(&a)?, read_model(&b)?, options)
+                compare_and_draw(read_model(&a)?, read_model(&b)?, options, observer)
             }
-            (a, b) => draw_scenes(a.scene()?, b.scene()?, false, options),
+            (a, b) => draw_scenes(a.scene()?, b.scene()?, false, options, observer),
         }?;
         write_picture(&path, &png, force).map(|()| found)
     })

@@ -22,6 +22,8 @@ use crate::verify::MAX_VERIFIED;
 /// As many rows as the default ranking finds with no more effort than ten.
 const SHORTLIST: usize = 500;
 
+type Uses = Vec<(String, DescriptorUse)>;
+
 /// A plan's ranker, ready to run on its candidates.
 pub(crate) struct Similar<'a> {
     tx: &'a Transaction<'a>,
@@ -66,7 +68,7 @@ impl<'a> Similar<'a> {
     }
 
     /// The nearest shapes that pass the filter, and the part that each descriptor played.
-    pub fn score(&self) -> Result<(Vec<Hit>, Vec<(String, DescriptorUse)>)> {
+    pub fn score(&self) -> Result<(Vec<Hit>, Uses)> {
         let (query, collection, examples) =
             (self.plan.query, &self.candidates.collection, self.examples());
         // Parts go by similarity, which puts the wholes in another order than their distance does.

@@ -140,3 +140,13 @@ fn crossing_fans_of_slivers_are_the_same_unless_one_has_a_gap() {
     b.triangles.remove(3000);
     assert_ne!(posed(&a, &b, 1).verdict, Verdict::Same);
 }
+
+#[test]
+fn nothing_is_measured_on_an_abandoned_surface() {
+    let revised = with_boss(bracket(16), DVec3::new(70.0, 10.0, 6.0), 5.0);
+    let (a, b) = (surface(&bracket(16)), surface(&revised));
+    let changes = || compare_with(&a, &b, CompareOptions::default()).changes.len();
+    assert_eq!(changes(), 1);
+    [&a, &b].into_iter().for_each(Surface::abandon);
+    assert_eq!(changes(), 0);
+}

@@ -3,7 +3,8 @@ use std::path::PathBuf;
 
 use akin3d_library::wording::{describe_change, short};
 use akin3d_library::{
-    CompareOptions, Comparison, Verdict, compare, compare_and_draw, read_model, write_picture,
+    CompareOptions, Comparison, Verdict, compare, compare_and_draw, read_model, unobserved,
+    write_picture,
 };
 
 use crate::context::{Context, Replacing};
@@ -63,7 +64,8 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let Some(path) = picture else {
         return context.print(&compare(&a, &b, options)?, show);
     };
-    let (found, png) = compare_and_draw(read_model(&a)?, read_model(&b)?, options)?;
+    let (found, png) =
+        compare_and_draw(read_model(&a)?, read_model(&b)?, options, &mut unobserved)?;
     write_picture(&path, &png, replacing.force)?;
     context.print(&found, show)
 }

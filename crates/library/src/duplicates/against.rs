@@ -4,12 +4,12 @@ use std::path::Path;
 
 use akin3d_formats::kind_of;
 use akin3d_model::{Error, Observer, Result, columns, locate};
+use akin3d_relations::Duplicates;
 use akin3d_scan::IndexOptions;
 use akin3d_scan::roots::Roots;
 use akin3d_store::IfMissing;
 
 use crate::duplicates::find::DuplicateOptions;
-use crate::duplicates::found::Duplicates;
 use crate::library::Library;
 
 impl Library {

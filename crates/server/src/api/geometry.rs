@@ -165,7 +165,7 @@ pub async fn compare(
 ) -> Answer<Json<Comparison>> {
     app.run_observed(Queue::Meshes, move |shared, observer| {
         let [a, b] = read_both(&two, shared, observer)?;
-        Ok(Json(compare_models(a, b, leniency.into())?))
+        Ok(Json(compare_models(a, b, leniency.into(), observer)?))
     })
     .await
 }
@@ -180,7 +180,7 @@ pub async fn picture(
 ) -> Answer<Response> {
     app.run_observed(Queue::Meshes, move |shared, observer| {
         let [a, b] = read_both(&two, shared, observer)?;
-        let (_, png) = compare_and_draw(a, b, leniency.into())?;
+        let (_, png) = compare_and_draw(a, b, leniency.into(), observer)?;
         Ok(([(header::CONTENT_TYPE, "image/png")], png).into_response())
     })
     .await

@@ -7,9 +7,9 @@ use std::path::{MAIN_SEPARATOR, Path};
 use akin3d_model::{Filter, Result};
 use akin3d_store::{ModelId, ModelPath, Root, Transaction};
 
-use crate::browse::designs::{Design, Designs};
-use crate::browse::selection::{ClassFilter, Order, Selection};
-use crate::browse::words::{Letters, Words, folded};
+use crate::designs::{Design, Designs};
+use crate::selection::{ClassFilter, Order, Selection};
+use crate::words::{Letters, Words, folded};
 
 /// The models of one edition of a library, in the order of their paths.
 #[derive(Default)]

@@ -7,9 +7,9 @@ use akin3d_align::{Link, Verdict};
 use akin3d_formats::split_archive_path;
 use akin3d_store::{Content, Model, ModelPath};
 
-use crate::duplicates::entry::Entry;
-use crate::duplicates::found::{Group, Member};
-use crate::duplicates::marks::Marks;
+use crate::entry::Entry;
+use crate::found::{Group, Member};
+use crate::marks::Marks;
 
 /// The groups that hold a wanted verdict, the most wasteful first.
 pub(super) fn gather(

@@ -7,13 +7,12 @@ use akin3d_align::{
 };
 use akin3d_model::{Copies, Error, Observer, Progress, Result, unobserved};
 use akin3d_scan::with_scenes;
-use akin3d_store::{Content, Judging, Scope, ShapeId, Skipped};
+use akin3d_store::{Content, Judging, Scope, ShapeId, Skipped, Store};
 use rayon::prelude::*;
 
-use crate::duplicates::entry::Entry;
-use crate::duplicates::found::Variant;
-use crate::duplicates::marks::Marks;
-use crate::library::Library;
+use crate::entry::Entry;
+use crate::found::Variant;
+use crate::marks::Marks;
 
 /// Prepared surfaces are kept up to this many triangles, of about 90 bytes each.
 const KEPT_TRIANGLES: usize = 3_000_000;
@@ -25,7 +24,7 @@ const BATCH_ITEMS: usize = 512;
 pub(crate) type Pair = (usize, usize);
 
 pub(crate) struct Checker<'a> {
-    library: &'a Library,
+    store: &'a Store,
     entries: &'a [Entry],
     marks: &'a Marks,
     options: CompareOptions,
@@ -43,7 +42,7 @@ pub(crate) struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(
-        library: &'a Library,
+        store: &'a Store,
         entries: &'a [Entry],
         marks: &'a Marks,
         (options, effort): (CompareOptions, Effort),
@@ -51,7 +50,7 @@ impl<'a> Checker<'a> {
     ) -> Result<Self> {
         let mut known = HashMap::new();
         if let Some(judging) = judging(options, effort) {
-            library.store.read(|tx| {
+            store.read(|tx| {
                 tx.each_verdict(judging, Scope::All, |shape, other, bytes| {
                     known.extend(Relation::from_bytes(bytes).map(|it| ((false, shape, other), it)));
                 })
@@ -59,7 +58,7 @@ impl<'a> Checker<'a> {
         }
         let (surfaces, skipped) = (HashMap::new(), Vec::new());
         Ok(Self {
-            library,
+            store,
             entries,
             marks,
             options,
@@ -149,7 +148,7 @@ impl<'a> Checker<'a> {
         self.known.extend(found.iter().copied());
         let Some(judging) = judging(self.options, self.effort) else { return Ok(()) };
         let mut own = found.iter().filter(|((is_other, ..), _)| !is_other);
-        self.library.store.write_if_free(|tx| {
+        self.store.write_if_free(|tx| {
             own.try_for_each(|&((_, shape, other), it)| {
                 tx.put_verdict(judging, shape, other, &it.to_bytes())
             })

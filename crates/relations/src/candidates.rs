@@ -6,16 +6,16 @@ use akin3d_align::{Judge, Verdict};
 use akin3d_fingerprint::Fingerprint;
 use akin3d_index::{Collection, Pairs, each_similar_pair};
 use akin3d_model::{
-    COPY_SIMILARITY, Error, MIN_SIMILARITY, Observer, Progress, Result, are_of_one_size, columns,
+    COPY_SIMILARITY, Error, MIN_SIMILARITY, Observer, Progress, Result, are_of_one_size,
     keep_a_width,
 };
 use akin3d_rank::{Method, Query, Ranker, Training, similarity};
 use akin3d_store::{FINGERPRINT, ShapeId};
 use rayon::prelude::*;
 
-use crate::duplicates::entry::Entry;
-use crate::duplicates::judge::{Checker, Pair};
-use crate::library::Library;
+use crate::entry::Entry;
+use crate::finder::Finder;
+use crate::judge::{Checker, Pair};
 
 /// A part's successor is among its nearest three, behind at most the two versions of its other hand.
 const NEIGHBOURS: usize = 3;
@@ -48,8 +48,8 @@ impl Judge for BeyondStock<'_, '_> {
 
 /// The fingerprint of each of `entries`, which is empty until its library has been scanned.
 pub(super) fn fingerprints(
-    library: &Library,
-    other: Option<&Library>,
+    library: Finder,
+    other: Option<Finder>,
     entries: &[Entry],
 ) -> Result<Vec<Fingerprint>> {
     let mut all = vec![Fingerprint::default(); entries.len()];
@@ -75,8 +75,8 @@ fn places(entries: &[Entry], is_other: bool) -> HashMap<ShapeId, usize> {
 
 /// The likely pairs among `entries`, the most similar first: within `library`, or between it and `other`.
 pub(super) fn likely_pairs(
-    library: &Library,
-    other: Option<&Library>,
+    library: Finder,
+    other: Option<Finder>,
     (entries, sharing): (&[Entry], &Pairs),
     observer: Observer,
 ) -> Result<Vec<Pair>> {
@@ -170,11 +170,4 @@ pub(crate) fn nearest(
         pairs.par_extend(batch.par_iter().filter_map(rank).flatten_iter());
     }
     Ok(pairs)
-}
-
-impl Library {
-    /// Every shape, with the columns of the default ranking.
-    pub(crate) fn ranked_collection(&self) -> Result<std::sync::Arc<Collection>> {
-        self.store.read(|tx| self.index.all(tx, &columns::default_columns(&tx.columns()?), None))
-    }
 }

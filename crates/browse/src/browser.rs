@@ -7,13 +7,13 @@ use std::time::Instant;
 
 use akin3d_formats::kind_of;
 use akin3d_model::{Observer, Result, Summary};
+use akin3d_relations::{Twins, find_twins};
 use akin3d_search::Found;
-use akin3d_store::{ModelId, ModelPath, Transaction};
+use akin3d_store::{ModelId, ModelPath, Store, Transaction};
 
-use crate::browse::catalogue::{Catalogue, Listing, is_separator};
-use crate::browse::designs::{Designs, Twins};
-use crate::browse::selection::Selection;
-use crate::library::Library;
+use crate::catalogue::{Catalogue, Listing, is_separator};
+use crate::designs::Designs;
+use crate::selection::Selection;
 
 /// How many selections stay listed. Each takes eight bytes a model.
 const MAX_LISTINGS: usize = 8;
@@ -87,8 +87,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Browser {
     /// A number that grows whenever anything that can be shown of the library changes.
-    pub fn edition(&self, library: &Library) -> Result<u64> {
-        library.store.read(|tx| self.edition_in(tx))
+    pub fn edition(&self, library: &impl AsRef<Store>) -> Result<u64> {
+        library.as_ref().read(|tx| self.edition_in(tx))
     }
 
     fn edition_in(&self, tx: &Transaction) -> Result<u64> {
@@ -98,13 +98,13 @@ impl Browser {
     /// A part of the models of `selection`.
     pub fn page(
         &self,
-        library: &Library,
+        library: &impl AsRef<Store>,
         selection: &Selection,
         window: Window,
         freshness: Freshness,
     ) -> Result<Page> {
         let Window { after, offset, limit } = window;
-        library.store.read(|tx| {
+        library.as_ref().read(|tx| {
             // A scan outdates the catalogue ten times a second, and the plain order needs none.
             if *selection == Selection::default() && after.is_none() {
                 let (total, ids) = (tx.count_models()?, tx.model_ids(offset, limit)?);
@@ -126,7 +126,7 @@ impl Browser {
     /// The folders and archives in `parent` that hold models of `selection`; without one, the roots that do.
     pub fn folders(
         &self,
-        library: &Library,
+        library: &impl AsRef<Store>,
         selection: &Selection,
         parent: Option<&ModelPath>,
         freshness: Freshness,
@@ -136,7 +136,7 @@ impl Browser {
             *other == Selection { fold: other.fold, order: other.order, ..selection.clone() }
         };
         let (catalogue, listing) =
-            library.store.read(|tx| self.listed(tx, selection, freshness, has_same_models))?;
+            library.as_ref().read(|tx| self.listed(tx, selection, freshness, has_same_models))?;
         let mut children = BTreeMap::<&[u8], Folder>::new();
         for (folder, &count) in catalogue.folders.iter().zip(&listing.by_folder) {
             let folder = folder.as_bytes();
@@ -162,9 +162,13 @@ impl Browser {
     }
 
     /// The best result of each design, with how many it has. Of byte copies, it has the shortest path.
-    pub fn fold(&self, library: &Library, results: Vec<Found>) -> Result<Vec<(Found, u32)>> {
+    pub fn fold(
+        &self,
+        library: &impl AsRef<Store>,
+        results: Vec<Found>,
+    ) -> Result<Vec<(Found, u32)>> {
         let twins = lock(&self.twins).clone();
-        let designs = library.store.read(|tx| Designs::load(tx, &twins))?;
+        let designs = library.as_ref().read(|tx| Designs::load(tx, &twins))?;
         let (mut folded, mut places) = (Vec::<(Found, u32)>::new(), HashMap::new());
         for found in results {
             let design = designs.of(found.summary.model.id, found.summary.model.shape);
@@ -183,21 +187,21 @@ impl Browser {
     }
 
     /// The models of other contents that are known to be re-exports of this one.
-    pub fn re_exports(&self, library: &Library, of: &Summary) -> Result<Vec<Summary>> {
+    pub fn re_exports(&self, library: &impl AsRef<Store>, of: &Summary) -> Result<Vec<Summary>> {
         let (twins, own) = (lock(&self.twins).clone(), of.model.shape);
         let family =
             twins.iter().filter(|&(it, first)| twins.get(&own) == Some(first) && *it != own);
         let shapes = Vec::from_iter(family.map(|(&shape, _)| shape));
-        library.store.read(|tx| Summary::of_all(tx, tx.models_of(&shapes)?))
+        library.as_ref().read(|tx| Summary::of_all(tx, tx.models_of(&shapes)?))
     }
 
     /// Finds which shapes are re-exports of each other, if the models have changed since it last did.
-    pub fn find_twins(&self, library: &Library, observer: Observer) -> Result<()> {
-        let generation = library.store.read(|tx| tx.generation())?;
+    pub fn find_twins(&self, library: &impl AsRef<Store>, observer: Observer) -> Result<()> {
+        let generation = library.as_ref().read(|tx| tx.generation())?;
         if self.twin_generation.swap(generation, Ordering::SeqCst) == generation {
             return Ok(());
         }
-        library.find_twins(observer, |found| {
+        find_twins(library.as_ref(), observer, |found| {
             let mut twins = lock(&self.twins);
             if **twins != found {
                 *twins = Arc::new(found);

@@ -7,17 +7,15 @@ use akin3d_align::{
     CompareOptions, Effort, Judge, Relation, Surface, Verdict, picture, with_changes,
 };
 use akin3d_model::{Error, Filter, Matcher, Observer, Result, keep_a_width, locate};
-use akin3d_scan::IndexOptions;
-use akin3d_store::{IfMissing, ModelPath, Skipped};
+use akin3d_store::{ModelPath, Skipped};
 
-use crate::compare::check_options;
+use crate::candidates::{SAME_WIDTH, nearest};
 use crate::diff::assignment::best_edges;
 use crate::diff::found::{Diff, PairStatus, Succession};
-use crate::duplicates::candidates::{SAME_WIDTH, nearest};
-use crate::duplicates::entry::Entry;
-use crate::duplicates::judge::{Checker, Pair};
-use crate::duplicates::marks::Marks;
-use crate::library::Library;
+use crate::entry::Entry;
+use crate::finder::Finder;
+use crate::judge::{Checker, Pair};
+use crate::marks::Marks;
 
 /// How many of the other side's nearest shapes each is aligned with, at most.
 const CANDIDATES: usize = 4;
@@ -36,33 +34,24 @@ pub struct DiffOptions {
     pub pictures: bool,
 }
 
-/// What changed from the models in `old` to those in `new`, which are folders or archives.
-pub fn diff(old: &Path, new: &Path, options: DiffOptions, observer: Observer) -> Result<Diff> {
-    let folder = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
-    let library = Library::open(&folder.path().join("diff.db"), IfMissing::Create)?;
-    library.index(&[old.into(), new.into()], &IndexOptions::default(), observer)?;
-    library.diff(old, new, options, observer)
-}
-
 /// A model that has no partner yet, with the place of its entry.
 type Single<'a> = (usize, &'a ModelPath);
 
-impl Library {
-    /// Like [`diff`], for two folders of this library as they were last indexed.
+impl Finder<'_> {
+    /// What changed between two folders of the library, as they were last indexed.
     pub fn diff(
-        &self,
+        self,
         old: &Path,
         new: &Path,
         options: DiffOptions,
         observer: Observer,
     ) -> Result<Diff> {
-        check_options(options.comparing)?;
         let mut diff =
             Diff { old: locate::absolute(old)?, new: locate::absolute(new)?, ..Diff::default() };
         let sides = Sides::new([&diff.old, &diff.new])?;
         let folders = [&diff.old, &diff.new].map(|side| side.to_path_buf());
         let (entries, unmeasured) = self.entries(false, &folders, true, observer)?;
-        diff.skipped = self.skipped()?;
+        diff.skipped = self.store.read(|tx| tx.skipped())?;
         diff.skipped.retain(|skipped| sides.of(&skipped.path).is_some());
         let mut singles = [Vec::new(), Vec::new()];
         for (place, entry) in entries.iter().enumerate() {
@@ -78,8 +67,13 @@ impl Library {
         }
 
         let marks = Marks::default();
-        let checker =
-            Checker::new(self, &entries, &marks, (options.comparing, Effort::Thorough), observer)?;
+        let checker = Checker::new(
+            self.store,
+            &entries,
+            &marks,
+            (options.comparing, Effort::Thorough),
+            observer,
+        )?;
         let mut pairing =
             Pairing { diff: &diff, entries: &entries, checker, singles, pairs: Vec::new() };
         pairing.pair_identical();
@@ -162,7 +156,7 @@ impl Pairing<'_, '_> {
 
     /// Pairs re-exports, then revisions, and last mirror images, so that no left part takes the place
     /// of a right one. Each round looks only at what the earlier ones have left.
-    fn pair_related(&mut self, library: &Library) -> Result<()> {
+    fn pair_related(&mut self, library: Finder) -> Result<()> {
         let candidates = self.candidates(library, 2)?;
         let mut copies = candidates.clone();
         copies.retain(|&(old, new)| {
@@ -177,7 +171,7 @@ impl Pairing<'_, '_> {
     }
 
     /// Each single shape with its `count` nearest single shapes of the other side.
-    fn candidates(&mut self, library: &Library, count: usize) -> Result<BTreeSet<Pair>> {
+    fn candidates(&mut self, library: Finder, count: usize) -> Result<BTreeSet<Pair>> {
         let entries = self.entries;
         let comparable = |singles: &Vec<Single>| {
             let signed = singles.iter().filter(|(entry, _)| entries[*entry].signature.is_some());

@@ -12,7 +12,7 @@ pub(crate) struct Entry {
 }
 
 /// Extracts a shape's signature. A partial shape gets an empty one.
-pub(crate) struct Signatures;
+pub struct Signatures;
 
 impl Extractor for Signatures {
     fn name(&self) -> String {
