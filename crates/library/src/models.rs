@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use akin3d_mesh::Up;
-use akin3d_model::{Error, ReadModel, Result, Summary, locate, model_by_id, read_model};
+use akin3d_model::{
+    Error, ReadModel, Result, Summary, added_bytes, locate, model_by_id, read_member,
+};
 use akin3d_store::{Model, ModelId, ModelPath};
 
 use crate::library::Library;
@@ -42,9 +44,14 @@ impl Library {
         })
     }
 
-    /// The model with this key, as it is on disk now.
+    /// The model with this key, as it is on disk now or as it was added.
     pub fn read_member(&self, id: ModelId) -> Result<ReadModel> {
-        read_model(self.summary(id)?.file()?)
+        read_member(&self.store, &self.summary(id)?.model)
+    }
+
+    /// The PLY file that the library stores for a model that was added without one.
+    pub fn added_bytes(&self, model: &Model) -> Result<Vec<u8>> {
+        added_bytes(&self.store, model)
     }
 
     /// Sets which way up a model and its copies are shown or, with none, takes the choice back.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use akin3d_describe::picture;
 use akin3d_files::{Earlier, Outputs};
 use akin3d_mesh::{Mesh, Orientation};
-use akin3d_model::{Result, Summary, read_model};
+use akin3d_model::{Result, Summary, read_member};
 use akin3d_store::{Content, ModelId};
 
 use crate::library::Library;
@@ -25,7 +25,7 @@ pub fn thumbnail_of(mesh: &Mesh) -> Vec<u8> {
 impl Library {
     /// The picture that [`Library::draw_thumbnail`] kept of this model, if it has.
     pub fn kept_thumbnail(&self, model: &Summary) -> Option<Vec<u8>> {
-        fs::read(self.thumbnail_path(model.content, model.orientation))
+        fs::read(self.thumbnail_path(model.content, model.orientation)?)
             .ok()
             .filter(|png| png.ends_with(PNG_END))
     }
@@ -38,18 +38,20 @@ impl Library {
 
     /// Draws a model as it is on disk now, and keeps the picture.
     pub fn draw_thumbnail(&self, model: &Summary) -> Result<Vec<u8>> {
-        let read = read_model(model.file()?)?;
+        let read = read_member(&self.store, &model.model)?;
         let path = self.thumbnail_path(read.content, model.orientation);
         let png = thumbnail_of(&read.into_upright(model.orientation));
         // A full or read-only drive only means drawing it again next time.
         let outputs = Outputs::new(Earlier::StartsWith(b"\x89PNG"), true);
-        let _ = outputs.write(&path, |out| out.write_all(&png));
+        if let Some(path) = path {
+            outputs.write(&path, |out| out.write_all(&png)).ok();
+        }
         Ok(png)
     }
 
-    fn thumbnail_path(&self, content: Content, orientation: Orientation) -> PathBuf {
+    fn thumbnail_path(&self, content: Content, orientation: Orientation) -> Option<PathBuf> {
         let name = content.hex(32) + &orientation.suffix();
-        let folder = self.store.derived_folder().join(format!("thumbnails-{THUMBNAIL_VERSION}"));
-        folder.join(&name[..2]).join(format!("{name}.png"))
+        let folder = self.store.derived_folder()?.join(format!("thumbnails-{THUMBNAIL_VERSION}"));
+        Some(folder.join(&name[..2]).join(format!("{name}.png")))
     }
 }

@@ -30,13 +30,21 @@ const PIECE: u64 = 256 << 10;
 pub async fn file(app: App, Path(One { id }): Path<One>) -> Answer<Response> {
     app.run(Queue::Meshes, move |shared| {
         let model = shared.library.summary(id.member()?)?;
-        let path = model.file()?;
-        let (length, body) = open(path)
-            .map_err(|cause| Error::Unreadable { path: path.clone(), cause: cause.into() })?;
+        let name = name_of(&model.model.path);
+        let (name, (length, body)) = match model.file() {
+            Some(path) => {
+                let unreadable = |cause| Error::Unreadable { path: path.clone(), cause };
+                (name, open(path).map_err(|cause| unreadable(cause.into()))?)
+            }
+            None => {
+                let bytes = shared.library.added_bytes(&model.model)?;
+                (name + ".ply", (bytes.len() as u64, bytes.into()))
+            }
+        };
         let headers = [
             (header::CONTENT_TYPE, "application/octet-stream".into()),
             (header::CONTENT_LENGTH, length.to_string()),
-            (header::CONTENT_DISPOSITION, attachment(&name_of(path))),
+            (header::CONTENT_DISPOSITION, attachment(&name)),
         ];
         Ok((headers, body).into_response())
     })

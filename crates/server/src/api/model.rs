@@ -213,6 +213,7 @@ impl From<Summary> for Model {
         Self {
             name: name_of(&model.path),
             path: Some(model.path.to_string()),
+            thumbnail: model.has_geometry().then(|| thumbnail(&id, content, orientation)),
             content: content.hex(8),
             has_unit: Format::ALL.iter().any(|it| it.name() == model.format && it.declares_unit()),
             chosen_up: orientation.chosen.map(Axis::from),
@@ -223,7 +224,6 @@ impl From<Summary> for Model {
             extents: measures.extents,
             partial: measures.partial,
             class,
-            thumbnail: model.file.map(|_| thumbnail(&id, content, orientation)),
             id,
         }
     }
