@@ -97,7 +97,9 @@ fn each_sample_gives_the_figures_in_its_manifest() {
         }
         let wrong = match read_path(&path) {
             Ok(scene) => differences(&scene, &row, row["tolerance"].parse().unwrap()),
-            Err(Error::NoSurface(_) | Error::Unsupported(_)) if row["may_refuse"] == "yes" => {
+            Err(Error::NoSurface(_) | Error::PointCloud | Error::Unsupported(_))
+                if row["may_refuse"] == "yes" =>
+            {
                 vec![]
             }
             Err(error) => vec![error.to_string()],
