@@ -20,10 +20,12 @@ test("a label goes to the model in hand, whatever arrives or is skipped, and eac
   await page.keyboard.press("1");
   await expect(title(page)).toHaveText("plate-2.stl");
   await expect(suggestion).toBeVisible();
-  // The next model's suggestions are held back, so that the key comes before them.
-  await page.route("**/suggestions", () => undefined);
+  // The next model and its suggestions are held back, so that the keys come before them.
+  await page.route(/api\/models\/\d+(\/suggestions)?$/, () => undefined);
+  const nextList = page.waitForResponse(new RegExp(`after=${(await site.model("plate-3")).id}&`));
   await page.keyboard.type("n1");
   await expect(title(page)).toHaveText("plate-3.stl");
+  await nextList;
   await page.unrouteAll();
   await page.keyboard.type("lplate\n");
   await expect

@@ -2,7 +2,7 @@
 // so no change in the library can put another in its place.
 
 import type { VNode } from "preact";
-import { useLayoutEffect } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Model } from "../api";
 import { counted, whole } from "../format";
 import { LabelEditor } from "../parts/LabelEditor";
@@ -64,7 +64,10 @@ function useUpcoming(after: string | undefined) {
 function InHand({ id }: { id: string }): VNode {
   const upcoming = useUpcoming(id);
   const loading = useApi("/api/models/{id}", { path: { id } }, "live");
-  const model: Model | undefined = loading.value ?? upcoming.current;
+  // The list that named it may be replaced before it has loaded, and keys must work meanwhile.
+  const known = useRef<Model>(undefined);
+  known.current = [loading.value, upcoming.current, known.current].find((it) => it?.id === id);
+  const model = known.current;
   const earlier = useCell(trail);
   function next() {
     if (!upcoming.models) return;
