@@ -1,16 +1,37 @@
 //! Single models: finding, reading and labelling them.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use akin3d_mesh::Up;
 use akin3d_model::{
     Error, ReadModel, Result, Summary, added_bytes, locate, model_by_id, read_member,
 };
-use akin3d_store::{Model, ModelId, ModelPath};
+use akin3d_store::{Model, ModelId, ModelPath, Transaction};
 
 use crate::library::Library;
+use crate::rows::Rows;
 
 impl Library {
+    /// Each row's path or id.
+    pub fn paths(&self) -> Result<Vec<ModelPath>> {
+        Ok(self.store.read(|tx| tx.rows())?.into_iter().map(|model| model.path).collect())
+    }
+
+    /// The row of the model whose path or id is shown as exactly this.
+    pub fn row_of(&self, shown: &str) -> Result<usize> {
+        self.store.read(|tx| {
+            let rows = self.rows(tx)?;
+            let model = tx.model_at(&shown.into())?.or(tx.model_at(&ModelPath::from_shown(shown))?);
+            let row = model.and_then(|model| rows.of(model.id));
+            row.ok_or_else(|| Error::NoSuchModel(shown.into()))
+        })
+    }
+
+    pub(crate) fn rows(&self, tx: &Transaction) -> Result<Arc<Rows>> {
+        Rows::current(&self.rows, tx)
+    }
+
     /// The absolute paths of folders or archives. One without models is taken for a typing error.
     pub(crate) fn indexed_folders(&self, typed: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let indexed = |typed: &PathBuf| {

@@ -1,12 +1,10 @@
 //! The rows that arrays have: one for each model, files by their paths and then the rest as given.
 
 use std::collections::HashMap;
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use akin3d_model::{Error, Result};
-use akin3d_store::{Model, ModelId, ModelPath, ShapeId, Transaction};
-
-use crate::library::Library;
+use akin3d_model::Result;
+use akin3d_store::{Model, ModelId, ShapeId, Transaction};
 
 /// The rows of one generation.
 pub(crate) struct Rows {
@@ -17,37 +15,21 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
-    pub fn of(&self, model: ModelId) -> Option<usize> {
-        self.by_model.get(&model).copied()
-    }
-}
-
-impl Library {
-    /// Each row's path or id.
-    pub fn paths(&self) -> Result<Vec<ModelPath>> {
-        Ok(self.store.read(|tx| tx.rows())?.into_iter().map(|model| model.path).collect())
-    }
-
-    /// The row of the model whose path or id is shown as exactly this.
-    pub fn row_of(&self, shown: &str) -> Result<usize> {
-        self.store.read(|tx| {
-            let rows = self.rows(tx)?;
-            let model = tx.model_at(&shown.into())?.or(tx.model_at(&ModelPath::from_shown(shown))?);
-            let row = model.and_then(|model| rows.of(model.id));
-            row.ok_or_else(|| Error::NoSuchModel(shown.into()))
-        })
-    }
-
-    pub(crate) fn rows(&self, tx: &Transaction) -> Result<Arc<Rows>> {
+    /// The `kept` rows, which are loaded again if they are outdated.
+    pub fn current(kept: &Mutex<Option<Arc<Self>>>, tx: &Transaction) -> Result<Arc<Self>> {
         let generation = tx.generation()?;
-        let mut kept = self.rows.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(rows) = kept.as_ref().filter(|rows| rows.generation == generation) {
             return Ok(rows.clone());
         }
         let models = tx.rows()?;
         let shapes = models.iter().map(|model| model.shape).collect();
         let by_model = models.iter().map(|model| model.id).zip(0..).collect();
-        Ok(kept.insert(Arc::new(Rows { generation, shapes, by_model })).clone())
+        Ok(kept.insert(Arc::new(Self { generation, shapes, by_model })).clone())
+    }
+
+    pub fn of(&self, model: ModelId) -> Option<usize> {
+        self.by_model.get(&model).copied()
     }
 }
 

@@ -17,8 +17,7 @@ use axum::extract::Path;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::schemas::Failures;
-use super::up::Axis;
+use super::schemas::{Axis, Failures};
 use crate::problem::{Answer, Problem};
 use crate::state::{App, Queue, Shared};
 use crate::uploads::key_of;

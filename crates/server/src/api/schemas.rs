@@ -1,5 +1,7 @@
-//! Types that only describe requests and responses in the OpenAPI document.
+//! Types that several operations share in the OpenAPI document.
 
+use akin3d_library::Up;
+use serde::{Deserialize, Serialize};
 use utoipa::{IntoResponses, ToSchema};
 
 use crate::problem::Problem;
@@ -21,3 +23,25 @@ pub enum Failures {
 #[schema(value_type = String, format = Binary)]
 #[expect(dead_code, reason = "it only describes bodies")]
 pub struct Binary(Vec<u8>);
+
+/// A direction in a file's own coordinates.
+#[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Axis {
+    Z,
+    Y,
+    X,
+    #[serde(rename = "-z")]
+    MinusZ,
+    #[serde(rename = "-y")]
+    MinusY,
+    #[serde(rename = "-x")]
+    MinusX,
+}
+
+/// The axes are declared in the order of [`Up::ALL`].
+impl From<Up> for Axis {
+    fn from(up: Up) -> Self {
+        [Self::Z, Self::Y, Self::X, Self::MinusZ, Self::MinusY, Self::MinusX][up as usize]
+    }
+}

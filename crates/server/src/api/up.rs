@@ -3,35 +3,13 @@
 use akin3d_library::Up;
 use axum::Json;
 use axum::extract::Path;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::model::{Id, Model, One};
-use super::schemas::Failures;
+use super::schemas::{Axis, Failures};
 use crate::problem::Answer;
 use crate::state::{App, Queue};
-
-/// A direction in a file's own coordinates.
-#[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Axis {
-    Z,
-    Y,
-    X,
-    #[serde(rename = "-z")]
-    MinusZ,
-    #[serde(rename = "-y")]
-    MinusY,
-    #[serde(rename = "-x")]
-    MinusX,
-}
-
-/// The axes are declared in the order of [`Up::ALL`].
-impl From<Up> for Axis {
-    fn from(up: Up) -> Self {
-        [Self::Z, Self::Y, Self::X, Self::MinusZ, Self::MinusY, Self::MinusX][up as usize]
-    }
-}
 
 /// Which way is up.
 #[derive(Deserialize, ToSchema)]
