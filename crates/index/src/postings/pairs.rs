@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::bucket::{MAX_SHAPES, Posting, posting};
 
 /// Each fingerprint is paired with at most this many others.
-const MAX_PARTNERS: usize = 12;
+const MAX_PARTNERS: usize = 5;
 /// Fewer shared hashes than about this are seldom more than a fillet.
 const MIN_EVIDENCE: f32 = 2.5;
 /// A verdict needs half of a model's surface, which seldom has fewer of its hinges than this.
