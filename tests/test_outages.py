@@ -19,6 +19,8 @@ BINARY = Path(os.environ.get("AKIN3D_BINARY", TARGET / "debug" / "akin3d")).reso
 
 @pytest.fixture(scope="module")
 def server():
+    if "AKIN3D_TEST_WITHOUT_POSTGRES" in os.environ:
+        pytest.skip("PostgreSQL is not installed")
     with Server(fsync="off") as server:
         yield server
 

@@ -22,6 +22,8 @@ def own_folders(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def server():
+    if "AKIN3D_TEST_WITHOUT_POSTGRES" in os.environ:
+        pytest.skip("PostgreSQL is not installed")
     with Server(fsync="off") as running:
         yield running
 

@@ -82,6 +82,7 @@ def test_a_killed_worker_loses_nothing_and_adds_nothing_twice(client, server, fo
     assert_equals_a_one_process_library(library, folder)
 
 
+@pytest.mark.skipif("AKIN3D_TEST_WITHOUT_POSTGRES" in os.environ, reason="no PostgreSQL")
 def test_a_database_that_crashes_and_restarts_is_awaited(client, folder):
     with Server() as server:
         listener = once_midway(lambda: (server.stop(), server.start()))
