@@ -12,10 +12,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import copies
 import numpy as np
 import trimesh
-from copies import Mesh, Random
+from inputs import copies
+from inputs.copies import Mesh, Random
 from measure import Targets, command, data
 
 EXACT = ("identical", "same", "scaled", "mirrored")

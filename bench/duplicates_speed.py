@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from time import perf_counter
 
-import copies
 import numpy as np
 import trimesh
-from copies import Mesh
+from inputs import copies
+from inputs.copies import Mesh
 from measure import Targets, binary, command, data, fastest, measure
 
 

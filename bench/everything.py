@@ -20,7 +20,8 @@ from urllib.parse import quote
 
 import akin3d
 import trimesh
-from inputs import generated, inputs
+from inputs.files import inputs
+from inputs.shapes import generated
 from measure import REPOSITORY, command, data
 from serve import Server, served
 from step import with_cascadio

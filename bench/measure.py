@@ -1,19 +1,23 @@
-"""What every benchmark shares: finding the binary and the data, and measuring one command."""
+"""What every benchmark shares: finding the binary and the data, choosing parts, timing and printing."""
 
+import argparse
 import json
 import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from time import perf_counter
-from typing import Any
+from time import perf_counter, process_time
+from typing import Any, TypeVar
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 
 Command = Sequence[str | Path]
+Job = Callable[[], object]
+Part = TypeVar("Part", bound=Callable[..., object])
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,11 @@ class Cost:
     peak_bytes: int
     """The most resident memory. It is never below what this process had when it started the run."""
     stdout: str
+
+    @property
+    def document(self) -> Any:
+        """What a run with --json printed."""
+        return json.loads(self.stdout)
 
 
 def binary() -> Path:
@@ -68,14 +77,69 @@ def measure(words: Command) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, wall, peak_bytes, stdout)
 
 
+def cost_of(*words: str | Path) -> Cost:
+    """Runs the binary with --json."""
+    return measure([binary(), *words, "--json"])
+
+
 def command(*words: str | Path) -> Any:
     """The document that the binary prints with --json."""
-    return json.loads(measure([binary(), *words, "--json"]).stdout)
+    return cost_of(*words).document
+
+
+@dataclass(frozen=True)
+class Library:
+    """A file or an address to run commands on."""
+
+    location: str | Path
+
+    def cost_of(self, *words: str | Path) -> Cost:
+        return cost_of(*words, "--db", self.location)
+
+    def command(self, *words: str | Path) -> Any:
+        return self.cost_of(*words).document
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Its path has no links, so it is the one that a library records."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder).resolve()
 
 
 def fastest(runs: int, run: Callable[[], Cost]) -> Cost:
     """The quickest of several runs, which is the one that other work disturbed least."""
     return min((run() for _ in range(runs)), key=lambda cost: cost.wall)
+
+
+@dataclass(frozen=True, order=True)
+class Seconds:
+    wall: float
+    cpu: float
+    """Of this process alone."""
+
+
+def timed(job: Job, runs: int = 1) -> Seconds:
+    """The quickest of several calls in this process."""
+
+    def once() -> Seconds:
+        wall, cpu = perf_counter(), process_time()
+        job()
+        return Seconds(perf_counter() - wall, process_time() - cpu)
+
+    return min(once() for _ in range(runs))
+
+
+def milliseconds(seconds: float) -> str:
+    """To two significant digits."""
+    return f"{float(f'{1000 * seconds:.2g}'):,.10g}"
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, each row as soon as it is known."""
+    print(f"\n| {' | '.join(headings)} |\n|---|{'--:|' * (len(headings) - 1)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
 class Targets:
@@ -96,3 +160,34 @@ class Targets:
 
     def finish(self) -> None:
         sys.exit(1 if self.missed else 0)
+
+
+def choose_parts(
+    parser: argparse.ArgumentParser, *parts: Part
+) -> tuple[list[Part], argparse.Namespace]:
+    """Parses the command line, where --only names some of these functions."""
+    named = {part.__name__: part for part in parts}
+    parser.add_argument("--only", action="append", choices=named, help="may be repeated")
+    options = parser.parse_args()
+    return [named[name] for name in options.only or named], options
+
+
+@dataclass(frozen=True)
+class Run:
+    """What `run_parts` gives each part."""
+
+    scratch: Path
+    options: argparse.Namespace
+    targets: Targets
+
+    def library(self, name: str = "library") -> Library:
+        return Library(self.scratch / f"{name}.db")
+
+
+def run_parts(parser: argparse.ArgumentParser, *parts: Callable[[Run], None]) -> None:
+    """Runs the chosen parts, each in an empty folder, and fails if a target was missed."""
+    (chosen, options), targets = choose_parts(parser, *parts), Targets()
+    for part in chosen:
+        with scratch_folder() as scratch:
+            part(Run(scratch, options, targets))
+    targets.finish()

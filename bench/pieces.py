@@ -26,7 +26,7 @@ from typing import Any
 import numpy as np
 import open3d
 import trimesh
-import variants
+from inputs import variants
 from measure import Cost, Targets, binary, command, data, fastest, measure, tool
 
 RELATED = ("within", "contains", "revised", "near", "remeshed")

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from bending import bent
-from copies import (
+from inputs.bending import bent
+from inputs.copies import (
     Mesh,
     Random,
     decimated,

@@ -1,27 +1,24 @@
 """Small and large model files of kinds that nothing was tuned to."""
 
+import re
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
 import trimesh
-from measure import data, measure, tool
-from step import join, step_files
+
+from inputs.samples import step_files
+from inputs.shapes import generated, ring
 
 
-def scan(triangles: int) -> trimesh.Trimesh:
-    """A knobbly, noisy surface with no symmetry."""
-    side = round((triangles / 2) ** 0.5)
-    mesh: trimesh.Trimesh = trimesh.creation.torus(40, 15, major_sections=side, minor_sections=side)
-    bumps = 3 * np.sin(mesh.vertices[:, [1, 2, 0]] / [7, 5, 11] + 1)
-    mesh.vertices += bumps + np.random.default_rng(0).normal(0, 0.005, bumps.shape)
-    return mesh
-
-
-def generated(folder: Path, count: int) -> list[Path]:
-    measure([tool(), "generate", folder, "5000000", str(5_000_000 + count)])
-    return sorted(folder.glob("*/*.ply"))
+def join_step(sources: list[Path], target: Path) -> None:
+    """Writes the entities of all the sources as one file, renumbered."""
+    sections = []
+    for number, source in enumerate(sources, start=100):
+        section = source.read_bytes().split(b"DATA;", 1)[1].rsplit(b"ENDSEC;", 1)[0]
+        sections.append(re.sub(rb"#(\d+)", rb"#\g<1>%d" % number, section))
+    header = sources[0].read_bytes().split(b"DATA;", 1)[0]
+    target.write_bytes(header + b"DATA;" + b"".join(sections) + b"ENDSEC;\nEND-ISO-10303-21;\n")
 
 
 def write_plate(path: Path) -> None:
@@ -40,10 +37,10 @@ def write_zip(path: Path) -> None:
 
 WRITERS: dict[str, Callable[[Path], object]] = {
     "cube.stl": lambda path: trimesh.creation.box().export(path),
-    "scan.ply": lambda path: scan(5_000_000).export(path),
-    "text.obj": lambda path: scan(1_000_000).export(path),
+    "scan.ply": lambda path: ring(1581, 1581, 0.005).export(path),
+    "text.obj": lambda path: ring(707, 707, 0.005).export(path),
     "plate.3mf": write_plate,
-    "assembly.step": lambda path: join(step_files(data("pairs")), path),
+    "assembly.step": lambda path: join_step(step_files("pairs"), path),
     "kit.zip": write_zip,
 }
 

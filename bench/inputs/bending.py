@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 import trimesh
-from copies import Mesh
 from scipy.sparse import csgraph, csr_matrix
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
+
+from inputs.copies import Mesh
 
 
 def bent(mesh: Mesh, count: int, seed: int) -> Iterator[Mesh]:
