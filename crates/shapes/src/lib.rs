@@ -7,11 +7,13 @@ mod assembly;
 mod families;
 mod kit;
 mod outline;
+mod prints;
 mod solid;
 
 use akin3d_mesh::glam::{DAffine3, DQuat, DVec3};
 pub use assembly::assembly;
 pub use families::{FAMILIES, Family};
+pub use prints::{REVISION, SUPPORTED_COPY, print_files};
 
 /// A random rigid transform: a uniform rotation, and a translation of up to 100 along each axis.
 pub fn random_pose(seed: u64) -> DAffine3 {

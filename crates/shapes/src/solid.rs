@@ -129,8 +129,12 @@ impl Solid {
         let low = self.points.iter().copied().fold(DVec3::INFINITY, DVec3::min);
         let high = self.points.iter().copied().fold(DVec3::NEG_INFINITY, DVec3::max);
         let (foot, scale) = (low.midpoint(high).with_z(low.z), size / (high - low).max_element());
-        let placed = self.warped(|point| (point - foot) * scale);
-        Mesh::from_points(&placed.points, placed.triangles)
+        self.warped(|point| (point - foot) * scale).in_place()
+    }
+
+    /// The mesh, where the solid lies and at its size.
+    pub fn in_place(self) -> Mesh {
+        Mesh::from_points(&self.points, self.triangles)
     }
 }
 

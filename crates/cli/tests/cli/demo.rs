@@ -1,6 +1,7 @@
 //! `akin3d demo`.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
@@ -17,23 +18,53 @@ fn demo(sandbox: &Sandbox, arguments: &[&str]) -> Command {
 }
 
 #[test]
-fn the_demo_finds_gears_twice_suggests_what_works_and_leaves_the_users_library_alone() {
+fn the_demo_finds_three_kinds_of_match_suggests_what_works_and_restores_its_files() {
     let sandbox = Sandbox::with_file();
     let own = sandbox.write("library.db", "the user's own");
     let printed = expect_status(&mut demo(&sandbox, &["--json"]), 0).stdout;
     let report: Value = serde_json::from_slice(&printed).unwrap();
     let results = report["results"].as_array().unwrap();
     assert!(results.iter().filter(|found| found["class"] == "gear").count() >= 4, "{report}");
+    for (search, original, verdict) in
+        [("revision", "/bracket-1.stl", "revised"), ("supported", "/insect-1.stl", "contains")]
+    {
+        let first = &report[search]["results"][0];
+        assert!(first["path"].as_str().unwrap().ends_with(original), "{first}");
+        assert_eq!(first["verdict"], verdict);
+    }
     let library = report["library"].as_str().unwrap();
     assert!(library.contains(HOME));
 
+    let home = Path::new(library).parent().unwrap();
+    let run = |arguments: &[&str]| {
+        let mut command = sandbox.command(&[arguments, &["--db", "prints.db"]].concat());
+        String::from_utf8(expect_status(command.current_dir(home), 0).stdout).unwrap()
+    };
+    run(&["index", "prints"]);
+    let found = run(&["duplicates"]);
+    for relation in ["identical", "same", "mirrored", "revised", "within", "contains"] {
+        assert!(found.contains(relation), "{relation}: {found}");
+    }
+    assert!(run(&["where-used", "prints/printer/bracket.stl"]).contains("2 × same"));
+    let summary = "2 changed, 0 mirrored, 1 re-exported, 2 unchanged, 1 added, 1 removed";
+    assert!(run(&["diff", "kit-v1", "kit-v2"]).contains(summary));
+
+    let written = || home.join("kit-v1/gear.stl").metadata().unwrap().modified().unwrap();
+    let before = written();
+    let gone = ["prints/printer/gear (1).stl", "kit-v2/dial.stl"].map(|name| home.join(name));
+    run(&["cleanup", "plan", "plan.txt"]);
+    run(&["cleanup", "apply", "plan.txt"]);
+    fs::remove_file(&gone[1]).unwrap();
+    assert!(!gone[0].exists());
     let text = String::from_utf8(expect_status(&mut demo(&sandbox, &[]), 0).stdout).unwrap();
-    assert!(text.contains(results[0]["path"].as_str().unwrap()));
+    assert!(gone.iter().all(|file| file.exists()) && written() == before);
+    assert_eq!(run(&["cleanup", "list"]), "");
+    assert!(text.contains("  models/insect/insect-1.stl  100% of its surface"), "{text}");
     assert_eq!(sandbox.json(&["status", "--db", library])["models"], report["models"]);
     assert!(text.contains(" serve --db "), "{text}");
-    let steps: Vec<&str> =
-        text.lines().filter(|line| line.contains(" --db ") && !line.contains(" serve ")).collect();
-    assert_eq!(steps.len(), 3);
+    let steps = text.lines().filter(|line| line.contains("$my home") && line.starts_with("  "));
+    let steps = Vec::from_iter(steps.filter(|line| !line.contains(" serve ")));
+    assert_eq!(steps.len(), 2);
     for step in steps {
         expect_status(Command::new("sh").args(["-c", step]), 0);
     }

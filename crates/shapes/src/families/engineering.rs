@@ -18,6 +18,11 @@ pub fn gear(k: &Kit) -> Solid {
 }
 
 pub fn bracket(k: &Kit) -> Solid {
+    let (legs, ribs) = bracket_and_ribs(k);
+    legs + k.maybe(0.5, ribs)
+}
+
+pub fn bracket_and_ribs(k: &Kit) -> (Solid, Solid) {
     let (width, wall, hole) = (k.range(0.45, 1.), k.range(0.04, 0.12), k.range(0.04, 0.08));
     let count = k.count(1, 3);
     let leg = |length: f64| {
@@ -26,9 +31,8 @@ pub fn bracket(k: &Kit) -> Solid {
         pierced(&rectangle(length, width), &holes, wall).at(length / 2., 0., 0.)
     };
     let rib = side_view(&[[wall, wall], [0.55, wall], [wall, 0.55]], wall);
-    leg(1.)
-        + leg(k.range(0.7, 1.3)).up(-wall).pitch(-90.)
-        + k.maybe(0.5, rib.at(0., (width - wall) / 2., 0.).pair())
+    let legs = leg(1.) + leg(k.range(0.7, 1.3)).up(-wall).pitch(-90.);
+    (legs, rib.at(0., (width - wall) / 2., 0.).pair())
 }
 
 pub fn bolt(k: &Kit) -> Solid {

@@ -10,6 +10,7 @@ mod tools;
 mod vehicles;
 
 use akin3d_mesh::Mesh;
+pub(crate) use engineering::bracket_and_ribs;
 
 use crate::kit::Kit;
 use crate::solid::Solid;
@@ -24,6 +25,11 @@ pub struct Family {
 }
 
 impl Family {
+    /// The family of this name.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        FAMILIES.iter().find(|family| family.name == name)
+    }
+
     /// The member that `seed` chooses, in millimetres, standing on z = 0.
     pub fn generate(&self, seed: u64) -> Mesh {
         let kit = Kit::new(self.name, [seed, 0]);
