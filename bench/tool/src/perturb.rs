@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use akin3d_library::Library;
-use akin3d_store::{Content, IfMissing, ModelPath, NewModel, Store};
+use akin3d_store::{Content, FINGERPRINT, IfMissing, ModelPath, NewModel, Store};
 use anyhow::Context;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
+
+use crate::postings::{fingerprints, made_up};
 
 /// A row moves by this share of the difference between two others: well beyond a near copy, and
 /// about as far as a model is from the nearest of its kind.
@@ -17,6 +19,7 @@ const ROWS_PER_COMMIT: usize = 20_000;
 pub fn perturb(location: &Path, shapes: u64) -> anyhow::Result<()> {
     let originals = Library::open(location, IfMissing::Fail)?.collection(&[])?;
     let store = Store::open(location, IfMissing::Fail)?;
+    let (known, mut random) = (fingerprints(&store)?.concat(), Pcg64::seed_from_u64(1));
     let rows = originals.rows() as u64;
     let vectors = |&number: &u64| {
         let mut random = Pcg64::seed_from_u64(number);
@@ -38,6 +41,8 @@ pub fn perturb(location: &Path, shapes: u64) -> anyhow::Result<()> {
                 let content = Content(blake3::hash(&number.to_le_bytes()).into());
                 let shape = tx.put_shape(content, Some((measures, recipe)))?;
                 tx.put_extract(shape, "signature", akin3d_align::VERSION, &[])?;
+                let fingerprint = made_up(&known, &mut random);
+                tx.put_extract(shape, FINGERPRINT, akin3d_fingerprint::VERSION, &fingerprint)?;
                 for (made, vector) in originals.columns.iter().zip(vectors) {
                     let column = columns.iter().find(|column| column.name == made.name);
                     tx.put_vector(shape, column.context("a column has gone")?.id, &vector)?;
@@ -49,5 +54,6 @@ pub fn perturb(location: &Path, shapes: u64) -> anyhow::Result<()> {
             anyhow::Ok(())
         })?;
     }
-    Ok(())
+    // The next scan then links every shape, as a first one does.
+    Ok(store.write(|tx| tx.request_rebuild())?)
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use akin3d_describe::Descriptor;
 use akin3d_model::columns::default_columns;
-use akin3d_model::{Result, columns};
+use akin3d_model::{Observer, Result, columns};
 use akin3d_rank::{Fusion, Graph, Node, Ranker, Training};
 use akin3d_store::{Scope, ShapeId, StoredColumn, Transaction};
 use akin3d_vector::embedding::is_blank;
@@ -12,6 +12,7 @@ use akin3d_vector::{Column, IdMap, Key, Metric, Row};
 
 use crate::rows::Rows;
 use crate::snapshot::Snapshot;
+use crate::spill::{self, MEMORY_FOR_VECTORS};
 use crate::state::stored_fusion;
 
 /// How many graphs of other columns than the default ones are kept.
@@ -127,6 +128,21 @@ impl Collection {
         Self::complete(Rows::empty(stored), tx, stored, scope)
     }
 
+    /// Reads every shape, but holds only so many vectors in memory.
+    pub(crate) fn read_to_link(
+        tx: &Transaction,
+        stored: &[StoredColumn],
+        observer: Observer,
+    ) -> Result<Self> {
+        let Some(folder) = tx.store().derived_folder() else {
+            return Self::read(tx, stored, Scope::All);
+        };
+        let (rows, left_out) =
+            spill::read_all(tx, stored, (MEMORY_FOR_VECTORS, &folder), observer)?;
+        let shapes_read = rows.id_map.keys.len();
+        Ok(Self { left_out, shapes_read, ..Self::with_lists(rows, tx, stored, Scope::All)? })
+    }
+
     /// Maps a snapshot, and reads what has changed since. Without one that has these columns, it
     /// reads everything.
     pub(crate) fn load(
@@ -134,7 +150,8 @@ impl Collection {
         stored: &[StoredColumn],
         snapshot: Option<Snapshot>,
     ) -> Result<Self> {
-        let Some((mut rows, since)) = snapshot.as_ref().and_then(|it| it.map(stored)) else {
+        let mapped = snapshot.as_ref().and_then(|it| Some((it.map(stored)?, it.generation())));
+        let Some((mut rows, since)) = mapped else {
             log::debug!("reading every vector from the database");
             return Self::read(tx, stored, Scope::All);
         };
@@ -172,11 +189,21 @@ impl Collection {
         stored: &[StoredColumn],
         scope: Scope,
     ) -> Result<Self> {
-        let descriptors: Vec<_> =
-            stored.iter().map(columns::comparable_with).collect::<Result<_>>()?;
         let first_new = rows.id_map.keys.len();
         let left_out = rows.read(tx, stored, scope)?;
+        let shapes_read = rows.id_map.keys.len() - first_new;
+        Ok(Self { left_out, shapes_read, ..Self::with_lists(rows, tx, stored, scope)? })
+    }
 
+    /// `rows`, with the lists of those in `scope` read from the records.
+    fn with_lists(
+        rows: Rows,
+        tx: &Transaction,
+        stored: &[StoredColumn],
+        scope: Scope,
+    ) -> Result<Self> {
+        let descriptors: Vec<_> =
+            stored.iter().map(columns::comparable_with).collect::<Result<_>>()?;
         let Rows { id_map, mut columns, nodes, codes } = rows;
         for (column, descriptor) in columns.iter_mut().zip(&descriptors) {
             column.calibration = descriptor.and_then(Descriptor::calibration);
@@ -208,8 +235,8 @@ impl Collection {
         Ok(Self {
             columns,
             descriptors,
-            left_out,
-            shapes_read: id_map.keys.len() - first_new,
+            left_out: 0,
+            shapes_read: 0,
             lists_read,
             id_map,
             graphs: graphs.into(),

@@ -20,6 +20,8 @@ pub struct Probe<'a> {
     pub count: usize,
     /// Which shapes may be results, if not all may.
     pub filter: Option<ShapeFilter<'a>>,
+    /// Gives the shapes whose nearest are wanted besides the nearest of all, if there are such.
+    pub favoured: &'a dyn Fn() -> Option<Vec<ShapeId>>,
 }
 
 /// Rows among which the best results lie.

@@ -24,11 +24,13 @@ mod collection;
 mod graph;
 mod index;
 mod mapped;
+mod mapping;
 mod pairs;
 mod pgvector;
 mod postings;
 mod rows;
 mod snapshot;
+mod spill;
 mod state;
 
 pub use collection::Collection;

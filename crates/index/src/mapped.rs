@@ -96,8 +96,13 @@ impl Index for Mapped {
         if pending.is_current && fits && !needs_replacing {
             return Ok(());
         }
-        let snapshot = snapshot.filter(|_| !pending.from_scratch);
-        let mut collection = store.read(|tx| Collection::load(tx, &pending.kept, snapshot))?;
+        let snapshot = snapshot.filter(|_| fits && !pending.from_scratch);
+        let mut collection = store.read(|tx| match snapshot {
+            Some(snapshot) if has_room(tx, &snapshot)? => {
+                Collection::load(tx, &pending.kept, Some(snapshot))
+            }
+            _ => Collection::read_to_link(tx, &pending.kept, observer),
+        })?;
         let Collection { shapes_read, lists_read, .. } = collection;
         let base = collection.snapshot.take();
         let (graph, columns, lists_changed) = pending.connect(store, collection, observer)?;
@@ -119,4 +124,10 @@ impl Index for Mapped {
     fn take_damage(&self) -> bool {
         self.cache.evict_damaged() | self.is_damaged.swap(false, Relaxed)
     }
+}
+
+/// Whether the shapes that changed since `snapshot` fit in its mapping. More would move it to the heap.
+fn has_room(tx: &Transaction, snapshot: &Snapshot) -> Result<bool> {
+    let most = snapshot.spare_rows().max(MAX_SHAPES_BEHIND) as u64;
+    Ok(tx.count_changes_after(snapshot.generation(), most + 1)? <= most)
 }

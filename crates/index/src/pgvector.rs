@@ -69,6 +69,12 @@ impl Index for Pgvector {
         };
         let seeds = [&probe.members[..], &unindexed].concat();
         let mut part = add(Collection::read(tx, columns, Scope::These(&seeds))?, Scope::All)?;
+        if let Some(mut favoured) = (probe.favoured)() {
+            if let Some(filter) = probe.filter {
+                favoured = filter(Scope::These(&favoured))?;
+            }
+            part = add(part, Scope::These(&favoured))?;
+        }
         let mut allowed = None;
         if let Some(filter) = probe.filter {
             let allowed = allowed.insert(filter(Scope::These(&part.shapes()))?);
@@ -94,7 +100,7 @@ impl Index for Pgvector {
             store_lists(store, &graph, &mut changed, observer)?;
             store_codes(store, &graph, Scope::These(&new), observer)?;
         } else {
-            let all = store.read(|tx| Collection::load(tx, &pending.ranked, None))?;
+            let all = store.read(|tx| Collection::read_to_link(tx, &pending.ranked, observer))?;
             let (graph, ..) = pending.connect(store, all, observer)?;
             store_codes(store, &graph, Scope::All, observer)?;
             return store.write(|tx| {

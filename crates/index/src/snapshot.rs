@@ -4,25 +4,33 @@
 //! The records name it by the manifest's CRC-32, and keep its stamp. While the stamp is the same, the
 //! sections are not verified, which for a large library would take longer than a search.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use akin3d_model::Stamp;
 use akin3d_rank::Graph;
 use akin3d_store::StoredColumn;
-use akin3d_vector::{Buffer, Column, IdMap, Quantized};
+use akin3d_vector::{Buffer, Column, IdMap, Key, Quantized};
 use bytemuck::{Pod, Zeroable, cast_slice};
 use serde::{Deserialize, Serialize};
 
+use crate::mapping::MappedFile;
 use crate::rows::Rows;
 
 const MAGIC: [u8; 8] = *b"akin3dIX";
 /// Raise it whenever a section's layout changes.
 const LAYOUT: u32 = 1;
+/// A section has room for one more row for every this many.
+const SPARE_SHARE: usize = 16;
 const PREFIX: &str = "rows-";
 /// Sections start on a page of any system.
 const ALIGNMENT: usize = 1 << 16;
+/// Long sections are written in whole huge pages. Linux then caches and maps them as such, which
+/// saves a new process most of its page faults.
+const HUGE_PAGE: usize = 2 << 20;
 
 /// Its numbers are in the machine's own byte order, as the sections' are.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -118,12 +126,24 @@ impl Snapshot {
         !self.file.metadata().is_ok_and(|now| Stamp::of(&now) == self.stamp)
     }
 
+    pub fn generation(&self) -> u64 {
+        self.manifest.generation
+    }
+
+    /// How many more rows every section has room for.
+    pub fn spare_rows(&self) -> usize {
+        self.manifest
+            .sections
+            .first()
+            .map_or(0, |keys| keys.length / size_of::<Key>() / SPARE_SHARE)
+    }
+
     pub fn holds(&self, stored: &[StoredColumn]) -> bool {
         stored.iter().all(|column| self.manifest.columns.contains(&column.id.0))
     }
 
-    /// The rows with these columns, and their generation; `None` if it lacks one.
-    pub fn map(&self, stored: &[StoredColumn]) -> Option<(Rows, u64)> {
+    /// The rows with these columns; `None` if it lacks one.
+    pub fn map(&self, stored: &[StoredColumn]) -> Option<Rows> {
         let ([keys, rows, nodes, codes], sections) = self.manifest.sections.split_first_chunk()?;
         let column = |stored: &StoredColumn| {
             let place = self.manifest.columns.iter().position(|&id| id == stored.id.0)?;
@@ -136,25 +156,19 @@ impl Snapshot {
             let empty = Column::new(&stored.name, stored.space);
             Some(Column { bytes: self.map_section(bytes)?, quantized, ..empty })
         };
-        let rows = Rows {
+        Some(Rows {
             id_map: IdMap { keys: self.map_section(keys)?, rows: self.map_section(rows)? },
             columns: stored.iter().map(column).collect::<Option<_>>()?,
             nodes: self.map_section(nodes)?,
             codes: self.map_section(codes)?,
-        };
-        Some((rows, self.manifest.generation))
+        })
     }
 
-    #[allow(unsafe_code)]
     fn map_section<T: Pod>(&self, section: &Section) -> Option<Buffer<T>> {
         if section.length == 0 {
             return Some(Buffer::default());
         }
-        let mut options = memmap2::MmapOptions::new();
-        options.offset(section.offset).len(section.capacity).no_reserve_swap();
-        // SAFETY: akin3d only ever replaces or removes the file. A change by another program is
-        // looked for before and after each search.
-        let memory = unsafe { options.map_copy(&self.file) };
+        let memory = MappedFile::part(&self.file, section.offset, section.capacity);
         Some(Buffer::lent(memory.ok()?, section.length / size_of::<T>()))
     }
 
@@ -170,28 +184,21 @@ impl Snapshot {
         // A new file and not a truncated one, since another process may have the old one mapped.
         let mut file =
             tempfile::Builder::new().prefix(PREFIX).make_in(folder, |it| File::create_new(it))?;
-        let (mut sections, mut offset) = (Vec::new(), 0);
-        let mut append = |parts: [&[u8]; 4]| {
-            parts.into_iter().try_for_each(|bytes| {
-                let (length, checksum) = (bytes.len(), crc32fast::hash(bytes));
-                let capacity = (length + length / 16 + 1).next_multiple_of(ALIGNMENT);
-                sections.push(Section { offset, length, capacity, checksum });
-                offset += capacity as u64;
-                file.write_all(bytes)?;
-                file.seek(SeekFrom::Start(offset)).map(drop)
-            })
-        };
+        let mut writer = SectionWriter { file: file.as_file(), sections: Vec::new(), end: 0 };
         let Graph { id_map: ids, nodes, codes, .. } = graph;
-        append([
-            cast_slice(&ids.keys),
-            cast_slice(&ids.rows),
-            cast_slice(nodes),
-            cast_slice(codes),
-        ])?;
+        writer.append(&ids.keys)?;
+        writer.append(&ids.rows)?;
+        writer.append(nodes)?;
+        writer.append(codes)?;
         for column in columns {
             let Quantized { grid, levels, errors } = Quantized::of(column);
-            append([&column.bytes, cast_slice(&grid), cast_slice(&levels), cast_slice(&errors)])?;
+            writer.append_loading(column.bytes.len(), |bytes| column.bytes.load(bytes))?;
+            writer.append(&grid)?;
+            writer.append(&levels)?;
+            writer.append(&errors)?;
         }
+        let SectionWriter { sections, end, .. } = writer;
+        file.seek(SeekFrom::Start(end as u64))?;
         let columns = stored.iter().map(|column| column.id.0).collect();
         let manifest = serde_json::to_vec(&Manifest { generation, columns, sections })?;
         let footer =
@@ -212,5 +219,38 @@ impl Snapshot {
                 fs::remove_file(entry.path()).ok();
             }
         }
+    }
+}
+
+struct SectionWriter<'a> {
+    file: &'a File,
+    sections: Vec<Section>,
+    end: usize,
+}
+
+impl SectionWriter<'_> {
+    fn append<T: Pod>(&mut self, values: &[T]) -> io::Result<()> {
+        let all: &[u8] = cast_slice(values);
+        self.append_loading(all.len(), |bytes| all[bytes].into())
+    }
+
+    fn append_loading<'b>(
+        &mut self,
+        length: usize,
+        load: impl Fn(Range<usize>) -> Cow<'b, [u8]>,
+    ) -> io::Result<()> {
+        let offset = self.end.next_multiple_of(if length < HUGE_PAGE { 1 } else { HUGE_PAGE });
+        let capacity = (length + length / SPARE_SHARE + 1).next_multiple_of(ALIGNMENT);
+        let mut hasher = crc32fast::Hasher::new();
+        self.file.seek(SeekFrom::Start(offset as u64))?;
+        for start in (0..length).step_by(HUGE_PAGE) {
+            let bytes = load(start..length.min(start + HUGE_PAGE));
+            hasher.update(&bytes);
+            self.file.write_all(&bytes)?;
+        }
+        let checksum = hasher.finalize();
+        self.sections.push(Section { offset: offset as u64, length, capacity, checksum });
+        self.end = offset + capacity;
+        Ok(())
     }
 }

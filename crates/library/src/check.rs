@@ -67,8 +67,10 @@ fn mark_faults(tx: &Transaction, report: &mut CheckReport) -> Result<Places> {
             )),
         }
     }
-    // The scan that follows makes the neighbour lists and the snapshot anew.
+    // The scan that follows makes all that is derived anew.
     tx.request_rebuild()?;
+    tx.drop_sheets()?;
+    tx.forget_root_counts()?;
     tx.mark_incomplete_shapes()?;
     tx.mark_unused_shapes()?;
     let incomplete = tx.count_shapes_lacking_vectors()?;

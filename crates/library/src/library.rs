@@ -75,6 +75,8 @@ impl Library {
         self.store.write(|tx| {
             tx.settle_arrivals(grace)?;
             tx.remove_unused_shapes()?;
+            tx.renew_root_counts()?;
+            tx.renew_sheets()?;
             tx.renew_label_sheet()
         })?;
         update_postings(&self.store, observer)?;

@@ -64,7 +64,7 @@ impl Library {
                 });
             let roots = tx.roots()?.into_iter().map(|root| {
                 Ok(RootStatus {
-                    models: tx.count_models_under(&root.path)?,
+                    models: tx.count_models_of_root(&root.path)?,
                     missing: roots::is_missing(&root),
                     excludes: root.excludes,
                     path: root.path,

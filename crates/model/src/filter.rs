@@ -1,6 +1,5 @@
 //! Which models may be results.
 
-use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use akin3d_formats::Format;
@@ -51,9 +50,10 @@ impl Filter {
         };
         // Brackets are common in names, so a pattern is also tried as plain text.
         let name = |pattern: &String| {
-            let pattern = locate::composed(pattern).to_lowercase();
-            let glob = Glob::new(&pattern).ok().map(|glob| glob.compile_matcher());
-            (pattern, glob)
+            let mut text = String::new();
+            fold(pattern.as_bytes(), &mut text);
+            let glob = Glob::new(&text).ok().filter(|_| text.contains(['*', '?', '[', '{', '\\']));
+            (text, glob.map(|glob| glob.compile_matcher()))
         };
         let mut folders = Vec::new();
         for typed in &self.folders {
@@ -83,22 +83,31 @@ impl Matcher {
 
     /// The shapes of `scope` of which some model passes.
     pub fn shapes(&self, tx: &Transaction, scope: Scope) -> Result<Vec<ShapeId>> {
-        let by_name =
-            !(self.folders.is_empty() && self.formats.is_empty() && self.names.is_empty());
-        let (mut named, mut sized) = (Vec::new(), Vec::new());
-        let everywhere = (by_name && self.folders.is_empty()).then_some(None);
-        for start in self.folders.iter().map(Some).chain(everywhere) {
-            tx.each_model_name(scope, start, |path, format, shape| {
-                named.extend(self.allows_name(path, format).then_some(shape));
+        let mut shapes = Vec::new();
+        for folder in &self.folders {
+            tx.each_model_name(scope, Some(folder), |path, format, shape| {
+                shapes.extend(self.allows_name(path, format).then_some(shape));
             })?;
         }
-        if by_name && self.filter.lengths().next().is_none() {
-            return Ok(named);
+        let by_file_name = !(self.formats.is_empty() && self.names.is_empty());
+        if self.folders.is_empty() && by_file_name {
+            let mut folded = String::new();
+            tx.each_file_name(scope, |shape, name, format| {
+                if self.allows_file_name(name, format, &mut folded) {
+                    shapes.push(shape);
+                }
+            })?;
         }
-        named.sort_unstable();
-        tx.each_shape_size(scope, |shape, extents| {
-            let is_named = !by_name || named.binary_search(&shape).is_ok();
-            sized.extend((is_named && self.allows_size(extents)).then_some(shape));
+        let by_name = by_file_name || !self.folders.is_empty();
+        if by_name && self.filter.lengths().next().is_none() {
+            return Ok(shapes);
+        }
+        shapes.sort_unstable();
+        let mut sized = Vec::new();
+        tx.each_size(scope, |shape, _, extents| {
+            if self.allows_size(extents) && (!by_name || shapes.binary_search(&shape).is_ok()) {
+                sized.push(shape);
+            }
         })?;
         Ok(sized)
     }
@@ -123,14 +132,31 @@ impl Matcher {
 
     /// Whether a model of this path and format passes.
     pub fn allows_name(&self, path: &Path, format: &str) -> bool {
-        let name = LazyCell::new(|| {
-            locate::composed(&path.file_name().unwrap_or_default().to_string_lossy()).to_lowercase()
-        });
-        let named = |(text, glob): &(String, Option<GlobMatcher>)| {
-            name.contains(text) || glob.as_ref().is_some_and(|glob| glob.is_match(&*name))
-        };
+        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
         (self.folders.is_empty() || self.folders.iter().any(|folder| path.starts_with(folder)))
-            && (self.formats.is_empty() || self.formats.contains(&format))
-            && (self.names.is_empty() || self.names.iter().any(named))
+            && self.allows_file_name(name, format.as_bytes(), &mut String::new())
+    }
+
+    /// `folded` is room for the name, which saves an allocation for each of many.
+    fn allows_file_name(&self, name: &[u8], format: &[u8], folded: &mut String) -> bool {
+        let is_allowed =
+            self.formats.is_empty() || self.formats.iter().any(|it| it.as_bytes() == format);
+        if !is_allowed || self.names.is_empty() {
+            return is_allowed;
+        }
+        fold(name, folded);
+        self.names.iter().any(|(text, glob)| {
+            folded.contains(text) || glob.as_ref().is_some_and(|glob| glob.is_match(&*folded))
+        })
+    }
+}
+
+/// Sets `folded` to a name in lower case, with its accents composed.
+fn fold(name: &[u8], folded: &mut String) {
+    if name.is_ascii() {
+        folded.clear();
+        folded.extend(name.iter().map(|byte| char::from(byte.to_ascii_lowercase())));
+    } else {
+        *folded = locate::composed(&String::from_utf8_lossy(name)).to_lowercase();
     }
 }

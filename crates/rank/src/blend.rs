@@ -1,8 +1,9 @@
 //! Queries with several examples, counter-examples, or a target size.
 
 use akin3d_vector::Row;
+use rayon::prelude::*;
 
-use crate::{Example, Hit, Query, Ranker, Ranking, similarity, top_k};
+use crate::{Example, Hit, Query, Ranker, Ranking, Similarity, top_k};
 
 /// How many of each example's nearest rows are weighed against the other examples.
 const CANDIDATES: usize = 500;
@@ -18,23 +19,31 @@ pub struct Blend<'a> {
     pub like: &'a [Example<'a>],
     /// Examples to be far from.
     pub unlike: &'a [Example<'a>],
-    /// For each row, its size over the wanted size.
-    pub size_ratios: Option<&'a [f32]>,
+    /// For each row, the absolute logarithm of its size over the wanted size.
+    pub size_misfits: Option<&'a [f32]>,
+}
+
+impl Blend<'_> {
+    /// Whether a row with this misfit is a candidate for its size as well as for its shape.
+    pub fn is_close_in_size(misfit: f32) -> bool {
+        misfit <= CLOSE_IN_SIZE.ln()
+    }
 }
 
 impl Ranker {
     /// Answers `query` together with `blend`. The descriptors reported are the first example's.
     pub fn blend<'a>(&self, query: &Query<'a>, blend: &Blend<'a>) -> Ranking {
-        if blend.like.is_empty() && blend.unlike.is_empty() && blend.size_ratios.is_none() {
+        if blend.like.is_empty() && blend.unlike.is_empty() && blend.size_misfits.is_none() {
             return self.rank(query);
         }
         let like: Vec<_> = [query.example].into_iter().chain(blend.like).collect();
-        let pool = self.candidates(query, &like, blend.size_ratios);
+        let pool = self.candidates(query, &like, blend.size_misfits);
         let rows: Vec<Row> = (0..).zip(&pool).filter(|&(_, &is)| is).map(|(row, _)| row).collect();
-        let distances = |example: &'a Example<'a>| match blend.size_ratios {
+        let distances = |example: &'a Example<'a>| match blend.size_misfits {
             // The size penalty has a fixed scale, so it is added to a distance that has one too.
             Some(_) => {
-                rows.iter().map(|&row| 1.0 - similarity(example, row, &self.columns)).collect()
+                let similarity = Similarity::new(example, &self.columns);
+                rows.par_iter().with_min_len(64).map(|&row| 1.0 - similarity.of(row)).collect()
             }
             None => self.relative_distances(&Query {
                 example,
@@ -52,8 +61,7 @@ impl Ranker {
             let near: f32 = like.iter().map(|to| to[index].powf(1.0 / like.len() as f32)).product();
             let unlike_penalty =
                 from_unlike(index).map_or(0.0, |away| UNLIKE_WEIGHT * (farthest - away));
-            let size_penalty =
-                blend.size_ratios.map_or(0.0, |ratios| size_penalty(ratios[row as usize]));
+            let size_penalty = blend.size_misfits.map_or(0.0, |misfits| misfits[row as usize]);
             Hit { row, distance: near + unlike_penalty + size_penalty }
         };
         let mut hits = rows.iter().enumerate().map(hit).collect();
@@ -66,11 +74,11 @@ impl Ranker {
         &self,
         query: &Query<'a>,
         like: &[&'a Example<'a>],
-        size_ratios: Option<&[f32]>,
+        size_misfits: Option<&[f32]>,
     ) -> Vec<bool> {
-        let is_close =
-            |(row, &ratio)| query.admits(row) && size_penalty(ratio) <= CLOSE_IN_SIZE.ln();
-        let close = size_ratios.map(|ratios| (0..).zip(ratios).map(is_close).collect::<Vec<_>>());
+        let is_close = |(row, &misfit)| Blend::is_close_in_size(misfit) && query.admits(row);
+        let close =
+            size_misfits.map(|misfits| (0..).zip(misfits).map(is_close).collect::<Vec<_>>());
         let mut pool = vec![false; query.example.collection.rows()];
         for filter in [query.filter].into_iter().chain(close.as_deref().map(Some)) {
             for &example in like {
@@ -90,9 +98,4 @@ impl Ranker {
         let mean = hits.iter().map(|hit| hit.distance).sum::<f32>() / hits.len() as f32;
         hits.iter().map(|hit| hit.distance / mean.max(f32::MIN_POSITIVE)).collect()
     }
-}
-
-/// The absolute log ratio, so that twice the size and half the size cost the same.
-fn size_penalty(size_ratio: f32) -> f32 {
-    size_ratio.clamp(f32::MIN_POSITIVE, f32::MAX).ln().abs()
 }

@@ -43,5 +43,5 @@ pub use meaning::Meanings;
 pub use method::{Method, Ranker};
 pub use query::{Collection, Example, Query};
 pub use ranking::{Contribution, Hit, Ranking};
-pub use similarity::similarity;
+pub use similarity::{Similarity, similarity};
 pub use training::{Class, Training};

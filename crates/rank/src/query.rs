@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use akin3d_vector::{Bounds, Column, Row};
 
+use crate::default::FirstSearch;
 use crate::{Class, Graph, Hit, Training, top_k};
 
 /// The distinct objects that can be found, one a row.
@@ -58,12 +59,14 @@ pub struct Example<'a> {
     vectors: Vec<Cow<'a, [u8]>>,
     distances: Vec<OnceLock<Vec<f32>>>,
     bounds: Vec<OnceLock<Bounds>>,
+    pub(crate) nearest: FirstSearch,
 }
 
 impl<'a> Example<'a> {
     fn new(collection: Collection<'a>, vectors: Vec<Cow<'a, [u8]>>, row: Option<Row>) -> Self {
         let distances = vec![OnceLock::new(); vectors.len()];
-        Self { collection, row, distances, bounds: vec![OnceLock::new(); vectors.len()], vectors }
+        let bounds = vec![OnceLock::new(); vectors.len()];
+        Self { collection, row, distances, bounds, vectors, nearest: FirstSearch::default() }
     }
 
     /// Its stored vector for one column.

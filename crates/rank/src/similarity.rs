@@ -1,6 +1,6 @@
 //! How alike two objects are, on a scale that no other object changes.
 
-use akin3d_vector::{Row, Space};
+use akin3d_vector::{Column, Probe, Row, Space};
 
 use crate::{Example, Fusion};
 
@@ -10,22 +10,42 @@ const HALF_SIMILAR: f32 = 0.2;
 /// are of one class about half of the time.
 const HALF_SIMILAR_FUSED: f32 = 0.72;
 
-/// From 1 for equal vectors towards 0, by these columns of `example` and `row` alone.
+/// The similarity of `example` and one row: see [`Similarity`].
 pub fn similarity(example: &Example, row: Row, columns: &[usize]) -> f32 {
-    let chosen: Vec<_> = columns.iter().map(|&index| &example.collection.columns[index]).collect();
-    if chosen.iter().all(|column| column.calibration.is_some()) {
-        let fusion = Fusion::without_codes(&chosen);
-        let distances = columns.iter().zip(chosen).map(|(&index, column)| {
-            column.space.distance(example.vector(index), column.vector(row))
-        });
-        return fusion.similarity(fusion.log_distance(distances));
+    Similarity::new(example, columns).of(row)
+}
+
+/// From 1 for equal vectors towards 0, by some columns of an example and a row alone.
+pub struct Similarity<'a> {
+    /// Each column with the example's vector in it.
+    probes: Vec<(&'a Column, &'a [u8], Probe<'a>)>,
+    /// If every column is calibrated.
+    fusion: Option<Fusion>,
+}
+
+impl<'a> Similarity<'a> {
+    /// Prepares to compare `example` with many rows.
+    pub fn new(example: &'a Example, columns: &[usize]) -> Self {
+        let chosen = Vec::from_iter(columns.iter().map(|&it| &example.collection.columns[it]));
+        let is_calibrated = chosen.iter().all(|column| column.calibration.is_some());
+        let fusion = is_calibrated.then(|| Fusion::without_codes(&chosen));
+        let probe = |(column, &index): (&'a Column, &usize)| {
+            (column, example.vector(index), column.space.probe(example.vector(index)))
+        };
+        Self { probes: chosen.into_iter().zip(columns).map(probe).collect(), fusion }
     }
-    let relative = |&index: &usize| {
-        let column = &example.collection.columns[index];
-        relative_distance(column.space, example.vector(index), column.vector(row))
-    };
-    let mean = columns.iter().map(relative).sum::<f32>() / columns.len() as f32;
-    1.0 / (1.0 + (mean / HALF_SIMILAR).powi(4))
+
+    /// The example's similarity to `row`.
+    pub fn of(&self, row: Row) -> f32 {
+        let probes = self.probes.iter();
+        if let Some(fusion) = &self.fusion {
+            let distances = probes.map(|(column, _, probe)| probe.distance(column.vector(row)));
+            return fusion.similarity(fusion.log_distance(distances));
+        }
+        let relative = probes.map(|(it, own, _)| relative_distance(it.space, own, it.vector(row)));
+        let mean = relative.sum::<f32>() / self.probes.len() as f32;
+        1.0 / (1.0 + (mean / HALF_SIMILAR).powi(4))
+    }
 }
 
 impl Fusion {

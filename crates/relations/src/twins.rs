@@ -57,7 +57,7 @@ fn is_twin(Relation { verdict, scale, .. }: Relation) -> bool {
 /// The pairs of shapes of one size that look alike, or whose files have one name.
 fn candidates(tx: &Transaction) -> Result<(Vec<Entry>, Vec<Pair>)> {
     let (mut widths, mut pairs) = (HashMap::new(), BTreeSet::new());
-    tx.each_shape_width(None, |shape, it, _| widths.extend((it[0] > 0.0).then_some((shape, it))))?;
+    tx.each_size(Scope::All, |shape, it, _| widths.extend((it[0] > 0.0).then_some((shape, it))))?;
     let mut consider = |a: ShapeId, b: ShapeId| {
         let is_one_size = widths.get(&a).zip(widths.get(&b)).is_some_and(|(a, b)| {
             (0..3).all(|width| (a[width] - b[width]).abs() <= WIDTH_TOLERANCE * a[0])

@@ -119,7 +119,7 @@ pub(crate) fn search(tx: &Transaction, index: &dyn Index, query: &Query) -> Resu
         hits.push((collection.shape(row), Score { distance, similarity, ..Score::default() }));
     }
     let nothing_fits = query.text.is_some() && query.count > 0 && !words_fit;
-    let plan = Plan { query, examples, columns, vectors: Vec::new(), matcher };
+    let plan = Plan { query, examples, columns, vectors: Vec::new(), matcher, misfits: None };
     Ok(SearchResults {
         results: hydrate(tx, &plan, hits, query.count)?,
         nothing_fits,

@@ -7,7 +7,7 @@ use akin3d_align::{Piece, VERSION, split};
 use akin3d_describe::Descriptor;
 use akin3d_mesh::Scene;
 use akin3d_model::{Error, Extractor, ReadError, Result, Subject, columns};
-use akin3d_rank::similarity;
+use akin3d_rank::Similarity;
 use akin3d_store::{StoredColumn, Transaction};
 use akin3d_vector::Column;
 
@@ -104,9 +104,10 @@ fn best_part(plan: &Plan, set: &[Descriptor], record: &[u8]) -> Option<Score> {
     let examples = Vec::from_iter(
         plan.vectors.iter().map(|vectors| space.example(vectors[..set.len()].to_vec())),
     );
+    let examples = Vec::from_iter(examples.iter().map(|it| Similarity::new(it, &every)));
     let allowed = parts.into_iter().zip(0..).filter(|(it, _)| plan.matcher.allows_size(it.extents));
     let scored = allowed.map(|(part, row)| Score {
-        similarity: examples.iter().map(|it| similarity(it, row, &every)).fold(0.0, f32::max),
+        similarity: examples.iter().map(|it| it.of(row)).fold(0.0, f32::max),
         part: Some(part),
         ..Score::default()
     });

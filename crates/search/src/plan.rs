@@ -6,6 +6,7 @@ use akin3d_store::{Model, StoredColumn, Transaction};
 
 use crate::choice::Choice;
 use crate::query::Query;
+use crate::sizes::Misfits;
 use crate::target::Located;
 
 /// A query that has been looked up, read and checked.
@@ -18,6 +19,8 @@ pub(crate) struct Plan<'a> {
     /// For each example, its vector in each column.
     pub vectors: Vec<Vec<Vec<u8>>>,
     pub matcher: Matcher,
+    /// If the results are to be of the size of the liked examples.
+    pub misfits: Option<Misfits>,
 }
 
 impl<'a> Plan<'a> {
@@ -34,7 +37,12 @@ impl<'a> Plan<'a> {
         let choice = Choice::new(tx, &ranking)?;
         let columns = columns::named(tx, &choice.columns_for(&query.method)?)?;
         let vectors = examples.iter().map(|it| it.vectors(tx, &columns)).collect::<Result<_>>()?;
-        Ok(Self { query, examples, columns, vectors, matcher })
+        let misfits = || {
+            let wanted = examples[..query.like.len()].iter().map(|it| it.calipers(tx));
+            Misfits::of(tx, &wanted.collect::<Result<Vec<_>>>()?)
+        };
+        let misfits = query.same_size.then(misfits).transpose()?;
+        Ok(Self { query, examples, columns, vectors, matcher, misfits })
     }
 
     /// Whether it has one example, and leaves the way of ranking to the program.

@@ -11,6 +11,7 @@ use crate::query::Query;
 use crate::results::{Found, Score, SearchResults};
 use crate::shared::Shared;
 use crate::similar::Similar;
+use crate::sizes::Misfits;
 use crate::target::Located;
 use crate::{meaning, parts, verify};
 
@@ -88,11 +89,12 @@ impl Searcher<'_> {
         filter: Option<ShapeFilter>,
         also: &[ShapeId],
     ) -> Result<Candidates> {
-        let Query { method, ranking, count, same_size, .. } = plan.query;
-        if !method.fuses() || ranking.norm.is_some() || *same_size {
+        let Query { method, ranking, count, .. } = plan.query;
+        if !method.fuses() || ranking.norm.is_some() {
             let collection = self.index.all(self.tx, &plan.columns, ranking.norm)?;
             return Ok(Candidates { collection, allowed: None });
         }
+        let favoured = || plan.misfits.as_ref().map(Misfits::close_shapes);
         let probe = Probe {
             examples: plan.vectors.iter().map(Vec::as_slice).collect(),
             members: plan
@@ -103,6 +105,7 @@ impl Searcher<'_> {
                 .collect(),
             count: *count,
             filter,
+            favoured: &favoured,
         };
         self.index.candidates(self.tx, &plan.columns, &probe)
     }

@@ -95,17 +95,7 @@ impl Shared {
         let look_up = |hashes: Vec<u32>| {
             let mut found = sharers(tx, &hashes, MAX_WEIGHED, allowed)?;
             found.shapes.retain(|(shape, _)| Some(*shape) != example.stored_shape());
-            let mut long_shots =
-                if hashes.len() < MAX_COARSE_HASHES && hashes.len() != Fingerprint::STORED {
-                    MAX_LONG_SHOTS
-                } else {
-                    0
-                };
-            found.shapes.retain(|(_, it)| {
-                let is_long_shot = !it.is_promising() && it.is_plausible() && long_shots > 0;
-                long_shots -= usize::from(is_long_shot);
-                is_long_shot || it.is_promising()
-            });
+            keep_promising(&mut found, hashes.len());
             Ok::<_, Error>((hashes, found))
         };
         let (mut hashes, mut sharers) = look_up(example.hashes(tx)?)?;
@@ -186,6 +176,16 @@ impl Shared {
     }
 }
 
+/// Keeps the candidates that are worth a look, for an example with this many hashes.
+fn keep_promising(found: &mut Sharers, hashes: usize) {
+    // Exactly as many as are stored were cut off, and so are not those of a coarse example.
+    let is_coarse = hashes < MAX_COARSE_HASHES && hashes != Fingerprint::STORED;
+    let doubtful = found.shapes.iter().filter(|(_, it)| !it.is_promising() && it.is_plausible());
+    let long_shots = doubtful.take(if is_coarse { MAX_LONG_SHOTS } else { 0 });
+    let long_shots = Vec::from_iter(long_shots.map(|(shape, _)| *shape));
+    found.shapes.retain(|(shape, it)| it.is_promising() || long_shots.contains(shape));
+}
+
 fn by_hinges(tx: &Transaction, plan: &Plan, found: &Sharers) -> Result<Vec<Match>> {
     if found.shapes.is_empty() {
         return Ok(Vec::new());
@@ -225,9 +225,10 @@ fn under_scan(tx: &Transaction, plan: &Plan, scan: &Scan) -> Result<Vec<Match>> 
     if size.0[0] < MIN_SCAN_SIZE {
         return Ok(Vec::new());
     }
-    let bounds = [0.85, 1.65].map(|ratio| ratio * f64::from(size.0[0]));
-    tx.each_shape_width(Some(bounds), |shape, widths, extents| {
-        let misfit = sizes::calipers(widths, extents).and_then(|part| size.misfit_as_scan(part));
+    let likely = 0.85 * size.0[0]..=1.65 * size.0[0];
+    tx.each_size(Scope::All, |shape, widths, extents| {
+        let part = sizes::calipers(widths, extents).filter(|part| likely.contains(&part.0[0]));
+        let misfit = part.and_then(|part| size.misfit_as_scan(part));
         near.extend(misfit.map(|misfit| (shape, misfit)));
     })?;
     near.retain(|(shape, _)| Some(*shape) != plan.examples[0].stored_shape());

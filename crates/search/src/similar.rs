@@ -5,7 +5,7 @@ use std::sync::Arc;
 use akin3d_index::Candidates;
 use akin3d_model::Result;
 use akin3d_rank::{
-    self as rank, Blend, Example, Graph, Method, Ranker, Ranking, Training, similarity,
+    self as rank, Blend, Example, Graph, Method, Ranker, Ranking, Similarity, Training,
 };
 use akin3d_store::{Scope, Store, Transaction};
 
@@ -15,7 +15,6 @@ use crate::plan::Plan;
 use crate::query::Query;
 use crate::results::{DescriptorUse, Hit, Score};
 use crate::shared::Match;
-use crate::sizes;
 use crate::target::Located;
 use crate::verify::MAX_VERIFIED;
 
@@ -77,7 +76,7 @@ impl<'a> Similar<'a> {
         let shortlist = self.filter_shortlist(&examples, wanted)?;
         let mask = if shortlist.is_some() { None } else { self.mask()? };
         let Ranking { hits, descriptors: mut contributions } =
-            shortlist.map_or_else(|| self.rank(&examples, mask.as_deref(), wanted), Ok)?;
+            shortlist.unwrap_or_else(|| self.rank(&examples, mask.as_deref(), wanted));
 
         contributions.sort_by_key(|contribution| contribution.column);
         let mut descriptors = Vec::new();
@@ -103,9 +102,9 @@ impl<'a> Similar<'a> {
         let mut columns = columns.to_vec();
         columns.sort_unstable();
         let liked = &examples[..self.plan.query.like.len()];
+        let liked = Vec::from_iter(liked.iter().map(|it| Similarity::new(it, &columns)));
         let hit = |&rank::Hit { row, distance }| {
-            let similarity =
-                liked.iter().map(|it| similarity(it, row, &columns)).fold(0.0, f32::max);
+            let similarity = liked.iter().map(|it| it.of(row)).fold(0.0, f32::max);
             (
                 self.candidates.collection.shape(row),
                 Score { distance, similarity, ..Score::default() },
@@ -123,7 +122,7 @@ impl<'a> Similar<'a> {
         if !(is_open && is_plain && wanted < SHORTLIST && collection.rows() > 10 * SHORTLIST) {
             return Ok(None);
         }
-        let mut ranking = self.rank(examples, None, SHORTLIST)?;
+        let mut ranking = self.rank(examples, None, SHORTLIST);
         ranking.hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         let mut passing = Vec::<rank::Hit>::new();
         for batch in std::mem::take(&mut ranking.hits).chunks(4 * wanted.max(8)) {
@@ -159,28 +158,12 @@ impl<'a> Similar<'a> {
         rank::Query { filter: mask, wanted, ..rank::Query::new(&examples[0], &self.training) }
     }
 
-    fn rank(&self, examples: &[Example], mask: Option<&[bool]>, count: usize) -> Result<Ranking> {
-        let size_ratios = self.plan.query.same_size.then(|| self.size_ratios()).transpose()?;
+    fn rank(&self, examples: &[Example], mask: Option<&[bool]>, count: usize) -> Ranking {
+        let size_misfits =
+            self.plan.misfits.as_ref().map(|misfits| misfits.by_row(&self.candidates.collection));
         let (like, unlike) = examples.split_at(self.plan.query.like.len());
-        let blend = Blend { like: &like[1..], unlike, size_ratios: size_ratios.as_deref() };
-        Ok(self.ranker.blend(&self.request(examples, mask, count), &blend))
-    }
-
-    /// For each row, the factor by which its dimensions differ from the liked examples', on average.
-    fn size_ratios(&self) -> Result<Vec<f32>> {
-        let (liked, collection) =
-            (&self.plan.examples[..self.plan.query.like.len()], &self.candidates.collection);
-        let wanted = liked.iter().map(|it| it.calipers(self.tx)).collect::<Result<Vec<_>>>()?;
-        let mut ratios = vec![0.0; collection.rows()];
-        self.tx.each_shape_width(None, |shape, widths, extents| {
-            if let Some((row, size)) =
-                collection.row_of(shape).zip(sizes::calipers(widths, extents))
-            {
-                let misfits = wanted.iter().map(|it| it.misfit(size));
-                ratios[row as usize] = (misfits.sum::<f32>() / wanted.len() as f32).exp();
-            }
-        })?;
-        Ok(ratios)
+        let blend = Blend { like: &like[1..], unlike, size_misfits: size_misfits.as_deref() };
+        self.ranker.blend(&self.request(examples, mask, count), &blend)
     }
 
     /// Puts the matches of `tiers` before the other `hits`, with their verdicts.

@@ -74,7 +74,6 @@ ALTER TABLE shapes ADD COLUMN greatest_width DOUBLE PRECISION NOT NULL DEFAULT 0
 ALTER TABLE shapes ADD COLUMN mean_width DOUBLE PRECISION NOT NULL DEFAULT 0;
 ALTER TABLE shapes ADD COLUMN least_width DOUBLE PRECISION NOT NULL DEFAULT 0;
 ALTER TABLE shapes ADD COLUMN one_sided BIGINT NOT NULL DEFAULT 0;
-CREATE INDEX shapes_by_width ON shapes (greatest_width);
 
 -- The inverted index of fingerprints. A bucket's id is its segment's times 2^32, plus its number.
 CREATE TABLE segments (
@@ -106,3 +105,10 @@ CREATE TABLE verdicts (
 -- The bytes of each model that was added without a file. Such a model has a format, which an
 -- imported row lacks.
 CREATE TABLE meshes (shape BIGINT PRIMARY KEY REFERENCES shapes ON DELETE CASCADE, data BYTES NOT NULL);
+
+-- What filters test, packed for a page of consecutive shapes. A change to a shape or its models
+-- removes the page, and the end of a scan writes it again.
+CREATE TABLE sheets (page BIGINT, kind BIGINT, data BYTES NOT NULL, PRIMARY KEY (page, kind));
+
+-- How many models lie at or inside a root; unknown until the end of its first scan.
+ALTER TABLE roots ADD COLUMN models BIGINT;

@@ -146,10 +146,10 @@ impl Transaction<'_> {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn every_table_is_copied_but_those_that_hold_for_one_generation_or_were_dropped() {
+    fn every_table_is_copied_but_those_that_are_derived_or_were_dropped() {
         let script = crate::migrations::MIGRATIONS.map(|it| it.scripts.shared).concat();
         let tables = script.split("CREATE TABLE ").skip(1).filter_map(|it| it.split(' ').next());
         let left = Vec::from_iter(tables.filter(|table| !super::TABLES.contains(table)));
-        assert_eq!(left, ["journal", "merits", "signatures", "distinctions", "pieces"]);
+        assert_eq!(left, ["journal", "merits", "signatures", "distinctions", "pieces", "sheets"]);
     }
 }

@@ -81,6 +81,7 @@ impl Transaction<'_> {
         model_count: u64,
         side_files: &[SideFile],
     ) -> Result<(FileId, bool)> {
+        self.recount_roots_above(path, model_count)?;
         let added = self.optional(
             "INSERT INTO files (path, stamp, model_count) VALUES ($1, $2, $3)
              ON CONFLICT DO NOTHING RETURNING id",
@@ -115,6 +116,7 @@ impl Transaction<'_> {
         let Some(file) = self.file_at(path)? else { return Ok(0) };
         let models = self.models_in_file(file)?;
         models.iter().try_for_each(|model| self.remove_model(model))?;
+        self.recount_roots_above(path, 0)?;
         self.edit("DELETE FROM files WHERE id = $1", values![file])?;
         Ok(models.len() as u64)
     }
@@ -158,6 +160,8 @@ impl Transaction<'_> {
         rename: impl Fn(&ModelPath) -> ModelPath,
     ) -> Result<()> {
         let Some(file) = self.file_at(path)? else { return Ok(()) };
+        self.drop_sheets()?;
+        self.forget_root_counts()?;
         for (table, key) in
             [("files", "id"), ("models", "file"), ("side_files", "file"), ("skipped", "file")]
         {

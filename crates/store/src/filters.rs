@@ -23,45 +23,4 @@ impl Transaction<'_> {
             Ok(())
         })
     }
-
-    /// Visits the extents of some shapes, in no set order.
-    pub fn each_shape_size(
-        &self,
-        scope: Scope,
-        mut visit: impl FnMut(ShapeId, [f64; 3]),
-    ) -> Result<()> {
-        let among = self.among(scope, "id");
-        let sql = format!("SELECT id, extent_x, extent_y, extent_z FROM shapes WHERE {among}");
-        self.each(&sql, &[], |mut row| {
-            visit(row.next()?, [row.next()?, row.next()?, row.next()?]);
-            Ok(())
-        })
-    }
-
-    /// Visits the widths and extents of each shape whose greatest width is unknown or `within` some
-    /// bounds; without bounds, of every shape.
-    pub fn each_shape_width(
-        &self,
-        within: Option<[f64; 2]>,
-        mut visit: impl FnMut(ShapeId, [f32; 3], [f64; 3]),
-    ) -> Result<()> {
-        let all = "SELECT id, greatest_width, mean_width, least_width, extent_x, extent_y, extent_z FROM shapes";
-        let [least, most] = within.unwrap_or_default();
-        let (sql, bounds): (_, &[_]) = match within {
-            Some(_) => (
-                format!("{all} WHERE greatest_width = 0 OR greatest_width BETWEEN $1 AND $2"),
-                values![least, most],
-            ),
-            None => (all.into(), &[]),
-        };
-        self.each(&sql, bounds, |mut row| {
-            let (shape, widths) = (row.next()?, [row.next()?, row.next()?, row.next()?]);
-            visit(
-                shape,
-                widths.map(|width: f64| width as f32),
-                [row.next()?, row.next()?, row.next()?],
-            );
-            Ok(())
-        })
-    }
 }

@@ -47,6 +47,7 @@ mod roots;
 mod scope;
 mod settings;
 mod shapes;
+mod sheets;
 mod skipped;
 mod sqlite;
 mod store;

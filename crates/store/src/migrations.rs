@@ -20,7 +20,10 @@ pub(crate) const MIGRATIONS: [Migration; 2] = [
         finish: |_| Ok(()),
     },
     Migration {
-        scripts: Scripts { shared: include_str!("../migrations/2.sql"), postgres: "" },
+        scripts: Scripts {
+            shared: include_str!("../migrations/2.sql"),
+            postgres: include_str!("../migrations/2.postgres.sql"),
+        },
         finish: marks_from_distinctions,
     },
 ];

@@ -134,6 +134,7 @@ impl Transaction<'_> {
             self.loosen_shape(old.shape)?;
             earlier = self.shape(old.shape)?.map(|shape| shape.content);
         }
+        self.drop_sheets_of(new.shape)?;
         self.change(
             "INSERT INTO models (path, file, shape, format, bytes, since)
              VALUES ($1, $2, $3, $4, $5, (SELECT generation + 1 FROM library))

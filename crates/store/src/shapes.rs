@@ -2,6 +2,7 @@
 
 use akin3d_mesh::Orientation;
 
+use crate::sheets::SHAPES_PER_PAGE;
 use crate::value::{Fields, values};
 use crate::{Content, Fault, Result, Scope, ShapeId, Transaction};
 
@@ -151,6 +152,7 @@ impl Transaction<'_> {
     /// Notes that a shape may have no model.
     pub(crate) fn loosen_shape(&self, shape: ShapeId) -> Result<()> {
         self.note_change(shape)?;
+        self.drop_sheets_of(shape)?;
         self.execute(
             "INSERT INTO loose_shapes (shape)
              VALUES ($1) ON CONFLICT DO NOTHING",
@@ -162,6 +164,8 @@ impl Transaction<'_> {
     /// Removes the shapes that no model has, with their vectors. The caller holds the upkeep lock,
     /// since a running scan may be about to use them.
     pub fn remove_unused_shapes(&self) -> Result<u64> {
+        let pages = format!("SELECT shape / {SHAPES_PER_PAGE} FROM loose_shapes");
+        self.execute(&format!("DELETE FROM sheets WHERE page IN ({pages})"), &[])?;
         let removed = self.change(
             "DELETE FROM shapes WHERE id IN (SELECT shape FROM loose_shapes)
              AND NOT EXISTS (SELECT 1 FROM models WHERE shape = shapes.id)",

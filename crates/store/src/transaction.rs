@@ -13,12 +13,14 @@ pub struct Transaction<'a> {
     changed_shapes: Cell<bool>,
     changed_labels: Cell<bool>,
     edited: Cell<bool>,
+    /// The page whose sheets were last dropped, so that a run of new shapes drops it once.
+    pub(crate) dropped_page: Cell<Option<i64>>,
 }
 
 impl<'a> Transaction<'a> {
     pub(crate) fn new(store: &'a Store, connection: &'a dyn Connection) -> Self {
-        let (changed_shapes, changed_labels, edited) = Default::default();
-        Self { store, connection, changed_shapes, changed_labels, edited }
+        let (changed_shapes, changed_labels, edited, dropped_page) = Default::default();
+        Self { store, connection, changed_shapes, changed_labels, edited, dropped_page }
     }
 
     /// The library that this is a view of.

@@ -1,7 +1,8 @@
 //! A growable array of plain values, on the heap or in a memory map.
 
+use std::borrow::Cow;
 use std::fmt;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
 use bytemuck::Pod;
 
@@ -11,15 +12,31 @@ pub struct Buffer<T>(Storage<T>);
 
 enum Storage<T> {
     Owned(Vec<T>),
-    Mapped { memory: Box<dyn DerefMut<Target = [u8]> + Send + Sync>, length: usize },
+    Mapped { memory: Box<dyn Mapping>, length: usize },
+}
+
+/// Memory that is mapped from a file.
+pub trait Mapping: DerefMut<Target = [u8]> + Send + Sync {
+    /// A copy of some bytes that is read from the file, where that is better than to touch their pages.
+    fn read(&self, bytes: Range<usize>) -> Option<Vec<u8>>;
+}
+
+impl Buffer<u8> {
+    /// Some of the bytes. Unlike indexing, this need not make a mapping's pages resident.
+    #[inline]
+    pub fn load(&self, bytes: Range<usize>) -> Cow<'_, [u8]> {
+        match &self.0 {
+            Storage::Owned(owned) => owned[bytes].into(),
+            Storage::Mapped { memory, .. } => {
+                memory.read(bytes.clone()).map_or_else(|| self[bytes].into(), Cow::Owned)
+            }
+        }
+    }
 }
 
 impl<T: Pod> Buffer<T> {
     /// The first `length` values of `memory`, which must be aligned for them. The rest is room to grow.
-    pub fn lent(
-        memory: impl DerefMut<Target = [u8]> + Send + Sync + 'static,
-        length: usize,
-    ) -> Self {
+    pub fn lent(memory: impl Mapping + 'static, length: usize) -> Self {
         assert!(length * size_of::<T>() <= memory.len());
         Self(Storage::Mapped { memory: Box::new(memory), length })
     }
@@ -110,6 +127,12 @@ impl<T: Pod> DerefMut for Buffer<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    impl Mapping for Vec<u8> {
+        fn read(&self, _: Range<usize>) -> Option<Vec<u8>> {
+            None
+        }
+    }
 
     #[test]
     fn a_mapped_buffer_keeps_its_values_as_it_shrinks_and_outgrows_its_memory() {

@@ -1,5 +1,8 @@
 //! One vector for each row of a collection.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use crate::{Bounds, Buffer, Metric, Quantized, Space};
@@ -78,6 +81,18 @@ impl Column {
         &self.bytes[row as usize * length..][..length]
     }
 
+    /// Like [`Column::vector`], for work that must not make a column in a file resident.
+    #[inline]
+    pub fn load(&self, row: Row) -> Cow<'_, [u8]> {
+        self.load_rows(row as usize..row as usize + 1)
+    }
+
+    /// Like [`Column::load`], for the vectors of several rows, end to end.
+    #[inline]
+    pub fn load_rows(&self, rows: Range<usize>) -> Cow<'_, [u8]> {
+        self.bytes.load(rows.start * self.space.bytes()..rows.end * self.space.bytes())
+    }
+
     /// The vectors in the order of their rows.
     pub fn vectors(&self) -> impl ExactSizeIterator<Item = &[u8]> {
         self.bytes.chunks_exact(self.space.bytes())
@@ -109,12 +124,5 @@ impl Column {
             (bounds.lower[row], bounds.upper[row]) = (distance, distance);
         }
         bounds
-    }
-}
-
-impl Quantized {
-    /// Quantises every row of `column`. The result is empty if that would not speed up a search.
-    pub fn of(column: &Column) -> Self {
-        Self::new(column.space, &column.bytes)
     }
 }

@@ -26,7 +26,7 @@ mod simd;
 mod space;
 pub mod view_set;
 
-pub use buffer::Buffer;
+pub use buffer::{Buffer, Mapping};
 pub use code::{CODE_BITS, Code, NearestCodes};
 pub use column::{Calibration, Column, Row};
 pub use id_map::{IdMap, Key};

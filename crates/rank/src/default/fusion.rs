@@ -183,10 +183,10 @@ fn sampled_row(column: &Column, draw: usize) -> Row {
 
 /// The median of the distances between sampled rows that differ; 1 if none do.
 fn typical_distance(column: &Column) -> f32 {
-    let vector = |draw| column.vector(sampled_row(column, draw));
+    let vector = |draw| column.load(sampled_row(column, draw));
     let pairs = if column.is_empty() { 0 } else { SAMPLED_PAIRS };
     let distances =
-        (0..pairs).map(|pair| column.space.distance(vector(2 * pair), vector(2 * pair + 1)));
+        (0..pairs).map(|pair| column.space.distance(&vector(2 * pair), &vector(2 * pair + 1)));
     let mut distances: Vec<f32> = distances.filter(|distance| distance.is_normal()).collect();
     distances.sort_unstable_by(f32::total_cmp);
     distances.get(distances.len() / 2).copied().unwrap_or(1.0)
@@ -206,7 +206,7 @@ fn cuts(columns: &[&Column]) -> Vec<(usize, usize, f32)> {
         let column = columns[term];
         let dimension = bit * column.space.size / CODE_BITS;
         let threshold = (!column.is_empty())
-            .then(|| column.space.number(column.vector(sampled_row(column, bit)), dimension));
+            .then(|| column.space.number(&column.load(sampled_row(column, bit)), dimension));
         (term, dimension, threshold.unwrap_or(0.0))
     };
     (0..CODE_BITS).map(cut).collect()
@@ -232,7 +232,7 @@ impl<'a> Scorer<'a> {
     }
 
     pub fn distances(&self, row: Row) -> impl Iterator<Item = f32> {
-        self.probes.iter().map(move |(column, probe)| probe.distance(column.vector(row)))
+        self.probes.iter().map(move |(column, probe)| probe.distance(&column.load(row)))
     }
 
     /// The fused log-distance without the view sets, which are slow to compare.
@@ -240,7 +240,7 @@ impl<'a> Scorer<'a> {
         let terms = self.probes.iter().zip(&self.fusion.terms);
         terms
             .filter(|((column, _), _)| column.space.metric != Metric::ViewSet)
-            .map(|((column, probe), term)| term.log_distance(probe.distance(column.vector(row))))
+            .map(|((column, probe), term)| term.log_distance(probe.distance(&column.load(row))))
             .sum()
     }
 }

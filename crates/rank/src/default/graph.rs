@@ -12,6 +12,7 @@ use crate::Hit;
 pub const MAX_NEIGHBOURS: usize = 16;
 /// One thread scans this many codes at a time.
 const CODES_PER_TASK: usize = 1 << 16;
+const ROWS_PER_LOAD: usize = 32;
 
 /// A row's kNN edges, nearest first. It is all zeros until the row is linked.
 ///
@@ -101,12 +102,20 @@ impl Graph {
     /// Adds a code and an empty list for each row that the columns have gained.
     pub fn add_rows(&mut self, columns: &[Column]) {
         let columns = self.own_columns(columns);
-        let code =
-            |row: usize| self.fusion.code_of(&columns, |term| columns[term].vector(row as Row));
+        let rows = self.id_map.keys.len();
+        self.nodes.extend_with_zeros(rows - self.codes.len());
         // Not in parallel: a caller may hold a lock that a stolen task would wait for.
-        let codes: Vec<Code> = (self.codes.len()..self.id_map.keys.len()).map(code).collect();
-        self.nodes.extend_with_zeros(codes.len());
-        self.codes.extend_from_slice(&codes);
+        for first in (self.codes.len()..rows).step_by(ROWS_PER_LOAD) {
+            let batch = first..rows.min(first + ROWS_PER_LOAD);
+            let loaded = Vec::from_iter(columns.iter().map(|it| it.load_rows(batch.clone())));
+            for index in 0..batch.len() {
+                let vector = |term: usize| {
+                    let length = columns[term].space.bytes();
+                    &loaded[term][index * length..][..length]
+                };
+                self.codes.extend_from_slice(&[self.fusion.code_of(&columns, vector)]);
+            }
+        }
     }
 
     /// Those of `columns` that the fusion names, in its order.

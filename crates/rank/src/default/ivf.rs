@@ -23,7 +23,10 @@ impl IvfLists {
         let centroids: Vec<Code> = codes.iter().step_by(codes.len() / count).copied().collect();
         let assignments: Vec<Row> =
             codes.par_iter().map(|&code| nearest_centroids(&centroids, code, 1)[0]).collect();
-        let mut lists = vec![(Vec::new(), Vec::new()); centroids.len()];
+        let mut sizes = vec![0; centroids.len()];
+        assignments.iter().for_each(|&list| sizes[list as usize] += 1);
+        let with_room = |size| (Vec::with_capacity(size), Vec::with_capacity(size));
+        let mut lists = Vec::from_iter(sizes.into_iter().map(with_room));
         for ((row, &code), list) in (0..).zip(codes).zip(assignments) {
             lists[list as usize].extend([(row, code)]);
         }

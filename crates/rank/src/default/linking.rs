@@ -76,7 +76,8 @@ impl Graph {
         ivf: Option<&IvfLists>,
         admits: &(dyn Fn(Row) -> bool + Sync),
     ) -> Vec<Hit> {
-        let scorer = Scorer::new(&self.fusion, columns, |term| columns[term].vector(row));
+        let vectors = Vec::from_iter(columns.iter().map(|column| column.load(row)));
+        let scorer = Scorer::new(&self.fusion, columns, |term| &vectors[term]);
         let effort = Effort::TO_LINK;
         let candidates = match ivf {
             Some(ivf) => ivf.nearest(scorer.code, effort.by_code, admits),

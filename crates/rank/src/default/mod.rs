@@ -20,6 +20,7 @@ use fusion::Scorer;
 pub use graph::{Graph, Node};
 pub use listed::ListedNeighbours;
 use neighbourhood::{HUB_CORRECTION, Neighbourhood};
+pub(crate) use shortlist::FirstSearch;
 use shortlist::{Effort, Scored};
 
 use crate::{Contribution, Hit, Impurity, Query, Ranking, Training, top_k};
@@ -81,14 +82,17 @@ fn candidates(query: &Query, graph: &Graph, columns: &[usize]) -> Scored {
     }
     let own_columns = graph.own_columns(example.collection.columns);
     let scorer = Scorer::new(&graph.fusion, &own_columns, |term| example.vector(columns[term]));
-    let mut scored = Scored::new(columns.len());
-    let mut search = |admits: &(dyn Fn(Row) -> bool + Sync)| {
+    let search = |scored: &mut Scored, admits: &(dyn Fn(Row) -> bool + Sync)| {
         let rows = graph.nearest_codes(scorer.code, effort.by_code, admits);
         scored.add_nearest(&scorer, graph, rows, effort, admits);
     };
-    search(&|_| true);
+    let mut scored = example.nearest.get_or_search((columns, effort), || {
+        let mut scored = Scored::new(columns.len());
+        search(&mut scored, &|_| true);
+        scored
+    });
     if query.left_out.is_some() || query.filter.is_some() {
-        search(&|row| query.admits(row));
+        search(&mut scored, &|row| query.admits(row));
     }
     scored
 }

@@ -1,6 +1,8 @@
 //! Approximate kNN search in three stages: a scan of binary codes finds candidates, the cheap columns
 //! shortlist them for exact scoring, and the kNN edges of the best add rows that were missed.
 
+use std::sync::OnceLock;
+
 use akin3d_vector::Row;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -13,7 +15,7 @@ use crate::{Hit, top_k};
 const ROWS_PER_TASK: usize = 256;
 
 /// How many rows each stage keeps.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Effort {
     /// Found by Hamming distance.
     pub by_code: usize,
@@ -32,8 +34,30 @@ impl Effort {
     }
 }
 
-/// Rows with their exact distances.
+/// An example's first search without a filter, which its queries with one all start from.
 #[derive(Default)]
+pub struct FirstSearch(OnceLock<(Vec<usize>, Effort, Scored)>);
+
+impl FirstSearch {
+    /// What `search` gives, which is by these columns and with this effort.
+    pub fn get_or_search(
+        &self,
+        asked: (&[usize], Effort),
+        search: impl FnOnce() -> Scored,
+    ) -> Scored {
+        match self.0.get() {
+            Some((columns, effort, scored)) if (&columns[..], *effort) == asked => scored.clone(),
+            _ => {
+                let scored = search();
+                self.0.get_or_init(|| (asked.0.into(), asked.1, scored.clone()));
+                scored
+            }
+        }
+    }
+}
+
+/// Rows with their exact distances.
+#[derive(Clone, Default)]
 pub struct Scored {
     rows: Vec<Row>,
     /// For each of the fusion's columns, the distance to each of the rows.

@@ -33,7 +33,8 @@ fn rows_nearer_to_a_counter_example_fall_back() {
 fn equal_shapes_are_ordered_by_the_logarithm_of_their_size() {
     let (columns, training) = ([line(&[1.0; 3])], Training::default());
     let first = Collection::new(&columns).member(0);
-    let blend = Blend { size_ratios: Some(&[3.0, 0.5, 1.0]), ..Blend::default() };
+    let misfits = [3.0, 2.0, 1.0].map(f32::ln);
+    let blend = Blend { size_misfits: Some(&misfits), ..Blend::default() };
     let (rows, distances) = sorted(&ranker(1).blend(&Query::new(&first, &training), &blend));
     assert_eq!(rows, [2, 1, 0]);
     assert_close(&distances, &[0.0, 2f32.ln(), 3f32.ln()]);
@@ -43,11 +44,11 @@ fn equal_shapes_are_ordered_by_the_logarithm_of_their_size() {
 fn a_part_of_the_right_size_is_found_behind_a_thousand_closer_shapes() {
     let mut places: Vec<f32> = (0..1000).map(|row| 100.0 + row as f32 / 1000.0).collect();
     places.push(102.0);
-    let ratios = [&[10.0; 1000][..], &[1.0]].concat();
+    let misfits = [&[10f32.ln(); 1000][..], &[0.0]].concat();
     let (columns, training) = ([line(&places)], Training::default());
     let first = Collection::new(&columns).member(0);
     let query = Query { wanted: 1, ..Query::new(&first, &training) };
-    let blend = Blend { size_ratios: Some(&ratios), ..Blend::default() };
+    let blend = Blend { size_misfits: Some(&misfits), ..Blend::default() };
     assert_eq!(sorted(&ranker(1).blend(&query, &blend)).0, [1000]);
 }
 

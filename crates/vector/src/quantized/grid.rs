@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-use crate::Space;
+use crate::{Column, Row};
 
 pub const LEVELS: usize = 16;
 const MAX_SAMPLES: usize = 2048;
@@ -31,10 +31,11 @@ impl Axis {
     }
 }
 
-/// The grid for the vectors in `bytes`, at least one, with the widest axes first.
-pub fn fit(space: Space, bytes: &[u8]) -> Vec<Axis> {
-    let stride = bytes.len() / space.bytes() / MAX_SAMPLES + 1;
-    let sample = Vec::from_iter(bytes.chunks_exact(space.bytes()).step_by(stride));
+/// The grid for a column of at least one row, with the widest axes first.
+pub fn fit(column: &Column) -> Vec<Axis> {
+    let (space, rows) = (column.space, 0..column.len() as Row);
+    let stride = column.len() / MAX_SAMPLES + 1;
+    let sample = Vec::from_iter(rows.step_by(stride).map(|row| column.load(row)));
     let measure = |dimension: usize| {
         let mut numbers = Vec::from_iter(sample.iter().map(|it| space.number(it, dimension)));
         numbers.sort_unstable_by(f32::total_cmp);

@@ -12,7 +12,7 @@ use packing::{GROUP, Pair, pairs, word_and_shift};
 use rayon::prelude::*;
 use tables::LookupTables;
 
-use crate::{Buffer, Space};
+use crate::{Buffer, Column, Space};
 
 /// Shorter vectors gain nothing, and longer ones would need a wider margin for rounding.
 const SIZES: std::ops::RangeInclusive<usize> = 32..=1 << 16;
@@ -39,22 +39,22 @@ pub struct Quantized {
 }
 
 impl Quantized {
-    /// Quantises the vectors in `bytes`, if they are of a kind that gains from it.
-    pub(crate) fn new(space: Space, bytes: &[u8]) -> Self {
-        if space != Space::l1(space.size) || !SIZES.contains(&space.size) || bytes.is_empty() {
+    /// Quantises every row of `column`. The result is empty if that would not speed up a search.
+    pub fn of(column: &Column) -> Self {
+        let (space, rows) = (column.space, column.len());
+        if space != Space::l1(space.size) || !SIZES.contains(&space.size) || rows == 0 {
             return Self::default();
         }
-        let (grid, rows) = (grid::fit(space, bytes), bytes.len() / space.bytes());
+        let grid = grid::fit(column);
         let mut levels = vec![Pair::default(); rows.div_ceil(GROUP) * pairs(&grid)];
         let mut errors = vec![0.0; rows];
         let groups = levels.par_chunks_mut(pairs(&grid)).zip(errors.par_chunks_mut(GROUP));
-        groups.zip(bytes.par_chunks(GROUP * space.bytes())).for_each(
-            |((levels, errors), bytes)| {
-                for (row, vector) in bytes.chunks_exact(space.bytes()).enumerate() {
-                    errors[row] = quantize(&grid, &space.decode(vector), levels, row);
-                }
-            },
-        );
+        groups.enumerate().for_each(|(group, (levels, errors))| {
+            let bytes = column.load_rows(group * GROUP..group * GROUP + errors.len());
+            for (row, vector) in bytes.chunks_exact(space.bytes()).enumerate() {
+                errors[row] = quantize(&grid, &space.decode(vector), levels, row);
+            }
+        });
         Self { grid: grid.into(), levels: levels.into(), errors: errors.into() }
     }
 
