@@ -11,7 +11,7 @@ use akin3d_store::{ModelId, ShapeId, Transaction};
 pub(super) enum Design {
     /// That of this shape and its twins.
     Shape(ShapeId),
-    /// That of a model which the user has marked as no duplicate of its like.
+    /// That of a model which the user has marked as not a duplicate of its copies.
     Apart(ModelId),
 }
 

@@ -10,7 +10,7 @@ pub trait Catalogue {
     /// Each model that loads a side file, with that file.
     fn side_files(&self) -> &[(PathBuf, PathBuf)];
 
-    /// Whether the user has marked two files as no duplicates.
+    /// Whether the user has marked two files as not duplicates.
     fn are_apart(&self, a: &Path, b: &Path) -> bool;
 
     /// How flawed a model's mesh is; see [`count_defects`](crate::count_defects).

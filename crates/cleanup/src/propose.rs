@@ -11,7 +11,7 @@ use crate::names::{name_of, originals};
 use crate::references::{MARKED, NEEDED, ONE_FILE, References, is_one_file, why_fixed};
 use crate::{Catalogue, Plan, PlanGroup, folders};
 
-/// What a plan may move. By default that is only strays: identical files and whole folders whose
+/// What a plan may move. By default that is only identical files and whole folders whose
 /// name is a sibling's with a copy's mark.
 #[derive(Clone, Debug, Default)]
 pub struct PlanOptions {
@@ -68,7 +68,7 @@ pub fn propose(
     let mut proposal =
         Proposal { known, options, references, homes: HashMap::new(), going: HashMap::new() };
     Progress { stage: "Comparing folders", done: 0, total: None }.report(observer)?;
-    proposal.take_stray_folders(groups);
+    proposal.take_copied_folders(groups);
     if options.any_name && !options.across_folders {
         let staying = groups.iter().flatten().filter(|it| !proposal.going.contains_key(it.path));
         for mut twins in folders::twins(staying.map(Duplicate::folder).collect()) {
@@ -114,7 +114,7 @@ impl PlanOptions {
 
 impl Proposal<'_> {
     /// Takes every file, model or not, of each folder that is a marked copy of its sibling.
-    fn take_stray_folders(&mut self, groups: &[Vec<Duplicate>]) {
+    fn take_copied_folders(&mut self, groups: &[Vec<Duplicate>]) {
         let models = groups.iter().flatten();
         let above: BTreeSet<&Path> = models.flat_map(|it| it.path.ancestors().skip(1)).collect();
         let folders = &self.options.folders;
@@ -205,8 +205,9 @@ impl Proposal<'_> {
                 reason
             } else {
                 keepers.insert(key(name_of(file.path)), file);
-                let closest = likeness.iter().position(|it| seen.contains(it));
-                closest.map(|closest| out_of_reach(closest, options))
+                let closest = likeness.iter().find(|it| seen.contains(*it));
+                closest
+                    .map(|(folder, bytes)| why_spared(folder.is_some(), bytes.is_some(), options))
             };
             seen.extend(likeness);
             spared.extend(reason.map(|reason| Skipped::new(file.path, reason)));
@@ -228,16 +229,17 @@ impl Proposal<'_> {
     }
 }
 
-/// Why a file stays whose closest duplicate is identical and beside it (0), identical (1), beside
-/// it (2) or neither.
-fn out_of_reach(closest: usize, options: &PlanOptions) -> &'static str {
-    match closest {
-        0 => "an identical file beside it has another name; --any-name reaches it",
-        1 => "an identical file is in another folder; --across-folders reaches it",
+/// Why a file stays, given whether its closest duplicate is in its folder and has its bytes.
+fn why_spared(is_beside: bool, is_identical: bool, options: &PlanOptions) -> &'static str {
+    match (is_beside, is_identical) {
+        (true, true) => "an identical file beside it has another name; add --any-name to move it",
+        (false, true) => "an identical file is in another folder; add --across-folders to move it",
         _ if options.link => "it has another's shape but not its bytes, so no link can replace it",
-        2 => "a file beside it has the same shape in other bytes; --allow-same reaches it",
-        _ => {
-            "a file in another folder has the same shape; --allow-same --across-folders reaches it"
+        (true, false) => {
+            "a file beside it has the same shape in other bytes; add --allow-same to move it"
+        }
+        (false, false) => {
+            "a file in another folder has the same shape; add --allow-same --across-folders to move it"
         }
     }
 }

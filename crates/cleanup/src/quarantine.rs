@@ -46,7 +46,7 @@ pub fn runs(roots: &[PathBuf]) -> Vec<Run> {
             WalkDir::new(&quarantine).min_depth(2).sort_by_file_name().into_iter().flatten()
         {
             let mut steps = entry.path().iter().skip(quarantine.iter().count());
-            // Earlier releases moved models out of bins too.
+            // What file managers leave here is not put back, but a model always is.
             let is_litter = steps.clone().any(is_clutter) && kind_of(entry.path()).is_none()
                 || steps.clone().any(|step| step == ".AppleDouble");
             if let Some(name) = steps.next().filter(|_| entry.file_type().is_file() && !is_litter) {

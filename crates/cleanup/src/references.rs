@@ -15,7 +15,8 @@ use crate::quarantine::{is_discarded, walk};
 const REFERRERS: [&str; 7] = ["scad", "urdf", "xacro", "sdf", "mjcf", "xml", "usda"];
 const MAX_REFERRER_BYTES: u64 = 16 << 20;
 
-pub const NEEDED: &str = "another file refers to it; --link would leave a link in its place";
+pub const NEEDED: &str =
+    "another file refers to it, so its place needs a link; add --link to move it";
 pub const ONE_FILE: &str = "it is the kept file itself, through a link or another mount";
 pub const MARKED: &str = "it is marked as not a duplicate";
 

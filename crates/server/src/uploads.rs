@@ -33,7 +33,7 @@ pub fn key_of(model: &ReadModel) -> String {
 }
 
 impl Uploads {
-    /// Leave to send one file, which lasts until it is dropped.
+    /// A permit to send one file, which lasts until it is dropped.
     pub fn admit(&self) -> Answer<OwnedSemaphorePermit> {
         self.arriving.clone().try_acquire_owned().map_err(|_| {
             let busy = format!("{MAX_AT_ONCE} files are already arriving; try again in a moment");

@@ -20,7 +20,7 @@ pub struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Step {
-    /// Propose which copies to move: by default only strays, such as "part (1).stl" beside "part.stl"
+    /// Propose which copies to move: by default only those named like "part (1).stl" beside "part.stl"
     Plan(Planning),
     /// Check each copy in a plan again, and move it to quarantine
     Apply {

@@ -115,6 +115,6 @@ fn sentence(found: &Comparison) -> String {
         Verdict::Different if found.shared.iter().all(|&share| share >= 0.5) => {
             "what A and B share, such as a plane or a cylinder, could be chance.".into()
         }
-        Verdict::Different => "B is no copy or version of A.".into(),
+        Verdict::Different => "B is neither a copy nor a version of A.".into(),
     }
 }

@@ -22,7 +22,7 @@ pub struct Arguments {
     /// Look only at the models in this folder or archive; may be repeated
     #[arg(long, value_name = "PATH")]
     folder: Vec<PathBuf>,
-    /// Also link remeshed and slightly edited copies at other sizes
+    /// Also list remeshed and slightly edited copies at other sizes
     #[arg(long)]
     any_scale: bool,
     #[command(flatten)]
@@ -72,7 +72,7 @@ fn show(out: &mut Text, found: &Duplicates) -> io::Result<()> {
         out.line("")?;
     }
     if !found.variants.is_empty() {
-        out.line("Variants, which are no duplicates:")?;
+        out.line("Variants, which are related but not duplicates:")?;
         out.line("")?;
     }
     for Variant { a, b, relation } in &found.variants {
@@ -82,9 +82,9 @@ fn show(out: &mut Text, found: &Duplicates) -> io::Result<()> {
         out.line("")?;
     }
     out.line(format_args!(
-        "{} of duplicates, {} wasted; {} between variants",
+        "{} of duplicates, {} wasted; {} of variants",
         counted(found.groups.len() as u64, "group"),
         HumanBytes(found.wasted_bytes),
-        counted(found.variants.len() as u64, "link"),
+        counted(found.variants.len() as u64, "pair"),
     ))
 }

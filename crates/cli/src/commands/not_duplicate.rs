@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
 
-/// Remember that two models are no duplicates; with no models, list such pairs
+/// Remember that two models are not duplicates; with no models, list such pairs
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Two models of the library
@@ -23,11 +23,13 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
             library.mark_distinct(a, b)?;
         } else if !library.unmark_distinct(a, b)? {
             let (a, b) = (a.display(), b.display());
-            return Err(Failure::Failed(format!("{a} and {b} are not marked as no duplicates")));
+            return Err(Failure::Failed(format!(
+                "{a} and {b} have no such mark; \"akin3d not-duplicate\" lists the marked pairs"
+            )));
         }
     }
     let pairs = library.distinct_pairs()?;
     context.print(&json!({ "pairs": pairs }), |out, _| {
-        pairs.iter().try_for_each(|[a, b]| out.line(format_args!("{a} is no duplicate of {b}")))
+        pairs.iter().try_for_each(|[a, b]| out.line(format_args!("{a} is not a duplicate of {b}")))
     })
 }

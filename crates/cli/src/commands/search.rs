@@ -103,8 +103,8 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     if found.unembedded > 0 {
         let shapes = counted(found.unembedded as u64, "shape");
         note(format_args!(
-            "{shapes} still to be embedded, and judged by neighbours meanwhile; \
-             \"akin3d index\" goes on with that"
+            "{shapes} still to be embedded, so these results may improve; \
+             run \"akin3d index\" to finish"
         ));
     }
     if found.results.is_empty() && count > 0 {

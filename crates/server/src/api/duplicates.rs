@@ -1,4 +1,4 @@
-//! Copies and variants, and the user's word that two models are neither.
+//! Copies and variants, and the pairs that the user has marked as neither.
 
 use std::path::PathBuf;
 
@@ -76,7 +76,7 @@ pub struct Member {
     verdict: Option<Verdict>,
 }
 
-/// Two groups or lone models that are related, but are no duplicates.
+/// Two groups or lone models that are related, but are not duplicates.
 #[derive(Serialize, ToSchema)]
 pub struct Variant {
     a: Model,
@@ -85,7 +85,7 @@ pub struct Variant {
     relation: Relation,
 }
 
-/// Two models that are marked as no duplicates.
+/// Two models that are marked as not duplicates.
 #[derive(Serialize, ToSchema)]
 pub struct Pair {
     a: Model,
@@ -149,7 +149,7 @@ fn variant(link: &library::Variant, models: &Models) -> Option<Variant> {
     Some(Variant { a: models.get(&link.a)?, b: models.get(&link.b)?, relation: link.relation })
 }
 
-/// List the pairs that are marked as no duplicates
+/// List the pairs that are marked as not duplicates
 #[utoipa::path(get, path = "/api/distinct", responses(
     (status = 200, description = "Those that are still where they were marked", body = Vec<Pair>),
     Failures))]
@@ -164,7 +164,7 @@ pub async fn distinct_pairs(app: App) -> Answer<Json<Vec<Pair>>> {
     .await
 }
 
-/// Mark two models as no duplicates
+/// Mark two models as not duplicates
 #[utoipa::path(put, path = "/api/distinct/{a}/{b}", params(Two),
     responses((status = 204, description = "They share no group, link or plan"), Failures))]
 pub async fn mark_distinct(app: App, Path(Two { a, b }): Path<Two>) -> Answer<StatusCode> {
@@ -175,7 +175,7 @@ pub async fn mark_distinct(app: App, Path(Two { a, b }): Path<Two>) -> Answer<St
     .await
 }
 
-/// Take back the mark that two models are no duplicates
+/// Take back the mark that two models are not duplicates
 #[utoipa::path(delete, path = "/api/distinct/{a}/{b}", params(Two),
     responses((status = 204, description = "They have no mark"), Failures))]
 pub async fn unmark_distinct(app: App, Path(Two { a, b }): Path<Two>) -> Answer<StatusCode> {

@@ -1,4 +1,4 @@
-//! The user's word on which way is up.
+//! The user's choice of which way is up.
 
 use akin3d_library::Up;
 use axum::Json;

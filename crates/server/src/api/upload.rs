@@ -46,10 +46,10 @@ pub async fn upload(
     Query(Named { name }): Query<Named>,
     request: Request,
 ) -> Answer<Json<Model>> {
-    let leave = app.uploads.admit()?;
+    let permit = app.uploads.admit()?;
     let bytes = receive(request).await?;
     app.run(Queue::Meshes, move |shared| {
-        let _leave = leave;
+        let _permit = permit;
         // In a folder of its own, it is not taken for the library's model of that name.
         let path = Path::new("(dropped)").join(Path::new(&name).file_name().unwrap_or_default());
         let read =

@@ -19,7 +19,7 @@ const FORMATS: Option[] = [
   ["dae", "COLLADA"],
 ];
 
-export interface Conditions {
+interface Conditions {
   name?: string;
   folder?: string;
   format?: string;

@@ -10,7 +10,7 @@ const LONGEST_REST_MS = 5000;
 /** During a long scan, what is slow to load follows it at this interval. */
 const SETTLE_MS = 10_000;
 
-export interface Library {
+interface Library {
   status?: Schemas["Status"];
   /** Why the server cannot be asked. */
   error?: string;

@@ -82,8 +82,7 @@ export function Cleanup(): VNode {
     <>
       <p class="note">
         Tick the copies to move. Each is checked again, and then moved to <code>.akin3d-quarantine</code> in
-        its library folder. Only stray copies such as “part (1).stl” are suggested, unless you allow more
-        here.
+        its library folder. Only copies named like “part (1).stl” are suggested, unless you allow more here.
       </p>
       <Reach />
       {runs?.toReversed().map((run) => (

@@ -20,9 +20,9 @@ const FOLDERS = { folder: "Look only in", protect: "Move nothing out of", prefer
 
 /** A reason that names the command's options, with the page's own names for them. */
 export function reworded(reason: string): string {
-  return reason.replace(/(--[a-z-]+ )+reaches it/, (options) => {
+  return reason.replace(/add (--[a-z-]+ )+to move it/, (options) => {
     const named = Object.entries(SWITCHES).filter(([name]) => options.includes(name.replace("_", "-")));
-    return `to reach it, tick ${named.map(([, [text]]) => `“${text}”`).join(" and ")}`;
+    return `tick ${named.map(([, [text]]) => `“${text}”`).join(" and ")} to move it`;
   });
 }
 

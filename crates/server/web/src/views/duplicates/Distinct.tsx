@@ -1,4 +1,4 @@
-// The user's word that two models are no duplicates.
+// Marking two models as not duplicates.
 
 import type { VNode } from "preact";
 import { answer, api, type Model } from "../../api";
@@ -15,7 +15,7 @@ export function NotDuplicate({ a, b, isMarked }: { a: Model; b: Model; isMarked?
     await (isMarked ? unmark() : mark());
     return isMarked
       ? { text: `Took the mark off ${a.name} and ${b.name}.`, undo: mark }
-      : { text: `Marked ${b.name} as no duplicate of ${a.name}.`, undo: unmark };
+      : { text: `Marked ${b.name} as not a duplicate of ${a.name}.`, undo: unmark };
   }
   return (
     <button onClick={() => void change(flip)}>{isMarked ? "Take the mark off" : "Not a duplicate"}</button>
