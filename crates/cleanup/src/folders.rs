@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use akin3d_formats::{QUARANTINE_FOLDER, is_clutter};
+use akin3d_formats::{QUARANTINE_FOLDER, is_clutter, is_version_control};
 use walkdir::WalkDir;
 
 /// The sets of two or more `folders` that are duplicates of each other.
@@ -31,8 +31,7 @@ pub fn files_in(folder: &Path, depth: usize) -> io::Result<Vec<PathBuf>> {
         WalkDir::new(folder).min_depth(1).max_depth(depth).sort_by_file_name().into_iter();
     while let Some(entry) = walk.next().transpose()? {
         let (name, kind) = (entry.file_name(), entry.file_type());
-        if [".git", ".hg", ".svn"].iter().any(|it| name == *it) || !kind.is_dir() && !kind.is_file()
-        {
+        if is_version_control(name) || !kind.is_dir() && !kind.is_file() {
             return Err(io::ErrorKind::Unsupported.into());
         }
         match (is_clutter(entry.path()) || name == QUARANTINE_FOLDER, kind.is_dir()) {

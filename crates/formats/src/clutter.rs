@@ -1,5 +1,6 @@
 //! Recognises system clutter among a user's files: trash, snapshots, version control and sidecars.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 /// The name of the folders that a clean-up moves files into. No scan enters one.
@@ -61,4 +62,9 @@ pub fn is_clutter(path: impl AsRef<Path>) -> bool {
     known.any(|known| name.eq_ignore_ascii_case(known))
         || PREFIXES.iter().any(|prefix| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
         || path.ends_with(".local/share/Trash")
+}
+
+/// Whether a folder or file of this name makes its parent a working copy under version control.
+pub fn is_version_control(name: &OsStr) -> bool {
+    VERSION_CONTROL.iter().any(|known| name.eq_ignore_ascii_case(known))
 }

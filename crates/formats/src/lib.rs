@@ -53,7 +53,7 @@ mod xml;
 
 pub use archive::{Entry, HOLDING_LEVELS, split_archive_path, visit_archive, visit_archive_within};
 pub use cloud::read_points;
-pub use clutter::{QUARANTINE_FOLDER, is_clutter};
+pub use clutter::{QUARANTINE_FOLDER, is_clutter, is_version_control};
 pub use disk::read_bytes;
 pub use error::Error;
 pub use kind::{Archive, Format, Kind, kind_of};

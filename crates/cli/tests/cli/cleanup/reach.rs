@@ -64,6 +64,16 @@ fn a_marked_copy_of_a_folder_goes_whole_or_not_at_all() {
 }
 
 #[test]
+fn a_working_copy_is_never_emptied() {
+    let sandbox = with_copied_kit();
+    for system in [".git", ".jj", ".bzr"] {
+        let history = sandbox.write(format!("m/kit (1)/{system}/history"), "unpushed");
+        assert_eq!(plan(&sandbox, &[]), NOTHING, "{system}");
+        fs::remove_dir_all(history.parent().unwrap()).unwrap();
+    }
+}
+
+#[test]
 fn a_model_that_is_taken_out_of_the_plan_keeps_its_side_file() {
     let sandbox = with_copied_kit();
     plan(&sandbox, &[]);
