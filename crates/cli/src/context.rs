@@ -2,7 +2,7 @@
 
 use std::io;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use akin3d_library::{IfMissing, Library};
 use serde::Serialize;
@@ -15,7 +15,7 @@ use crate::output::{self, Text};
 pub struct Context {
     /// The library: a file or a postgres:// address [default: library.db in akin3d's data folder]
     #[arg(long, global = true, env = "AKIN3D_DB", hide_env_values = true, value_name = "LIBRARY")]
-    pub db: Option<PathBuf>,
+    db: Option<PathBuf>,
     /// Whether `db` is from the command line and not from the environment.
     #[arg(skip)]
     pub db_is_typed: bool,
@@ -44,6 +44,11 @@ impl Context {
             // This fails only inside a program that already has its pool, which then stands.
             let _ = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global();
         }
+    }
+
+    /// The library that `--db` names.
+    pub fn typed_db(&self) -> Option<&Path> {
+        self.db.as_deref().filter(|_| self.db_is_typed)
     }
 
     /// The library, which must exist.

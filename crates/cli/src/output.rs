@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::sync::OnceLock;
 
+use os_display::Quotable;
 use serde::Serialize;
 
 /// The servers' addresses on the command line that may hold a password.
@@ -64,6 +65,16 @@ pub fn note_skipped(skipped: &[akin3d_library::Skipped]) {
 /// `count` with its noun, which takes an "s" in the plural.
 pub fn counted(count: u64, noun: &str) -> impl Display {
     fmt::from_fn(move |out| write!(out, "{count} {noun}{}", if count == 1 { "" } else { "s" }))
+}
+
+/// As one word for the platform's shell.
+pub fn quoted(word: impl ToString) -> String {
+    word.to_string().maybe_quote().to_string()
+}
+
+/// `number`, rounded to this many significant digits.
+pub fn significant(number: f64, digits: usize) -> f64 {
+    format!("{number:.*e}", digits - 1).parse().unwrap_or(number)
 }
 
 fn escaped(line: impl Display) -> String {

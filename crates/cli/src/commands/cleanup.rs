@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::context::{Context, Replacing};
 use crate::failure::Outcome;
-use crate::output::{self, counted};
+use crate::output::{counted, note_skipped, quoted};
 use crate::progress::with_progress;
 
 /// Move duplicates to quarantine by a plan that you can edit; nothing is ever deleted
@@ -79,8 +79,8 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
             let link = link || plan.link;
             let moves = with_progress(|it| library.apply_cleanup(Plan { link, ..plan }, it))?;
             let links = if link { " and replaced by links" } else { "" };
-            let what =
-                format!("moved to quarantine{links}; \"akin3d cleanup undo\" puts them back");
+            let undo = command("undo", &library, context);
+            let what = format!("moved to quarantine{links}; to take that back, run: {undo}");
             report(&moves, &what, context)
         }
         Step::Undo { run } => {
@@ -116,19 +116,23 @@ fn plan(library: &Library, planning: Planning, context: &Context) -> Outcome {
     context.print(&plan, |out, _| {
         let (files, bytes, file) = (counted(moves, "file"), HumanBytes(plan.bytes), file.display());
         out.line(format_args!("{files} to move, {bytes}; {} left alone", plan.spared.len()))?;
-        out.line(format_args!("Read {file}, and then run: akin3d cleanup apply {file}"))
+        let apply = command(&format!("apply {}", quoted(&file)), library, context);
+        out.line(format_args!("Read {file}, and then run: {apply}"))
     })
 }
 
 fn report(moves: &Moves, what: &str, context: &Context) -> Outcome {
     if !context.json {
-        moves
-            .skipped
-            .iter()
-            .for_each(|it| output::note(format_args!("skipped {}: {}", it.path, it.reason)));
+        note_skipped(&moves.skipped);
     }
     context.print(moves, |out, _| {
         let (files, bytes) = (counted(moves.moved.len() as u64, "file"), HumanBytes(moves.bytes));
         out.line(format_args!("{files} ({bytes}) {what}"))
     })
+}
+
+/// The command line of another step on this library.
+fn command(step: &str, library: &Library, context: &Context) -> String {
+    let db = context.typed_db().map(|_| format!(" --db {}", quoted(library.location())));
+    format!("akin3d cleanup {step}{}", db.unwrap_or_default())
 }

@@ -9,7 +9,7 @@ use akin3d_library::{
 
 use crate::context::{Context, Replacing};
 use crate::failure::Outcome;
-use crate::output::{Text, counted};
+use crate::output::{Text, counted, significant};
 
 /// The rest are left to JSON.
 const MAX_SHOWN_CHANGES: usize = 12;
@@ -97,7 +97,7 @@ fn sentence(found: &Comparison) -> String {
     let a = if found.mirrored { "the mirror image of A" } else { "A" };
     let size = match found.scale {
         1.0 => String::new(),
-        scale => format!(", at {} times the size", format!("{scale:.3e}").parse().unwrap_or(scale)),
+        scale => format!(", at {} times the size", significant(scale, 4)),
     };
     match found.verdict {
         Verdict::Identical => "A and B have the same bytes.".into(),

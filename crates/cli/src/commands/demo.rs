@@ -8,12 +8,11 @@ use akin3d_library::{
     Query, SearchResults, Target, unobserved,
 };
 use akin3d_shapes::{FAMILIES, REVISION, SUPPORTED_COPY, print_files, random_pose};
-use os_display::Quotable;
 use serde::Serialize;
 
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
-use crate::output::Text;
+use crate::output::{Text, quoted};
 use crate::progress::with_progress;
 
 const MEMBERS: u64 = 6;
@@ -51,8 +50,7 @@ struct Search {
 
 pub fn run(Arguments {}: Arguments, context: &Context) -> Outcome {
     let home = demo_folder()?;
-    let typed = context.db.clone().filter(|_| context.db_is_typed);
-    let location = typed.unwrap_or_else(|| home.join("demo.db"));
+    let location = context.typed_db().map_or_else(|| home.join("demo.db"), Path::to_owned);
     let library = Library::open(&location, IfMissing::Create)?;
 
     // A file that was written anew would keep its twin in quarantine from ever going back.
@@ -172,9 +170,4 @@ fn evidence(Found { score, .. }: &Found) -> String {
         }
         None => format!("similarity {:.2}", score.similarity),
     }
-}
-
-/// As one word for the platform's shell.
-fn quoted(word: impl ToString) -> String {
-    word.to_string().maybe_quote().to_string()
 }

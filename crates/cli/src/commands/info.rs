@@ -5,7 +5,7 @@ use akin3d_library::{Info, ModelInfo};
 
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
-use crate::output::{self, Text, counted};
+use crate::output::{self, Text, counted, significant};
 
 /// Show what files hold; needs no library
 #[derive(clap::Args)]
@@ -32,6 +32,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
 
 fn show(out: &mut Text, model: &ModelInfo) -> io::Result<()> {
     let unit = if model.unit == "file" { "units" } else { &model.unit };
+    let rounded = |number| significant(number, 5);
     let [x, y, z] = model.extents.map(rounded);
     out.line(&model.path)?;
     out.line(format_args!(
@@ -51,9 +52,4 @@ fn show(out: &mut Text, model: &ModelInfo) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-/// To five significant digits.
-fn rounded(number: f64) -> f64 {
-    format!("{number:.4e}").parse().unwrap_or(number)
 }

@@ -12,7 +12,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, box_stl};
+use crate::sandbox::{Sandbox, box_stl, expect_status};
 
 const PART: [f64; 3] = [1.0, 2.0, 3.0];
 
@@ -48,6 +48,23 @@ fn edit_plan(sandbox: &Sandbox, edit: impl Fn(String) -> String) {
 
 fn exists(sandbox: &Sandbox, name: &str) -> bool {
     sandbox.path("m").join(name).exists()
+}
+
+#[test]
+#[cfg(unix)]
+fn the_suggested_commands_can_be_pasted_into_a_shell() {
+    let sandbox = with_copies(&["part.stl", "part (1).stl"]);
+    let follow = |printed: String| {
+        let (_, arguments) = printed.split_once("run: akin3d ").unwrap();
+        let mut shell = sandbox.program("sh");
+        shell.args(["-c", &format!("\"$0\" {arguments}"), env!("CARGO_BIN_EXE_akin3d")]);
+        String::from_utf8(expect_status(&mut shell, 0).stdout).unwrap()
+    };
+    sandbox.text(&["index", "m", "--db", "my other.db"]);
+    let applied = follow(sandbox.text(&["cleanup", "plan", "it's a plan", "--db", "my other.db"]));
+    assert!(!exists(&sandbox, "part (1).stl"));
+    follow(applied);
+    assert!(exists(&sandbox, "part (1).stl"));
 }
 
 #[test]
