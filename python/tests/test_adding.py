@@ -30,7 +30,9 @@ def test_added_meshes_are_searched_verified_drawn_and_forgotten(empty, lump):
     ]
     assert found[1].extents == pytest.approx(left.extents, rel=1e-5)
     assert found._repr_html_().count("<img") == 2
-    assert [it.path for it in empty.where_used("m")] == ["plate"]
+    assert [it.path for it in empty.where_used("m", report="uses.html")] == ["plate"]
+    empty.search("z", 2, report="found.html")
+    assert [Path(it).read_text().count("<img") for it in ["uses.html", "found.html"]] == [1, 2]
     assert empty.groups().tolist() == [0, 0, 1, 0, 2]
     assert empty.forget(["left", "plate"]) == 2
     assert empty.paths() == ["z", "m", "turned"]

@@ -1,7 +1,7 @@
 //! Each kind of result as a table and a page.
 
-use akin3d_mesh::Orientation;
-use akin3d_model::Result;
+use akin3d_mesh::{Mesh, Orientation};
+use akin3d_model::{Result, read_member, read_model};
 use akin3d_relations::{Diff, Duplicates, Member, PairStatus, Succession, Variant};
 use akin3d_report::{Card, Cell, Exports, Picture, Report, Section};
 use akin3d_search::{Found, SearchResults};
@@ -27,7 +27,11 @@ pub fn with_exports<T: Reportable>(
     exports: Exports,
     work: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
-    exports.of(T::HEADINGS, work, T::report, &|_| Orientation::default())
+    exports.of(T::HEADINGS, work, T::report, &upright_file)
+}
+
+fn upright_file(path: &ModelPath) -> Option<Mesh> {
+    Some(read_model(path).ok()?.into_upright(Orientation::default()))
 }
 
 impl Library {
@@ -37,13 +41,18 @@ impl Library {
         exports: Exports,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        exports.of(T::HEADINGS, work, T::report, &|path| self.orientation_at(path))
+        exports.of(T::HEADINGS, work, T::report, &|path| self.upright_at(path))
     }
 
-    /// What is known of the way up of the model at `path`, which is nothing if it is no member.
-    pub fn orientation_at(&self, path: &ModelPath) -> Orientation {
-        let member = self.summaries([path]).ok().and_then(|mut found| found.pop());
-        member.map(|it| it.orientation).unwrap_or_default()
+    /// The member or other file at `path` as it is shown, if it can be read.
+    pub fn upright_at(&self, path: &ModelPath) -> Option<Mesh> {
+        match self.summaries([path]).ok()?.pop() {
+            Some(it) => {
+                Some(read_member(&self.store, &it.model).ok()?.into_upright(it.orientation))
+            }
+            // Anything else is an id in another library, which must not be opened as a file.
+            None => path.is_absolute().then(|| upright_file(path))?,
+        }
     }
 }
 
@@ -88,7 +97,7 @@ impl Reportable for SearchResults {
     fn report(&self) -> Report {
         let (mut rows, mut cards) = (Vec::new(), Vec::new());
         for (rank, Found { summary, score }) in (1..).zip(&self.results) {
-            let (path, file, extents) = (&summary.model.path, summary.file(), summary.extents());
+            let (path, extents) = (&summary.model.path, summary.extents());
             let mut row = vec![Cell::number(Some(rank)), text(path)];
             row.extend([score.similarity, score.distance].map(|it| Cell::number(Some(it))));
             row.extend([Cell::text(score.verdict), text(score.mirrored)]);
@@ -106,7 +115,7 @@ impl Reportable for SearchResults {
                 similarity,
                 summary.class.clone(),
             ];
-            cards.push(card(file.as_slice(), facts.into_iter().flatten()));
+            cards.push(card(&[path], facts.into_iter().flatten()));
         }
         let (summary, sections) =
             (format!("Models found: {}", rows.len()), vec![section("Results", cards)]);

@@ -29,7 +29,7 @@ impl Exports {
         headings: &[&str],
         work: impl FnOnce() -> Result<T>,
         report: fn(&T) -> Report,
-        known: html::Orientations,
+        meshes: html::Meshes,
     ) -> Result<T> {
         if self.csv == self.report {
             let twice = || Err(Error::BadOption("the table and the report need two files".into()));
@@ -50,7 +50,7 @@ impl Exports {
             self.csv.iter().try_for_each(|path| table.add(path, |out| report.write_csv(out)))?;
             self.report
                 .iter()
-                .try_for_each(|path| page.add(path, |out| report.write_html(out, known)))?;
+                .try_for_each(|path| page.add(path, |out| report.write_html(out, meshes)))?;
             table.commit().and_then(|()| page.commit())
         };
         write().map_err(Error::Output).map(|()| result)

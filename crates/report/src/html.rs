@@ -1,11 +1,10 @@
 //! A report's page: one file, with no script and nothing to fetch.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
 use akin3d_eval::escaped;
-use akin3d_mesh::Orientation;
-use akin3d_model::read_model;
+use akin3d_mesh::Mesh;
 use akin3d_store::ModelPath;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -35,14 +34,14 @@ const THUMBNAIL_SIDE: usize = 200;
 /// Each takes a file's reading and about 15 kB. Cards after these have only their text.
 const MAX_THUMBNAILS: usize = 500;
 
-/// Tells what is known of the way up of the model at a path.
-pub type Orientations<'a> = &'a (dyn Fn(&ModelPath) -> Orientation + Sync);
+/// Gives the model at a path, turned so that z is up, if it can be read.
+pub type Meshes<'a> = &'a (dyn Fn(&ModelPath) -> Option<Mesh> + Sync);
 
 impl Report {
     /// Writes the page.
-    pub fn write_html(&self, out: &mut dyn Write, known: Orientations) -> io::Result<()> {
+    pub fn write_html(&self, out: &mut dyn Write, meshes: Meshes) -> io::Result<()> {
         let (title, summary, thumbnails) =
-            (escaped(&self.title), escaped(&self.summary), self.thumbnails(known));
+            (escaped(&self.title), escaped(&self.summary), self.thumbnails(meshes));
         writeln!(out, "{START}{HEAD}<title>{title}</title>\n<h1>{title}</h1>\n<p>{summary}</p>")?;
         for section in self.sections.iter().filter(|section| !section.cards.is_empty()) {
             writeln!(out, "<h2>{}</h2>\n<ul>", escaped(&section.title))?;
@@ -69,15 +68,15 @@ impl Report {
     }
 
     /// A model that cannot be read now is shown by its name alone.
-    fn thumbnails(&self, known: Orientations) -> HashMap<&ModelPath, Vec<u8>> {
+    fn thumbnails(&self, meshes: Meshes) -> HashMap<&ModelPath, Vec<u8>> {
         let pictures =
             self.sections.iter().flat_map(|it| &it.cards).flat_map(|card| &card.pictures);
         let paths =
             pictures.filter_map(|it| if let Picture::Model(path) = it { Some(path) } else { None });
-        let draw = |path| {
-            let mesh = read_model(AsRef::as_ref(path)).ok()?.into_upright(known(path));
-            Some((path, akin3d_describe::picture(&mesh, THUMBNAIL_SIDE).to_png()))
-        };
-        Vec::from_iter(paths.take(MAX_THUMBNAILS)).into_par_iter().filter_map(draw).collect()
+        let mut seen = HashSet::new();
+        let paths = Vec::from_iter(paths.filter(|&path| seen.insert(path)).take(MAX_THUMBNAILS));
+        let draw =
+            |path| Some((path, akin3d_describe::picture(&meshes(path)?, THUMBNAIL_SIDE).to_png()));
+        paths.into_par_iter().filter_map(draw).collect()
     }
 }

@@ -8,5 +8,5 @@ mod html;
 mod report;
 
 pub use exports::Exports;
-pub use html::Orientations;
+pub use html::Meshes;
 pub use report::{Card, Cell, Picture, Report, Section};

@@ -57,7 +57,7 @@ pub struct Card {
 
 /// A picture on a card.
 pub enum Picture {
-    /// A thumbnail of this file, drawn when the page is written.
+    /// A thumbnail of this model, drawn when the page is written.
     Model(ModelPath),
     /// A PNG file's bytes, shown at the full width of the page.
     Wide(Vec<u8>),

@@ -36,7 +36,7 @@ impl Download {
         let (written, extension) = match kind {
             FileKind::Csv => (report.write_csv(&mut bytes), "csv"),
             FileKind::Html => {
-                (report.write_html(&mut bytes, &|path| library.orientation_at(path)), "html")
+                (report.write_html(&mut bytes, &|path| library.upright_at(path)), "html")
             }
         };
         let headers = [
