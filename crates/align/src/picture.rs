@@ -97,9 +97,10 @@ impl Painter<'_> {
         excess.is_certain || self.is_slight
     }
 
-    /// The view from `eye`, which is given along the part's axes, with its z up.
+    /// The view from `eye`, which is given along the part's axes once it stands upright.
     fn view(&self, eye: Vec3) -> View {
-        let axes = self.difference.surfaces[1].part_axes().as_mat3();
+        let b = self.difference.surfaces[1];
+        let axes = (b.part_axes() * b.up.to_z_up().transpose()).as_mat3();
         let towards = axes * eye.normalize();
         let right = axes.z_axis.cross(towards).normalize();
         let turn = Mat3::from_cols(right, right.cross(towards), towards).transpose();

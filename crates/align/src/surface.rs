@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use akin3d_fingerprint::{Fingerprint, Hinges};
 use akin3d_mesh::glam::{DAffine3, DMat3, DVec3, Vec3, Vec3A};
-use akin3d_mesh::{Mesh, Moments, Scene, principal_axes, weld, without_doubled_faces};
+use akin3d_mesh::{Mesh, Moments, Scene, Up, principal_axes, weld, without_doubled_faces};
 use rayon::prelude::*;
 
 use crate::bvh::{Bvh, span};
@@ -63,6 +63,8 @@ pub struct Surface {
     pub(crate) strays: Vec<f64>,
     /// From the file's coordinates to these.
     pub(crate) from_file: DAffine3,
+    /// Which way is up in the file, for pictures.
+    pub(crate) up: Up,
     mesh: Mesh,
     signature: Signature,
     is_abandoned: AtomicBool,
@@ -81,8 +83,8 @@ impl Surface {
         if scene.partial {
             return Err(Error::Partial);
         }
-        let precision = Precision::of(&scene);
-        Self::new(&scene.into_mesh(), precision)
+        let (precision, up) = (Precision::of(&scene), scene.up.unwrap_or_default());
+        Ok(Self { up, ..Self::new(&scene.into_mesh(), precision)? })
     }
 
     /// One mesh, whose numbers `precision` describes.
@@ -141,6 +143,7 @@ impl Surface {
             unit: precision.unit,
             strays: strays::lengths(strays, moments.centroid).map(|it| it / radius).collect(),
             from_file,
+            up: Up::Z,
             vertices,
             mesh,
             signature,

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use akin3d_align::{CompareOptions, Comparison, Surface, compare_with, picture};
 use akin3d_files::{Earlier, Outputs};
-use akin3d_mesh::Scene;
+use akin3d_mesh::{Orientation, Scene};
 use akin3d_model::{Error, Observer, Progress, ReadModel, Result, read_model, unobserved};
 use akin3d_store::ModelPath;
 
@@ -44,13 +44,16 @@ pub fn compare_scenes(
     compare_surfaces(&a, &b, options, observer)
 }
 
-/// Like [`compare_models`], with a PNG picture of the two and their changes.
+/// Like [`compare_models`], with a PNG picture of the two and their changes. They stand as
+/// the second does, of which `known` is said.
 pub fn compare_and_draw(
     a: ReadModel,
-    b: ReadModel,
+    mut b: ReadModel,
+    known: Orientation,
     options: CompareOptions,
     observer: Observer,
 ) -> Result<(Comparison, Vec<u8>)> {
+    b.scene.up = Some(b.clone().into_oriented(known).1);
     draw_scenes((a.path, a.scene), (b.path, b.scene), a.content == b.content, options, observer)
 }
 

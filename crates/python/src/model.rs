@@ -185,9 +185,13 @@ pub fn compare(
             };
         };
         let (found, png) = match models {
-            (Model::File(a), Model::File(b)) => {
-                compare_and_draw(read_model(&a)?, read_model(&b)?, options, observer)
-            }
+            (Model::File(a), Model::File(b)) => compare_and_draw(
+                read_model(&a)?,
+                read_model(&b)?,
+                Default::default(),
+                options,
+                observer,
+            ),
             (a, b) => draw_scenes(a.scene()?, b.scene()?, false, options, observer),
         }?;
         write_picture(&path, &png, force).map(|()| found)

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 
 use akin3d_library::wording::{describe_change, short};
 use akin3d_library::{
-    CompareOptions, Comparison, Verdict, compare, compare_and_draw, read_model, unobserved,
-    write_picture,
+    CompareOptions, Comparison, Orientation, Verdict, compare, compare_and_draw, read_model,
+    unobserved, write_picture,
 };
 
 use crate::context::{Context, Replacing};
@@ -64,8 +64,8 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let Some(path) = picture else {
         return context.print(&compare(&a, &b, options)?, show);
     };
-    let (found, png) =
-        compare_and_draw(read_model(&a)?, read_model(&b)?, options, &mut unobserved)?;
+    let (a, b) = (read_model(&a)?, read_model(&b)?);
+    let (found, png) = compare_and_draw(a, b, Orientation::default(), options, &mut unobserved)?;
     write_picture(&path, &png, replacing.force)?;
     context.print(&found, show)
 }

@@ -157,3 +157,27 @@ fn a_bad_tolerance_or_picture_is_refused_with_its_cause() {
     sandbox.text(&["compare", "a.stl", "a.stl", "--picture", "a.png"]);
     assert!(std::fs::read(sandbox.path("a.png")).unwrap().starts_with(b"\x89PNG"));
 }
+
+#[test]
+fn a_picture_stands_a_model_the_way_up_that_its_file_declares() {
+    let sandbox = Sandbox::new();
+    let is_drawn_tall = |up: &str| {
+        let spike_along_y = format!(
+            r##"<COLLADA><asset><up_axis>{up}</up_axis></asset><library_geometries><geometry><mesh>
+            <source id="p"><float_array>0 0 0 1 0 0 0 0 2 0 30 0</float_array></source>
+            <vertices><input semantic="POSITION" source="#p"/></vertices>
+            <triangles><p>0 1 2 0 3 1 1 3 2 2 3 0</p></triangles>
+            </mesh></geometry></library_geometries></COLLADA>"##
+        );
+        sandbox.write("a.dae", spike_along_y);
+        sandbox.text(&["compare", "a.dae", "a.dae", "--picture", "a.png"]);
+        let file = std::io::Cursor::new(std::fs::read(sandbox.path("a.png")).unwrap());
+        let mut reader = png::Decoder::new(file).read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        let row_bytes = reader.next_frame(&mut bytes).unwrap().line_size;
+        // The panels lie between the titles and the legend.
+        let rows = bytes.chunks(row_bytes).skip(36).take(480);
+        rows.filter(|row| row.iter().any(|&level| level < 250)).count() > 400
+    };
+    assert_eq!(["Y_UP", "Z_UP"].map(is_drawn_tall), [true, false]);
+}

@@ -180,7 +180,8 @@ pub async fn picture(
 ) -> Answer<Response> {
     app.run_observed(Queue::Meshes, move |shared, observer| {
         let [a, b] = read_both(&two, shared, observer)?;
-        let (_, png) = compare_and_draw(a, b, leniency.into(), observer)?;
+        let (_, png) =
+            compare_and_draw(a, b, two.b.orientation(shared)?, leniency.into(), observer)?;
         Ok(([(header::CONTENT_TYPE, "image/png")], png).into_response())
     })
     .await
