@@ -189,7 +189,8 @@ impl<'a> Difference<'a> {
         let centroids = triangles
             .filter(|it| triangle::has_area(it.1))
             .map(|(index, it)| (index, triangle::centroid(it)));
-        samples.chain(centroids).chain(self.across_gaps(side)).filter_map(
+        let points = samples.chain(centroids).chain(self.across_gaps(side));
+        points.take_while(move |_| !self.surfaces[side].is_abandoned()).filter_map(
             move |(triangle, point)| {
                 self.aim(side, triangle, &mut hint);
                 Some((triangle, self.at(side, triangle, point, &mut hint)?))

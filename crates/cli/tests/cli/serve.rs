@@ -3,8 +3,14 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Stdio};
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
+use akin3d_formats::write_stl;
+use akin3d_mesh::Mesh;
+use akin3d_mesh::glam::DVec3;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
 use serde_json::Value;
 
 use crate::index::write_boxes;
@@ -22,7 +28,7 @@ impl Server {
     fn start() -> Self {
         let sandbox = Sandbox::with_file();
         write_boxes(&sandbox, &["m/a.stl"]);
-        let mut serve = sandbox.command(&["serve", "m", "--port", "0", "--json"]);
+        let mut serve = sandbox.command(&["serve", "m", "--port", "0", "--threads", "1", "--json"]);
         let mut process = serve.env("AKIN3D_TOKEN", TOKEN).stdout(Stdio::piped()).spawn().unwrap();
         let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let announced: Value = line.parse().unwrap();
@@ -34,6 +40,21 @@ impl Server {
         let mut stream = TcpStream::connect(&self.host).unwrap();
         stream.write_all(text.as_bytes()).unwrap();
         stream
+    }
+
+    /// Sends a whole request with the token.
+    fn request(&self, target: &str, body: &[u8]) -> TcpStream {
+        let length = body.len();
+        let mut stream = self.send(&format!(
+            "{target} HTTP/1.0\r\nHost: localhost\r\nAuthorization: Bearer {TOKEN}\r\n\
+             Content-Length: {length}\r\n\r\n"
+        ));
+        stream.write_all(body).unwrap();
+        stream
+    }
+
+    fn json(&self, target: &str, body: &[u8]) -> Value {
+        response(self.request(target, body)).split_once("\r\n\r\n").unwrap().1.parse().unwrap()
     }
 }
 
@@ -79,4 +100,38 @@ fn clients_that_stall_are_hung_up_on() {
     .map(response);
     assert_eq!([silent, in_head], ["", ""]);
     assert!(kept_alive.contains(" 200 ") && in_body.contains(" 400 "), "{kept_alive}{in_body}");
+}
+
+/// Loose needles that cross a box in every direction. Two such meshes take long to compare.
+fn needles(moved: f64) -> Vec<u8> {
+    const COUNT: u32 = 200_000;
+    let mut random = Pcg64::seed_from_u64(1);
+    let mut point = || 100.0 * DVec3::from_array(random.random());
+    let needle = |number: u32| {
+        let (from, to) = (point(), point());
+        [from, to, to + point() / 1000.0].map(|it| it + moved * f64::from(number % 10 == 0))
+    };
+    let points = Vec::from_iter((0..COUNT).flat_map(needle));
+    let triangles = (0..COUNT).map(|number| [0, 1, 2].map(|corner| 3 * number + corner));
+    write_stl(&Mesh::from_points(&points, triangles.collect()))
+}
+
+#[test]
+fn a_comparison_stops_when_its_client_leaves() {
+    let server = Server::start();
+    let [a, b] =
+        [0.0, 2.0].map(|moved| server.json("POST /api/uploads?name=a.stl", &needles(moved)));
+    let [a, b] = [&a, &b].map(|upload| upload["id"].as_str().unwrap());
+    let wait_until_comparing_is = |wanted: bool| {
+        let deadline = Instant::now() + Duration::from_secs(30);
+        let activities = || server.json("GET /api/status", &[])["activities"].to_string();
+        while activities().contains("Comparing") != wanted {
+            assert!(Instant::now() < deadline, "{}", activities());
+            thread::sleep(Duration::from_millis(50));
+        }
+    };
+    let client = server.request(&format!("GET /api/compare/{a}/{b}"), &[]);
+    wait_until_comparing_is(true);
+    drop(client);
+    wait_until_comparing_is(false);
 }
