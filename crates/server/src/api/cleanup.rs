@@ -6,9 +6,9 @@ use axum::extract::{Path, Query};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::browse::Paging;
-use super::duplicates::Repeated;
-use super::model::{Id, Model, Models, unix_time};
+use super::id::Id;
+use super::model::{Model, Models, unix_time};
+use super::parameters::{Paging, Repeated};
 use super::schemas::Failures;
 use crate::problem::Answer;
 use crate::state::{App, Queue, Shared};

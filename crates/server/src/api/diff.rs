@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::download::{Download, FileKind};
-use super::geometry::Leniency;
 use super::model::Model;
+use super::parameters::Leniency;
 use super::schemas::Failures;
 use crate::problem::Answer;
 use crate::state::{App, Queue};

@@ -1,8 +1,6 @@
 //! Copies and variants, and the pairs that the user has marked as neither.
 
-use std::path::PathBuf;
-
-use akin3d_library::{self as library, DuplicateOptions, ModelPath, Relation, Skipped, Verdict};
+use akin3d_library::{self as library, DuplicateOptions, Relation, Skipped, Verdict};
 use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::StatusCode;
@@ -10,9 +8,10 @@ use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::browse::Paging;
 use super::download::Download;
-use super::model::{Model, Models, Two};
+use super::id::Two;
+use super::model::{Model, Models};
+use super::parameters::{Paging, Repeated};
 use super::schemas::Failures;
 use crate::problem::Answer;
 use crate::state::{App, Queue};
@@ -30,19 +29,8 @@ pub enum Kind {
 pub struct Wanted {
     /// Without it, copies.
     kind: Option<Kind>,
-    /// Also link remeshed and slightly edited copies at other sizes.
+    /// Also list remeshed and slightly edited copies at other sizes.
     any_scale: Option<bool>,
-}
-
-/// A whole query, for the parameters that may come more than once.
-#[derive(Deserialize)]
-#[serde(transparent)]
-pub struct Repeated(Vec<(String, ModelPath)>);
-
-impl Repeated {
-    pub fn paths(&self, name: &str) -> Vec<PathBuf> {
-        self.0.iter().filter(|(key, _)| key == name).map(|(_, path)| path.to_path_buf()).collect()
-    }
 }
 
 /// Some consecutive groups or variants.
@@ -106,14 +94,13 @@ pub async fn duplicates(
     Query(repeated): Query<Repeated>,
     Query(file): Query<Download>,
 ) -> Answer<Response> {
-    let verdicts: &[_] = match kind.unwrap_or(Kind::Copies) {
-        Kind::Copies => &Verdict::ALL[..2],
-        Kind::Variants => &Verdict::ALL[2..Verdict::ALL.len() - 1],
-    };
+    let wants_copies = !matches!(kind, Some(Kind::Variants));
+    let mut verdicts = Verdict::ALL.to_vec();
+    verdicts.retain(|&it| it != Verdict::Different && it.is_duplicate() == wants_copies);
     app.run_observed(Queue::Surveys, move |shared, observer| {
         let folders = &repeated.paths("folder");
         let any_scale = any_scale.unwrap_or(false);
-        let options = DuplicateOptions { verdicts, folders, any_scale, against: None };
+        let options = DuplicateOptions { verdicts: &verdicts, folders, any_scale, against: None };
         let found = shared.library.duplicates(options, observer)?;
         if let Some(file) = file.of(&shared.library, "duplicates", &found) {
             return file;

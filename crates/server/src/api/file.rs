@@ -12,7 +12,8 @@ use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 
 use super::download::attachment;
-use super::model::{One, name_of};
+use super::id::One;
+use super::model::name_of;
 use super::schemas::{Binary, Failures};
 use crate::problem::Answer;
 use crate::state::{App, Queue};

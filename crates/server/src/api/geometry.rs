@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use akin3d_library::{
-    CompareOptions, Comparison, DisplayMesh, DisplayOverlay, Observer, Orientation, Progress,
-    ReadModel, Summary, compare_and_draw, compare_models, thumbnail_of,
+    Comparison, DisplayMesh, DisplayOverlay, Observer, Orientation, Progress, ReadModel, Summary,
+    compare_and_draw, compare_models, thumbnail_of,
 };
 use akin3d_mesh::Unit;
 use axum::Json;
@@ -14,7 +14,9 @@ use axum::response::{AppendHeaders, IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::model::{Id, One, Two, version_of};
+use super::id::{Id, One, Two};
+use super::model::version_of;
+use super::parameters::Leniency;
 use super::schemas::{Binary, Failures};
 use crate::page::FOR_EVER;
 use crate::problem::Answer;
@@ -137,22 +139,6 @@ fn read_both(Two { a, b }: &Two, shared: &Shared, observer: Observer) -> Answer<
     let (a, b) = rayon::join(|| a.read(shared), || b.read(shared));
     Progress { stage: "Comparing", done: 0, total: None }.report(observer)?;
     Ok([a?, b?])
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct Leniency {
-    /// Overlook differences of up to this many millimetres.
-    #[param(minimum = 0)]
-    tolerance: Option<f64>,
-    /// Also recognise a remeshed or slightly edited copy at another size.
-    any_scale: Option<bool>,
-}
-
-impl From<Leniency> for CompareOptions {
-    fn from(Leniency { tolerance, any_scale }: Leniency) -> Self {
-        Self { tolerance, any_scale: any_scale.unwrap_or(false) }
-    }
 }
 
 /// Compare two models

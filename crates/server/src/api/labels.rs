@@ -6,8 +6,9 @@ use axum::extract::Path;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::browse::at_most;
-use super::model::{Id, Model, One};
+use super::id::{Id, One};
+use super::model::Model;
+use super::parameters::at_most;
 use super::schemas::Failures;
 use crate::problem::Answer;
 use crate::state::{App, Queue};

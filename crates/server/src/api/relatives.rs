@@ -8,7 +8,8 @@ use axum::extract::Path;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::model::{DatedModel, Id, One};
+use super::id::{Id, One};
+use super::model::DatedModel;
 use super::schemas::Failures;
 use crate::problem::Answer;
 use crate::state::{App, Queue};

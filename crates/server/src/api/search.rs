@@ -9,9 +9,10 @@ use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::browse::{Conditions, at_most};
 use super::download::Download;
-use super::model::{Id, Model};
+use super::id::Id;
+use super::model::Model;
+use super::parameters::{Conditions, at_most};
 use super::schemas::{Binary, Failures};
 use super::upload::receive;
 use crate::problem::{Answer, Problem};

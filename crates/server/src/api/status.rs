@@ -9,7 +9,7 @@ use axum::extract::Query;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::browse::Paging;
+use super::parameters::Paging;
 use super::schemas::Failures;
 use super::vision::Vision;
 use crate::problem::Answer;

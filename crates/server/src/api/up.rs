@@ -6,7 +6,8 @@ use axum::extract::Path;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::model::{Id, Model, One};
+use super::id::{Id, One};
+use super::model::Model;
 use super::schemas::{Axis, Failures};
 use crate::problem::Answer;
 use crate::state::{App, Queue};

@@ -7,9 +7,10 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::browse::Paging;
 use super::download::Download;
-use super::model::{Model, Models, One};
+use super::id::One;
+use super::model::{Model, Models};
+use super::parameters::Paging;
 use super::schemas::Failures;
 use crate::problem::Answer;
 use crate::state::{App, Queue};
