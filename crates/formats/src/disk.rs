@@ -4,13 +4,13 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::{Error, huge_pages, limits};
+use crate::{Error, huge_pages, limits, memory};
 
 /// The content of an ordinary file that is within the size limit.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
     let size = size_of_file(path)?;
     limits::check_bytes(size)?;
-    huge_pages::check_room(size)?;
+    memory::check_room(size)?;
     let mut bytes = huge_pages::vec_for(size as usize);
     fs::File::open(path)?.read_to_end(&mut bytes)?;
     Ok(bytes)

@@ -1,17 +1,4 @@
-//! Large buffers: whether there is room for one, and huge pages for it. Page faults of 4 KiB would cost more than the parsing itself.
-
-use crate::Error;
-
-/// Asks the system for `bytes` and gives them back untouched, since a failure to allocate them
-/// later would end the process.
-pub(crate) fn check_room(bytes: u64) -> Result<(), Error> {
-    const ALWAYS_THERE: u64 = 64 << 20;
-    let mut probe = Vec::<u8>::new();
-    let fits = bytes <= ALWAYS_THERE
-        || usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
-    std::hint::black_box(probe);
-    if fits { Ok(()) } else { Err(Error::TooLarge(bytes >> 20)) }
-}
+//! Large buffers in huge pages. Page faults of 4 KiB would cost more than the parsing itself.
 
 const HUGE_PAGE: usize = 2 << 20;
 

@@ -172,11 +172,6 @@ pub fn kind_of(name: &Path) -> Option<Kind> {
     })
 }
 
-/// Whether the extension is that of a format that holds only points.
-pub(crate) fn holds_only_points(name: &Path) -> bool {
-    kind_of(name) == Some(Kind::Points)
-}
-
 pub(crate) fn has_extension(name: &Path, extension: &str) -> bool {
     name.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }

@@ -1,11 +1,11 @@
-//! An estimate of what reading a file takes, for callers that share a budget among threads.
+//! How much memory reading a file takes, and whether there is that much.
 
 use std::io::Cursor;
 
 use akin3d_mesh::{Mesh, Placement, Scene};
 
-use crate::Format;
 use crate::archive::{Zip, unwrapped_size};
+use crate::{Error, Format};
 
 /// Roughly the most bytes in use while `bytes` are read as `format`, those bytes included.
 pub fn memory_needed(format: Format, bytes: &[u8]) -> u64 {
@@ -33,4 +33,15 @@ pub fn memory_for_instances(scene: &Scene) -> u64 {
     let distinct = scene.parts.iter().map(|part| bytes(&part.mesh)).sum();
     // Descriptors work on a moved copy of the one mesh that holds every instance.
     2 * placed.saturating_sub(distinct) + (scene.placements.len() * size_of::<Placement>()) as u64
+}
+
+/// Asks the system for `bytes` and gives them back untouched, since a failure to allocate them
+/// later would end the process.
+pub(crate) fn check_room(bytes: u64) -> Result<(), Error> {
+    const ALWAYS_THERE: u64 = 64 << 20;
+    let mut probe = Vec::<u8>::new();
+    let fits = bytes <= ALWAYS_THERE
+        || usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
+    std::hint::black_box(probe);
+    if fits { Ok(()) } else { Err(Error::TooLarge(bytes >> 20)) }
 }

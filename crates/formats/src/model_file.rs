@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use akin3d_mesh::Scene;
 
-use crate::huge_pages::check_room;
-use crate::memory::{memory_for_instances, memory_needed};
+use crate::memory::{check_room, memory_for_instances, memory_needed};
 use crate::placeholder::{misnamed, refuse_placeholders};
 use crate::readers::read_here;
 use crate::{Error, Format, SideFiles, worker};

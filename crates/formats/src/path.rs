@@ -5,7 +5,6 @@ use std::path::Path;
 use akin3d_mesh::Scene;
 
 use crate::disk::{read_bytes, size_of_file};
-use crate::kind::holds_only_points;
 use crate::{Error, Folder, Format, Kind, ModelFile, NoSideFiles, archive, kind_of};
 
 impl ModelFile {
@@ -18,7 +17,7 @@ impl ModelFile {
             return archive::load_member(&outer, &name);
         }
         size_of_file(path)?;
-        if !holds_only_points(path) {
+        if kind_of(path) != Some(Kind::Points) {
             Format::of(path)?;
         }
         let side_files = Box::new(Folder::beside(path));

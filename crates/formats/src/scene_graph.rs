@@ -8,7 +8,7 @@ use glam::{DAffine3, DMat3, DVec3};
 
 use crate::precision::Precision;
 use crate::surface::{Faces, MAX_COORDINATE, Points};
-use crate::{Error, huge_pages, limits};
+use crate::{Error, limits, memory};
 
 /// A few lines of a file can place millions of parts, which no estimate from its size foresees. So
 /// threads take turns to list more than this many.
@@ -96,7 +96,7 @@ impl SceneGraph {
             self.partial |= count > 0;
         }
         let _turn = (count > MANY_PLACEMENTS).then(|| TURN.lock());
-        huge_pages::check_room((count * size_of::<Placement>()) as u64)?;
+        memory::check_room((count * size_of::<Placement>()) as u64)?;
 
         let mut scene = Scene { unit, partial: self.partial, ..Scene::default() };
         scene.placements.reserve_exact(count);

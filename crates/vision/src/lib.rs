@@ -20,7 +20,7 @@ pub use appearance::Appearance;
 pub use embedding::{DIMENSIONS, Embedding};
 pub use error::{Error, Result};
 pub use image_tower::ImageTower;
-pub use pinned::{DOWNLOAD_BYTES, FOLDER_VARIABLE, MODEL};
+pub use pinned::{DOWNLOAD_BYTES, MODEL};
 pub use pixels::{Image, UnreadableImage};
 pub use text_tower::TextTower;
 pub use transformer::Threads;

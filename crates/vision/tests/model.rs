@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use akin3d_mesh::Up;
 use akin3d_mesh::glam::DAffine3;
-use akin3d_shapes::FAMILIES;
+use akin3d_shapes::Family;
 use akin3d_vision::{
     Appearance, Embedding, Error, Image, ImageTower, Observer, Source, TextTower, Threads,
 };
@@ -67,7 +67,7 @@ fn everyday_things_are_stood_up_and_recognised_however_they_lie() {
     let names = ["chair", "teapot", "house", "truck", "sailboat", "mushroom"];
     let words = names.map(|name| TEXTS.embed(name, Threads::One));
     for ((name, up), own) in names.into_iter().zip(Up::ALL).zip(&words) {
-        let standing = FAMILIES.iter().find(|family| family.name == name).unwrap().generate(1);
+        let standing = Family::named(name).unwrap().generate(1);
         let lying = standing.transformed(DAffine3::from_mat3(up.to_z_up().transpose()));
         let seen = Appearance::of(&lying, &IMAGES, Threads::One);
         assert_eq!(seen.up, up, "{name}");

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use akin3d_library::wording::describe_relation;
 use akin3d_library::{DuplicateOptions, Duplicates, Variant, Verdict};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::HumanBytes;
 
 use super::exports::Files;
@@ -16,8 +17,8 @@ pub struct Arguments {
     /// List only what this library shares with another, or with a folder or archive
     #[arg(long, value_name = "OTHER_DB|FOLDER")]
     against: Option<PathBuf>,
-    /// List only these: identical, same, scaled, remeshed, mirrored, near, within, contains, revised
-    #[arg(long, value_delimiter = ',', value_parser = verdict, value_name = "VERDICT,...")]
+    /// List only pairs with these verdicts
+    #[arg(long, value_delimiter = ',', value_parser = verdict(), value_name = "VERDICT,...")]
     verdict: Vec<Verdict>,
     /// Look only at the models in this folder or archive; may be repeated
     #[arg(long, value_name = "PATH")]
@@ -29,9 +30,10 @@ pub struct Arguments {
     files: Files,
 }
 
-fn verdict(name: &str) -> Result<Verdict, &'static str> {
-    let listed = Verdict::named(name).filter(|&verdict| verdict != Verdict::Different);
-    listed.ok_or("choose from identical, same, scaled, remeshed, mirrored, near, within, contains and revised")
+fn verdict() -> impl TypedValueParser<Value = Verdict> {
+    let listed = Verdict::ALL.into_iter().filter(|&verdict| verdict != Verdict::Different);
+    PossibleValuesParser::new(listed.map(Verdict::name))
+        .map(|name| Verdict::named(&name).expect("it is one of the names"))
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Outcome {

@@ -7,7 +7,7 @@ use std::path::Path;
 use akin3d_formats::{NoSideFiles, read, write_stl};
 use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::{DAffine3, DVec3, Vec2};
-use akin3d_shapes::{FAMILIES, random_pose};
+use akin3d_shapes::{FAMILIES, Family, random_pose};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use serde_json::{Value, json};
@@ -17,7 +17,7 @@ use crate::sandbox::{Sandbox, box_stl, expect_status};
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/pieces");
 
 fn member(family: &str, seed: u64) -> Mesh {
-    FAMILIES.iter().find(|it| it.name == family).unwrap().generate(seed)
+    Family::named(family).unwrap().generate(seed)
 }
 
 pub fn cuboid(sides: [f64; 3]) -> Mesh {

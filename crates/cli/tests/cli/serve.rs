@@ -109,7 +109,8 @@ fn needles(moved: f64) -> Vec<u8> {
     let mut point = || 100.0 * DVec3::from_array(random.random());
     let needle = |number: u32| {
         let (from, to) = (point(), point());
-        [from, to, to + point() / 1000.0].map(|it| it + moved * f64::from(number % 10 == 0))
+        [from, to, to + point() / 1000.0]
+            .map(|it| it + moved * f64::from(number.is_multiple_of(10)))
     };
     let points = Vec::from_iter((0..COUNT).flat_map(needle));
     let triangles = (0..COUNT).map(|number| [0, 1, 2].map(|corner| 3 * number + corner));

@@ -13,7 +13,7 @@ use akin3d_library::{
 };
 use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::DAffine3;
-use akin3d_shapes::{FAMILIES, random_pose};
+use akin3d_shapes::{Family, random_pose};
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, expect_status};
@@ -23,7 +23,7 @@ const ADD: [&str; 4] = ["index", "models", "--descriptors", "default,vision"];
 const HOUSE: &[u8] = include_bytes!("../../../vision/tests/reference/house.png");
 
 fn member(family: &str, seed: u64) -> Mesh {
-    FAMILIES.iter().find(|it| it.name == family).unwrap().generate(seed)
+    Family::named(family).unwrap().generate(seed)
 }
 
 /// A folder for each family, whose name no search sees.

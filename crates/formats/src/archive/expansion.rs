@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::io::Read;
 
 use crate::limits::{self, EXPANSION, EXPANSION_FREE_ARCHIVE, EXPANSION_FREE_MEMBER, Limit};
-use crate::{Error, huge_pages};
+use crate::{Error, huge_pages, memory};
 
 /// The largest size that a member of `packed` bytes may unpack to.
 pub(super) fn max_member_size(packed: u64) -> u64 {
@@ -32,7 +32,7 @@ impl ExpansionBudget {
 
 /// Reads up to one byte past `size`, so that the checksum is verified and a false size shows.
 pub(super) fn unpack(reader: impl Read, size: u64) -> Result<Vec<u8>, Error> {
-    huge_pages::check_room(size)?;
+    memory::check_room(size)?;
     let mut bytes = huge_pages::vec_for(size as usize);
     reader.take(size + 1).read_to_end(&mut bytes).map_err(Error::unpacking)?;
     Ok(bytes)

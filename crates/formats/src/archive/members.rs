@@ -23,7 +23,7 @@ pub(super) struct Pass<'a> {
     pub names: &'a mut Names,
     pub budget: &'a ExpansionBudget,
     pub wanted: Wanted<'a>,
-    pub each: &'a mut dyn FnMut(Member) -> ControlFlow<()>,
+    pub each: Each<'a>,
 }
 
 /// Gives each member a unique relative name.
