@@ -5,7 +5,6 @@ The work folder is that of `scale.py --only build`. PostgreSQL must be on the PA
 
 import argparse
 import statistics
-import sys
 from collections import Counter
 from pathlib import Path
 from time import perf_counter
@@ -14,10 +13,8 @@ import akin3d
 import akin3d.distributed
 import psutil
 from distributed import Client, LocalCluster
-from measure import REPOSITORY, Targets, data
-
-sys.path.append(str(REPOSITORY / "scripts"))
-import postgres
+from measure import Targets, data
+from servers import Postgres, postgres
 
 
 class Stages:
@@ -35,7 +32,7 @@ class Stages:
         return ", ".join(f"{stage} {ms / 1000:.1f} s" for stage, ms in self.seconds.items())
 
 
-def server_seconds(server: postgres.Server) -> float:
+def server_seconds(server: Postgres) -> float:
     master = psutil.Process(int((server.data / "postmaster.pid").read_text().split()[0]))
     return float(sum(sum(it.cpu_times()[:4]) for it in [master, *master.children()]))
 
@@ -50,7 +47,7 @@ def main() -> None:
         "host": "127.0.0.1",
         "dashboard_address": None,
     }
-    with postgres.Server(shared_buffers="2GB", max_wal_size="4GB") as server:
+    with postgres() as server:
         with LocalCluster(**options) as cluster, Client(cluster) as client:  # type: ignore[no-untyped-call]
             library, folders = (
                 akin3d.Library(server.new_database()),

@@ -1,24 +1,24 @@
-"""How often `akin3d duplicates` gives the right verdict on seeded copies and hard negatives."""
+"""How often `akin3d duplicates` gives the right verdict on seeded copies, and on real parts."""
 
 import argparse
 import hashlib
 import json
 import shutil
-import tempfile
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from heapq import heappop, heappush
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import trimesh
 from inputs import copies
-from inputs.copies import Mesh, Random
-from measure import Targets, command, data
+from inputs.copies import EXACT, Mesh, Random, is_proved
+from measure import Run, data, print_table, run_parts
 
-EXACT = ("identical", "same", "scaled", "mirrored")
+LOOSE = ("remeshed", "near", "revised", "within", "contains")
 # Nothing here searches by descriptor, so the quickest will do.
 INDEX = ("index", "--descriptors", "silhouette")
 
@@ -60,27 +60,19 @@ class Report:
             self.links.setdefault(b, []).append((a, verdict, 1 / scale))
 
     def verdict(self, a: Path, b: Path) -> str:
-        waiting: list[tuple[str, str, list[str], float]] = [(str(a), "", [], 1.0)]
+        """By the chain of links whose loosest is the closest."""
+        waiting, seen = [(0, str(a), False, 1.0)], set[str]()
         while waiting:
-            here, previous, way, scale = waiting.pop()
+            looseness, here, mirrored, scale = heappop(waiting)
             if here == str(b):
-                for loose in ("near", "remeshed"):
-                    if loose in way:
-                        return loose
-                if way.count("mirrored") % 2:
-                    return "mirrored"
-                return "scaled" if "scaled" in way and abs(scale - 1) > 1e-6 else "same"
-            onward = (link for link in self.links.get(here, []) if link[0] != previous)
-            waiting += [(there, here, [*way, verdict], scale * by) for there, verdict, by in onward]
+                exact = "mirrored" if mirrored else "scaled" if abs(scale - 1) > 1e-6 else "same"
+                return LOOSE[looseness - 1] if looseness else exact
+            for there, verdict, by in [] if here in seen else self.links.get(here, []):
+                loosest = max(looseness, 0 if verdict in EXACT else 1 + LOOSE.index(verdict))
+                scaled = scale * by if verdict in ("scaled", "mirrored") else scale
+                heappush(waiting, (loosest, there, mirrored != (verdict == "mirrored"), scaled))
+            seen.add(here)
         return "different"
-
-
-def is_proved(a: Path, b: Path) -> bool:
-    """Whether libigl confirms that the turn and scale from `compare` map one mesh onto the other."""
-    matrix = np.array(command("compare", a, b)["transform"])
-    gram = matrix[:3, :3].T @ matrix[:3, :3]
-    is_turn = np.linalg.det(matrix) > 0 and np.allclose(gram / gram[0, 0], np.eye(3), atol=1e-6)
-    return bool(is_turn and copies.deviation(Mesh.read(a).moved(matrix), Mesh.read(b)) <= 1e-4)
 
 
 def is_symmetric(mesh: Mesh) -> bool:
@@ -142,53 +134,56 @@ def make_all(kind: Kind, originals: list[Path], folder: Path, random: Random) ->
     return json.loads(record.read_text())
 
 
-def run(work: Path, count: int, seed: int) -> None:
+def seeded(run: Run) -> None:
+    """Right answers on copies and hard negatives, beside two kinds of hash."""
+    count, seed = run.options.models, run.options.seed
+    work = (run.options.keep or run.scratch).resolve() / f"{count}-{seed}"
+    work.mkdir(parents=True, exist_ok=True)
     originals = choose(count, work / "a", np.random.default_rng(seed))
-    totals, rights, mistakes = Counter[str](), Counter[str](), Counter[str]()
-    print(f"{'right answers':16}{'pairs':>7}{'akin3d':>8}{'file hash':>11}{'identifier_hash':>17}")
-    for number, kind in enumerate(KINDS):
-        folder = work / f"b{number}"
-        rows = make_all(kind, originals, folder, np.random.default_rng([seed, number]))
-        pairs = [(Path(a), Path(b)) for a, b, _ in rows]
-        with tempfile.TemporaryDirectory() as scratch:
-            command(*INDEX, work / "a", folder, "--db", Path(scratch, "library.db"))
-            report = Report(command("duplicates", "--db", Path(scratch, "library.db")))
-        wrong = [pair for pair in pairs if not is_right(kind, report.verdict(*pair), *pair)]
-        equal = np.sum([agreements for *_, agreements in rows], axis=0)
-        file_hash, identifier = equal if kind.verdict else len(pairs) - equal
-        print(
-            f"{kind.name:16}{len(pairs):7}{len(pairs) - len(wrong):8}{file_hash:11}{identifier:17}",
-            flush=True,
-        )
-        for a, b in wrong:
-            print(f"    {b.relative_to(work)}: {report.verdict(a, b)}", flush=True)
-        sort = "exact" if kind.verdict in EXACT else kind.verdict or "negative"
-        mistakes.update(report.verdict(*pair) for pair in wrong if kind.verdict is None)
-        totals[sort] += len(pairs)
-        rights[sort] += len(pairs) - len(wrong)
+    totals, rights = Counter[str](), Counter[str]()
+    mistakes: list[tuple[Kind, Path, str]] = []
 
-    targets = Targets()
+    def rows() -> Iterator[list[object]]:
+        for number, kind in enumerate(KINDS):
+            folder, library = work / f"b{number}", run.library(str(number))
+            made = make_all(kind, originals, folder, np.random.default_rng([seed, number]))
+            pairs = [(Path(a), Path(b)) for a, b, _ in made]
+            library.command(*INDEX, work / "a", folder)
+            report = Report(library.command("duplicates"))
+            wrong = [pair for pair in pairs if not is_right(kind, report.verdict(*pair), *pair)]
+            mistakes.extend((kind, b, report.verdict(a, b)) for a, b in wrong)
+            sort = "exact" if kind.verdict in EXACT else kind.verdict or "negative"
+            totals[sort] += len(pairs)
+            rights[sort] += len(pairs) - len(wrong)
+            equal = np.sum([agreements for *_, agreements in made], axis=0)
+            by_hashes = equal if kind.verdict else len(pairs) - equal
+            yield [kind.name, len(pairs), len(pairs) - len(wrong), *by_hashes]
+
+    print_table(["Right answers", "Pairs", "akin3d", "File hash", "`identifier_hash`"], rows())
+    for _, copy, verdict in mistakes:
+        print(f"    {copy.relative_to(work)}: {verdict}")
+    called, targets = Counter(it for kind, _, it in mistakes if not kind.verdict), run.targets
     targets.at_most("exact copies missed, %", 100 - 100 * rights["exact"] / totals["exact"], 1)
     targets.at_least("remeshed copies found, %", 100 * rights["near"] / totals["near"], 95)
-    targets.at_most("negatives called exact", sum(mistakes[it] for it in EXACT), 0)
-    share = 100 * mistakes["remeshed"] / totals["negative"]
-    targets.at_most("negatives called remeshed, %", share, 1)
-    targets.finish()
+    targets.at_most("negatives called exact", sum(called[it] for it in EXACT), 0)
+    targets.at_most(
+        "negatives called remeshed, %", 100 * called["remeshed"] / totals["negative"], 1
+    )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", type=int, default=500)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--keep", type=Path, help="a folder that keeps the copies for the next run")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as temporary:
-        work = (
-            arguments.keep or Path(temporary)
-        ).resolve() / f"{arguments.models}-{arguments.seed}"
-        work.mkdir(parents=True, exist_ok=True)
-        run(work, arguments.models, arguments.seed)
+def parts(run: Run) -> None:
+    """Every copy that it reports among real parts must be one."""
+    run.library().command(*INDEX, data("parts"))
+    groups = run.library().command("duplicates", "--verdict", "identical,same")["groups"]
+    pairs = [(it["copy_of"], it["path"]) for group in groups for it in group["members"][1:]]
+    print(f"{len(groups)} groups in parts/, with {len(pairs)} copies")
+    unproved = sum(not is_proved(Path(a), Path(b)) for a, b in pairs)
+    run.targets.at_most("copies that libigl does not confirm", unproved, 0)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--models", type=int, default=500, help="how many get seeded copies")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the copies for the next run")
+    run_parts(parser, seeded, parts)

@@ -1,266 +1,134 @@
-"""Times every feature through each interface and on both stores, and prints docs/speed.md's tables.
+"""Times every feature through the command, HTTP and Python, on both stores, as Markdown tables.
 
-The work folder is that of `scale.py --only build`. PostgreSQL must be on the PATH.
+Figures are in milliseconds. A command is a whole process, and the other two have the library open.
+Each library holds --size generated models and the 285 of inputs/kit.py. It is made on first use,
+from WORK/SIZE.db if scale.py has built that, and stays in WORK/everything until you delete it.
 """
 
 import argparse
-import json
-import shutil
-import sys
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import partial
-from itertools import count
 from pathlib import Path
-from time import perf_counter
-from typing import Any
-from urllib.parse import quote
 
-import akin3d
-import trimesh
-from inputs.files import inputs
-from inputs.shapes import generated
-from measure import REPOSITORY, command, data
-from serve import Server, served
-from step import with_cascadio
+from features import files, records, relating, searching
+from features.subject import INTERFACES, Feature, Subject
+from features.workspace import STORES, Workspace, tell
+from inputs.files import WRITERS, inputs
+from measure import print_table, timed
 
-sys.path.append(str(REPOSITORY / "scripts"))
-import postgres
+Features = Callable[[Subject], Iterator[Feature]]
 
-Job = Callable[[], object]
-
-
-def timed(job: Job | None, runs: int = 5) -> str:
-    """The milliseconds of the quickest of several runs, or of one that is long enough to be steady."""
-    seconds: list[float] = []
-    while job and len(seconds) < runs and sum(seconds) < 1.5:
-        start = perf_counter()
-        job()
-        seconds.append(perf_counter() - start)
-    return f"{float(f'{1000 * min(seconds):.2g}'):,g}" if seconds else ""
+OF_A_LIBRARY: list[Features] = [
+    searching.search,
+    searching.browse,
+    relating.duplicates,
+    relating.cleanup,
+    records.arrays,
+    records.changes,
+]
+SIZES = [20, 100_000]
+# Each figure of a first use costs a new library.
+LARGEST_FOR_FIRST_USE = 1000
+HEADINGS = {"command": "Command", "http": "HTTP", "python": "Python"}
 
 
-def print_table(headings: list[str], rows: Iterable[list[str]]) -> None:
-    print(f"\n| {' | '.join(headings)} |\n|---|{'--:|' * (len(headings) - 1)}")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
+class Tables:
+    def __init__(self, workspace: Workspace, options: argparse.Namespace) -> None:
+        self.workspace, self.options = workspace, options
+        self.sizes: list[int] = options.size or SIZES
+        self.stores: list[str] = options.store or [*STORES]
+        self.interfaces: list[str] = options.interface or [*INTERFACES]
 
+    def is_wanted(self, row: str) -> bool:
+        matches = partial(re.search, string=row, flags=re.IGNORECASE)
+        return bool(matches(self.options.rows)) and not any(map(matches, self.options.without))
 
-def peer_load(path: Path) -> None:
-    if path.suffix == ".step":
-        with_cascadio(path)
-    else:
-        trimesh.load_scene(path, process=False)
+    def prepared(self, features: Features, subject: Subject) -> list[Feature]:
+        wanted = [it for it in features(subject) if self.is_wanted(it.name)]
+        for feature in wanted:
+            tell(f"Preparing for “{feature.name}”", timed(feature.prepare).wall)
+        return wanted
 
+    def of_library(self, features: Features, kind: str, size: int) -> None:
+        with ExitStack() as stack:
+            subjects, columns = [], []
+            for store in self.stores:
+                if store == "postgres" and not self.workspace.has(kind, size, store):
+                    # What the file works out now is copied with it.
+                    with self.workspace.subject(kind, size, "sqlite") as subject:
+                        self.prepared(features, subject)
+                subjects.append(stack.enter_context(self.workspace.subject(kind, size, store)))
+                columns.append(self.prepared(features, subjects[-1]))
 
-def files(work: Path, scratch: Path, database: postgres.Server) -> None:
-    """Each feature that reads one file. Searches are of a library of 20."""
-    paths, numbers = inputs(work / "inputs"), count()
-    small = scratch / "small.db"
-    generated(scratch / "small", 20)
-    command("index", scratch / "small", "--db", small)
-    library = akin3d.Library(small)
-    empty = [database.new_database() for _ in range(5 * len(paths))]
+            def cells(row: tuple[Feature, ...]) -> Iterator[str]:
+                yield row[0].name
+                for feature in row:
+                    for subject in subjects:
+                        subject.settle()
+                    yield from map(feature.cell, self.interfaces)
 
-    def edited(path: Path) -> Path:
-        """The same model in other bytes, which `compare` has to align."""
-        copy = shutil.copy(path, scratch / f"edited{path.suffix}")
-        with open(copy, "ab") as file:
-            file.write(b"\n")
-        return Path(copy)
+            headings = [f"{STORES[a]}: {HEADINGS[b]}" for a in self.stores for b in self.interfaces]
+            if columns[0]:
+                rows = ([*cells(row)] for row in zip(*columns, strict=True))
+                print_table([f"{size:,} models", *headings], (it for it in rows if any(it[1:])))
 
-    def first_use(feature: str, path: Path) -> str:
-        name = scratch / f"{next(numbers)}.db"
-        command("index", path, "--db", name)
-        return timed(lambda: command(*feature.split(), paths[0], "--db", name), runs=1)
+    def libraries(self, features: Features) -> None:
+        for size in self.sizes:
+            self.of_library(features, "used", size)
 
-    with served(small) as server:
+    def compare(self) -> None:
+        self.of_library(relating.compare, "used", min(self.sizes))
 
-        def upload(path: Path) -> None:
-            connection = server.connect()
-            connection.request("POST", f"/api/uploads?name={path.name}", path.read_bytes())
-            server.get(f"/api/search?like={json.load(connection.getresponse())['id']}")
+    def first_use(self) -> None:
+        self.of_library(relating.first_use, "unused", min(max(self.sizes), LARGEST_FOR_FIRST_USE))
 
-        def on_each(job: Callable[[Path], object], archives: bool = False) -> list[str]:
-            return [
-                timed(partial(job, it) if archives or it.suffix != ".zip" else None) for it in paths
-            ]
+    def vision(self) -> None:
+        for size in self.sizes:
+            self.of_library(searching.vision, "vision", size)
+
+    def files(self) -> None:
+        """The stores differ only in indexing, so other rows are timed on the first."""
+        paths = inputs(self.workspace.work / "inputs", self.options.file or [*WRITERS])
 
         def rows() -> Iterator[list[str]]:
-            yield ["*Megabytes*", *(f"{it.stat().st_size / 1e6:.3g}" for it in paths)]
-            yield ["*Reading the bytes*", *on_each(Path.read_bytes, True)]
-            yield ["*A peer's loading alone*", *on_each(peer_load, True)]
-            yield ["`info`", *on_each(partial(command, "info"), True)]
-            yield [
-                "`index`",
-                *on_each(
-                    lambda it: command("index", it, "--db", scratch / f"{next(numbers)}.db"), True
-                ),
-            ]
-            yield [
-                "`index`, PostgreSQL",
-                *on_each(lambda it: command("index", it, "--db", empty.pop()), True),
-            ]
-            yield [
-                "`index`, Python",
-                *on_each(
-                    lambda it: akin3d.Library(scratch / f"{next(numbers)}.db").index(it), True
-                ),
-            ]
-            yield ["`search`", *on_each(lambda it: command("search", it, "--db", small))]
-            yield ["`search`, Python", *on_each(library.search)]
-            yield ["Upload and search, HTTP", *on_each(upload)]
-            yield ["`describe`, Python", *on_each(akin3d.describe)]
-            yield ["`picture`, Python", *on_each(akin3d.picture)]
-            copies = {it: edited(it) for it in paths}
-            yield ["`compare` with a copy", *on_each(lambda it: command("compare", it, copies[it]))]
-            yield ["`where-used`, first", *(first_use("where-used", it) for it in paths)]
-            yield ["`search --parts`, first", *(first_use("search --parts", it) for it in paths)]
+            for store in self.stores:
+                is_first = store == self.stores[0]
+                with self.workspace.subject("used", SIZES[0], store) as subject:
+                    for name, interface, cell in files.rows(subject):
+                        is_chosen = self.is_wanted(name) and interface in (None, *self.interfaces)
+                        if is_chosen and (is_first or name == "`index`"):
+                            yield [
+                                name if is_first else f"{name}, {STORES[store]}",
+                                *map(cell, paths),
+                            ]
 
-        print_table(["Milliseconds", *(f"`{it.name}`" for it in paths)], rows())
-
-
-@dataclass
-class Subject:
-    """One library on one store, with its server running."""
-
-    location: str
-    folders: list[Path]
-    member: Path
-    scratch: Path
-    server: Server
-
-    def jobs(self) -> dict[str, tuple[Job | None, Job | None, Job | None]]:
-        """Each feature through the command line, HTTP and Python."""
-        library, member, new = (
-            akin3d.Library(self.location),
-            self.member,
-            data("psb/train/m1118.off"),
-        )
-        id = self.server.get(
-            f"/api/models?name={quote(member.name)}&folder={quote(str(member.parent))}"
-        )["models"][0]["id"]
-        numbers = count(1)
-
-        def cli(*words: str | Path) -> Job:
-            return partial(command, *words, "--db", self.location)
-
-        def http(path: str) -> Job:
-            return partial(self.server.get, f"/api/{path}")
-
-        def add(index: Callable[[Path], object]) -> Job:
-            def job() -> None:
-                path = self.scratch / f"added-{next(numbers)}.off"
-                path.write_text(f"OFF\n3 1 0\n0 0 0\n1 0 0\n0 {next(numbers)} 0\n3 0 1 2\n")
-                index(path)
-
-            return job
-
-        def search(
-            *words: str, query: str | None = None, **options: Any
-        ) -> tuple[Job, Job | None, Job]:
-            over_http = None if query is None else http(f"search?like={id}&{query}")
-            return (
-                cli("search", member, *words),
-                over_http,
-                partial(library.search, member, **options),
-            )
-
-        method = "entropy-combination"
-        return {
-            "Status": (cli("status"), http("status"), library.status),
-            "Rescan": (cli("index", *self.folders), None, partial(library.index, self.folders)),
-            "Add a file": (add(lambda it: cli("index", it)()), None, add(library.index)),
-            "Label by folders": (cli("label", "folders"), None, partial(library.label, "folders")),
-            "Search by a member": search(query=""),
-            "by a new file": (cli("search", new), None, partial(library.search, new)),
-            "with an unlike": (
-                cli("search", member, "--unlike", new),
-                None,
-                partial(library.search, member, unlike=[new]),
-            ),
-            "with a broad filter": search("--format", "ply", query="format=ply", format="ply"),
-            "with a narrow one": search("--name", "777", query="name=777", name="777"),
-            "of the same size": search("--same-size", query="same_size=true", same_size=True),
-            "by the paper's method": search(
-                "--method", method, query=f"method={method}", method=method
-            ),
-            "Classify": (
-                cli("classify", member),
-                http(f"models/{id}/suggestions"),
-                partial(library.classify, member),
-            ),
-            "List a page": (None, http("models?order=size&limit=100"), None),
-            "Duplicates, again": (cli("duplicates"), http("duplicates"), library.duplicates),
-            "Plan a clean-up": (cli("cleanup", "plan"), http("cleanup/plan"), None),
-            "Where used, again": (
-                cli("where-used", member),
-                http(f"models/{id}/uses"),
-                partial(library.where_used, member),
-            ),
-            "Export": (
-                cli("export", self.scratch / "out", "--descriptors", "patches"),
-                None,
-                partial(library.vectors, "patches"),
-            ),
-        }
-
-
-def libraries(work: Path, scratch: Path, database: postgres.Server) -> None:
-    """Each feature that reads a library."""
-    large = sorted(work.glob("models-*"))
-    generated(scratch / "twenty", 20)
-    command("index", scratch / "twenty", "--db", scratch / "20.db")
-    for size, source, folders in [
-        (20, scratch / "20.db", [scratch / "twenty"]),
-        (100_000, work / "100000.db", large),
-    ]:
-        member = min(folders[0].glob("*/*.ply"))
-        # What is worked out once is then copied with the library.
-        for first in [["duplicates"], ["where-used", str(member)]]:
-            command(*first, "--db", source)
-        with ExitStack() as stack:
-            columns, copying = [], []
-            for location in [str(scratch / f"copy-{size}.db"), database.new_database()]:
-                copying += [
-                    timed(partial(command, "copy", location, "--db", source), runs=1),
-                    "",
-                    "",
-                ]
-                folder = Path(tempfile.mkdtemp(dir=scratch))
-                columns.append(
-                    Subject(
-                        location, folders, member, folder, stack.enter_context(served(location))
-                    ).jobs()
-                )
-            rows = (
-                [name, *(timed(job) for jobs in columns for job in jobs[name])]
-                for name in columns[0]
-            )
-            headings = [
-                f"{store}{it}"
-                for store in ["", "PostgreSQL: "]
-                for it in ["Command", "HTTP", "Python"]
-            ]
-            print_table([f"{size:,} models", *headings], rows)
-            print(f"| Copy into it | {' | '.join(copying)} |")
-        print(
-            f"\nReading its {source.stat().st_size / 1e6:.3g} MB takes {timed(source.read_bytes)} ms."
-        )
+        print_table(["One file", *(f"`{it.name}`" for it in paths)], rows())
 
 
 def main() -> None:
-    parts = {it.__name__: it for it in (files, libraries)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="the work folder")
-    parser.add_argument("--only", action="append", choices=parts, help="may be repeated")
+    parts: dict[str, Callable[[Tables], None]] = {
+        **{it.__name__: partial(Tables.libraries, features=it) for it in OF_A_LIBRARY},
+        **{
+            it.__name__: it
+            for it in (Tables.compare, Tables.first_use, Tables.files, Tables.vision)
+        },
+    }
+    parser = argparse.ArgumentParser(description=__doc__, epilog="All but --rows may be repeated.")
+    parser.add_argument("work", type=Path, metavar="WORK", help="a folder with room for 10 GB")
+    several = partial(parser.add_argument, action="append")
+    several("--only", choices=parts, help="default: all but vision, which downloads its model")
+    several("--size", type=int, help=f"default: {SIZES}")
+    several("--store", choices=STORES, help="postgres needs initdb on the PATH")
+    several("--interface", choices=INTERFACES)
+    several("--file", choices=WRITERS, help="the columns of the part files")
+    parser.add_argument("--rows", default="", metavar="REGEX", help="only rows of such names")
+    several("--without", default=[], metavar="REGEX", help="no rows of such names")
     options = parser.parse_args()
-    with postgres.Server(shared_buffers="2GB", max_wal_size="4GB") as database:
-        for name in options.only or parts:
-            with tempfile.TemporaryDirectory() as scratch:
-                parts[name](options.folder.resolve(), Path(scratch), database)
+    with Workspace(options.work.resolve()) as workspace:
+        for name in options.only or [it for it in parts if it != "vision"]:
+            parts[name](Tables(workspace, options))
 
 
 if __name__ == "__main__":

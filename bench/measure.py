@@ -118,6 +118,9 @@ class Seconds:
     cpu: float
     """Of this process alone."""
 
+    def __str__(self) -> str:
+        return f"{self.wall:.2f} s, {self.cpu:.2f} s of CPU"
+
 
 def timed(job: Job, runs: int = 1) -> Seconds:
     """The quickest of several calls in this process."""

@@ -1,17 +1,17 @@
 """Checks that `index --memory 128` holds for instances and nested archives, whatever the threads."""
 
-import json
+import argparse
 import random
-import tempfile
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 
-from measure import Targets, binary, measure
+from measure import Run, run_parts
 
 FILES = 4
 
 
-def instances(path: Path, seed: int) -> None:
+def write_instances(path: Path, seed: int) -> None:
     """A 3MF that places a strip of 2,000 triangles 1,000 times."""
     points = (f'<vertex x="{at // 2}" y="{at % 2}" z="{at % 7 + seed}"/>' for at in range(2002))
     faces = (f'<triangle v1="{at}" v2="{at + 1}" v3="{at + 2}"/>' for at in range(2000))
@@ -23,7 +23,7 @@ def instances(path: Path, seed: int) -> None:
         package.writestr("3D/3dmodel.model", model)
 
 
-def nested(path: Path, seed: int) -> None:
+def write_nested(path: Path, seed: int) -> None:
     """A zip around a zip of one model and 100 MiB of other files, written in pieces."""
     with (
         zipfile.ZipFile(path.with_suffix(".zip"), "w") as outer,
@@ -35,22 +35,26 @@ def nested(path: Path, seed: int) -> None:
             inner.writestr(f"{number}.jpg", random.Random(number).randbytes(1 << 20))
 
 
-def main() -> None:
-    targets = Targets()
-    for write in [instances, nested]:
-        with tempfile.TemporaryDirectory() as work:
-            for seed in range(FILES):
-                write(Path(work, str(seed)), seed)
-            peaks = []
-            for threads in ["1", "4"]:
-                options = ["--memory", "128", "--threads", threads, "--json"]
-                cost = measure([binary(), "index", work, "--db", f"{work}/{threads}.db", *options])
-                assert json.loads(cost.stdout)["added"] == FILES, cost.stdout
-                peaks.append(cost.peak_bytes / 2**20)
-        print(f"{write.__name__}: {peaks[0]:.0f} MiB on one thread, {peaks[1]:.0f} on four")
-        targets.at_most(f"{write.__name__}, four threads over one", peaks[1] / peaks[0], 1.5)
-    targets.finish()
+def check(run: Run, name: str, write: Callable[[Path, int], None]) -> None:
+    for seed in range(FILES):
+        write(run.scratch / str(seed), seed)
+    peaks = []
+    for threads in ["1", "4"]:
+        options = ["--memory", "128", "--threads", threads]
+        cost = run.library(threads).cost_of("index", run.scratch, *options)
+        assert cost.document["added"] == FILES, cost.stdout
+        peaks.append(cost.peak_bytes / 2**20)
+    print(f"{name}: {peaks[0]:.0f} MiB on one thread, {peaks[1]:.0f} on four")
+    run.targets.at_most(f"{name}, four threads over one", peaks[1] / peaks[0], 1.5)
+
+
+def instances(run: Run) -> None:
+    check(run, "instances", write_instances)
+
+
+def nested(run: Run) -> None:
+    check(run, "nested", write_nested)
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(argparse.ArgumentParser(description=__doc__), instances, nested)

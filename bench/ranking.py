@@ -1,7 +1,6 @@
 """Measures the default ranking on the Princeton Shape Benchmark, through the real binary."""
 
 import argparse
-import tempfile
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -21,7 +20,8 @@ from inputs.copies import (
     subdivided,
     turned,
 )
-from measure import Targets, command, data
+from inputs.samples import psb_classes
+from measure import Targets, choose_parts, command, data, scratch_folder, timed
 from numpy.typing import NDArray
 
 Change = Callable[[Mesh, Random], Mesh]
@@ -83,14 +83,7 @@ class Half:
 
 
 def open_half(name: str, scratch: Path) -> Half:
-    cla = data(f"psb/classes/{name}.cla")
-    words = iter(cla.read_text().split()[4:])
-    listed = {
-        data("psb") / name / f"m{next(words)}.off": label
-        for label, _, count in zip(words, words, words, strict=True)
-        for _ in range(int(count))
-    }
-    classes = {file: label for file, label in listed.items() if file.exists()}
+    cla, classes = data(f"psb/classes/{name}.cla"), psb_classes(name)
     return Half(cla, classes, Library(scratch / "whole").hold(classes), scratch)
 
 
@@ -212,16 +205,26 @@ def bending(half: Half, _: Targets) -> None:
         print(f"  R-precision by {descriptors}: {scores['r_precision']:.3f}")
 
 
+def report(half: Half, targets: Targets) -> None:
+    """The time of the paper's experiment, with all descriptors."""
+    library = Library(half.scratch / "all")
+    library.run("index", half.library.folder, "--descriptors", "all")
+    options = ["--protocol", "half-split", "--report", str(half.scratch / "report")]
+    took = timed(lambda: library.run("eval", "--labels", half.cla, *options))
+    targets.at_most("report of 100 splits, s", took.wall, 60)
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (accuracy, held_out, copies, crowds, steps, bending)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--half", choices=["train", "test"], default="train", help="tune on train")
-    parser.add_argument("--only", action="append", choices=parts, help="may be repeated")
-    options, targets = parser.parse_args(), Targets()
-    with tempfile.TemporaryDirectory() as scratch:
-        half = open_half(options.half, Path(scratch).resolve())
-        for name in options.only or parts:
-            parts[name](half, targets)
+    parts, options = choose_parts(
+        parser, accuracy, held_out, copies, crowds, steps, bending, report
+    )
+    targets = Targets()
+    with scratch_folder() as scratch:
+        half = open_half(options.half, scratch)
+        for part in parts:
+            part(half, targets)
     targets.finish()
 
 

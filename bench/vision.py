@@ -4,9 +4,6 @@ Libraries stay in the work folder, so a later run embeds nothing again.
 """
 
 import argparse
-import csv
-import json
-import subprocess
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
@@ -14,10 +11,11 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Any
 from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
-from measure import Targets, binary, command, data, fastest, measure, tool
+from inputs.samples import psb_classes, table
+from measure import Targets, binary, choose_parts, command, data, fastest, measure, tool
+from servers import served
 
 REFERENCE = {"words": 0.855, "photo": 0.753, "drawing": 0.705}
 """R-precision on queries/train.tsv of the mean of two pictures, y up and z up, smoothed."""
@@ -85,12 +83,9 @@ def parts(bench: Bench) -> None:
 
 def members(bench: Bench) -> dict[str, set[str]]:
     """The files of each class."""
-    classes, name = defaultdict(set), ""
-    for fields in map(str.split, bench.labels().read_text().splitlines()[2:]):
-        if len(fields) == 3:
-            name = fields[0]
-        elif fields and (data(f"psb/{bench.half}") / f"m{fields[0]}.off").exists():
-            classes[name].add(f"m{fields[0]}.off")
+    classes = defaultdict(set)
+    for file, name in psb_classes(bench.half).items():
+        classes[name].add(file.name)
     return classes
 
 
@@ -99,8 +94,7 @@ def query_scores(bench: Bench, library: Path, kinds: list[str]) -> dict[str, flo
     classes = members(bench)
     rows = [["words", name.replace("_", " "), name] for name in classes]
     if bench.half == "train":
-        with data("queries/train.tsv").open() as table:
-            rows = list(csv.reader(table, delimiter="\t"))[1:]
+        rows = [[*row.values()] for row in table("queries/train.tsv")]
     scores, unfit = defaultdict(list), 0
     for kind, query, names in (row for row in rows if row[0] in kinds):
         relevant = set().union(*(classes[name] for name in names.split()))
@@ -144,35 +138,23 @@ def million(bench: Bench) -> None:
         measure([tool(), "perturb", library, "1000000"])
         measure([binary(), "index", "--db", library])
     time_process(bench, library)
-    serve: list[str | Path] = [binary(), "serve", "--port", "0", "--json", "--db", library]
-    with subprocess.Popen(serve, stdout=subprocess.PIPE) as server:
-        try:
-            assert server.stdout
-            url, opener = (
-                json.loads(server.stdout.readline())["url"],
-                build_opener(ProxyHandler({})),
-            )
-            addresses = (f"{url}api/search?{urlencode({'text': it})}" for it in members(bench))
-            timings = [opener.open(it).headers["Server-Timing"] for it in addresses]
-        finally:
-            server.terminate()
-    milliseconds = median(float(it.split("=")[1]) for it in timings)
+    with served(library) as server:
+        paths = (f"/api/search?{urlencode({'text': it})}" for it in members(bench))
+        milliseconds = median(map(server.milliseconds_inside, paths))
     bench.targets.at_most(
         "a search by words in an open library of a million, ms", milliseconds, 150
     )
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (shapes, turned, parts, queries, million)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="a folder with room for 4 GB")
     parser.add_argument("--half", choices=["train", "test"], default="train")
-    parser.add_argument("--only", action="append", choices=jobs, help="may be repeated")
-    options = parser.parse_args()
+    jobs, options = choose_parts(parser, shapes, turned, parts, queries, million)
     options.work.mkdir(parents=True, exist_ok=True)
     bench = Bench(options.work.resolve(), options.half, Targets())
-    for name in options.only or jobs:
-        jobs[name](bench)
+    for job in jobs:
+        job(bench)
     bench.targets.finish()
 
 

@@ -9,8 +9,12 @@ import fast_simplification
 import igl
 import numpy as np
 import trimesh
+from measure import command
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
+
+EXACT = ("identical", "same", "scaled", "mirrored")
+"""The verdicts on copies that keep the whole surface."""
 
 Points = NDArray[np.float64]
 Random = np.random.Generator
@@ -65,6 +69,14 @@ def deviation(a: Mesh, b: Mesh) -> float:
     return float(np.sqrt(max(one_way(a, b), one_way(b, a))) / b.diameter())
 
 
+def is_proved(a: Path, b: Path) -> bool:
+    """Whether libigl confirms that the turn and scale from `compare` map one mesh onto the other."""
+    matrix = np.array(command("compare", a, b)["transform"])
+    gram = matrix[:3, :3].T @ matrix[:3, :3]
+    is_turn = np.linalg.det(matrix) > 0 and np.allclose(gram / gram[0, 0], np.eye(3), atol=1e-6)
+    return bool(is_turn and deviation(Mesh.read(a).moved(matrix), Mesh.read(b)) <= 1e-4)
+
+
 def is_near(a: Mesh, b: Mesh) -> bool:
     """The definition of `near`, for two meshes that are already aligned."""
     axes = np.linalg.eigh(np.cov(trimesh.sample.sample_surface(a.as_trimesh(), 5000, seed=0)[0].T))[
@@ -77,6 +89,14 @@ def is_near(a: Mesh, b: Mesh) -> bool:
         bool(np.all(abs(sizes[0] - sizes[1]) <= 0.02 * np.maximum(*sizes)))
         and deviation(a, b) <= 0.01
     )
+
+
+def random_pose(random: Random, spread: float) -> Points:
+    """Any turn, and a shift of about `spread` along each axis."""
+    pose = np.eye(4)
+    pose[:3, :3] = Rotation.random(rng=random).as_matrix()
+    pose[:3, 3] = random.normal(size=3) * spread
+    return pose
 
 
 def turned(mesh: Mesh, random: Random) -> Mesh:

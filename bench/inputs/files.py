@@ -45,9 +45,9 @@ WRITERS: dict[str, Callable[[Path], object]] = {
 }
 
 
-def inputs(folder: Path) -> list[Path]:
+def inputs(folder: Path, names: list[str]) -> list[Path]:
     folder.mkdir(exist_ok=True)
-    for name, write in WRITERS.items():
+    for name in names:
         if not (folder / name).exists():
-            write(folder / name)
-    return [folder / name for name in WRITERS]
+            WRITERS[name](folder / name)
+    return [folder / name for name in names]

@@ -3,15 +3,15 @@
 For `diff`, every file gets a random name, and the new ones are turned and moved at random.
 """
 
-import json
-import tempfile
+import argparse
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import trimesh
-from duplicates_samples import table
-from measure import Targets, binary, command, data, fastest, measure
-from scipy.spatial.transform import Rotation
+from inputs.copies import random_pose
+from inputs.samples import table
+from measure import Library, Run, Targets, command, cost_of, data, fastest, run_parts
 
 RELEASES = {"voron": ("voron-2.4r1", "voron-2.4r2"), "prusa": ("prusa-mk3", "prusa-mk3s")}
 random = np.random.default_rng(1)
@@ -40,8 +40,7 @@ def scramble(release: str, folder: Path, turn: bool) -> dict[str, str]:
     for path in sorted(data(f"printers/{release}").rglob("*.[sS][tT][lL]")):
         mesh, copy = trimesh.load_mesh(path, process=False), folder / f"{random.bytes(6).hex()}.stl"
         if turn:
-            mesh.vertices = Rotation.random(rng=random).apply(np.array(mesh.vertices))
-            mesh.apply_translation(random.normal(size=3) * mesh.scale)
+            mesh.apply_transform(random_pose(random, mesh.scale))
         mesh.export(copy)
         names[str(copy)] = name_of(path)
     return names
@@ -66,11 +65,10 @@ def check_diff(targets: Targets, project: str, work: Path) -> None:
     targets.at_most("left parts paired with right ones", crossed, 0)
 
 
-def check_library(project: str, work: Path) -> None:
-    library = work / f"{project}.db"
-    command("index", *(data(f"printers/{it}") for it in RELEASES[project]), "--db", library)
-    cost = measure([binary(), "duplicates", "--db", library, "--json"])
-    found, truth = json.loads(cost.stdout), successors(project)
+def check_library(project: str, library: Library) -> None:
+    library.command("index", *(data(f"printers/{it}") for it in RELEASES[project]))
+    cost = library.cost_of("duplicates")
+    found, truth = cost.document, successors(project)
     links = [[it["a"], it["b"]] for it in found["variants"] if min(it["shared"]) >= 0.5]
     links += [[it["path"] for it in group["members"]] for group in found["groups"]]
     families: dict[str, set[str]] = {}
@@ -83,7 +81,7 @@ def check_library(project: str, work: Path) -> None:
     own_first = named = asked = 0
     for part, twin in sorted(other_hands()):
         if part in truth:
-            results = command("search", data(f"printers/{part}"), "--db", library)["results"]
+            results = library.command("search", data(f"printers/{part}"))["results"]
             order = [name_of(it["path"]) for it in results]
             if twin in order:
                 asked += 1
@@ -93,18 +91,22 @@ def check_library(project: str, work: Path) -> None:
     print(f"and {named} name that hand as a mirror image")
 
 
-def main() -> None:
-    targets = Targets()
-    with tempfile.TemporaryDirectory() as work:
-        for project in RELEASES:
-            check_diff(targets, project, Path(work).resolve())
-            check_library(project, Path(work))
+def pairing(run: Run) -> None:
+    for project in RELEASES:
+        check_diff(run.targets, project, run.scratch)
+
+
+def library(run: Run) -> None:
+    for project in RELEASES:
+        check_library(project, run.library(project))
+
+
+def speed(run: Run) -> None:
     folders = [data(f"printers/{it}") for it in RELEASES["voron"]]
-    cost = fastest(3, lambda: measure([binary(), "diff", *folders, "--threads", "2"]))
+    cost = fastest(3, partial(cost_of, "diff", *folders, "--threads", "2"))
     print(f"the Voron diff takes {cost.cpu:.1f} s of CPU time")
-    targets.at_most("the Voron diff on two threads, s", cost.wall, 5)
-    targets.finish()
+    run.targets.at_most("the Voron diff on two threads, s", cost.wall, 5)
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(argparse.ArgumentParser(description=__doc__), pairing, library, speed)

@@ -1,15 +1,8 @@
-"""How the time of `compare` grows on long thin triangles, which CAD exports are full of."""
-
-import tempfile
-from collections.abc import Callable
-from json import loads
-from pathlib import Path
+"""Pairs of meshes of long thin triangles, which CAD exports are full of."""
 
 import numpy as np
 import trimesh
-from measure import Cost, Targets, binary, data, fastest, measure
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 
 Pair = tuple[trimesh.Trimesh, trimesh.Trimesh]
 
@@ -70,31 +63,4 @@ def crossing_copy(triangles: int) -> Pair:
     return crossing_needles(triangles)[0], crossing_needles(triangles)[0]
 
 
-def compare(a: Path, b: Path) -> Cost:
-    return fastest(3, lambda: measure([binary(), "compare", a, b, "--json"]))
-
-
-def seconds(make: Callable[[int], Pair], triangles: int, folder: Path) -> float:
-    a, b = make(triangles)
-    b.vertices = Rotation.random(rng=1).apply(np.array(b.vertices)) + [5, 6, 7]
-    a.export(folder / "a.stl")
-    b.export(folder / "b.stl")
-    cost = compare(folder / "a.stl", folder / "b.stl")
-    print(
-        f"{make.__name__}, {triangles}: {loads(cost.stdout)['verdict']} in {cost.cpu:.3f} s of CPU"
-    )
-    return cost.cpu
-
-
-def main() -> None:
-    targets = Targets()
-    with tempfile.TemporaryDirectory() as folder:
-        for make in (fan, dented_cylinder, dented_copy, needles, crossing_needles, crossing_copy):
-            small, large = (seconds(make, count, Path(folder)) for count in (2_000, 20_000))
-            targets.at_most("the cost of ten times the triangles", large / small, 15)
-    targets.at_most("cases/fans, s", compare(*sorted(data("cases/fans").iterdir())).wall, 0.2)
-    targets.finish()
-
-
-if __name__ == "__main__":
-    main()
+PAIRS = [fan, dented_cylinder, dented_copy, needles, crossing_needles, crossing_copy]
