@@ -22,6 +22,10 @@ def tell(what: str, seconds: float) -> None:
         print(f"\n{what} took {seconds:.0f} s.", flush=True)
 
 
+def database_of(url: str) -> str:
+    return url.rpartition("/")[2]
+
+
 class Workspace(ExitStack):
     """`work` may hold `scale.py`'s libraries, which are copied and never changed."""
 
@@ -50,7 +54,7 @@ class Workspace(ExitStack):
         if store == "sqlite":
             return f"{tempfile.mkdtemp(dir=self.scratch)}/library.db"
         url = self.postgres.new_database()
-        self.callback(self.postgres.sql, f"DROP DATABASE {url.rpartition('/')[2]} (FORCE)")
+        self.callback(self.postgres.sql, f"DROP DATABASE {database_of(url)} (FORCE)")
         return url
 
     def subject(self, kind: str, size: int, store: str) -> Subject:
@@ -63,7 +67,7 @@ class Workspace(ExitStack):
         record = self.home / f"{kind}-{size}.{store}"
         if not record.exists():
             record.write_text((self._make if store == "sqlite" else self._copy)(kind, size))
-        return record.read_text()
+        return record.read_text() if store == "sqlite" else self.postgres.url(record.read_text())
 
     def has(self, kind: str, size: int, store: str) -> bool:
         return (self.home / f"{kind}-{size}.{store}").exists()
@@ -97,4 +101,4 @@ class Workspace(ExitStack):
         url = self.postgres.new_database()
         cost = Library(self._location(kind, size, "sqlite")).cost_of("copy", url)
         tell("Copying the library into PostgreSQL", cost.wall)
-        return url
+        return database_of(url)
