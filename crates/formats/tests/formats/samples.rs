@@ -9,9 +9,10 @@ use akin3d_mesh::Scene;
 
 type Row = HashMap<String, String>;
 
-/// Triangles, area and extents where the manifest is wrong; `docs/formats.md` says why.
+/// Triangles, area and extents where the manifest is wrong.
 const CORRECTIONS: [(&str, [&str; 3]); 2] = [
-    // Five cubes, and the cylinder that the manifest measures in `modifierGroup.3mf`.
+    // Five cubes, and the cylinder that the manifest measures in `modifierGroup.3mf`. It is a
+    // helper in three objects but a normal part of object 9, and the manifest drops it everywhere.
     ("3mf/blender3mf/CubesWithAll5Modifiers.3mf", ["1500", "22749.03", "124.8 75.2 25.6"]),
     // Two instances at x = -5 and 5, whose apexes at z = -4 and 4 are turned by 45 degrees.
     ("amf/assimp/test8.amf", ["16", "36.43942", "11.5 5.65685 5.65685"]),
