@@ -112,9 +112,9 @@ def vision(it: Subject) -> Iterator[Feature]:
     file.write_bytes(image)
     yield Feature(
         "Search by words",
-        it.command("search", "--text", "a gear"),
-        it.http("search", text="a gear"),
-        lambda: it.python.search(text="a gear"),
+        it.command("search", "--text", "a chair"),
+        it.http("search", text="a chair"),
+        lambda: it.python.search(text="a chair"),
         prepare=lambda: (it.get("search", text="a cup"), it.python.search(text="a cup")),
     )
     yield Feature(

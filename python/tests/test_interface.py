@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 TRIANGLE = ([[0, 0, 0], [1, 0, 0], [0, 1, 0]], [[0, 1, 2]])
-METHODS = {name: it for name, it in vars(akin3d.Library).items() if not name.startswith("_")}
+METHODS = {name: it for name, it in inspect.getmembers(akin3d.Library) if not name.startswith("_")}
 FUNCTIONS = {name: it for name, it in inspect.getmembers(akin3d, inspect.isfunction)}
 NEEDED = {
     "example": TRIANGLE,
