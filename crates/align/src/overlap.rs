@@ -69,9 +69,6 @@ impl<'a> Overlap<'a> {
         radius: f32,
         hint: &mut usize,
     ) -> Option<Nearest> {
-        if self.target.is_abandoned() {
-            return None;
-        }
         let nearest = self.target.bvh().nearest_within(placed.point(sample), radius, hint)?;
         (nearest.normal.dot(placed.normal(sample)).abs() > PARALLEL).then_some(nearest)
     }
