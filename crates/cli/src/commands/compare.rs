@@ -3,13 +3,13 @@ use std::path::PathBuf;
 
 use akin3d_library::wording::{describe_change, short};
 use akin3d_library::{
-    CompareOptions, Comparison, Verdict, compare, compare_and_draw, read_model, unobserved,
-    write_picture,
+    CompareOptions, Comparison, Orientation, Verdict, compare, compare_and_draw, read_model,
+    unobserved, write_picture,
 };
 
 use crate::context::{Context, Replacing};
 use crate::failure::Outcome;
-use crate::output::{Text, counted};
+use crate::output::{Text, counted, significant};
 
 /// The rest are left to JSON.
 const MAX_SHOWN_CHANGES: usize = 12;
@@ -64,8 +64,8 @@ pub fn run(arguments: Arguments, context: &Context) -> Outcome {
     let Some(path) = picture else {
         return context.print(&compare(&a, &b, options)?, show);
     };
-    let (found, png) =
-        compare_and_draw(read_model(&a)?, read_model(&b)?, options, &mut unobserved)?;
+    let (a, b) = (read_model(&a)?, read_model(&b)?);
+    let (found, png) = compare_and_draw(a, b, Orientation::default(), options, &mut unobserved)?;
     write_picture(&path, &png, replacing.force)?;
     context.print(&found, show)
 }
@@ -97,7 +97,7 @@ fn sentence(found: &Comparison) -> String {
     let a = if found.mirrored { "the mirror image of A" } else { "A" };
     let size = match found.scale {
         1.0 => String::new(),
-        scale => format!(", at {} times the size", format!("{scale:.3e}").parse().unwrap_or(scale)),
+        scale => format!(", at {} times the size", significant(scale, 4)),
     };
     match found.verdict {
         Verdict::Identical => "A and B have the same bytes.".into(),
@@ -115,6 +115,6 @@ fn sentence(found: &Comparison) -> String {
         Verdict::Different if found.shared.iter().all(|&share| share >= 0.5) => {
             "what A and B share, such as a plane or a cylinder, could be chance.".into()
         }
-        Verdict::Different => "B is no copy or version of A.".into(),
+        Verdict::Different => "B is neither a copy nor a version of A.".into(),
     }
 }
