@@ -15,10 +15,13 @@ pub enum Call {
     /// Each file with the next.
     Compare,
     Search,
+    Status,
 }
 
-pub fn time(call: Call, location: &Path, files: &[PathBuf]) -> anyhow::Result<()> {
+/// `query` holds a search's options, as JSON.
+pub fn time(call: Call, location: &Path, files: &[PathBuf], query: &str) -> anyhow::Result<()> {
     let (library, set) = (Library::open(location, IfMissing::Fail)?, parse_set("default")?);
+    let query: Query = serde_json::from_str(query)?;
     let timed = |(file, next): (&PathBuf, &PathBuf)| {
         let start = Instant::now();
         match call {
@@ -28,8 +31,10 @@ pub fn time(call: Call, location: &Path, files: &[PathBuf]) -> anyhow::Result<()
             }
             Call::Compare => drop(compare(file, next, Default::default())?),
             Call::Search => {
-                library.search(&Query::like(Target::Path(file.clone())), &mut unobserved)?;
+                let like = vec![Target::Path(file.clone())];
+                library.search(&Query { like, ..query.clone() }, &mut unobserved)?;
             }
+            Call::Status => drop(library.status()?),
         }
         anyhow::Ok(start.elapsed().as_secs_f64())
     };

@@ -19,7 +19,14 @@ enum Job {
     /// Add made-up fingerprints until a library has this many shapes, and time their postings
     Postings { library: PathBuf, shapes: u64 },
     /// Print the seconds that a call takes for each file
-    Time { call: calls::Call, library: PathBuf, files: Vec<PathBuf> },
+    Time {
+        call: calls::Call,
+        library: PathBuf,
+        files: Vec<PathBuf>,
+        /// The options of a search, as JSON
+        #[arg(long, default_value = "{}")]
+        query: String,
+    },
     /// Print, for each member, the seconds that the scan of codes takes and the models that it gives
     Candidates { library: PathBuf, count: usize, files: Vec<PathBuf> },
     /// Embed an image this many times, on one thread
@@ -33,7 +40,7 @@ fn main() -> anyhow::Result<()> {
         Job::Generate { folder, first, end } => generate::generate(&folder, first..end),
         Job::Perturb { library, shapes } => perturb::perturb(&library, shapes),
         Job::Postings { library, shapes } => postings::measure(&library, shapes),
-        Job::Time { call, library, files } => calls::time(call, &library, &files),
+        Job::Time { call, library, files, query } => calls::time(call, &library, &files, &query),
         Job::Candidates { library, count, files } => calls::candidates(&library, count, &files),
         Job::EmbedImage { file, times } => vision::embed_image(&file, times),
         Job::EmbedShare { library, folder, share } => vision::embed_share(&library, folder, share),

@@ -30,6 +30,19 @@ impl Cache {
         norm: Option<f32>,
         load: impl FnOnce() -> Result<Collection>,
     ) -> Result<Arc<Collection>> {
+        let loaded = self.get_or_try(tx, stored, norm, || load().map(Some))?;
+        Ok(loaded.expect("it was loaded"))
+    }
+
+    /// Like [`Cache::get_or_load`], where loading may give nothing.
+    pub fn get_or_try(
+        &self,
+        tx: &Transaction,
+        stored: &[StoredColumn],
+        norm: Option<f32>,
+        load: impl FnOnce() -> Result<Option<Collection>>,
+    ) -> Result<Option<Arc<Collection>>> {
+        self.evict_damaged();
         let generation = tx.generation()?;
         // The lock is held while loading, so that many readers share one load.
         let mut entries = self.entries();
@@ -37,10 +50,10 @@ impl Cache {
         let is_wanted =
             |it: &&Entry| (it.generation, &it.stored[..], it.norm) == (generation, stored, norm);
         if let Some(entry) = entries.iter().find(is_wanted) {
-            return Ok(entry.collection.clone());
+            return Ok(Some(entry.collection.clone()));
         }
         entries.truncate(MAX_ENTRIES - 1);
-        let mut collection = load()?;
+        let Some(mut collection) = load()? else { return Ok(None) };
         for column in &mut collection.columns {
             column.space = norm.map_or(column.space, |p| column.space.with_norm(p));
         }
@@ -48,7 +61,7 @@ impl Cache {
             0,
             Entry { generation, stored: stored.into(), norm, collection: collection.into() },
         );
-        Ok(entries[0].collection.clone())
+        Ok(Some(entries[0].collection.clone()))
     }
 
     /// Drops the collections whose snapshot has changed under them, and returns whether there were any.

@@ -17,6 +17,8 @@ use crate::state::stored_fusion;
 
 /// How many graphs of other columns than the default ones are kept.
 const MAX_GRAPHS: usize = 4;
+/// This many labels are read from their sheet in the time that it takes to look one up.
+const LABELS_PER_LOOKUP: usize = 200;
 
 /// Some columns of one generation of a library. A row is a shape, so copies are one row.
 #[derive(Debug)]
@@ -84,7 +86,8 @@ impl Collection {
         if let Some((_, training)) = kept.as_ref().filter(|(of, _)| *of == revision) {
             return Ok(training.clone());
         }
-        let part = self.is_part.then(|| self.shapes());
+        let is_few = self.is_part && tx.last_shape()?.0 as usize > LABELS_PER_LOOKUP * self.rows();
+        let part = is_few.then(|| self.shapes());
         let mut classes = Vec::new();
         tx.each_class(part.as_deref().map_or(Scope::All, Scope::These), |shape, class| {
             if let Some(row) = self.row_of(shape) {

@@ -56,7 +56,5 @@ pub trait Index: Send + Sync {
     fn update(&self, store: &Store, observer: Observer) -> Result<()>;
 
     /// Whether damage has come to light since the last call. [`Index::update`] repairs it.
-    fn take_damage(&self) -> bool {
-        false
-    }
+    fn take_damage(&self) -> bool;
 }

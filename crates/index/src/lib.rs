@@ -5,7 +5,8 @@
 //!
 //! - A library in a file has a *snapshot* beside it, which is mapped and not read (`mapped`).
 //! - A library in PostgreSQL has each shape's binary code in an HNSW index, and a search fetches only
-//!   the rows near its query (`pgvector`).
+//!   the rows near its query (`pgvector`). A machine that has had to fetch all rows keeps a snapshot
+//!   of them, and from then on searches that (`mirror`).
 //!
 //! Both have the same inverted index of fingerprints (`postings`), which finds shared surface.
 //!
@@ -25,6 +26,7 @@ mod graph;
 mod index;
 mod mapped;
 mod mapping;
+mod mirror;
 mod pairs;
 mod pgvector;
 mod postings;
@@ -42,7 +44,7 @@ pub use state::forget_progress;
 /// The index that suits `store`.
 pub fn open(store: &akin3d_store::Store) -> Box<dyn Index> {
     if store.is_postgres() {
-        Box::new(pgvector::Pgvector::default())
+        Box::new(pgvector::Pgvector::of(store))
     } else {
         Box::new(mapped::Mapped::in_folder(store.derived_folder()))
     }

@@ -81,7 +81,6 @@ impl Index for Mapped {
         columns: &[StoredColumn],
         norm: Option<f32>,
     ) -> Result<Arc<Collection>> {
-        self.cache.evict_damaged();
         self.cache.get_or_load(tx, columns, norm, || {
             let (snapshot, needs_replacing) = self.open(tx)?;
             self.is_damaged.fetch_or(needs_replacing, Relaxed);

@@ -21,7 +21,12 @@ impl MappedFile {
         options.offset(offset).len(length).no_reserve_swap();
         // SAFETY: akin3d only ever replaces or removes a mapped file. A change to a snapshot by
         // another program is looked for before and after each search.
-        Ok(Self { memory: unsafe { options.map_copy(file) }?, bypass: None })
+        let memory = unsafe { options.map_copy(file) }?;
+        // What is not cached is then read in huge pages, which later processes map with one fault
+        // each. A system without them refuses the hint.
+        #[cfg(target_os = "linux")]
+        memory.advise(memmap2::Advice::HugePage).ok();
+        Ok(Self { memory, bypass: None })
     }
 
     /// A whole file, whose pages [`Mapping::read`] keeps out of this process's memory.

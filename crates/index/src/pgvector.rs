@@ -1,18 +1,19 @@
 //! The index of a library in PostgreSQL. pgvector finds the shapes whose binary codes are near a
-//! query's, and only those and their neighbours are fetched.
+//! query's, and only those and their neighbours are fetched. A machine with a mirror needs neither.
 
 use std::sync::Arc;
 
-use akin3d_model::{Observer, Progress, Result, columns, write_in_batches};
+use akin3d_model::{Error, Observer, Progress, Result, columns, write_in_batches};
 use akin3d_rank::Graph;
 use akin3d_store::{Scope, ShapeId, Store, StoredColumn, Transaction};
-use akin3d_vector::Key;
+use akin3d_vector::{Column, Key};
 
 use crate::cache::Cache;
 use crate::collection::Collection;
 use crate::graph::{Pending, STAGE, store_lists};
 use crate::index::{Candidates, Index, Probe};
-use crate::state::{indexed_generation, record_indexed};
+use crate::mirror::{Mirror, State};
+use crate::state::{indexed_generation, record_indexed, start_journal};
 
 /// A library of fewer shapes is fetched whole.
 const MIN_SHAPES: i64 = 4096;
@@ -37,9 +38,32 @@ struct Reach {
 const TO_SEARCH: Reach = Reach { nearest: 1024, expanded: 256 };
 const TO_INSERT: Reach = Reach { nearest: 256, expanded: 6 };
 
-#[derive(Default)]
 pub(crate) struct Pgvector {
     cache: Cache,
+    mirror: Mirror,
+}
+
+impl Pgvector {
+    pub fn of(store: &Store) -> Self {
+        Self { cache: Cache::default(), mirror: Mirror::of(store) }
+    }
+
+    /// Makes a mirror of rows that were just fetched, if they are a large library's with its graph.
+    fn keep_mirror(
+        &self,
+        tx: &Transaction,
+        (graph, columns): (&Graph, &[Column]),
+        stored: &[StoredColumn],
+    ) -> Result<()> {
+        let rows = graph.nodes.len() as u64;
+        if rows >= MIN_SHAPES as u64
+            && rows == tx.count_shapes()?
+            && let Some(state) = State::of(tx)?
+        {
+            self.mirror.keep(&state, graph, columns, stored);
+        }
+        Ok(())
+    }
 }
 
 impl Index for Pgvector {
@@ -49,7 +73,17 @@ impl Index for Pgvector {
         columns: &[StoredColumn],
         norm: Option<f32>,
     ) -> Result<Arc<Collection>> {
-        self.cache.get_or_load(tx, columns, norm, || Collection::load(tx, columns, None))
+        let mut lacks_mirror = false;
+        let all = self.cache.get_or_load(tx, columns, norm, || {
+            let mirror = self.mirror.open(tx)?;
+            lacks_mirror = mirror.is_none();
+            Collection::load(tx, columns, mirror)
+        })?;
+        let ranked = || Ok::<_, Error>(columns::default_columns(&tx.columns()?));
+        if lacks_mirror && norm.is_none() && ranked()?.iter().all(|it| columns.contains(it)) {
+            self.keep_mirror(tx, (&all.own_graph(), &all.columns), columns)?;
+        }
+        Ok(all)
     }
 
     fn candidates(
@@ -58,6 +92,13 @@ impl Index for Pgvector {
         columns: &[StoredColumn],
         probe: &Probe,
     ) -> Result<Candidates> {
+        let mirrored = self.cache.get_or_try(tx, columns, None, || {
+            let mirror = self.mirror.open(tx)?.filter(|it| it.holds(columns));
+            mirror.map(|it| Collection::load(tx, columns, Some(it))).transpose()
+        })?;
+        if let Some(collection) = mirrored {
+            return Ok(Candidates { collection, allowed: None });
+        }
         let unindexed =
             unindexed_shapes(tx, columns)?.filter(|_| probe.count <= TO_SEARCH.expanded);
         let Some(unindexed) = unindexed else {
@@ -100,15 +141,17 @@ impl Index for Pgvector {
             store_lists(store, &graph, &mut changed, observer)?;
             store_codes(store, &graph, Scope::These(&new), observer)?;
         } else {
-            let all = store.read(|tx| Collection::read_to_link(tx, &pending.ranked, observer))?;
-            let (graph, ..) = pending.connect(store, all, observer)?;
+            let all = store.read(|tx| Collection::read_to_link(tx, &pending.kept, observer))?;
+            let (graph, columns, _) = pending.connect(store, all, observer)?;
             store_codes(store, &graph, Scope::All, observer)?;
-            return store.write(|tx| {
-                tx.restart_journal(&[])?;
-                record_indexed(tx)
-            });
+            store.write(|tx| start_journal(tx).and_then(|()| record_indexed(tx)))?;
+            return store.read(|tx| self.keep_mirror(tx, (&graph, &columns), &pending.kept));
         }
         store.write(record_indexed)
+    }
+
+    fn take_damage(&self) -> bool {
+        self.cache.evict_damaged()
     }
 }
 

@@ -1,10 +1,12 @@
 //! What the records say of the index: which distance its lists are by, and how current it is.
 
+use std::hash::{BuildHasher, RandomState};
+
 use akin3d_model::Result;
 use akin3d_rank::Fusion;
 use akin3d_store::{StoredColumn, Transaction};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::snapshot::Receipt;
 
@@ -12,6 +14,15 @@ const FUSION: &str = "fusion";
 const SNAPSHOT: &str = "snapshot";
 /// The generation at which the index was last known to be current.
 const INDEXED: &str = "linked";
+const JOURNAL_START: &str = "journal start";
+
+/// Since when a server's journal has listed every change.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct JournalStart {
+    pub generation: u64,
+    /// Tells it from another library's, which may come to have the same address and generation.
+    nonce: u64,
+}
 
 fn get<T: DeserializeOwned>(tx: &Transaction, name: &str) -> Result<Option<T>> {
     Ok(tx.setting(name)?.and_then(|text| serde_json::from_slice(&text).ok()))
@@ -61,8 +72,20 @@ pub(crate) fn record_snapshot(tx: &Transaction, receipt: Option<&Receipt>) -> Re
     put(tx, SNAPSHOT, receipt)
 }
 
+pub(crate) fn journal_start(tx: &Transaction) -> Result<Option<JournalStart>> {
+    get(tx, JOURNAL_START)
+}
+
+/// Empties the journal of a library on a server, which outdates every mirror.
+pub(crate) fn start_journal(tx: &Transaction) -> Result<()> {
+    tx.restart_journal(&[])?;
+    let nonce = RandomState::new().hash_one(());
+    put(tx, JOURNAL_START, JournalStart { generation: tx.generation()?, nonce })
+}
+
 /// Has the next update look at every shape, and make the snapshot or the codes anew.
 pub fn forget_progress(tx: &Transaction) -> Result<()> {
     tx.put_setting(INDEXED, &[])?;
+    tx.put_setting(JOURNAL_START, &[])?;
     record_snapshot(tx, None)
 }

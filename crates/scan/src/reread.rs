@@ -1,4 +1,4 @@
-//! Reads indexed shapes again, from their files or the library,, for work that needs their triangles.
+//! Reads indexed shapes again, from their files or the library, for work that needs their triangles.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};

@@ -78,11 +78,14 @@ fn relate(
         })?;
     }
     let mut shapes = Copies::of(tx, ids)?;
-    let widths = example.calipers(tx)?.0;
+    // A new file's widths take a pass over its vertices, and count only beside a hit of its size.
+    let is_of_its_size = |it: &Copies| are_of_one_size([area, it.shape.measures.area]);
+    let widths = shapes.iter().any(is_of_its_size).then(|| example.calipers(tx)).transpose()?;
     shapes.retain(|Copies { shape, .. }| {
         let (similarity, theirs) = (close[&shape.id], shape.measures);
-        let keeps_something =
-            keep_a_width([widths, theirs.widths], SAME_WIDTH) || shared.has_hinges_of(shape.id);
+        let keeps_something = widths
+            .is_some_and(|own| keep_a_width([own.0, theirs.widths], SAME_WIDTH))
+            || shared.has_hinges_of(shape.id);
         let may_be_revision = are_of_one_size([area, theirs.area]) && keeps_something;
         !theirs.partial && (similarity >= COPY_SIMILARITY || may_be_revision)
     });

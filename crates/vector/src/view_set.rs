@@ -26,16 +26,17 @@ const LANES: usize = 8;
 const GROUPS: usize = VIEWS.div_ceil(LANES);
 
 /// A set with a view in each lane. Spare lanes repeat the last view.
+#[repr(align(64))]
 pub(crate) struct Transposed {
-    /// Two neighbouring numbers of each of eight views.
-    pairs: [[[i16; 2 * LANES]; NUMBERS / 2]; GROUPS],
+    /// Two neighbouring numbers of each view, in groups of eight views.
+    pairs: [[[i16; 2 * LANES]; GROUPS]; NUMBERS / 2],
     squared_lengths: [[i32; LANES]; GROUPS],
 }
 
 impl Transposed {
     pub fn new(set: &[u8]) -> Box<Self> {
         let mut lanes = Box::new(Self {
-            pairs: [[[0; 2 * LANES]; NUMBERS / 2]; GROUPS],
+            pairs: [[[0; 2 * LANES]; GROUPS]; NUMBERS / 2],
             squared_lengths: [[0; LANES]; GROUPS],
         });
         for place in 0..GROUPS * LANES {
@@ -43,7 +44,7 @@ impl Transposed {
             for (index, byte) in set[place.min(VIEWS - 1) * NUMBERS..][..NUMBERS].iter().enumerate()
             {
                 let number = i16::from(byte.cast_signed());
-                lanes.pairs[group][index / 2][2 * lane + index % 2] = number;
+                lanes.pairs[index / 2][group][2 * lane + index % 2] = number;
                 lanes.squared_lengths[group][lane] += i32::from(number * number);
             }
         }
@@ -56,19 +57,24 @@ impl Transposed {
     }
 }
 
-/// The dot products of one run of eight views with one run of another view.
+/// The dot products of one run of each own view with some runs of another view. Each load serves
+/// several products, since loads and not products limit the speed.
 #[inline(always)]
-fn dots<S: Simd>(
+fn dots<S: Simd, const RUNS: usize>(
     simd: S,
-    lanes: &[[i16; 2 * LANES]],
-    own: &Range<usize>,
-    pairs: &[i32],
-    other: &Range<usize>,
-) -> i32x8<S> {
-    let mut sums = i32x8::splat(simd, 0);
-    for (lanes, &pair) in lanes[own.start / 2..own.end / 2].iter().zip(&pairs[other.start / 2..]) {
-        sums += i16x16::load_array_ref(simd, lanes)
-            .pairwise_dot_product(i32x8::splat(simd, pair).bitcast::<i16x16<S>>());
+    own: &Transposed,
+    run: &Range<usize>,
+    pairs: &[i32; NUMBERS / 2],
+    others: [&Range<usize>; RUNS],
+) -> [[i32x8<S>; GROUPS]; RUNS] {
+    let mut sums = [[i32x8::splat(simd, 0); GROUPS]; RUNS];
+    for (step, groups) in own.pairs[run.start / 2..run.end / 2].iter().enumerate() {
+        for (sums, other) in sums.iter_mut().zip(others) {
+            let pair = i32x8::splat(simd, pairs[other.start / 2 + step]).bitcast::<i16x16<S>>();
+            for (sum, lanes) in sums.iter_mut().zip(groups) {
+                *sum += i16x16::load_array_ref(simd, lanes).pairwise_dot_product(pair);
+            }
+        }
     }
     sums
 }
@@ -95,14 +101,15 @@ fn distance<S: Simd>(simd: S, own: &Transposed, other: &[u8]) -> f32 {
     let (mut from_own, mut from_other) = ([far; GROUPS], [far; GROUPS]);
     for (view, (pairs, squared)) in views.iter().zip(squared_lengths).enumerate() {
         let mut nearest = far;
-        for ((lanes, own_squared), own_nearest) in
-            own.pairs.iter().zip(own.squared_lengths).zip(&mut from_own)
-        {
-            let ([a, b, c, d], [x, y]) = (&SIGNED, &ARROWS);
-            let (a, b) = (dots(simd, lanes, a, pairs, a), dots(simd, lanes, b, pairs, b));
-            let (c, d) = (dots(simd, lanes, c, pairs, c), dots(simd, lanes, d, pairs, d));
-            let (xx, xy) = (dots(simd, lanes, x, pairs, x), dots(simd, lanes, x, pairs, y));
-            let (yx, yy) = (dots(simd, lanes, y, pairs, x), dots(simd, lanes, y, pairs, y));
+        let ([a, b, c, d], [x, y]) = (&SIGNED, &ARROWS);
+        let ([a], [b]) = (dots(simd, own, a, pairs, [a]), dots(simd, own, b, pairs, [b]));
+        let ([c], [d]) = (dots(simd, own, c, pairs, [c]), dots(simd, own, d, pairs, [d]));
+        let [xx, xy] = dots(simd, own, x, pairs, [x, y]);
+        let [yx, yy] = dots(simd, own, y, pairs, [x, y]);
+        for (group, own_nearest) in from_own.iter_mut().enumerate() {
+            let (a, b, c, d) = (a[group], b[group], c[group], d[group]);
+            let (xx, xy, yx, yy) = (xx[group], xy[group], yx[group], yy[group]);
+            let own_squared = own.squared_lengths[group];
             // A half turn negates only `ARROWS`, so each `abs` covers two symmetries.
             let turned = (a + b + c + d + (xx + yy).abs()).max(a + b - c - d + (xy - yx).abs());
             let flipped = (a - b + c - d + (xx - yy).abs()).max(a - b - c + d + (xy + yx).abs());

@@ -78,7 +78,7 @@ impl Engine for Postgres {
     }
 
     fn derived_folder(&self) -> Option<PathBuf> {
-        // It holds only pictures, by content, so libraries can share it.
+        // Pictures are named by content and mirrors by address, so libraries can share it.
         Some(dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("akin3d"))
     }
 

@@ -4,8 +4,8 @@ use std::cell::{Cell, RefCell};
 use std::pin::pin;
 use std::time::Duration;
 
-use futures_util::TryStreamExt;
 use futures_util::future::{Either, select};
+use futures_util::{StreamExt, TryStreamExt};
 use sqlx::postgres::{PgArguments, PgConnection, PgRow};
 use sqlx::query::Query;
 use sqlx::{AssertSqlSafe, Connection, Postgres, Row, TypeInfo, ValueRef};
@@ -19,6 +19,8 @@ use crate::value::{Fields, Value};
 
 /// How long a server may be silent before it is asked whether the session still exists.
 const PROBE_INTERVAL: Duration = Duration::from_secs(10);
+/// Rows are received this many bytes at a time, since to enter the runtime costs more than a row does.
+const BYTES_PER_BATCH: usize = 1 << 16;
 
 pub struct Session {
     connection: RefCell<PgConnection>,
@@ -102,13 +104,31 @@ impl Session {
 
     pub fn query(&self, sql: &str, parameters: &[Value], each: EachRow) -> Result<(), Fault> {
         let connection = &mut *self.connection.borrow_mut();
-        let mut rows = bound(sql, parameters).fetch(connection);
-        // Each row is visited outside the runtime, so the visitor may use another session.
-        while let Some(row) = self.answer(rows.try_next())? {
-            let fields = (0..row.len()).map(|place| field(&row, place));
-            each(Fields(fields.collect::<Result<Vec<_>, _>>()?.iter()))?;
+        let mut rows = bound(sql, parameters).fetch(connection).fuse();
+        loop {
+            let batch = self.answer(async {
+                let (mut batch, mut bytes) = (Vec::new(), 0);
+                while bytes < BYTES_PER_BATCH
+                    && let Some(row) = rows.try_next().await?
+                {
+                    bytes += size_of_row(&row);
+                    batch.push(row);
+                }
+                Ok(batch)
+            })?;
+            // Rows are visited outside the runtime, so the visitor may use another session.
+            let mut fields = Vec::new();
+            for row in &batch {
+                fields.clear();
+                for place in 0..row.len() {
+                    fields.push(field(row, place)?);
+                }
+                each(Fields(fields.iter()))?;
+            }
+            if batch.is_empty() {
+                return Ok(());
+            }
         }
-        Ok(())
     }
 
     /// The one field of a query's one row.
@@ -141,6 +161,11 @@ fn bound<'a>(sql: &str, parameters: &[Value]) -> Query<'a, Postgres, PgArguments
         Value::Text(text) => query.bind(text.replace('\0', "\u{fffd}")),
         Value::Bytes(bytes) => query.bind(bytes),
     })
+}
+
+fn size_of_row(row: &PgRow) -> usize {
+    let bytes = |place| Some(row.try_get_raw(place).ok()?.as_bytes().ok()?.len());
+    size_of::<PgRow>() + (0..row.len()).filter_map(bytes).sum::<usize>()
 }
 
 fn field(row: &PgRow, place: usize) -> Result<Value<'_>, sqlx::Error> {
