@@ -82,7 +82,7 @@ class Tables:
         self.of_library(relating.compare, "used", min(self.sizes))
 
     def first_use(self) -> None:
-        self.of_library(relating.first_use, "unused", min(max(self.sizes), LARGEST_FOR_FIRST_USE))
+        self.of_library(relating.first_use, "unused", min(*self.sizes, LARGEST_FOR_FIRST_USE))
 
     def vision(self) -> None:
         for size in self.sizes:

@@ -26,7 +26,8 @@ def changes(it: Subject) -> Iterator[Feature]:
     def forget() -> None:
         it.python.forget(file)
 
-    yield Feature("Rescan", it.command("index"), python=lambda: it.python.index())
+    rescan = it.command("index")
+    yield Feature("Rescan", rescan, python=lambda: it.python.index(), prepare=rescan)
     yield Feature(
         "Add a file",
         it.command("index", file),

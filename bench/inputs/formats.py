@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import trimesh
+
+from inputs.shapes import ring
 
 SIDE = 500
 TRIANGLES = 2 * SIDE * SIDE
@@ -77,8 +78,7 @@ def binary_fbx(vertices: Any, faces: Any) -> bytes:
 
 def generate(folder: Path) -> None:
     """Writes a rough torus in every format."""
-    torus = trimesh.creation.torus(40, 12, major_sections=SIDE, minor_sections=SIDE)
-    torus.vertices += np.random.default_rng(0).normal(0, 0.01, torus.vertices.shape)
+    torus = ring(SIDE, SIDE, 0.01)
     torus.vertices = torus.vertices.round(6)
     for name, options in BY_TRIMESH.items():
         torus.export(folder / name, **options)
