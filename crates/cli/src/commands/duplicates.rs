@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use akin3d_library::wording::describe_relation;
 use akin3d_library::{DuplicateOptions, Duplicates, Variant, Verdict};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::HumanBytes;
 
 use super::exports::Files;
@@ -16,22 +17,23 @@ pub struct Arguments {
     /// List only what this library shares with another, or with a folder or archive
     #[arg(long, value_name = "OTHER_DB|FOLDER")]
     against: Option<PathBuf>,
-    /// List only these: identical, same, scaled, remeshed, mirrored, near, within, contains, revised
-    #[arg(long, value_delimiter = ',', value_parser = verdict, value_name = "VERDICT,...")]
+    /// List only pairs with these verdicts
+    #[arg(long, value_delimiter = ',', value_parser = verdict(), value_name = "VERDICT,...")]
     verdict: Vec<Verdict>,
     /// Look only at the models in this folder or archive; may be repeated
     #[arg(long, value_name = "PATH")]
     folder: Vec<PathBuf>,
-    /// Also link remeshed and slightly edited copies at other sizes
+    /// Also list remeshed and slightly edited copies at other sizes
     #[arg(long)]
     any_scale: bool,
     #[command(flatten)]
     files: Files,
 }
 
-fn verdict(name: &str) -> Result<Verdict, &'static str> {
-    let listed = Verdict::named(name).filter(|&verdict| verdict != Verdict::Different);
-    listed.ok_or("choose from identical, same, scaled, remeshed, mirrored, near, within, contains and revised")
+fn verdict() -> impl TypedValueParser<Value = Verdict> {
+    let listed = Verdict::ALL.into_iter().filter(|&verdict| verdict != Verdict::Different);
+    PossibleValuesParser::new(listed.map(Verdict::name))
+        .map(|name| Verdict::named(&name).expect("it is one of the names"))
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Outcome {
@@ -72,7 +74,7 @@ fn show(out: &mut Text, found: &Duplicates) -> io::Result<()> {
         out.line("")?;
     }
     if !found.variants.is_empty() {
-        out.line("Variants, which are no duplicates:")?;
+        out.line("Variants, which are related but not duplicates:")?;
         out.line("")?;
     }
     for Variant { a, b, relation } in &found.variants {
@@ -82,9 +84,9 @@ fn show(out: &mut Text, found: &Duplicates) -> io::Result<()> {
         out.line("")?;
     }
     out.line(format_args!(
-        "{} of duplicates, {} wasted; {} between variants",
+        "{} of duplicates, {} wasted; {} of variants",
         counted(found.groups.len() as u64, "group"),
         HumanBytes(found.wasted_bytes),
-        counted(found.variants.len() as u64, "link"),
+        counted(found.variants.len() as u64, "pair"),
     ))
 }

@@ -1,8 +1,6 @@
-//! Copies and variants, and the user's word that two models are neither.
+//! Copies and variants, and the pairs that the user has marked as neither.
 
-use std::path::PathBuf;
-
-use akin3d_library::{self as library, DuplicateOptions, ModelPath, Relation, Skipped, Verdict};
+use akin3d_library::{self as library, DuplicateOptions, Relation, Skipped, Verdict};
 use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::StatusCode;
@@ -10,9 +8,10 @@ use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::browse::Paging;
 use super::download::Download;
-use super::model::{Model, Models, Two};
+use super::id::Two;
+use super::model::{Model, Models};
+use super::parameters::{Paging, Repeated};
 use super::schemas::Failures;
 use crate::problem::Answer;
 use crate::state::{App, Queue};
@@ -30,19 +29,8 @@ pub enum Kind {
 pub struct Wanted {
     /// Without it, copies.
     kind: Option<Kind>,
-    /// Also link remeshed and slightly edited copies at other sizes.
+    /// Also list remeshed and slightly edited copies at other sizes.
     any_scale: Option<bool>,
-}
-
-/// A whole query, for the parameters that may come more than once.
-#[derive(Deserialize)]
-#[serde(transparent)]
-pub struct Repeated(Vec<(String, ModelPath)>);
-
-impl Repeated {
-    pub fn paths(&self, name: &str) -> Vec<PathBuf> {
-        self.0.iter().filter(|(key, _)| key == name).map(|(_, path)| path.to_path_buf()).collect()
-    }
 }
 
 /// Some consecutive groups or variants.
@@ -76,7 +64,7 @@ pub struct Member {
     verdict: Option<Verdict>,
 }
 
-/// Two groups or lone models that are related, but are no duplicates.
+/// Two groups or lone models that are related, but are not duplicates.
 #[derive(Serialize, ToSchema)]
 pub struct Variant {
     a: Model,
@@ -85,7 +73,7 @@ pub struct Variant {
     relation: Relation,
 }
 
-/// Two models that are marked as no duplicates.
+/// Two models that are marked as not duplicates.
 #[derive(Serialize, ToSchema)]
 pub struct Pair {
     a: Model,
@@ -106,14 +94,13 @@ pub async fn duplicates(
     Query(repeated): Query<Repeated>,
     Query(file): Query<Download>,
 ) -> Answer<Response> {
-    let verdicts: &[_] = match kind.unwrap_or(Kind::Copies) {
-        Kind::Copies => &Verdict::ALL[..2],
-        Kind::Variants => &Verdict::ALL[2..Verdict::ALL.len() - 1],
-    };
+    let wants_copies = !matches!(kind, Some(Kind::Variants));
+    let mut verdicts = Verdict::ALL.to_vec();
+    verdicts.retain(|&it| it != Verdict::Different && it.is_duplicate() == wants_copies);
     app.run_observed(Queue::Surveys, move |shared, observer| {
         let folders = &repeated.paths("folder");
         let any_scale = any_scale.unwrap_or(false);
-        let options = DuplicateOptions { verdicts, folders, any_scale, against: None };
+        let options = DuplicateOptions { verdicts: &verdicts, folders, any_scale, against: None };
         let found = shared.library.duplicates(options, observer)?;
         if let Some(file) = file.of(&shared.library, "duplicates", &found) {
             return file;
@@ -149,7 +136,7 @@ fn variant(link: &library::Variant, models: &Models) -> Option<Variant> {
     Some(Variant { a: models.get(&link.a)?, b: models.get(&link.b)?, relation: link.relation })
 }
 
-/// List the pairs that are marked as no duplicates
+/// List the pairs that are marked as not duplicates
 #[utoipa::path(get, path = "/api/distinct", responses(
     (status = 200, description = "Those that are still where they were marked", body = Vec<Pair>),
     Failures))]
@@ -164,7 +151,7 @@ pub async fn distinct_pairs(app: App) -> Answer<Json<Vec<Pair>>> {
     .await
 }
 
-/// Mark two models as no duplicates
+/// Mark two models as not duplicates
 #[utoipa::path(put, path = "/api/distinct/{a}/{b}", params(Two),
     responses((status = 204, description = "They share no group, link or plan"), Failures))]
 pub async fn mark_distinct(app: App, Path(Two { a, b }): Path<Two>) -> Answer<StatusCode> {
@@ -175,7 +162,7 @@ pub async fn mark_distinct(app: App, Path(Two { a, b }): Path<Two>) -> Answer<St
     .await
 }
 
-/// Take back the mark that two models are no duplicates
+/// Take back the mark that two models are not duplicates
 #[utoipa::path(delete, path = "/api/distinct/{a}/{b}", params(Two),
     responses((status = 204, description = "They have no mark"), Failures))]
 pub async fn unmark_distinct(app: App, Path(Two { a, b }): Path<Two>) -> Answer<StatusCode> {

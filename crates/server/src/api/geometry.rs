@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use akin3d_library::{
-    CompareOptions, Comparison, DisplayMesh, DisplayOverlay, Observer, Orientation, Progress,
-    ReadModel, Summary, compare_and_draw, compare_models, thumbnail_of,
+    Comparison, DisplayMesh, DisplayOverlay, Observer, Orientation, Progress, ReadModel, Summary,
+    compare_and_draw, compare_models, thumbnail_of,
 };
 use akin3d_mesh::Unit;
 use axum::Json;
@@ -14,7 +14,9 @@ use axum::response::{AppendHeaders, IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::model::{Id, One, Two, version_of};
+use super::id::{Id, One, Two};
+use super::model::version_of;
+use super::parameters::Leniency;
 use super::schemas::{Binary, Failures};
 use crate::page::FOR_EVER;
 use crate::problem::Answer;
@@ -139,22 +141,6 @@ fn read_both(Two { a, b }: &Two, shared: &Shared, observer: Observer) -> Answer<
     Ok([a?, b?])
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct Leniency {
-    /// Overlook differences of up to this many millimetres.
-    #[param(minimum = 0)]
-    tolerance: Option<f64>,
-    /// Also recognise a remeshed or slightly edited copy at another size.
-    any_scale: Option<bool>,
-}
-
-impl From<Leniency> for CompareOptions {
-    fn from(Leniency { tolerance, any_scale }: Leniency) -> Self {
-        Self { tolerance, any_scale: any_scale.unwrap_or(false) }
-    }
-}
-
 /// Compare two models
 #[utoipa::path(get, path = "/api/compare/{a}/{b}", params(Two, Leniency),
     responses((status = 200, description = "The verdict and the changes", body = Comparison), Failures))]
@@ -180,7 +166,8 @@ pub async fn picture(
 ) -> Answer<Response> {
     app.run_observed(Queue::Meshes, move |shared, observer| {
         let [a, b] = read_both(&two, shared, observer)?;
-        let (_, png) = compare_and_draw(a, b, leniency.into(), observer)?;
+        let (_, png) =
+            compare_and_draw(a, b, two.b.orientation(shared)?, leniency.into(), observer)?;
         Ok(([(header::CONTENT_TYPE, "image/png")], png).into_response())
     })
     .await

@@ -1,4 +1,4 @@
-//! The user's word on which way is up.
+//! The user's choice of which way is up.
 
 use akin3d_library::Up;
 use axum::Json;
@@ -6,7 +6,8 @@ use axum::extract::Path;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::model::{Id, Model, One};
+use super::id::{Id, One};
+use super::model::Model;
 use super::schemas::{Axis, Failures};
 use crate::problem::Answer;
 use crate::state::{App, Queue};
