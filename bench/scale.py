@@ -1,23 +1,41 @@
 """Measures libraries of up to a million models beside faiss, and draws docs/scale.svg.
 
-The libraries stay in the work folder, which needs 20 GB, so a later run can leave out `build`.
+The libraries stay in the work folder, which needs 20 GB, so once `build` and `perturb` have run,
+any other part can run alone. `postgresql` needs PostgreSQL on the PATH.
 """
 
 import argparse
 import json
+import os
+import shutil
 import statistics
 import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any, TypeVar
+from unittest.mock import patch
 
 import akin3d
 import faiss
 import numpy as np
 import trimesh
-from measure import REPOSITORY, Cost, Targets, binary, data, fastest, measure, tool
+from measure import (
+    REPOSITORY,
+    Cost,
+    Targets,
+    binary,
+    choose_parts,
+    data,
+    fastest,
+    measure,
+    scratch_folder,
+    timed,
+    tool,
+)
+from servers import postgres
 
 Item = TypeVar("Item")
 
@@ -65,6 +83,31 @@ class Work:
                 measure([tool(), "generate", folders[-1], str(first), str(end)])
         return folders
 
+    def as_process(self, location: str | Path, *words: str) -> float:
+        """The median milliseconds of a search as a whole process, at the second try."""
+
+        def run(query: Path) -> Cost:
+            return measure([binary(), "search", query, *words, "--db", location])
+
+        return 1e3 * statistics.median(
+            fastest(2, partial(run, it)).wall for it in self.few_queries()
+        )
+
+    def when_open(self, location: str | Path, call: str = "search", **query: object) -> float:
+        """The median milliseconds of a call on an open library."""
+        words: list[str | Path] = [
+            "time",
+            call,
+            location,
+            *self.few_queries(),
+            "--query",
+            json.dumps(query),
+        ]
+        return 1e3 * statistics.median(map(float, measure([tool(), *words]).document))
+
+    def few_queries(self) -> list[Path]:
+        return self.queries()[::5]
+
     def queries(self) -> list[Path]:
         """Real and generated members, half and half."""
         real = sorted(data("psb/test").glob("*.off"))
@@ -77,12 +120,7 @@ class Work:
 
 
 def median_seconds(work: Callable[[Item], object], items: Iterable[Item]) -> float:
-    def seconds(item: Item) -> float:
-        start = perf_counter()
-        work(item)
-        return perf_counter() - start
-
-    return statistics.median(map(seconds, items))
+    return statistics.median(timed(partial(work, item)).wall for item in items)
 
 
 def build(work: Work) -> None:
@@ -121,7 +159,7 @@ def build(work: Work) -> None:
 
 
 def perturb(work: Work) -> None:
-    """Larger libraries from the stored vectors of the 100,000."""
+    """Larger libraries from the stored vectors of the 100,000, linked as by a first scan."""
     for size in PERTURBED:
         work.remove(size)
         work.run(100_000, "copy", work.library(size))
@@ -131,6 +169,62 @@ def perturb(work: Work) -> None:
             f"{size:,}: linking takes {cost.wall:.0f} s and {cost.peak_bytes / 1e9:.1f} GB",
             flush=True,
         )
+    work.targets.at_most("peak memory of linking a million, in GB", cost.peak_bytes / 1e9, 1)
+
+
+def options(work: Work) -> None:
+    """Filters, sizes, the paper's methods and `status` at 100,000, with every model labelled."""
+    with scratch_folder() as scratch:
+        library = scratch / "labelled.db"
+        work.run(100_000, "copy", library)
+        measure([binary(), "label", "folders", "--db", library])
+        method = "entropy-combination"
+        searches: list[tuple[list[str], dict[str, Any], float]] = [
+            (["--name", "777"], {"filter": {"names": ["777"]}}, 15),
+            (["--same-size"], {"same_size": True}, 15),
+            (["--method", method], {"method": method}, 50),
+        ]
+        print(
+            f"a plain search: {work.when_open(library):.1f} ms, {work.as_process(library):.0f} ms as a process"
+        )
+        for words, query, target in searches:
+            print(f"{' '.join(words)} as a process: {work.as_process(library, *words):.0f} ms")
+            work.targets.at_most(
+                f"{' '.join(words)}, in ms", work.when_open(library, **query), target
+            )
+        status = fastest(5, lambda: measure([binary(), "status", "--db", library]))
+        print(f"status of an open library: {work.when_open(library, 'status'):.1f} ms")
+        work.targets.at_most("status as a process, in ms", status.wall * 1e3, 15)
+
+
+def million(work: Work) -> None:
+    """A default search of the largest library, as a whole process."""
+    library = work.library(PERTURBED[-1])
+    print(f"a search of an open million: {work.when_open(library):.1f} ms")
+    work.targets.at_most("as a whole process, in ms", work.as_process(library), 30)
+
+
+def postgresql(work: Work) -> None:
+    """Searches of the 100,000 on a server, from a machine without a mirror and then with one."""
+    with (
+        scratch_folder() as cache,
+        postgres() as server,
+        patch.dict(os.environ, HOME=str(cache), XDG_CACHE_HOME=str(cache)),
+    ):
+        url, query = server.new_database(), work.queries()[0]
+        work.run(100_000, "copy", url)
+        server.sql("VACUUM ANALYZE", url)
+        [mirrors] = cache.glob("**/mirrors")
+        shutil.rmtree(mirrors)
+        for machine in ["without a mirror", "with a mirror"]:
+            print(
+                f"{machine}: {work.as_process(url):.0f} ms as a process, {work.when_open(url, same_size=True):.0f} ms with --same-size"
+            )
+            work.targets.at_most(f"a search {machine}, in ms", work.when_open(url), 30)
+            paper = measure(
+                [binary(), "search", query, "--method", "entropy-combination", "--db", url]
+            )
+            print(f"{machine}: the paper's method as a process takes {paper.wall:.2f} s")
 
 
 def exact(work: Work) -> None:
@@ -232,7 +326,7 @@ def search(work: Work) -> None:
     for size in GENERATED + PERTURBED:
         timing = measure([sys.executable, "-c", TIME_SEARCHES, work.library(size), *queries])
         seconds, private = json.loads(timing.stdout)
-        once = statistics.median(work.run(size, "search", query).wall for query in queries[::5])
+        once = work.as_process(work.library(size)) / 1e3
         rows.append((akin3d.Library(work.library(size)).status().shapes, seconds, once, private))
         print(
             f"{size:,}: {seconds * 1e3:.1f} ms, {once * 1e3:.0f} ms as a process, {private / 1e6:.0f} MB private",
@@ -272,14 +366,14 @@ def draw(rows: list[tuple[int, float, float, int]], scan: float) -> None:
 
 
 def main() -> None:
-    parts = {it.__name__: it for it in (build, perturb, exact, candidates, search)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the work folder")
-    parser.add_argument("--only", action="append", choices=parts, help="may be repeated")
-    options = parser.parse_args()
-    work = Work(options.folder)
-    for name in options.only or parts:
-        parts[name](work)
+    parts, arguments = choose_parts(
+        parser, build, perturb, options, million, postgresql, exact, candidates, search
+    )
+    work = Work(arguments.folder)
+    for part in parts:
+        part(work)
     work.targets.finish()
 
 

@@ -1,5 +1,6 @@
 """What only a library on a server does. The command's own tests run on both stores."""
 
+import shutil
 import subprocess
 import time
 import zipfile
@@ -13,6 +14,11 @@ from postgres import Server
 
 def paths(found):
     return [it.path for it in found]
+
+
+def mirror_record():
+    [record] = Path("home").glob("**/mirrors/*/mirror.json")
+    return record
 
 
 def wait_for_replay(primary, replica):
@@ -50,6 +56,7 @@ def test_a_search_that_fetches_a_part_agrees_with_one_of_the_whole(server, clust
     whole.label({row: row % 60 for row in range(0, 6000, 9)})
     remote = whole.copy_to(url)
     assert server.sql("SELECT count(*) FROM akin3d.codes", url) == "6000"
+    shutil.rmtree(mirror_record().parent)
     shared = 0
     for query in map(str, range(20)):
         shared += len({*paths(remote.search(query))} & {*paths(whole.search(query))})
@@ -58,6 +65,32 @@ def test_a_search_that_fetches_a_part_agrees_with_one_of_the_whole(server, clust
         )
         assert remote.classify(query).label == whole.classify(query).label
     assert shared >= 190
+
+
+def test_a_mirror_follows_the_server_and_is_made_by_whoever_fetches_all(server, clusters):
+    def nearest(query, **options):
+        return paths(akin3d.Library(url).search(query, 1, **options))
+
+    url = server.new_database()
+    akin3d.Library(url).import_vectors("points", clusters)
+    shutil.rmtree(mirror_record().parent)
+    expected = nearest("7", method="points")
+    made = mirror_record().read_bytes()
+    # Only the mirror can still answer with this vector.
+    of_nearest = f"shape = (SELECT shape FROM akin3d.models WHERE path = '{expected[0]}')"
+    server.sql(f"DELETE FROM akin3d.vectors WHERE {of_nearest}", url)
+    assert nearest("7", method="points") == expected
+
+    akin3d.Library(url).import_vectors("points", clusters[7:8], ids=["twin"])
+    assert nearest("7") == ["twin"]
+    akin3d.Library(url).forget("twin")
+    assert nearest("7", method="points") == expected
+    assert mirror_record().read_bytes() == made
+
+    # Another library at the same address does not take it for its own.
+    server.sql("DROP SCHEMA akin3d CASCADE", url)
+    akin3d.Library(url).import_vectors("points", np.arange(8.0).reshape(8, 1))
+    assert nearest("7") == ["6"]
 
 
 def test_a_few_new_models_are_linked_without_the_rest_of_a_large_library(server, write_models):

@@ -5,7 +5,7 @@
 //!
 //! - A library in a file has a *snapshot* beside it, which is mapped and not read (`mapped`).
 //! - A library in PostgreSQL has each shape's binary code in an HNSW index, and a search fetches only
-//!   the rows near its query (`pgvector`). A machine that has had to fetch all rows keeps a snapshot
+//!   the rows near its query (`pgvector`, `fetch`). A machine that has had to fetch all rows keeps a snapshot
 //!   of them, and from then on searches that (`mirror`).
 //!
 //! Both have the same inverted index of fingerprints (`postings`), which finds shared surface.
@@ -22,6 +22,7 @@
 
 mod cache;
 mod collection;
+mod fetch;
 mod graph;
 mod index;
 mod mapped;

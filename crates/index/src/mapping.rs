@@ -37,6 +37,10 @@ impl MappedFile {
 }
 
 impl Mapping for MappedFile {
+    fn is_bypassed(&self) -> bool {
+        self.bypass.is_some()
+    }
+
     fn read(&self, bytes: Range<usize>) -> Option<Vec<u8>> {
         #[cfg(unix)]
         use std::os::unix::fs::FileExt;

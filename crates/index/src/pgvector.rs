@@ -3,40 +3,18 @@
 
 use std::sync::Arc;
 
-use akin3d_model::{Error, Observer, Progress, Result, columns, write_in_batches};
+use akin3d_model::{Observer, Progress, Result, columns, write_in_batches};
 use akin3d_rank::Graph;
 use akin3d_store::{Scope, ShapeId, Store, StoredColumn, Transaction};
 use akin3d_vector::{Column, Key};
 
 use crate::cache::Cache;
 use crate::collection::Collection;
+use crate::fetch::{MIN_SHAPES, around_unindexed, near_probe};
 use crate::graph::{Pending, STAGE, store_lists};
 use crate::index::{Candidates, Index, Probe};
 use crate::mirror::{Mirror, State};
-use crate::state::{indexed_generation, record_indexed, start_journal};
-
-/// A library of fewer shapes is fetched whole.
-const MIN_SHAPES: i64 = 4096;
-/// So is one in which this many have no code yet.
-const MAX_UNINDEXED: u64 = 4096;
-/// An update fetches everything, which also mends the lists that have lost neighbours, once one in
-/// this many shapes has come or gone.
-const CHANGED_SHARE: u64 = 100;
-/// With this many allowed shapes near a query, the best are hardly ever elsewhere.
-const CANDIDATES_PER_RESULT: usize = 50;
-const MAX_HOPS: usize = 4;
-
-/// How much to fetch around one object.
-#[derive(Clone, Copy)]
-struct Reach {
-    /// This many shapes with the nearest codes.
-    nearest: usize,
-    /// And the neighbours of this many of the best, until those stay the same.
-    expanded: usize,
-}
-
-const TO_SEARCH: Reach = Reach { nearest: 1024, expanded: 256 };
-const TO_INSERT: Reach = Reach { nearest: 256, expanded: 6 };
+use crate::state::{record_indexed, start_journal};
 
 pub(crate) struct Pgvector {
     cache: Cache,
@@ -79,8 +57,7 @@ impl Index for Pgvector {
             lacks_mirror = mirror.is_none();
             Collection::load(tx, columns, mirror)
         })?;
-        let ranked = || Ok::<_, Error>(columns::default_columns(&tx.columns()?));
-        if lacks_mirror && norm.is_none() && ranked()?.iter().all(|it| columns.contains(it)) {
+        if lacks_mirror && norm.is_none() && are_mirrored(columns, &tx.columns()?) {
             self.keep_mirror(tx, (&all.own_graph(), &all.columns), columns)?;
         }
         Ok(all)
@@ -99,33 +76,10 @@ impl Index for Pgvector {
         if let Some(collection) = mirrored {
             return Ok(Candidates { collection, allowed: None });
         }
-        let unindexed =
-            unindexed_shapes(tx, columns)?.filter(|_| probe.count <= TO_SEARCH.expanded);
-        let Some(unindexed) = unindexed else {
-            return Ok(Candidates { collection: self.all(tx, columns, None)?, allowed: None });
-        };
-        let add = |part, scope: Scope| {
-            let mut examples = probe.examples.iter();
-            examples.try_fold(part, |part, it| add_near(tx, columns, part, it, scope, TO_SEARCH))
-        };
-        let seeds = [&probe.members[..], &unindexed].concat();
-        let mut part = add(Collection::read(tx, columns, Scope::These(&seeds))?, Scope::All)?;
-        if let Some(mut favoured) = (probe.favoured)() {
-            if let Some(filter) = probe.filter {
-                favoured = filter(Scope::These(&favoured))?;
-            }
-            part = add(part, Scope::These(&favoured))?;
+        match near_probe(tx, columns, probe)? {
+            Some(near) => Ok(near),
+            None => Ok(Candidates { collection: self.all(tx, columns, None)?, allowed: None }),
         }
-        let mut allowed = None;
-        if let Some(filter) = probe.filter {
-            let allowed = allowed.insert(filter(Scope::These(&part.shapes()))?);
-            if allowed.len() < CANDIDATES_PER_RESULT * probe.count {
-                *allowed = filter(Scope::All)?;
-                part = add(part, Scope::These(allowed))?;
-            }
-        }
-        log::debug!("fetched {} shapes near the query", part.rows());
-        Ok(Candidates { collection: part.into(), allowed })
     }
 
     fn update(&self, store: &Store, observer: Observer) -> Result<()> {
@@ -155,84 +109,11 @@ impl Index for Pgvector {
     }
 }
 
-/// The shapes that changed since the last update, if the others can be found by their codes.
-fn unindexed_shapes(tx: &Transaction, stored: &[StoredColumn]) -> Result<Option<Vec<ShapeId>>> {
-    if tx.last_shape()?.0 < MIN_SHAPES {
-        return Ok(None);
-    }
-    let ranked = columns::default_columns(&tx.columns()?);
-    match indexed_generation(tx, &ranked)? {
-        Some(since)
-            if ranked.len() == stored.len()
-                && ranked.iter().all(|column| stored.contains(column))
-                && tx.count_changes_after(since, MAX_UNINDEXED)? < MAX_UNINDEXED =>
-        {
-            Ok(Some(tx.shapes_changed_after(since)?))
-        }
-        _ => Ok(None),
-    }
-}
-
-/// The new shapes, within the part of the library that lies around them; `None` where it is better
-/// fetched whole.
-fn around_unindexed(
-    tx: &Transaction,
-    Pending { ranked, from_scratch, .. }: &Pending,
-    observer: Observer,
-) -> Result<Option<(Collection, Vec<ShapeId>)>> {
-    let Some(new) = unindexed_shapes(tx, ranked)?.filter(|_| !from_scratch) else {
-        return Ok(None);
-    };
-    let shapes = tx.last_shape()?.0 as u64;
-    let max_changes = shapes / CHANGED_SHARE;
-    if (new.len() * TO_INSERT.nearest) as u64 > shapes
-        || tx.count_changes_after(0, max_changes)? >= max_changes
-    {
-        return Ok(None);
-    }
-    let (mut around, mut progress) = (Vec::new(), Progress::counting("Fetching vectors", observer));
-    for (done, &shape) in new.iter().enumerate() {
-        progress(done, new.len())?;
-        let alone = Collection::read(tx, ranked, Scope::These(&[shape]))?;
-        if alone.rows() > 0 {
-            let vectors = Vec::from_iter(alone.columns.iter().map(|it| it.vector(0).into()));
-            around.extend(add_near(tx, ranked, alone, &vectors, Scope::All, TO_INSERT)?.shapes());
-        }
-    }
-    Ok(Some((Collection::read(tx, ranked, Scope::These(&around))?, new)))
-}
-
-/// `part` with the shapes of `scope` that are near an object, and those that their lists name.
-fn add_near(
-    tx: &Transaction,
-    stored: &[StoredColumn],
-    part: Collection,
-    object: &[Vec<u8>],
-    scope: Scope,
-    reach: Reach,
-) -> Result<Collection> {
-    let code = part.own_graph().code_of(&part.columns, object);
-    let mut part =
-        part.with_shapes(tx, stored, tx.nearest_by_code(&code, reach.nearest, scope)?)?;
-    let mut distances = Vec::new();
-    for _ in 0..MAX_HOPS {
-        let graph = part.own_graph();
-        distances.extend(graph.log_distances(&part.columns, object, distances.len()));
-        let mut rows = Vec::from_iter(0..distances.len());
-        if let Scope::These(shapes) = scope {
-            let mask = part.mask(shapes);
-            rows.retain(|&row| mask[row]);
-        }
-        rows.sort_by(|&a, &b| distances[a].total_cmp(&distances[b]));
-        let edges = rows.iter().take(reach.expanded).flat_map(|&row| graph.nodes[row].edges());
-        let neighbours = Vec::from_iter(edges.map(|(key, _)| ShapeId(key.into())));
-        drop(graph);
-        part = part.with_shapes(tx, stored, neighbours)?;
-        if part.rows() == distances.len() {
-            break;
-        }
-    }
-    Ok(part)
+/// Whether `chosen` has the graph's columns, and no other whose changes the journal leaves out.
+fn are_mirrored(chosen: &[StoredColumn], held: &[StoredColumn]) -> bool {
+    let main = columns::main_columns(held);
+    columns::default_columns(held).iter().all(|it| chosen.contains(it))
+        && chosen.iter().all(|it| main.contains(it))
 }
 
 fn store_codes(store: &Store, graph: &Graph, scope: Scope, observer: Observer) -> Result<()> {

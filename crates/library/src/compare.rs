@@ -41,7 +41,7 @@ pub fn compare_scenes(
 ) -> Result<Comparison> {
     check_options(options)?;
     let (a, b) = surfaces(a, b)?;
-    compare_surfaces(&a, &b, options, observer)
+    compare_surfaces([&a, &b], false, options, observer)
 }
 
 /// Like [`compare_models`], with a PNG picture of the two and their changes. They stand as
@@ -67,11 +67,7 @@ pub fn draw_scenes(
 ) -> Result<(Comparison, Vec<u8>)> {
     check_options(options)?;
     let (a, b) = surfaces(a, b)?;
-    let comparison = if is_identical {
-        Comparison::IDENTICAL
-    } else {
-        compare_surfaces(&a, &b, options, observer)?
-    };
+    let comparison = compare_surfaces([&a, &b], is_identical, options, observer)?;
     let png = picture(&a, &b, &comparison, options);
     Ok((comparison, png))
 }
@@ -82,13 +78,16 @@ pub(crate) fn surfaces(a: (ModelPath, Scene), b: (ModelPath, Scene)) -> Result<(
     Ok((a?, b?))
 }
 
-/// Compares, and stops soon after the observer asks for that.
+/// Compares, unless the files are known to be identical, and stops soon after the observer asks for that.
 pub(crate) fn compare_surfaces(
-    a: &Surface,
-    b: &Surface,
+    [a, b]: [&Surface; 2],
+    is_identical: bool,
     options: CompareOptions,
     observer: Observer,
 ) -> Result<Comparison> {
+    if is_identical {
+        return Ok(Comparison::IDENTICAL);
+    }
     let (sender, done) = mpsc::channel();
     rayon::in_place_scope(|scope| {
         scope.spawn(move |_| _ = sender.send(compare_with(a, b, options)));

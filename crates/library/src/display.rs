@@ -70,11 +70,7 @@ impl DisplayOverlay {
         let placing = placing(&mesh, unit, up);
         drop(mesh);
         let (a, b) = surfaces((a.path, a.scene), (b.path, b.scene))?;
-        let comparison = if is_identical {
-            Comparison::IDENTICAL
-        } else {
-            compare_surfaces(&a, &b, options, observer)?
-        };
+        let comparison = compare_surfaces([&a, &b], is_identical, options, observer)?;
         let meshes = paint(&a, &b, &comparison, options)
             .map(|Painted { mesh, depths }| DisplayMesh::placed(mesh, placing, &depths));
         let centres = comparison.changes.iter().map(|change| DVec3::from(change.centre) / unit);

@@ -67,9 +67,11 @@ impl MemberRanker {
         answer(Query::new(&example, &self.training))
     }
 
-    /// The distance from one of the collection's rows to each.
-    pub fn distances(&self, row: Row) -> Vec<f32> {
-        self.ask(row, |query| distances_by_row(&self.ranker, &query))
+    /// The distance from one row to each of some; infinite where either is absent.
+    pub fn distances(&self, from: Option<Row>, to: &[Option<Row>]) -> Vec<f32> {
+        let all = from.map(|row| self.ask(row, |query| distances_by_row(&self.ranker, &query)));
+        let distance = |row: &Option<Row>| Some(all.as_ref()?[(*row)? as usize]);
+        to.iter().map(|row| distance(row).unwrap_or(f32::INFINITY)).collect()
     }
 
     /// At least the `count` nearest other rows, in no order.
@@ -125,11 +127,7 @@ impl Library {
         }
         let advice = "ask for some rows at a time, or for a graph of the nearest";
         let mut matrix = Vec::with_capacity(length_of(from.len(), width, MAX_DISTANCES, advice)?);
-        let line = |&row: &usize| {
-            let distances = shapes[row].map(|shape| ranker.distances(shape));
-            let to = |shape: &Option<Row>| Some(distances.as_ref()?[(*shape)? as usize]);
-            Vec::from_iter(shapes.iter().map(|shape| to(shape).unwrap_or(f32::INFINITY)))
-        };
+        let line = |&row: &usize| ranker.distances(shapes[row], &shapes);
         in_parallel(&from, ("Ranking", observer), line, |_, line| {
             matrix.extend(line);
             Ok(())

@@ -86,9 +86,7 @@ impl Info {
     fn add(&mut self, path: &Path, file: Result<ModelFile, formats::Error>) {
         match file.map_err(ReadError::from).and_then(ReadModel::of) {
             Ok(model) => self.models.push(measure(model)),
-            Err(cause) => {
-                self.skipped.push(Skipped { path: path.into(), reason: cause.to_string() })
-            }
+            Err(cause) => self.skipped.push(Skipped::new(path, cause)),
         }
     }
 }

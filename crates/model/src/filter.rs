@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use akin3d_formats::Format;
 use akin3d_store::{ModelPath, Scope, ShapeId, Transaction};
 use globset::{Glob, GlobMatcher};
+use memchr::memmem::Finder;
 
 use crate::error::{Error, Result};
 use crate::locate;
@@ -34,7 +35,7 @@ pub struct Matcher {
     filter: Filter,
     folders: Vec<ModelPath>,
     formats: Vec<&'static str>,
-    names: Vec<(String, Option<GlobMatcher>)>,
+    names: Vec<(Finder<'static>, Option<GlobMatcher>)>,
 }
 
 impl Filter {
@@ -50,10 +51,9 @@ impl Filter {
         };
         // Brackets are common in names, so a pattern is also tried as plain text.
         let name = |pattern: &String| {
-            let mut text = String::new();
-            fold(pattern.as_bytes(), &mut text);
+            let text = folded(pattern);
             let glob = Glob::new(&text).ok().filter(|_| text.contains(['*', '?', '[', '{', '\\']));
-            (text, glob.map(|glob| glob.compile_matcher()))
+            (Finder::new(&text).into_owned(), glob.map(|glob| glob.compile_matcher()))
         };
         let mut folders = Vec::new();
         for typed in &self.folders {
@@ -91,9 +91,9 @@ impl Matcher {
         }
         let by_file_name = !(self.formats.is_empty() && self.names.is_empty());
         if self.folders.is_empty() && by_file_name {
-            let mut folded = String::new();
+            let mut room = Vec::new();
             tx.each_file_name(scope, |shape, name, format| {
-                if self.allows_file_name(name, format, &mut folded) {
+                if self.allows_file_name(name, format, &mut room) {
                     shapes.push(shape);
                 }
             })?;
@@ -134,29 +134,29 @@ impl Matcher {
     pub fn allows_name(&self, path: &Path, format: &str) -> bool {
         let name = path.file_name().unwrap_or_default().as_encoded_bytes();
         (self.folders.is_empty() || self.folders.iter().any(|folder| path.starts_with(folder)))
-            && self.allows_file_name(name, format.as_bytes(), &mut String::new())
+            && self.allows_file_name(name, format.as_bytes(), &mut Vec::new())
     }
 
-    /// `folded` is room for the name, which saves an allocation for each of many.
-    fn allows_file_name(&self, name: &[u8], format: &[u8], folded: &mut String) -> bool {
+    /// `room` is for the folded name, which saves an allocation for each of many.
+    fn allows_file_name(&self, name: &[u8], format: &[u8], room: &mut Vec<u8>) -> bool {
         let is_allowed =
             self.formats.is_empty() || self.formats.iter().any(|it| it.as_bytes() == format);
         if !is_allowed || self.names.is_empty() {
             return is_allowed;
         }
-        fold(name, folded);
-        self.names.iter().any(|(text, glob)| {
-            folded.contains(text) || glob.as_ref().is_some_and(|glob| glob.is_match(&*folded))
-        })
+        if name.is_ascii() {
+            name.clone_into(room);
+            room.make_ascii_lowercase();
+        } else {
+            *room = folded(&String::from_utf8_lossy(name)).into();
+        }
+        let matches = |glob: &GlobMatcher| str::from_utf8(room).is_ok_and(|it| glob.is_match(it));
+        let mut names = self.names.iter();
+        names.any(|(text, glob)| text.find(room).is_some() || glob.as_ref().is_some_and(matches))
     }
 }
 
-/// Sets `folded` to a name in lower case, with its accents composed.
-fn fold(name: &[u8], folded: &mut String) {
-    if name.is_ascii() {
-        folded.clear();
-        folded.extend(name.iter().map(|byte| char::from(byte.to_ascii_lowercase())));
-    } else {
-        *folded = locate::composed(&String::from_utf8_lossy(name)).to_lowercase();
-    }
+/// In lower case, with its accents composed.
+fn folded(name: &str) -> String {
+    locate::composed(name).to_lowercase()
 }

@@ -2,6 +2,8 @@
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
+use crate::pool::lock;
+
 /// So few bytes are not worth waiting for.
 const NEGLIGIBLE: u64 = 64 << 10;
 
@@ -27,7 +29,7 @@ impl Budget {
     /// Waits until `bytes` are free. More than the whole budget waits for the whole budget.
     pub fn take(&self, bytes: u64) -> Share<'_> {
         let bytes = bytes.min(self.limit);
-        let taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
+        let taken = lock(&self.taken);
         let taken =
             self.released.wait_while(taken, |taken| bytes > self.limit.saturating_sub(*taken));
         *taken.unwrap_or_else(PoisonError::into_inner) += bytes;
@@ -37,12 +39,11 @@ impl Budget {
     /// More for a thread that already has a share, and so must not wait for the others' to end. If
     /// `bytes` are not free, such threads take turns to go past the limit.
     pub fn take_more(&self, bytes: u64) -> (Share<'_>, Option<MutexGuard<'_, ()>>) {
-        let lock = || self.taken.lock().unwrap_or_else(PoisonError::into_inner);
-        let (mut taken, mut turn) = (lock(), None);
+        let (mut taken, mut turn) = (lock(&self.taken), None);
         if bytes > self.limit.saturating_sub(*taken).max(NEGLIGIBLE) {
             drop(taken);
-            turn = Some(self.overdraft.lock().unwrap_or_else(PoisonError::into_inner));
-            taken = lock();
+            turn = Some(lock(&self.overdraft));
+            taken = lock(&self.taken);
         }
         *taken += bytes;
         (Share { budget: self, bytes }, turn)
@@ -51,7 +52,7 @@ impl Budget {
 
 impl Drop for Share<'_> {
     fn drop(&mut self) {
-        *self.budget.taken.lock().unwrap_or_else(PoisonError::into_inner) -= self.bytes;
+        *lock(&self.budget.taken) -= self.bytes;
         self.budget.released.notify_all();
     }
 }

@@ -86,7 +86,7 @@ impl<T> FileRecord<T> {
                 {
                     self.stamp.clear();
                 }
-                self.skipped.push(Skipped { path: path.into(), reason: reason.to_string() });
+                self.skipped.push(Skipped::new(path, reason));
             }
         }
     }
@@ -296,7 +296,7 @@ pub(crate) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 fn unread<T>(path: &Path, error: &std::io::Error) -> Outcome<T> {
     match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => Outcome::Vanished(path.into()),
-        _ => Outcome::Unreadable(Skipped { path: path.into(), reason: cannot_read(error) }),
+        _ => Outcome::Unreadable(Skipped::new(path, cannot_read(error))),
     }
 }
 

@@ -115,12 +115,7 @@ fn with_added<T: Send>(
         {
             match outcome {
                 (place, Ok(result)) => results.push((place, result)),
-                (place, Err(cause)) => {
-                    skipped.push(Skipped {
-                        path: shapes[place].path().clone(),
-                        reason: cause.to_string(),
-                    });
-                }
+                (place, Err(cause)) => skipped.push(Skipped::new(shapes[place].path(), cause)),
             }
         }
         keep(results)?;

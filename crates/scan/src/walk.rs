@@ -236,5 +236,5 @@ pub(crate) fn cannot_read(error: &io::Error) -> String {
 }
 
 fn unopened(path: &Path, reason: impl ToString) -> Entry {
-    Entry::Unopened(Skipped { path: path.into(), reason: reason.to_string() })
+    Entry::Unopened(Skipped::new(path, reason))
 }

@@ -6,9 +6,11 @@ use akin3d_mesh::glam::DVec3;
 use akin3d_model::Result;
 use akin3d_rank::Blend;
 use akin3d_store::{Scope, ShapeId, Transaction};
+use rayon::prelude::*;
 
 /// The misfit of a shape that has no size, which puts it after all that have one.
 const NO_SIZE: f32 = 87.0;
+const SHAPES_PER_TASK: usize = 4096;
 
 /// A shape's stored widths or, until an upgraded library is scanned, those of its box. An imported
 /// row has neither.
@@ -22,14 +24,14 @@ pub(crate) struct Misfits(Vec<(ShapeId, f32)>);
 
 impl Misfits {
     pub fn of(tx: &Transaction, wanted: &[Calipers]) -> Result<Self> {
-        let mut misfits = Vec::with_capacity(tx.last_shape()?.0 as usize);
+        let mut sizes = Vec::with_capacity(tx.last_shape()?.0 as usize);
         tx.each_size(Scope::All, |shape, widths, extents| {
-            if let Some(size) = calipers(widths, extents) {
-                let sum: f32 = wanted.iter().map(|it| it.misfit(size)).sum();
-                misfits.push((shape, sum / wanted.len() as f32));
-            }
+            sizes.extend(calipers(widths, extents).map(|size| (shape, size)));
         })?;
-        Ok(Self(misfits))
+        let misfit = |(shape, size)| {
+            (shape, wanted.iter().map(|it| it.misfit(size)).sum::<f32>() / wanted.len() as f32)
+        };
+        Ok(Self(sizes.into_par_iter().with_min_len(SHAPES_PER_TASK).map(misfit).collect()))
     }
 
     /// The shapes that are so close in size that they get a list of candidates of their own.

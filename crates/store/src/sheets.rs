@@ -27,9 +27,10 @@ impl Transaction<'_> {
         self.each_sheet(Kind::Sizes, scope, |sheet| {
             let (records, rest) = sheet.as_chunks().0.as_chunks();
             for &[key, greatest, mean, least, x, y, z] in records {
-                let [widths, extents] =
-                    [[greatest, mean, least], [x, y, z]].map(|it| it.map(f32::from_le_bytes));
-                visit(ShapeId(u32::from_le_bytes(key).into()), widths, extents.map(f64::from));
+                let number = f32::from_le_bytes;
+                let widths = [number(greatest), number(mean), number(least)];
+                let extents = [number(x).into(), number(y).into(), number(z).into()];
+                visit(ShapeId(u32::from_le_bytes(key).into()), widths, extents);
             }
             rest.is_empty().then_some(())
         })

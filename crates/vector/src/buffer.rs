@@ -17,11 +17,24 @@ enum Storage<T> {
 
 /// Memory that is mapped from a file.
 pub trait Mapping: DerefMut<Target = [u8]> + Send + Sync {
-    /// A copy of some bytes that is read from the file, where that is better than to touch their pages.
+    /// Whether its pages are to be left untouched, and bytes read from the file instead.
+    fn is_bypassed(&self) -> bool;
+    /// A copy of some bytes from the file, if it is bypassed and they can be read.
     fn read(&self, bytes: Range<usize>) -> Option<Vec<u8>>;
 }
 
 impl Buffer<u8> {
+    /// Brings some runs of bytes into the processor's cache, so that their misses overlap.
+    #[inline]
+    pub(crate) fn prefetch(&self, ranges: impl Iterator<Item = Range<usize>>) {
+        const CACHE_LINE: usize = 64;
+        if !matches!(&self.0, Storage::Mapped { memory, .. } if memory.is_bypassed()) {
+            let all: &[u8] = self;
+            let lines = ranges.flat_map(|bytes| all[bytes].iter().step_by(CACHE_LINE));
+            std::hint::black_box(lines.fold(0, |sum, byte| sum ^ byte));
+        }
+    }
+
     /// Some of the bytes. Unlike indexing, this need not make a mapping's pages resident.
     #[inline]
     pub fn load(&self, bytes: Range<usize>) -> Cow<'_, [u8]> {
@@ -129,6 +142,10 @@ mod tests {
     use super::*;
 
     impl Mapping for Vec<u8> {
+        fn is_bypassed(&self) -> bool {
+            false
+        }
+
         fn read(&self, _: Range<usize>) -> Option<Vec<u8>> {
             None
         }

@@ -93,6 +93,13 @@ impl Column {
         self.bytes.load(rows.start * self.space.bytes()..rows.end * self.space.bytes())
     }
 
+    /// Readies a few scattered rows for reading, which is quicker than to wait for each in turn.
+    pub fn prefetch(&self, rows: &[Row]) {
+        let length = self.space.bytes();
+        self.bytes
+            .prefetch(rows.iter().map(|&row| row as usize * length).map(|at| at..at + length));
+    }
+
     /// The vectors in the order of their rows.
     pub fn vectors(&self) -> impl ExactSizeIterator<Item = &[u8]> {
         self.bytes.chunks_exact(self.space.bytes())

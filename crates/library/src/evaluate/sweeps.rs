@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use akin3d_describe::{Descriptor, parse_set};
 use akin3d_eval::{Benchmark, Contender, Outcome, Point, Study};
-use akin3d_model::{Error, Observer, Progress, Result, read_member};
+use akin3d_model::{Error, Observer, Progress, Result, describe, read_member};
 use akin3d_rank::{Impurity, Method};
 use akin3d_search::{Choice, RankOptions};
 use akin3d_store::{Model, Store};
@@ -120,17 +120,10 @@ pub(super) fn by_size(
         let mut columns: Vec<Column> = set.iter().map(column).collect();
         for batch in models.chunks(BATCH) {
             Progress { stage: "Sweeping sizes", done, total }.report(observer)?;
-            let describe = |&model: &&Model| {
-                akin3d_describe::describe(
-                    &akin3d_litter::object(&read_member(store, model)?.scene.into_mesh()),
-                    &set,
-                )
-                .map_err(|cause| Error::Unreadable {
-                    path: model.path.clone(),
-                    cause: cause.into(),
-                })
+            let vectors_of = |&model: &&Model| {
+                describe(&model.path, &read_member(store, model)?.scene.into_mesh(), &set)
             };
-            for vectors in batch.par_iter().map(describe).collect::<Result<Vec<_>>>()? {
+            for vectors in batch.par_iter().map(vectors_of).collect::<Result<Vec<_>>>()? {
                 columns.iter_mut().zip(vectors).for_each(|(column, vector)| column.push(&vector));
             }
             done += batch.len() as u64;

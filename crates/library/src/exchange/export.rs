@@ -144,10 +144,8 @@ impl Library {
                 None => ((0..models.len()).map(Some).collect(), Vec::new()),
             };
             let rows: Vec<Option<Row>> = places.iter().map(|&model| Some(rows[model?])).collect();
-            let line = |query: &Option<Row>| -> Vec<f32> {
-                let distances = query.map(|row| ranker.distances(row));
-                let to = |row: &Option<Row>| Some(distances.as_ref()?[(*row)? as usize]);
-                rows.iter().map(|row| to(row).map_or(f32::MAX, |it| it.min(f32::MAX))).collect()
+            let line = |&query: &Option<Row>| -> Vec<f32> {
+                ranker.distances(query, &rows).into_iter().map(|it| it.min(f32::MAX)).collect()
             };
             let written = outputs.write(path, |mut out| {
                 for (batch, queries) in rows.chunks(BATCH).enumerate() {

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 /// The noise floor of a column that has no calibration.
 const DEFAULT_NOISE: f32 = 0.01;
 const SAMPLED_PAIRS: usize = 256;
+const PREFETCHED_ROWS: usize = 32;
 /// The kNN graph is rebuilt once a typical distance has changed by more than this factor.
 const MAX_DRIFT: f32 = 2.0;
 /// Objects whose fused distance is below these multiples of the noise floor are (near) copies.
@@ -235,12 +236,19 @@ impl<'a> Scorer<'a> {
         self.probes.iter().map(move |(column, probe)| probe.distance(&column.load(row)))
     }
 
-    /// The fused log-distance without the view sets, which are slow to compare.
-    pub fn coarse_log_distance(&self, row: Row) -> f32 {
+    /// Each row's fused log-distance without the view sets, which are slow to compare.
+    pub fn coarse_log_distances(&self, rows: &[Row]) -> Vec<f32> {
+        let mut sums = vec![0.0; rows.len()];
         let terms = self.probes.iter().zip(&self.fusion.terms);
-        terms
-            .filter(|((column, _), _)| column.space.metric != Metric::ViewSet)
-            .map(|((column, probe), term)| term.log_distance(probe.distance(&column.load(row))))
-            .sum()
+        for ((column, probe), term) in terms.filter(|(it, _)| it.0.space.metric != Metric::ViewSet)
+        {
+            for (sums, rows) in sums.chunks_mut(PREFETCHED_ROWS).zip(rows.chunks(PREFETCHED_ROWS)) {
+                column.prefetch(rows);
+                for (sum, &row) in sums.iter_mut().zip(rows) {
+                    *sum += term.log_distance(probe.distance(&column.load(row)));
+                }
+            }
+        }
+        sums
     }
 }

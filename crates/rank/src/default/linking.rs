@@ -13,6 +13,8 @@ use crate::{Hit, top_k};
 const BATCH: usize = 128;
 /// A row that has lost neighbours is linked again once it has fewer left than this.
 const MIN_NEIGHBOURS: usize = MAX_NEIGHBOURS - 2;
+/// The turn of a copy, which no row may find.
+const NEVER: u32 = u32::MAX;
 
 impl Graph {
     /// Links the rows that have no list or whose neighbours have left, and returns every row whose
@@ -36,8 +38,10 @@ impl Graph {
     ) -> Result<Vec<Row>, E> {
         let (columns, copy_threshold) = (self.own_columns(columns), self.fusion.copy_threshold());
         let rows = self.nodes.len() as Row;
-        // New rows and copies are cleared, and can be found only after their turn. Others have turn 0.
-        let mut turns = vec![0; rows as usize];
+        // New rows and waiting copies are cleared, and can be found only after their turn. Other
+        // originals have turn 0.
+        let first_turn = |node: &Node| node.original(copy_threshold).map_or(0, |_| NEVER);
+        let mut turns = Vec::from_iter(self.nodes.iter().map(first_turn));
         for (turn, &row) in (1..).zip(waiting) {
             let node = &mut self.nodes[row as usize];
             if !node.is_linked() || node.original(copy_threshold).is_some() {
@@ -49,16 +53,16 @@ impl Graph {
         for (batch, first) in waiting.chunks(BATCH).zip((0..).step_by(BATCH)) {
             progress(first, waiting.len())?;
             let search = |(index, &row): (usize, &Row)| {
-                let admits = |other: Row| {
-                    turns[other as usize] <= (first + index) as u32
-                        && other != row
-                        && self.nodes[other as usize].original(copy_threshold).is_none()
-                };
+                let admits =
+                    |other: Row| turns[other as usize] <= (first + index) as u32 && other != row;
                 self.nearest_rows(row, &columns, ivf.as_ref(), &admits)
             };
             let found: Vec<_> = batch.par_iter().enumerate().map(search).collect();
             for (&row, nearest) in batch.iter().zip(found) {
                 self.connect(row, turns[row as usize] > 0, nearest, &mut changed);
+                if self.nodes[row as usize].original(copy_threshold).is_some() {
+                    turns[row as usize] = NEVER;
+                }
             }
         }
         Ok((0..rows).filter(|&row| changed[row as usize]).collect())

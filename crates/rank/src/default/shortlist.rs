@@ -102,13 +102,12 @@ impl Scored {
         admits: &(dyn Fn(Row) -> bool + Sync),
     ) {
         if next.len() > effort.exact {
+            let coarse = |rows| scorer.coarse_log_distances(rows);
+            let distances: Vec<f32> =
+                next.par_chunks(ROWS_PER_TASK).flat_map_iter(coarse).collect();
             // A hit holds an index into `next`, so that ties go to the smaller Hamming distance.
-            let coarse = |(index, &row): (usize, &Row)| Hit {
-                row: index as Row,
-                distance: scorer.coarse_log_distance(row),
-            };
             let mut hits =
-                next.par_iter().enumerate().with_min_len(ROWS_PER_TASK).map(coarse).collect();
+                (0..).zip(distances).map(|(row, distance)| Hit { row, distance }).collect();
             top_k::select(&mut hits, effort.exact);
             next = hits.iter().map(|hit| next[hit.row as usize]).collect();
         }
