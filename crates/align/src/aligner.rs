@@ -3,6 +3,8 @@
 //! Proposing and verifying are apart. Poses from any source are thinned out on ever more samples,
 //! and the few that are left are refined.
 
+use std::sync::OnceLock;
+
 use akin3d_mesh::glam::DAffine3;
 
 use crate::overlap::Overlap;
@@ -32,9 +34,9 @@ enum Accuracy {
 }
 
 /// A refined pose.
-#[derive(Clone, Copy)]
 struct Candidate {
     pose: DAffine3,
+    polished: OnceLock<DAffine3>,
     score: f32,
 }
 
@@ -81,10 +83,27 @@ impl<'a> Aligner<'a> {
 
     /// Tries the poses that planes and cylinders suggest, and the pose that moves nothing.
     pub fn search_datums(&mut self) {
+        self.verify_voted(self.datum_poses(), Accuracy::Precise);
+    }
+
+    /// Whether one of those poses, or of the `hinged`, may lay all of the smaller surface on the other.
+    pub fn may_cover(&self, hinged: impl FnOnce() -> Vec<DAffine3>) -> bool {
+        let (overlap, poses) = (self.overlap, self.datum_poses());
+        let poses = || poses.iter().map(|it| it.1);
+        let is_convincing =
+            |pose| overlap.score(pose, 24, overlap.tolerance, CONVINCING) > CONVINCING;
+        let datums_suffice = || self.are_boxy() || poses().any(is_convincing);
+        overlap.may_be_whole(poses())
+            || !datums_suffice()
+                && overlap.may_be_whole(hinged().into_iter().map(|it| self.swapped(it)))
+    }
+
+    fn datum_poses(&self) -> Vec<(f32, DAffine3)> {
         let Overlap { source, target, tolerance, .. } = self.overlap;
-        let mut poses = datums::poses(source.frames(), target.frames(), self.scale, tolerance);
+        let (ours, theirs) = (source.frames(), target.frames());
+        let mut poses = datums::poses(ours, theirs, self.scale, tolerance, MAX_PROPOSALS);
         poses.push((f32::INFINITY, self.unmoved()));
-        self.verify_voted(poses, Accuracy::Precise);
+        poses
     }
 
     /// Asks principal axes, and then point pair features, unless a pose is convincing by then.
@@ -111,8 +130,8 @@ impl<'a> Aligner<'a> {
         self.verify_voted(poses, Accuracy::Precise);
     }
 
-    /// The best pose of one hand, and then those that are nearly as good.
-    pub fn best(&self, mirrored: bool) -> Vec<DAffine3> {
+    /// The best pose of one hand, and then those that are nearly as good. Each is polished when it is reached.
+    pub fn best(&self, mirrored: bool) -> impl Iterator<Item = DAffine3> {
         let least = self.score(mirrored) - TIE;
         let found =
             self.found.iter().filter(|it| reflects(it.pose) == mirrored && it.score >= least);
@@ -122,7 +141,7 @@ impl<'a> Aligner<'a> {
             let is_tied = it.score > least + TIE / 2.0;
             !(is_tied && self.overlap.are_alike(it.pose, unmoved, self.overlap.tolerance))
         });
-        found.iter().map(|candidate| self.swapped(candidate.pose)).collect()
+        found.into_iter().map(|it| *it.polished.get_or_init(|| self.polish(self.swapped(it.pose))))
     }
 
     /// About the share of the smaller surface that the best pose of one hand lays on the other.
@@ -136,7 +155,12 @@ impl<'a> Aligner<'a> {
             return pose;
         }
         let radius = self.overlap.tolerance / 2.0;
-        self.swapped(self.overlap.refine(self.swapped(pose), 768, radius, self.may_scale))
+        self.swapped(self.overlap.refine(
+            self.swapped(pose),
+            &self.overlap.source.samples().many,
+            radius,
+            self.may_scale,
+        ))
     }
 
     /// The pose that leaves both files' coordinates as they are. Versions are often saved so.
@@ -156,10 +180,12 @@ impl<'a> Aligner<'a> {
 
     /// Between two boxy parts of about one size, the planes find whatever there is to find.
     fn needs_rough_poses(&self) -> bool {
-        let surfaces = [self.overlap.source, self.overlap.target];
-        let are_boxy = surfaces.iter().all(|it| it.frames()[0].is_boxy());
         // A convincing reflection is not enough, as a symmetric model fits as well without one.
-        self.score(false) < CONVINCING && !(are_boxy && self.area_ratio() < 3.0)
+        self.score(false) < CONVINCING && !(self.are_boxy() && self.area_ratio() < 3.0)
+    }
+
+    fn are_boxy(&self) -> bool {
+        [self.overlap.source, self.overlap.target].iter().all(|it| it.frames()[0].is_boxy())
     }
 
     fn area_ratio(&self) -> f64 {
@@ -173,52 +199,67 @@ impl<'a> Aligner<'a> {
             Accuracy::Precise => (2.0 * tolerance, if self.is_hasty { 1 } else { 4 }),
             Accuracy::Rough => ((ROUGH * overlap.size).max(2.0 * tolerance), 3),
         };
-        let refined = |mirrored: bool| {
-            let of_hand = poses.iter().map(|it| it.1).filter(|&pose| reflects(pose) == mirrored);
-            let mut poses: Vec<_> = of_hand.take(MAX_PROPOSALS).collect();
-            for (samples, margin, count) in [(24, 0.25, 16), (144, 0.1, max_refined)] {
-                poses = self.shortlist(&poses, samples, radius, margin, count);
-            }
+        let likeliest = |mirrored: bool, to_beat: f32| {
+            let of_hand = poses.iter().filter(|it| reflects(it.1) == mirrored);
+            let poses = Vec::from_iter(of_hand.take(MAX_PROPOSALS).copied());
+            let poses = self.shortlist(&poses, (24, radius), (to_beat, 0.25), 16);
+            self.shortlist(&poses, (144, radius), (to_beat, 0.1), max_refined)
+        };
+        let refined = |poses: Vec<(f32, DAffine3)>| {
             let mut found = Vec::new();
-            for pose in poses {
-                let pose = overlap.refine(pose, 144, 1.5 * radius, self.may_scale);
+            for (_, pose) in poses {
+                let pose = overlap.refine(
+                    pose,
+                    &overlap.source.samples().few,
+                    1.5 * radius,
+                    self.may_scale,
+                );
                 let is_known = |it: &Candidate| overlap.are_alike(it.pose, pose, tolerance / 8.0);
                 if !self.found.iter().chain(&found).any(is_known) {
-                    found.push(Candidate { pose, score: overlap.score(pose, 768, tolerance, 0.0) });
+                    let score = overlap.final_score(pose);
+                    found.push(Candidate { pose, polished: OnceLock::new(), score });
                 }
             }
             found
         };
-        let (proper, mirrored) = rayon::join(|| refined(false), || refined(true));
+        let (proper, mirrored) = if self.is_hasty {
+            // A reflection then matters only where it does better, which for most parts it does not.
+            let proper = likeliest(false, 0.0);
+            let to_beat = proper.first().map_or(0.0, |best| best.0);
+            let mut mirrored = likeliest(true, to_beat);
+            mirrored.retain(|it| it.0 > to_beat + 1e-3);
+            (refined(proper), refined(mirrored))
+        } else {
+            rayon::join(|| refined(likeliest(false, 0.0)), || refined(likeliest(true, 0.0)))
+        };
         self.found.extend(proper.into_iter().chain(mirrored));
         self.found.sort_by(|a, b| b.score.total_cmp(&a.score));
     }
 
-    /// The best `count` distinct poses that score within `margin` of the best.
+    /// The best `count` distinct poses with their scores, if those are within `margin` of the
+    /// `best` so far.
     fn shortlist(
         &self,
-        poses: &[DAffine3],
-        samples: usize,
-        radius: f32,
-        margin: f32,
+        poses: &[(f32, DAffine3)],
+        (samples, radius): (usize, f32),
+        (mut best, margin): (f32, f32),
         count: usize,
-    ) -> Vec<DAffine3> {
-        let mut best = 0f32;
-        let score = |&pose: &DAffine3| {
+    ) -> Vec<(f32, DAffine3)> {
+        let score = |&(_, pose): &(f32, DAffine3)| {
             let score = self.overlap.score(pose, samples, radius, best - margin / 2.0);
             best = best.max(score);
             (score, pose)
         };
         let mut scored: Vec<_> = poses.iter().map(score).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut kept: Vec<DAffine3> = Vec::new();
+        let mut kept: Vec<(f32, DAffine3)> = Vec::new();
         for (score, pose) in scored {
             let is_new =
-                !kept.iter().any(|&other| self.overlap.are_alike(other, pose, radius / 4.0));
+                !kept.iter().any(|&(_, other)| self.overlap.are_alike(other, pose, radius / 4.0));
             let is_likely =
                 score >= best - margin && (score > HOPELESS || kept.is_empty() && !self.is_hasty);
             if is_likely && kept.len() < count && is_new {
-                kept.push(pose);
+                kept.push((score, pose));
             }
         }
         kept

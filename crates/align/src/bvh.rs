@@ -1,28 +1,32 @@
-//! A four-way bounding volume hierarchy (BVH), for the nearest triangle to a point.
+//! An eight-way bounding volume hierarchy (BVH), for the nearest triangle to a point.
 //!
 //! CAD exports are full of long thin triangles, whose axis-aligned boxes all overlap. A node that
 //! holds such slivers gets oriented boxes instead, which keeps queries logarithmic. No box is tight
 //! around slivers that cross in every direction, so those are also found by their corners.
 
-use akin3d_mesh::glam::{Mat3A, Vec3, Vec3A, Vec4};
+use akin3d_mesh::glam::{Mat3A, Vec3, Vec3A};
+use akin3d_mesh::lanes::{LANES, Lanes, Vec3x8, Vectors};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8, u32x8};
+use fearless_simd_macros::simd;
 
-use crate::packet::{Packet, Wide};
+use crate::packet::{Packet, numbered};
 
 /// Marks a child that is a packet, not a node.
 const PACKET: u32 = 1 << 31;
-/// Three siblings wait at each of at most sixteen levels.
-const MAX_WAITING: usize = 52;
+/// This many levels hold eight billion triangles.
+const MAX_DEPTH: usize = 10;
 /// Marks a node whose boxes are axis-aligned.
 const AXIS_ALIGNED: u32 = u32::MAX;
 /// Covers the rounding of a point's coordinates along an oriented box's axes.
 const PADDING: f32 = 2e-7;
 /// Triangles are tangled if a point lies in the boxes of this many packets, on average.
-const TANGLED: f32 = 32.0;
+const TANGLED: f32 = 16.0;
 
 struct Node {
-    low: Wide,
-    high: Wide,
-    children: [u32; 4],
+    low: Lanes,
+    high: Lanes,
+    children: [u32; LANES],
     /// An index into [`Bvh::axes`], or [`AXIS_ALIGNED`].
     axes: u32,
 }
@@ -40,7 +44,7 @@ struct Branch {
 const EMPTY: Branch = Branch {
     low: Vec3A::INFINITY,
     high: Vec3A::NEG_INFINITY,
-    child: 0,
+    child: PACKET,
     longest: (Vec3A::ZERO, Vec3A::ZERO),
 };
 
@@ -50,8 +54,9 @@ type Item = (Vec3, [u32; 3]);
 /// Triangles are numbered in the hierarchy's order, in which neighbours mostly follow each other.
 pub struct Bvh {
     nodes: Vec<Node>,
-    axes: Vec<[Wide; 3]>,
-    pub packets: Vec<Packet>,
+    axes: Vec<[Lanes; 3]>,
+    packets: Vec<Packet>,
+    vertices: Vec<Vec3>,
     /// The vertex numbers of each triangle.
     pub indices: Vec<[u32; 3]>,
     root: u32,
@@ -76,10 +81,10 @@ impl Bvh {
             (a.min(b).min(c) + a.max(b).max(c), triangle)
         };
         let mut items: Vec<Item> = triangles.iter().map(item).collect();
-        let packets = Vec::with_capacity(items.len().div_ceil(4));
-        let (nodes, axes, indices) = Default::default();
-        let mut bvh = Self { nodes, axes, packets, indices, root: 0, corners: None };
-        let Branch { low, high, child, .. } = bvh.build(vertices, &mut items);
+        let packets = Vec::with_capacity(items.len().div_ceil(LANES));
+        let (vertices, (nodes, axes, indices)) = (vertices.into(), Default::default());
+        let mut bvh = Self { nodes, axes, packets, vertices, indices, root: 0, corners: None };
+        let Branch { low, high, child, .. } = bvh.build(&mut items);
         (bvh.root, bvh.indices) = (child, items.iter().map(|item| item.1).collect());
         if bvh.packet_volume() > TANGLED * (high - low + PADDING).element_product() {
             let corners = Vec::from_iter(bvh.triangles().flatten().map(Vec3::from));
@@ -92,69 +97,68 @@ impl Bvh {
     /// The sum of the volumes of the packets' boxes.
     fn packet_volume(&self) -> f32 {
         let volumes = self.nodes.iter().flat_map(|node| {
-            let Wide([x, y, z]) = node.high - node.low;
-            (x * y * z).to_array().into_iter().zip(node.children)
+            let lanes = (0..LANES).filter(|&lane| node.children[lane] & PACKET != 0);
+            lanes.map(|lane| (node.high.get(lane) - node.low.get(lane)).max(Vec3::ZERO))
         });
-        volumes.filter(|(_, child)| child & PACKET != 0).map(|(volume, _)| volume).sum()
+        volumes.map(Vec3::element_product).sum()
     }
 
     /// Among tangled triangles, sets `hint` to the packet that has the corner nearest to `point`.
     pub fn aim(&self, point: Vec3A, hint: &mut usize) {
         if let Some(corners) = &self.corners {
-            *hint = corners.indices[corners.nearest(point, &mut 0).triangle][0] as usize / 12;
+            let corner = corners.indices[corners.nearest(point, &mut 0).triangle][0];
+            *hint = corner as usize / (3 * LANES);
         }
     }
 
-    fn build(&mut self, vertices: &[Vec3], items: &mut [Item]) -> Branch {
-        if items.is_empty() {
-            return EMPTY;
-        }
-        if items.len() <= 4 {
-            let triangles = [0, 1, 2, 3].map(|lane: usize| {
-                items[lane.min(items.len() - 1)].1.map(|index| vertices[index as usize].to_vec3a())
-            });
+    fn build(&mut self, items: &mut [Item]) -> Branch {
+        if items.len() <= LANES {
+            let triangles = items.iter().map(|item| corners(&self.vertices, item.1));
+            let mut branch = Branch { child: PACKET | self.packets.len() as u32, ..EMPTY };
+            for [a, b, c] in triangles.clone() {
+                let sides = [b - a, c - b, a - c].map(|side| (side, (b - a).cross(c - a)));
+                let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+                branch.include(&Branch { low, high, child: 0, longest: longest(sides) });
+            }
             self.packets.push(Packet::new(triangles));
-            let (low, high) = span(triangles.as_flattened().iter().copied());
-            let sides = triangles.into_iter().flat_map(|[a, b, c]| {
-                [b - a, c - b, a - c].map(|side| (side, (b - a).cross(c - a)))
-            });
-            let child = PACKET | (self.packets.len() - 1) as u32;
-            return Branch { low, high, child, longest: longest(sides) };
+            return branch;
         }
-        let (left, right) = halve(items);
-        let ((a, b), (c, d)) = (halve(left), halve(right));
-        let mut quarters = [a, b, c, d];
-        let branches = quarters.each_mut().map(|quarter| self.build(vertices, quarter));
-        let oriented = [0, 1, 2, 3].map(|it| branches[it].oriented(vertices, quarters[it]));
-        let mut axes = AXIS_ALIGNED;
-        if oriented.iter().any(Option::is_some) {
-            let frames = oriented.map(|it| it.map_or(Mat3A::IDENTITY, |(frame, _)| frame));
-            axes = self.axes.len() as u32;
-            self.axes.push([0, 1, 2].map(|axis| Wide::new(frames.map(|frame| frame.row(axis)))));
+        // Every child but the last is full.
+        let capacity = LANES.pow((items.len() - 1).ilog(LANES));
+        partition(items, capacity);
+        let (low, high) = (Lanes::splat(EMPTY.low.into()), Lanes::splat(EMPTY.high.into()));
+        let mut node = Node { low, high, children: [PACKET; LANES], axes: AXIS_ALIGNED };
+        let (mut whole, mut axes) = (EMPTY, None);
+        for (lane, items) in items.chunks_mut(capacity).enumerate() {
+            let branch = self.build(items);
+            let mut ends = (branch.low, branch.high);
+            if let Some((frame, oriented)) = branch.oriented(&self.vertices, items) {
+                let axes = axes.get_or_insert_with(|| Vec3::AXES.map(Lanes::splat));
+                (0..3).for_each(|axis| axes[axis].set(lane, frame.row(axis).into()));
+                ends = oriented;
+            }
+            node.low.set(lane, ends.0.into());
+            node.high.set(lane, ends.1.into());
+            node.children[lane] = branch.child;
+            whole.include(&branch);
         }
-        let boxes = [0, 1, 2, 3]
-            .map(|it| oriented[it].map_or((branches[it].low, branches[it].high), |(_, ends)| ends));
-        self.nodes.push(Node {
-            low: Wide::new(boxes.map(|ends| ends.0)),
-            high: Wide::new(boxes.map(|ends| ends.1)),
-            children: branches.map(|branch| branch.child),
-            axes,
-        });
-        Branch {
-            low: span(branches.iter().map(|branch| branch.low)).0,
-            high: span(branches.iter().map(|branch| branch.high)).1,
-            child: self.nodes.len() as u32 - 1,
-            longest: longest(branches.iter().map(|branch| branch.longest)),
+        if let Some(axes) = axes {
+            node.axes = self.axes.len() as u32;
+            self.axes.push(axes);
         }
+        self.nodes.push(node);
+        Branch { child: self.nodes.len() as u32 - 1, ..whole }
     }
 
+    #[inline(always)]
     pub fn triangle(&self, triangle: usize) -> [Vec3A; 3] {
-        self.packets[triangle / 4].triangle(triangle % 4)
+        corners(&self.vertices, self.indices[triangle])
     }
 
     /// Of unit length, or zero for a triangle with no area.
+    #[inline(always)]
     pub fn normal(&self, triangle: usize) -> Vec3A {
-        self.packets[triangle / 4].normal(triangle % 4)
+        self.packets[triangle / LANES].normal(triangle % LANES)
     }
 
     pub fn triangles(&self) -> impl Iterator<Item = [Vec3A; 3]> + '_ {
@@ -174,10 +178,15 @@ impl Bvh {
         self.search(point, squared.next_down(), squared, hint) < squared
     }
 
-    /// The nearest point, if it is within `radius`. A small radius makes a quick query.
+    /// Whether the nearest packet is within `radius`; `hint` then names it. A small radius makes a
+    /// quick query.
+    pub fn finds(&self, point: Vec3A, radius: f32, hint: &mut usize) -> bool {
+        self.search(point, 1e-13, radius * radius, hint) < radius * radius
+    }
+
+    /// The nearest point, if it is within `radius`.
     pub fn nearest_within(&self, point: Vec3A, radius: f32, hint: &mut usize) -> Option<Nearest> {
-        let squared = radius * radius;
-        (self.search(point, 1e-13, squared, hint) < squared).then(|| self.nearest_in(*hint, point))
+        self.finds(point, radius, hint).then(|| self.nearest_in(*hint, point))
     }
 
     pub fn nearest(&self, point: Vec3A, hint: &mut usize) -> Nearest {
@@ -187,64 +196,96 @@ impl Bvh {
 
     /// The nearest point of one packet.
     pub fn nearest_in(&self, packet: usize, point: Vec3A) -> Nearest {
-        let (first, packet) = (4 * packet, &self.packets[packet]);
-        let lane = packet.nearest(point);
-        Nearest {
-            triangle: (first + lane).min(self.indices.len() - 1),
-            offset: packet.offset(point, lane),
-            normal: packet.normal(lane),
-        }
+        dispatch!(Level::new(), simd => {
+            let (first, packet) = (LANES * packet, &self.packets[packet]);
+            let (lane, offset) = packet.nearest(simd, Vec3x8::splat(simd, point.into()));
+            let triangle = (first + lane).min(self.indices.len() - 1);
+            Nearest { triangle, offset, normal: packet.normal(lane) }
+        })
+    }
+
+    /// Whether one triangle of `packet` is within `radius` of all `points`.
+    pub fn covers(&self, packet: usize, points: &[Vec3A], radius: f32) -> bool {
+        dispatch!(Level::new(), simd => {
+            let mut farthest = f32x8::splat(simd, 0.0);
+            for &point in points {
+                let point = Vec3x8::splat(simd, point.into());
+                farthest = farthest.max(self.packets[packet].distances_squared(simd, point));
+            }
+            farthest.simd_le(radius * radius).any_true()
+        })
     }
 
     /// The squared distance, or `limit` if that is less. It stops at one of `enough` or less.
     fn search(&self, point: Vec3A, enough: f32, limit: f32, hint: &mut usize) -> f32 {
-        let point = Wide::splat(point);
-        let mut least = self.packets[*hint].distances_squared(point).min_element().min(limit);
+        dispatch!(Level::new(), simd => search(simd, self, point, enough, limit, hint))
+    }
+}
+
+#[simd]
+fn search<S: Simd>(
+    simd: S,
+    bvh: &Bvh,
+    point: Vec3A,
+    enough: f32,
+    limit: f32,
+    hint: &mut usize,
+) -> f32 {
+    let (point, first) = (Vec3x8::splat(simd, point.into()), *hint);
+    let mut least = bvh.packets[first].distances_squared(simd, point).reduce_min().min(limit);
+    let Some(mut node) = bvh.nodes.get(bvh.root as usize).filter(|_| least > enough) else {
+        return least;
+    };
+    // The gaps to the children that have not been visited, of this node and of those above it.
+    let mut gaps = bvh.gaps(simd, node, point);
+    let (mut above, mut depth) = ([(gaps, node); MAX_DEPTH], 0);
+    loop {
+        let nearest = gaps.reduce_min();
+        if nearest >= least.to_bits() {
+            let Some(parent) = usize::checked_sub(depth, 1) else { return least };
+            (depth, (gaps, node)) = (parent, above[parent]);
+            continue;
+        }
+        gaps = gaps.simd_eq(nearest).select(u32x8::splat(simd, u32::MAX), gaps);
+        let child = node.children[nearest as usize % LANES];
+        if child & PACKET == 0 {
+            above[depth] = (gaps, node);
+            depth += usize::from(gaps.simd_lt(least.to_bits()).any_true());
+            node = &bvh.nodes[child as usize];
+            gaps = bvh.gaps(simd, node, point);
+            continue;
+        }
+        let packet = (child ^ PACKET) as usize;
+        if packet == first {
+            continue;
+        }
+        let distance = bvh.packets[packet].distances_squared(simd, point).reduce_min();
+        (least, *hint) = if distance < least { (distance, packet) } else { (least, *hint) };
         if least <= enough {
             return least;
         }
-        let mut waiting = [(0f32, self.root); MAX_WAITING];
-        let mut count = 1;
-        while count > 0 && least > enough {
-            count -= 1;
-            let (gap, child) = waiting[count];
-            if gap >= least {
-                continue;
-            }
-            if child & PACKET != 0 {
-                let index = (child ^ PACKET) as usize;
-                let distance = self.packets[index].distances_squared(point).min_element();
-                if distance < least {
-                    (least, *hint) = (distance, index);
-                }
-                continue;
-            }
-            let node = &self.nodes[child as usize];
-            let local = match self.axes.get(node.axes as usize) {
-                Some([x, y, z]) => Wide([x.dot(point), y.dot(point), z.dot(point)]),
-                None => point,
-            };
-            let outside =
-                (node.low - local).with(local - node.high, |a, b| a.max(b).max(Vec4::ZERO));
-            let first = count;
-            for (gap, child) in outside.squared().to_array().into_iter().zip(node.children) {
-                if gap < least {
-                    // The nearest box ends on top.
-                    let mut place = count;
-                    while place > first && waiting[place - 1].0 < gap {
-                        waiting[place] = waiting[place - 1];
-                        place -= 1;
-                    }
-                    waiting[place] = (gap, child);
-                    count += 1;
-                }
-            }
+    }
+}
+
+impl Bvh {
+    /// The [`numbered`] squared distances from `point` to the boxes of a node.
+    #[inline(always)]
+    fn gaps<S: Simd>(&self, simd: S, node: &Node, mut point: Vec3x8<S>) -> u32x8<S> {
+        if let Some([x, y, z]) = self.axes.get(node.axes as usize) {
+            let (x, y, z) = (x.load(simd), y.load(simd), z.load(simd));
+            point = Vectors([x.dot(point), y.dot(point), z.dot(point)]);
         }
-        least
+        let inside = point.min(node.high.load(simd)).max(node.low.load(simd));
+        numbered(simd, (point - inside).length_squared())
     }
 }
 
 impl Branch {
+    fn include(&mut self, other: &Self) {
+        (self.low, self.high) = (self.low.min(other.low), self.high.max(other.high));
+        self.longest = longest([self.longest, other.longest]);
+    }
+
     /// A frame along the longest triangle and the box in it, if that is a sliver which spans the
     /// branch and the box is much tighter than the axis-aligned one.
     fn oriented(&self, vertices: &[Vec3], items: &[Item]) -> Option<(Mat3A, (Vec3A, Vec3A))> {
@@ -265,8 +306,14 @@ impl Branch {
     }
 }
 
-fn longest(sides: impl Iterator<Item = (Vec3A, Vec3A)>) -> (Vec3A, Vec3A) {
+#[inline(always)]
+fn corners(vertices: &[Vec3], [a, b, c]: [u32; 3]) -> [Vec3A; 3] {
+    [vertices[a as usize].into(), vertices[b as usize].into(), vertices[c as usize].into()]
+}
+
+fn longest<const N: usize>(sides: [(Vec3A, Vec3A); N]) -> (Vec3A, Vec3A) {
     sides
+        .into_iter()
         .fold(EMPTY.longest, |a, b| if b.0.length_squared() > a.0.length_squared() { b } else { a })
 }
 
@@ -275,19 +322,22 @@ pub fn span(points: impl Iterator<Item = Vec3A>) -> (Vec3A, Vec3A) {
     points.fold((EMPTY.low, EMPTY.high), |(low, high), p| (low.min(p), high.max(p)))
 }
 
-/// Splits across the longest side, so that only the very last packet is not full.
-fn halve(items: &mut [Item]) -> (&mut [Item], &mut [Item]) {
-    let middle = items.len().div_ceil(8) * 4;
+/// Orders `items` so that each run of `capacity` lies together, by splits across the longest side.
+fn partition(items: &mut [Item], capacity: usize) {
+    let middle = items.len().div_ceil(2 * capacity) * capacity;
     if middle < items.len() {
         let (low, high) = span(items.iter().map(|item| item.0.to_vec3a()));
         let axis = (high - low).max_position();
-        items.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+        items.select_nth_unstable_by_key(middle, |item| (item.0[axis] - low[axis]).to_bits());
+        let (left, right) = items.split_at_mut(middle);
+        partition(left, capacity);
+        partition(right, capacity);
     }
-    items.split_at_mut(middle.min(items.len()))
 }
 
 #[cfg(test)]
 mod tests {
+    use akin3d_mesh::glam::DVec3;
     use rand::{RngExt, SeedableRng};
 
     use super::*;
@@ -302,9 +352,37 @@ mod tests {
         let mut random = rand_pcg::Pcg64::seed_from_u64(1);
         for _ in 0..500 {
             let point = Vec3A::from([(); 3].map(|()| random.random_range(-1.2..1.2)));
-            let all = bvh.packets.iter().map(|it| it.distances_squared(Wide::splat(point)));
-            let expected = all.fold(Vec4::INFINITY, Vec4::min).min_element().sqrt();
+            let all = bvh.triangles().map(|corners| distance(point, corners));
+            let expected = all.fold(f64::INFINITY, f64::min) as f32;
             assert!((bvh.distance(point, 0.0, &mut 0) - expected).abs() < 1e-6);
+            let nearest = bvh.nearest(point, &mut 0);
+            assert!((nearest.offset.length() - expected).abs() < 1e-6);
+            assert!(distance(point - nearest.offset, bvh.triangle(nearest.triangle)) < 1e-6);
         }
+    }
+
+    #[test]
+    fn points_lines_and_blunt_triangles_have_their_distances() {
+        let mut random = rand_pcg::Pcg64::seed_from_u64(2);
+        for _ in 0..5000 {
+            let [a, b, c, point] =
+                [(); 4].map(|()| Vec3::from([(); 3].map(|()| random.random_range(-1..=2) as f32)));
+            let found = Bvh::new(&[a, b, c], &[[0, 1, 2]]).distance(point.into(), 0.0, &mut 0);
+            let expected = distance(point.into(), [a, b, c].map(Vec3A::from)) as f32;
+            assert!((found - expected).abs() < 1e-6, "{point} from {a} {b} {c}");
+        }
+    }
+
+    fn distance(point: Vec3A, corners: [Vec3A; 3]) -> f64 {
+        let [a, b, c] = corners.map(|corner| (corner - point).as_dvec3());
+        let (sides, normal) = ([(a, b), (b, c), (c, a)], (b - a).cross(c - a));
+        if sides.iter().all(|(from, to)| from.cross(*to).dot(normal) > 0.0) {
+            return a.dot(normal.normalize()).abs();
+        }
+        let share =
+            |from: DVec3, to: DVec3| from.dot(from - to) / from.distance_squared(to).max(1e-30);
+        let distances =
+            sides.map(|(from, to)| from.lerp(to, share(from, to).clamp(0.0, 1.0)).length());
+        distances.into_iter().fold(f64::INFINITY, f64::min)
     }
 }

@@ -72,16 +72,11 @@ pub fn with_changes(
 /// The verdict of [`compare`] without the changes, or `None` for `different`. An exact copy takes
 /// under a millisecond, and any other pair several.
 pub fn verify(a: &Surface, b: &Surface) -> Option<Comparison> {
-    verify_with(a, b, CompareOptions::default())
-}
-
-/// Like [`verify`], with options.
-pub fn verify_with(a: &Surface, b: &Surface, options: CompareOptions) -> Option<Comparison> {
-    Some(Pair { a, b, options }.judge(Effort::Thorough))
+    Some(Pair { a, b, options: CompareOptions::default() }.judge(Effort::Thorough))
         .filter(|found| found.verdict != Verdict::Different)
 }
 
-/// Like [`verify_with`], for two models of a collection. Their floors, supports or plain bases alone
+/// Like [`verify`], for two models of a collection. Their floors, supports or plain bases alone
 /// do not relate them.
 pub fn relate(
     a: &Surface,
@@ -92,6 +87,12 @@ pub fn relate(
     let found = Pair { a, b, options }.judge(effort);
     (found.verdict != Verdict::Different && !hinged::shares_only_a_stand(a, b, &found))
         .then_some(found)
+}
+
+/// False where [`relate`] would find no more than a part of each on the other. This takes a fraction of its time.
+pub fn may_lie_wholly(a: &Surface, b: &Surface, options: CompareOptions) -> bool {
+    let pair = Pair { a, b, options };
+    pair.may_be_near() || pair.aligner(pair.true_scale(), false).may_cover(|| pair.hinge_poses())
 }
 
 /// A quicker [`relate`] for two that have triangles in common, with the shares even if they are
@@ -144,9 +145,7 @@ impl<'a> Pair<'a> {
             return found;
         }
         rayon::join(|| self.a.prepare(), || self.b.prepare());
-        let may_be_near =
-            self.options.any_scale || self.a.signature().may_match(self.b.signature());
-        let is_thorough = effort > Effort::Quick || may_be_near;
+        let is_thorough = effort > Effort::Quick || self.may_be_near();
         let search = |scale: f64, may_scale: bool| {
             let mut aligner = self.aligner(scale, may_scale);
             aligner.is_hasty = !is_thorough && !self.diameters_agree(scale);
@@ -175,17 +174,14 @@ impl<'a> Pair<'a> {
         // Both surfaces have a radius of gyration of 1.
         let rescaled = || self.options.any_scale.then(|| at_other_scale(1.0, true))?;
         let found = (self.whole(&aligner, true_scale, Verdict::Remeshed).or_else(rescaled))
-            .unwrap_or_else(|| self.partial(&aligner, effort == Effort::Exhaustive));
-        let by_hinges = || {
-            self.at_hinges(&hinged::best_poses(
-                self.a,
-                self.b,
-                |hash| akin3d_fingerprint::weight(hash, 1),
-                MIN_HINGES,
-            ))
-        };
+            .unwrap_or_else(|| self.partial(&aligner, effort));
+        let by_hinges = || self.at_hinges(&self.hinge_poses());
         let is_related = |it: &Comparison| it.verdict != Verdict::Different;
         if is_related(&found) { found } else { by_hinges().filter(is_related).unwrap_or(found) }
+    }
+
+    fn hinge_poses(&self) -> Vec<DAffine3> {
+        hinged::best_poses(self.a, self.b, |hash| akin3d_fingerprint::weight(hash, 1), MIN_HINGES)
     }
 
     /// The verdict under the best of some precise `poses` of one scale, if there are any.
@@ -196,7 +192,7 @@ impl<'a> Pair<'a> {
         aligner.verify_hinged(poses);
         let may_be_whole = !is_rescaled || self.options.any_scale;
         let whole = may_be_whole.then(|| self.whole(&aligner, scale, Verdict::Remeshed)).flatten();
-        Some(whole.unwrap_or_else(|| self.partial(&aligner, false)))
+        Some(whole.unwrap_or_else(|| self.partial(&aligner, Effort::Quick)))
     }
 
     /// The scale of a pose that changes no true size.
@@ -216,6 +212,10 @@ impl<'a> Pair<'a> {
         Difference::new(self.a, self.b, pose, self.tolerance())
     }
 
+    fn may_be_near(&self) -> bool {
+        self.options.any_scale || self.a.signature().may_match(self.b.signature())
+    }
+
     fn areas_agree(&self, scale: f64) -> bool {
         (self.a.area * scale * scale / self.b.area).ln().abs() < MAX_AREA_RATIO.ln()
     }
@@ -230,17 +230,14 @@ impl<'a> Pair<'a> {
     fn whole(&self, aligner: &Aligner, scale: f64, remeshed: Verdict) -> Option<Comparison> {
         let is_promising =
             aligner.best_score() >= if self.areas_agree(scale) { HOPELESS } else { ALMOST_ALL };
-        let may_be_near =
-            || self.a.signature().may_match(self.b.signature()) || self.options.any_scale;
-        if !self.diameters_agree(scale) || !(is_promising || may_be_near()) {
+        if !self.diameters_agree(scale) || !(is_promising || self.may_be_near()) {
             return None;
         }
         let report_copy = |fit: Fit| {
             let verdict = if reflects(fit.pose) { Verdict::Mirrored } else { remeshed };
             Exact::new(self.a, self.b).prove(fit).unwrap_or_else(|| self.report(verdict, fit))
         };
-        let polished = |mirrored| aligner.best(mirrored).into_iter().map(|it| aligner.polish(it));
-        let mut proper = polished(false).peekable();
+        let mut proper = aligner.best(false).peekable();
         let best = proper.peek().copied();
         // Turning a round part's facets off the other's must not excuse a small edit.
         let allows_meshing = best.is_none_or(|pose| self.difference(pose).allows_meshing());
@@ -259,7 +256,7 @@ impl<'a> Pair<'a> {
         };
         let mirror_image = || {
             let is_plausible = aligner.score(true) > aligner.score(false) - 4.0 * MIRROR_MARGIN;
-            let mut poses = is_plausible.then(|| polished(true))?;
+            let mut poses = is_plausible.then(|| aligner.best(true))?;
             let fit = poses.find_map(one_design).or_else(|| closer(true))?;
             // A symmetric part is no mirror image just because its triangles are.
             let as_close = 1.5 * fit.deviation;
@@ -293,13 +290,14 @@ impl<'a> Pair<'a> {
     }
 
     /// A verdict by the shares of surface: `within`, `contains`, `revised` or `different`.
-    fn partial(&self, aligner: &Aligner, measure_all: bool) -> Comparison {
+    fn partial(&self, aligner: &Aligner, effort: Effort) -> Comparison {
+        let measure_all = effort == Effort::Exhaustive;
         if !measure_all && aligner.best_score() < HOPELESS {
             return Comparison { verdict: Verdict::Different, ..Comparison::IDENTICAL };
         }
         let judge = |mirrored: bool| {
             let centred = DAffine3::from_scale([self.true_scale(); 3].into());
-            let pose = aligner.best(mirrored).first().map_or(centred, |&it| aligner.polish(it));
+            let pose = aligner.best(mirrored).next().unwrap_or(centred);
             let shared = self.shares(pose);
             let (overlap, onto) = self.overlaps(pose)[usize::from(shared[1] > shared[0])];
             let verdict = Some(Verdict::of_shares(shared))

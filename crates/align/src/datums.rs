@@ -194,7 +194,7 @@ impl Kind {
     }
 }
 
-/// The shifts with most votes, when `ours` are multiplied by `factor` and laid on `theirs`.
+/// The shifts with most votes, and the roots of those, when `ours` are multiplied by `factor` and laid on `theirs`.
 fn shifts(ours: &[Datum], theirs: &[Datum], factor: f32, tolerance: f32) -> Vec<(f32, f32)> {
     let mut votes = Vec::new();
     for own in ours {
@@ -221,18 +221,25 @@ fn shifts(ours: &[Datum], theirs: &[Datum], factor: f32, tolerance: f32) -> Vec<
     while let Some(&top) =
         totals.iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| best.len() < 3)
     {
-        best.push(top);
+        // Roots keep one large face from outvoting the other two axes.
+        best.push((top.0, top.1.sqrt()));
         totals.retain(|other| (other.0 - top.0).abs() > tolerance);
     }
     best
 }
 
 /// Poses with this `scale` that lay many datums of one surface on the other's, with their votes.
-/// Half of them are reflections.
-pub fn poses(ours: &[Frame], theirs: &[Frame], scale: f64, tolerance: f32) -> Vec<(f32, DAffine3)> {
+/// These are the best `count` with a reflection, and the best without.
+pub fn poses(
+    ours: &[Frame],
+    theirs: &[Frame],
+    scale: f64,
+    tolerance: f32,
+    count: usize,
+) -> Vec<(f32, DAffine3)> {
     const ORDERS: [[usize; 3]; 6] =
         [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
-    let mut poses = Vec::new();
+    let (mut turns, mut hands) = (Vec::new(), [Vec::new(), Vec::new()]);
     for (a, b) in ours.iter().flat_map(|a| theirs.iter().map(move |b| (a, b))) {
         let factors = [scale, -scale];
         let table = a.datums.each_ref().map(|ours| {
@@ -249,16 +256,19 @@ pub fn poses(ours: &[Frame], theirs: &[Frame], scale: f64, tolerance: f32) -> Ve
             let [x, y, z] = [0, 1, 2].map(|axis| target(axis) * factors[flip(axis)]);
             let linear = DMat3::from_cols(x, y, z) * a.axes.transpose();
             let [xs, ys, zs] = [0, 1, 2].map(|axis| &table[axis][order[axis]][flip(axis)]);
+            let hand = &mut hands[usize::from(linear.determinant() < 0.0)];
             for (x, y) in xs.iter().flat_map(|x| ys.iter().map(move |y| (x, y))) {
-                poses.extend(zs.iter().map(|z| {
-                    let along = |axis: usize, shift: f32| target(axis) * f64::from(shift);
-                    let shift = along(0, x.0) + along(1, y.0) + along(2, z.0);
-                    // Roots keep one large face from outvoting the other two axes.
-                    let votes = x.1.sqrt() + y.1.sqrt() + z.1.sqrt();
-                    (votes, DAffine3::from_mat3_translation(linear, shift))
-                }));
+                for z in zs {
+                    hand.push((x.1 + y.1 + z.1, turns.len() as u32, [x.0, y.0, z.0]));
+                }
             }
+            turns.push((linear, DMat3::from_cols(target(0), target(1), target(2))));
         }
     }
-    poses
+    let pose = |(votes, turn, shifts): (f32, u32, [f32; 3])| {
+        let (linear, axes) = turns[turn as usize];
+        (votes, DAffine3::from_mat3_translation(linear, axes * DVec3::from(shifts.map(f64::from))))
+    };
+    hands.iter_mut().for_each(|hand| keep_largest(hand, count, |it| it.0));
+    hands.into_iter().flatten().map(pose).collect()
 }

@@ -50,7 +50,9 @@ impl Facets {
     pub fn new(bvh: &Bvh, vertex_count: usize, tolerance: f32) -> Self {
         let neighbours = neighbours(&bvh.indices, vertex_count);
         let areas: Vec<f32> = bvh.triangles().map(triangle::area).collect();
-        let (all, facet_of) = grow(bvh, &neighbours, &areas, tolerance);
+        // The hierarchy keeps each coordinate of a normal in another cache line.
+        let normals = Vec::from_iter((0..areas.len()).map(|triangle| bvh.normal(triangle)));
+        let (all, facet_of) = grow(bvh, &neighbours, (&areas, &normals), tolerance);
         let mut facets = Self {
             all,
             bends: Vec::new(),
@@ -67,7 +69,11 @@ impl Facets {
             for (side, &other) in others.iter().enumerate() {
                 let (next, other) = ((side + 1) % 3, other as usize);
                 let pair = [facets.facet_of[own], *facets.facet_of.get(other).unwrap_or(&NONE)];
-                let cosine = if pair[1] == NONE { -1.0 } else { unfolded(bvh, own, side, other) };
+                let cosine = if pair[1] == NONE {
+                    -1.0
+                } else {
+                    normals[own].dot(normals[other]) * winding(bvh, own, side, other)
+                };
                 if pair[0] == pair[1] && cosine > 0.0 {
                     continue;
                 }
@@ -82,7 +88,8 @@ impl Facets {
                 let [ours, theirs] = pair.map(|facet| facets.all[facet as usize].area);
                 if cosine > SMOOTH && ours < FLAT_RATIO * theirs {
                     // An arc that turns by an angle along a chord bulges by chord × angle / 8.
-                    let angle = bvh.normal(own).cross(bvh.normal(other)).length().asin();
+                    let sine = normals[own].cross(normals[other]).length();
+                    let angle = sine + sine.powi(3) / 5.0;
                     let area = areas[own].min(3.0 * areas[other]);
                     sag += 2.0 * area / corners[side].distance(corners[next]) * angle / 8.0;
                     facets.bends.extend((own < other).then_some(pair));
@@ -166,23 +173,24 @@ fn neighbours(triangles: &[[u32; 3]], vertex_count: usize) -> Vec<[u32; 3]> {
     neighbours
 }
 
-/// The cosine of the bend at a shared side, however the two are wound: 1 if flat, -1 if folded.
-fn unfolded(bvh: &Bvh, own: usize, side: usize, other: usize) -> f32 {
+/// 1 if two triangles that share a side are wound alike, and otherwise -1.
+fn winding(bvh: &Bvh, own: usize, side: usize, other: usize) -> f32 {
     let (start, end) = (bvh.indices[own][side], bvh.indices[own][(side + 1) % 3]);
     let [a, b, c] = bvh.indices[other];
-    let is_consistent = [(a, b), (b, c), (c, a)].contains(&(end, start));
-    bvh.normal(own).dot(bvh.normal(other)) * if is_consistent { 1.0 } else { -1.0 }
+    let is_consistent =
+        ((a, b) == (end, start)) | ((b, c) == (end, start)) | ((c, a) == (end, start));
+    if is_consistent { 1.0 } else { -1.0 }
 }
 
 /// Grows each facet from its largest triangle. Returns the facets, and that of each triangle.
 fn grow(
     bvh: &Bvh,
     neighbours: &[[u32; 3]],
-    areas: &[f32],
+    (areas, own_normals): (&[f32], &[Vec3A]),
     tolerance: f32,
 ) -> (Vec<Facet>, Vec<u32>) {
     let mut seeds: Vec<_> = areas.iter().map(|area| !area.to_bits()).zip(0u32..).collect();
-    seeds.sort_unstable();
+    radsort::sort_by_key(&mut seeds, |seed| seed.0);
     let (mut facets, mut facet_of, mut members) = (Vec::new(), vec![NONE; areas.len()], Vec::new());
     for (_, seed) in seeds {
         if facet_of[seed as usize] != NONE {
@@ -191,16 +199,18 @@ fn grow(
         facet_of[seed as usize] = facets.len() as u32;
         members.clear();
         members.push(seed as usize);
-        let (mut normal, mut centroid) = (bvh.normal(seed as usize), Vec3A::ZERO);
+        let (mut normal, mut centroid) = (own_normals[seed as usize], Vec3A::ZERO);
         let (mut normals, mut moment, mut area, mut done) = (DVec3::ZERO, DVec3::ZERO, 0.0, 0);
         let height = |triangle: usize, normal: Vec3A, centroid: Vec3A| {
-            let heights = bvh.triangle(triangle).map(|corner| normal.dot(corner - centroid).abs());
-            heights.into_iter().fold(0.0, f32::max)
+            let [a, b, c] = bvh.triangle(triangle);
+            let heights =
+                [normal.dot(a - centroid), normal.dot(b - centroid), normal.dot(c - centroid)];
+            Vec3A::from(heights).abs().max_element()
         };
         while let Some(&member) = members.get(done) {
             done += 1;
             // The plane is fitted afresh at each step, as one sliver's normal is too uncertain.
-            let (own, weight) = (bvh.normal(member), f64::from(areas[member]).max(1e-30));
+            let (own, weight) = (own_normals[member], f64::from(areas[member]).max(1e-30));
             normals += (own * own.dot(normal).signum()).as_dvec3() * weight;
             moment += triangle::centroid(bvh.triangle(member)).as_dvec3() * weight;
             area += weight;

@@ -6,9 +6,9 @@
 //! Where two fans of slivers cross, that would take a piece for each crossing, so a piece may also
 //! lie on a flat facet that is convex, or clear of its outline.
 
-use akin3d_mesh::glam::{Affine3A, Vec3A, Vec4};
+use akin3d_mesh::glam::{Affine3A, Vec3A};
 
-use crate::packet::{Packet, Wide};
+use crate::bvh::{Bvh, Nearest};
 use crate::surface::Surface;
 use crate::triangle::{self, has_area};
 
@@ -129,12 +129,6 @@ impl Cover<'_> {
         distance
     }
 
-    fn is_covered(&self, polygon: &[Vec3A]) -> bool {
-        let packet = &self.target.bvh().packets[self.hint];
-        let distances = polygon.iter().map(|&corner| packet.distances_squared(Wide::splat(corner)));
-        distances.fold(Vec4::ZERO, Vec4::max).min_element() <= self.limit().powi(2)
-    }
-
     /// If `polygon` lies in the plane of the nearest facet, across many of its slivers: one of them,
     /// and how far off that plane it is.
     fn fan_under(&self, polygon: &[Vec3A], middle: Vec3A) -> Option<(usize, f32)> {
@@ -157,7 +151,7 @@ impl Cover<'_> {
     fn examine(&mut self, polygon: &[Vec3A]) {
         let middle = polygon.iter().sum::<Vec3A>() / polygon.len() as f32;
         let distance = self.measure(middle, self.gap.distance.max(NOISE));
-        if self.is_covered(polygon) {
+        if self.target.bvh().covers(self.hint, polygon, self.limit()) {
             return;
         }
         let spokes = polygon.iter().map(|&corner| corner - middle);
@@ -180,8 +174,8 @@ impl Cover<'_> {
             }
         }
         let is_on_fan = fan.is_some();
-        let packet = &self.target.bvh().packets[self.hint];
-        let along_edge = || edge_plane(packet, packet.nearest(middle), polygon, radius, limit);
+        let (bvh, packet) = (self.target.bvh(), self.hint);
+        let along_edge = || edge_plane(bvh, bvh.nearest_in(packet, middle), polygon, radius, limit);
         let (normal, offset) = (!is_on_fan).then(along_edge).flatten().unwrap_or_else(|| {
             // Finding the peak early raises the limit, which saves cuts.
             if !is_on_fan {
@@ -216,20 +210,20 @@ impl Cover<'_> {
 
 /// The plane, upright on an edge of one triangle, that cuts the most off `polygon`.
 fn edge_plane(
-    packet: &Packet,
-    lane: usize,
+    bvh: &Bvh,
+    nearest: Nearest,
     polygon: &[Vec3A],
     radius: f32,
     limit: f32,
 ) -> Option<(Vec3A, f32)> {
-    let [a, b, c] = packet.triangle(lane);
+    let [a, b, c] = bvh.triangle(nearest.triangle);
     // The edges of a much smaller triangle would only shred the polygon into slivers.
     if radius > 4.0 * (a.distance(b) + a.distance(c)) {
         return None;
     }
     let (mut best, mut overhang) = (None, 0.3 * limit);
     for (start, end) in [(a, b), (b, c), (c, a)] {
-        let outward = (end - start).cross(packet.normal(lane)).normalize_or_zero();
+        let outward = (end - start).cross(nearest.normal).normalize_or_zero();
         let heights = polygon.iter().map(|&corner| outward.dot(corner - start));
         let (low, high) = heights.fold((0f32, 0f32), |(low, high), h| (low.min(h), high.max(h)));
         if high > overhang && low < -0.1 * limit {

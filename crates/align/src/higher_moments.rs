@@ -1,9 +1,10 @@
-//! A surface's moments of the third and fourth order, taken over four triangles at a time.
+//! A surface's moments of the third and fourth order, taken over eight triangles at a time.
 
 use akin3d_mesh::Mesh;
-use akin3d_mesh::glam::{DVec3, Mat4, Vec4};
-
-use crate::packet::Wide;
+use akin3d_mesh::glam::{DVec3, Vec3};
+use akin3d_mesh::lanes::Vec3x8;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8};
 
 /// Dunavant's six-point rule, which is exact up to the fourth degree. Each entry stands for three
 /// points: the share of each of two corners in a point, and the point's weight.
@@ -27,55 +28,39 @@ impl HigherMoments {
         // The centroid in two parts, so that single precision loses nothing far from zero.
         let (centre, scale) = (centroid.as_vec3(), radius.recip() as f32);
         let rest = ((centroid - centre.as_dvec3()) / radius).as_vec3();
-        let place = |index: u32| {
-            (mesh.vertices[index as usize] - centre).extend(0.0) * scale - rest.extend(0.0)
-        };
-        let (whole, last) = mesh.triangles.as_chunks::<4>();
-        // Points have no area, so they can fill up the last four.
-        let last = last
-            .first()
-            .map(|first| std::array::from_fn(|lane| *last.get(lane).unwrap_or(&[first[0]; 3])));
         let mut moments = Self::default();
-        for [p, q, r, s] in whole.iter().chain(&last) {
-            let mut corners = [Wide::default(); 3];
-            for (corner, lanes) in corners.iter_mut().enumerate() {
-                let by_axis = Mat4::from_cols(
-                    place(p[corner]),
-                    place(q[corner]),
-                    place(r[corner]),
-                    place(s[corner]),
-                )
-                .transpose();
-                *lanes = Wide([by_axis.x_axis, by_axis.y_axis, by_axis.z_axis]);
+        dispatch!(Level::new(), simd => for batch in mesh.batches() {
+            let (centre, rest) = (Vec3x8::splat(simd, centre), Vec3x8::splat(simd, rest));
+            let mut corners = batch.corners(simd);
+            for corner in &mut corners {
+                *corner = (*corner - centre) * scale - rest;
             }
-            moments.add(corners);
-        }
+            moments.add(simd, corners);
+        });
         moments
     }
 
     #[inline(always)]
-    fn add(&mut self, [a, b, c]: [Wide; 3]) {
-        let (side, other_side) = (b - a, c - a);
-
-        let area = side.cross(other_side).squared().map(f32::sqrt) / 2.0;
-        let sum = a.with(b, |a, b| a + b).with(c, |ab, c| ab + c);
-        let (mut third, mut fourth) = (Wide::default(), Vec4::ZERO);
+    fn add<S: Simd>(&mut self, simd: S, [a, b, c]: [Vec3x8<S>; 3]) {
+        let (side, other_side, sum) = (b - a, c - a, a + b + c);
+        let area = side.cross(other_side).length_squared().sqrt() * 0.5;
+        let (mut third, mut fourth) = (Vec3x8::splat(simd, Vec3::ZERO), f32x8::splat(simd, 0.0));
         for (share, weight) in RULE {
             for corner in [a, b, c] {
-                let point =
-                    sum.with(corner, |sum, corner| sum * share + corner * (1.0 - 3.0 * share));
-                let weighted = point.squared() * area * weight;
-                third = third.with(point, |third, point| third + point * weighted);
-                fourth += point.squared() * weighted;
+                let point = sum * share + corner * (1.0 - 3.0 * share);
+                let weighted = point.length_squared() * area * weight;
+                third = third + point * weighted;
+                fourth += point.length_squared() * weighted;
             }
         }
-        let outermost = a.squared().max(b.squared()).max(c.squared());
-        let rims = (side.squared() + other_side.squared()) * (1.0 + outermost) * (1.0 + outermost);
-        let total = |lanes: Vec4| f64::from(lanes.element_sum());
-        self.third += DVec3::new(total(third.0[0]), total(third.0[1]), total(third.0[2]));
-        self.fourth += total(fourth);
-        self.rims += total(rims);
-        self.farthest = self.farthest.max(outermost.max_element().into());
+        let outermost = a.length_squared().max(b.length_squared()).max(c.length_squared());
+        let rims = (side.length_squared() + other_side.length_squared())
+            * (outermost + 1.0)
+            * (outermost + 1.0);
+        self.third += third.sum().as_dvec3();
+        self.fourth += f64::from(fourth.reduce_sum());
+        self.rims += f64::from(rims.reduce_sum());
+        self.farthest = self.farthest.max(outermost.reduce_max().into());
     }
 }
 

@@ -67,20 +67,22 @@ mod strays;
 mod surface;
 mod triangle;
 mod verdict;
+mod wanted;
 
 pub use compare::{
-    Effort, compare, compare_with, relate, relate_by_hinges, verify, verify_with, with_changes,
+    Effort, compare, compare_with, may_lie_wholly, relate, relate_by_hinges, verify, with_changes,
 };
 pub use comparison::{Change, ChangeKind, CompareOptions, Comparison};
 pub use links::{Judge, Link, link, link_across, link_candidates};
 pub use paint::{Painted, paint};
 pub use picture::picture;
-pub use pieces::{Occurrence, Piece, Wanted, split};
+pub use pieces::{Piece, split};
 pub use relation::Relation;
 pub use scan::{Scan, ScanFit, is_one_sided};
 pub use signature::{Precision, Signature};
 pub use surface::{Error, Surface};
 pub use verdict::Verdict;
+pub use wanted::{Occurrence, Wanted};
 
 /// Grows whenever stored signatures or verdicts would come out differently.
 pub const VERSION: u32 = 3;

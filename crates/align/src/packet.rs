@@ -1,132 +1,100 @@
-//! Distances from a point to four triangles at once.
+//! Distances from a point to eight triangles at once.
+//!
+//! Each triangle has a frame of its own, with its longest side along x and the opposite corner, the
+//! apex, at zero. A point can then be nearest only to that base, or to the side on its own half.
 
-use std::ops::Sub;
+use akin3d_mesh::glam::{DVec3, Vec3, Vec3A};
+use akin3d_mesh::lanes::{LANES, Lanes, Vec3x8, Vectors};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
 
-use akin3d_mesh::glam::{Vec3A, Vec4};
+use crate::triangle::longest_first;
 
-/// Four vectors, a coordinate to a register.
-#[derive(Clone, Copy, Default)]
-pub struct Wide(pub [Vec4; 3]);
-
-impl Wide {
-    pub fn new(lanes: [Vec3A; 4]) -> Self {
-        Self([0, 1, 2].map(|axis| Vec4::from_array(lanes.map(|lane| lane[axis]))))
-    }
-
-    #[inline(always)]
-    pub fn splat(point: Vec3A) -> Self {
-        Self([Vec4::splat(point.x), Vec4::splat(point.y), Vec4::splat(point.z)])
-    }
-
-    #[inline(always)]
-    fn lane(&self, lane: usize) -> Vec3A {
-        Vec3A::new(self.0[0][lane], self.0[1][lane], self.0[2][lane])
-    }
-
-    #[inline(always)]
-    pub fn dot(self, other: Self) -> Vec4 {
-        self.0[0] * other.0[0] + self.0[1] * other.0[1] + self.0[2] * other.0[2]
-    }
-
-    #[inline(always)]
-    pub fn squared(self) -> Vec4 {
-        self.dot(self)
-    }
-
-    /// Combines the two, coordinate by coordinate.
-    #[inline(always)]
-    pub fn with(self, other: Self, combine: impl Fn(Vec4, Vec4) -> Vec4) -> Self {
-        let ([a, b, c], [x, y, z]) = (self.0, other.0);
-        Self([combine(a, x), combine(b, y), combine(c, z)])
-    }
-
-    #[inline(always)]
-    pub fn cross(self, other: Self) -> Self {
-        let ([a, b, c], [x, y, z]) = (self.0, other.0);
-        Self([b * z - c * y, c * x - a * z, a * y - b * x])
-    }
-
-    #[inline(always)]
-    fn times(self, factor: Vec4) -> Self {
-        Self([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor])
-    }
-}
-
-impl Sub for Wide {
-    type Output = Self;
-
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        self.with(other, Vec4::sub)
-    }
-}
-
-/// Four triangles.
+/// Eight triangles.
+#[derive(Default)]
+#[repr(align(32))]
 pub struct Packet {
-    corners: [Wide; 3],
-    /// Of unit length, or zero for a triangle so thin that its edges stand for it.
-    normals: Wide,
+    apexes: Lanes,
+    /// Along the base, from the base to the apex, and the normal.
+    axes: [Lanes; 3],
+    /// How far the base reaches to the left and to the right of the apex.
+    reaches: [[f32; LANES]; 2],
+    heights: [f32; LANES],
+    /// The reciprocal squares of the left and the right side.
+    per_sides: [[f32; LANES]; 2],
 }
 
 impl Packet {
-    pub fn new(triangles: [[Vec3A; 3]; 4]) -> Self {
-        let normal = |corners: [Vec3A; 3]| {
+    /// Spare lanes repeat the last triangle.
+    pub fn new(triangles: impl Iterator<Item = [Vec3A; 3]>) -> Self {
+        let (mut packet, mut triangles, mut corners) =
+            (Self::default(), triangles, [Vec3A::ZERO; 3]);
+        for lane in 0..LANES {
+            corners = triangles.next().map_or(corners, longest_first);
             // Single precision would tilt the normal of a sliver.
-            let [a, b, c] = corners.map(|corner| corner.as_dvec3());
-            let (normal, side) =
-                ((b - a).cross(c - a), a.distance_squared(b) + a.distance_squared(c));
-            let is_line = normal.length_squared() <= 1e-12 * side;
-            if is_line { Vec3A::ZERO } else { normal.normalize().as_vec3a() }
-        };
-        Self {
-            corners: [0, 1, 2].map(|corner| Wide::new(triangles.map(|corners| corners[corner]))),
-            normals: Wide::new(triangles.map(normal)),
+            let [a, b, apex] = corners;
+            let (base, side) = (b.as_dvec3() - a.as_dvec3(), apex.as_dvec3() - a.as_dvec3());
+            let x = base.normalize_or(DVec3::X);
+            let rise = side - x * side.dot(x);
+            let height = rise.length();
+            let y = if height > 1e-10 { rise / height } else { x.any_orthonormal_vector() };
+            packet.apexes.set(lane, apex.into());
+            for (lanes, axis) in packet.axes.iter_mut().zip([x, y, x.cross(y)]) {
+                lanes.set(lane, axis.as_vec3());
+            }
+            for (half, reach) in [side.dot(x), (base - side).dot(x)].into_iter().enumerate() {
+                packet.reaches[half][lane] = (reach as f32).max(0.0);
+                packet.per_sides[half][lane] =
+                    ((reach * reach + height * height + 1e-30) as f32).recip();
+            }
+            packet.heights[lane] = height as f32;
         }
+        packet
     }
 
-    #[inline]
-    pub fn triangle(&self, lane: usize) -> [Vec3A; 3] {
-        [self.corners[0].lane(lane), self.corners[1].lane(lane), self.corners[2].lane(lane)]
-    }
-
+    /// Of unit length, or zero for a triangle so thin that its sides stand for it.
+    #[inline(always)]
     pub fn normal(&self, lane: usize) -> Vec3A {
-        self.normals.lane(lane)
+        if self.heights[lane] > 1e-6 { self.axes[2].get(lane).into() } else { Vec3A::ZERO }
     }
 
-    /// For one edge of each triangle: the way from it to `point`, and a number that is positive if
-    /// the point is on the triangle's side of it.
+    /// The way to `point` from the nearest point of each triangle, in that triangle's frame.
     #[inline(always)]
-    fn edge(&self, point: Wide, start: usize) -> (Wide, Vec4) {
-        let along = self.corners[(start + 1) % 3] - self.corners[start];
-        let offset = point - self.corners[start];
-        let share = offset.dot(along) / (along.dot(along) + f32::MIN_POSITIVE);
-        let away = offset - along.times(share.max(Vec4::ZERO).min(Vec4::ONE));
-        (away, along.cross(offset).dot(self.normals))
+    fn offsets<S: Simd>(&self, simd: S, point: Vec3x8<S>) -> Vec3x8<S> {
+        let (from_apex, [x, y, z]) = (point - self.apexes.load(simd), &self.axes);
+        let (x, y, z) =
+            (from_apex.dot(x.load(simd)), from_apex.dot(y.load(simd)), from_apex.dot(z.load(simd)));
+        let (is_left, [left, right]) = (x.simd_lt(0.0), self.reaches);
+        let reach = is_left.select(f32x8::simd_from(simd, left), right.simd_into(simd));
+        let [left, right] = self.per_sides;
+        let per_side = is_left.select(f32x8::simd_from(simd, left), right.simd_into(simd));
+        let (across, height) = (x.abs(), f32x8::simd_from(simd, self.heights));
+        let share = ((across * reach - y * height) * per_side).max(0.0).min(1.0);
+        let is_beside = (across * height + y * reach).simd_ge(0.0) & (y + height).simd_gt(0.0);
+        let across = is_beside.select(across - share * reach, (across - reach).max(0.0));
+        let y = is_beside.select(y + share * height, (y + height).min(0.0));
+        Vectors([is_left.select(-across, across), y, z])
     }
 
     #[inline(always)]
-    pub fn distances_squared(&self, point: Wide) -> Vec4 {
-        let [(u, side_u), (v, side_v), (w, side_w)] =
-            [self.edge(point, 0), self.edge(point, 1), self.edge(point, 2)];
-        let height = (point - self.corners[0]).dot(self.normals);
-        let above = side_u.min(side_v).min(side_w).cmpgt(Vec4::ZERO);
-        Vec4::select(above, height * height, u.dot(u).min(v.dot(v)).min(w.dot(w)))
+    pub fn distances_squared<S: Simd>(&self, simd: S, point: Vec3x8<S>) -> f32x8<S> {
+        self.offsets(simd, point).length_squared()
     }
 
-    /// The lane of the triangle nearest to `point`.
-    pub fn nearest(&self, point: Vec3A) -> usize {
-        self.distances_squared(Wide::splat(point)).min_position()
+    /// The lane of the triangle nearest to `point`, and the way to the point from it.
+    #[inline(always)]
+    pub fn nearest<S: Simd>(&self, simd: S, point: Vec3x8<S>) -> (usize, Vec3A) {
+        let offsets = self.offsets(simd, point);
+        let lane = numbered(simd, offsets.length_squared()).reduce_min() as usize % LANES;
+        let Vec3 { x, y, z } = offsets.store().get(lane);
+        let axis = |axis: usize| self.axes[axis].get(lane).to_vec3a();
+        (lane, axis(0) * x + axis(1) * y + axis(2) * z)
     }
+}
 
-    /// The way to `point` from the nearest point of one triangle.
-    pub fn offset(&self, point: Vec3A, lane: usize) -> Vec3A {
-        let edges = [0, 1, 2].map(|start| self.edge(Wide::splat(point), start));
-        if edges.iter().all(|(_, side)| side[lane] > 0.0) {
-            return self.normal(lane) * self.normal(lane).dot(point - self.corners[0].lane(lane));
-        }
-        let shorter =
-            |a: Vec3A, b: Vec3A| if a.length_squared() <= b.length_squared() { a } else { b };
-        let [u, v, w] = edges.map(|(away, _)| away.lane(lane));
-        shorter(shorter(u, v), w)
-    }
+/// The bits of numbers that are not negative, with each one's lane in the lowest. One minimum then
+/// finds the least and its lane.
+#[inline(always)]
+pub fn numbered<S: Simd>(simd: S, numbers: f32x8<S>) -> u32x8<S> {
+    numbers.to_bits() & !(LANES as u32 - 1) | u32x8::simd_from(simd, [0, 1, 2, 3, 4, 5, 6, 7])
 }

@@ -46,6 +46,13 @@ impl Equations {
         }
     }
 
+    /// These equations with one weight, and `others` with another.
+    pub fn mixed(mut self, weight: f64, others: &Self, their_weight: f64) -> Self {
+        let terms = self.0.as_flattened_mut().iter_mut().zip(others.0.as_flattened());
+        terms.for_each(|(own, other)| *own = *own * weight + other * their_weight);
+        self
+    }
+
     /// The small motion that does best, and the size of its largest part.
     pub fn solve(self, may_scale: bool) -> (DAffine3, f64) {
         // Damping holds still the motions that nothing resists, such as the spin of a wheel.

@@ -22,12 +22,28 @@ pub struct Samples {
     pub area: Vec<Sample>,
     /// Spread by triangle, so they crowd on holes and edges, which tell similar poses apart.
     detail: Vec<Sample>,
+    /// Two sets of both kinds, in the order of their triangles.
+    pub few: Vec<Sample>,
+    pub many: Vec<Sample>,
 }
 
 impl Samples {
     pub fn new(bvh: &Bvh) -> Self {
         let detail = spread(bvh, AREA_SAMPLES / DETAIL_RATIO, |it| triangle::has_area(it).into());
-        Self { area: by_area(bvh, AREA_SAMPLES), detail }
+        let samples =
+            Self { area: by_area(bvh, AREA_SAMPLES), detail, few: Vec::new(), many: Vec::new() };
+        let [few, many] = [144, 768].map(|count| {
+            let mut some = Vec::from_iter(samples.mixed(count).copied());
+            some.sort_by_cached_key(|sample| sample.triangle as u32);
+            some
+        });
+        Self { few, many, ..samples }
+    }
+
+    /// The area samples in the order of their triangles, so that each lies near the one before.
+    pub fn in_order(&self) -> impl Iterator<Item = &Sample> {
+        let unused_bits = usize::BITS - AREA_SAMPLES.ilog2();
+        (0..AREA_SAMPLES).map(move |place| &self.area[place.reverse_bits() >> unused_bits])
     }
 
     /// `count` area samples, and the detail samples that go with them.

@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use akin3d_mesh::glam::{Affine3A, DAffine3, DMat3, DVec3, Vec3, Vec3A};
 use akin3d_mesh::{Calipers, Mesh, principal_axes, weld};
+use fearless_simd::{Level, dispatch};
 
 use crate::bvh::Bvh;
 use crate::cloud::{Cloud, MAX_POINTS};
@@ -33,15 +34,19 @@ const MIN_DIAMETER: f32 = 0.5;
 /// Whether `mesh` may be a scan of one side: it is open, and either faces one way or is made of
 /// many small triangles, which noise may have turned every way.
 pub fn is_one_sided(mesh: &Mesh) -> bool {
-    let normals = || mesh.corners().map(|[a, b, c]| (b - a).cross(c - a));
-    let opening: DVec3 = normals().map(|normal| normal.as_dvec3()).sum();
+    let mut opening = DVec3::ZERO;
+    dispatch!(Level::new(), simd => for batch in mesh.batches() {
+        let [a, b, c] = batch.corners(simd);
+        opening += (b - a).cross(c - a).sum().as_dvec3();
+    });
     let size = mesh.bounds().size().length();
     let (opening, way) = (opening.length() as f32, opening.normalize_or_zero().as_vec3());
     if opening < 0.02 * size * size {
         return false;
     }
     let (mut area, mut behind) = (0.0, 0.0);
-    for normal in normals() {
+    for [a, b, c] in mesh.corners() {
+        let normal = (b - a).cross(c - a);
         let doubled = normal.length();
         area += doubled;
         behind += if normal.dot(way) < -0.3 * doubled { doubled } else { 0.0 };

@@ -1,54 +1,47 @@
 //! A mesh's triangles in batches of eight, and their parallel projection onto a canvas.
 
 use akin3d_mesh::glam::{Affine3A, Mat3, Vec3};
+use akin3d_mesh::lanes::{LANES, Lanes};
 use akin3d_mesh::{Bounds, Mesh};
 use akin3d_vector::simd_level;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 use fearless_simd_macros::simd;
 
-use crate::raster::{Canvas, LANES, Triangles};
-
-/// Eight vectors, as their x, y and z.
-pub type Vectors = [[f32; LANES]; 3];
+use crate::raster::{Canvas, Triangles};
 
 /// Eight triangles. The last batch is padded with degenerate ones.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub struct Batch {
-    pub corners: [Vectors; 3],
-    pub normal: Vectors,
+    pub corners: [Lanes; 3],
+    pub normal: Lanes,
     /// Each triangle's share of the area.
     pub share: [f32; LANES],
 }
 
 pub struct Facets {
     batches: Vec<Batch>,
+    vertices: Vec<Lanes>,
     count: usize,
 }
 
 impl Facets {
     /// `normals` has a unit normal for each triangle of `mesh`.
     pub fn new(mesh: &Mesh, normals: &[Vec3]) -> Self {
-        let first = mesh.vertices[0].to_array().map(|coordinate| [coordinate; LANES]);
-        let mut batches =
-            vec![Batch { corners: [first; 3], ..Batch::default() }; normals.len().div_ceil(LANES)];
-        let mut area = f32::MIN_POSITIVE;
-        for (index, (corners, normal)) in mesh.corners().zip(normals).enumerate() {
-            let (batch, lane) = (&mut batches[index / LANES], index % LANES);
-            for axis in 0..3 {
-                batch.normal[axis][lane] = normal[axis];
-                for (stored, corner) in batch.corners.iter_mut().zip(&corners) {
-                    stored[axis][lane] = corner[axis];
-                }
-            }
-            batch.share[lane] = (corners[1] - corners[0]).cross(corners[2] - corners[0]).length();
-            area += batch.share[lane];
-        }
+        let (mut batches, mut area) = (Vec::with_capacity(mesh.batches().len()), f32::MIN_POSITIVE);
+        dispatch!(simd_level(), simd => for (batch, normals) in mesh.batches().zip(normals.chunks(LANES)) {
+            let [a, b, c] = batch.corners(simd);
+            let share = (b - a).cross(c - a).length_squared().sqrt();
+            area += share.reduce_sum();
+            let corners = [a.store(), b.store(), c.store()];
+            batches.push(Batch { corners, normal: Lanes::of(normals), share: share.to_array() });
+        });
         for batch in &mut batches {
             batch.share = batch.share.map(|own| own / area);
         }
-        Self { batches, count: normals.len() }
+        let vertices = mesh.vertices.chunks(LANES).map(Lanes::of).collect();
+        Self { batches, vertices, count: normals.len() }
     }
 
     pub fn batches(&self) -> &[Batch] {
@@ -57,7 +50,7 @@ impl Facets {
 
     /// The box around the triangles once `map` is applied to them.
     pub fn bounds(&self, map: Mat3) -> Bounds {
-        dispatch!(simd_level(), simd => bounds(simd, &self.batches, map))
+        dispatch!(simd_level(), simd => bounds(simd, &self.vertices, map))
     }
 
     /// Draws what `camera` maps into the unit cube, seen from high z.
@@ -70,23 +63,21 @@ impl Facets {
 
 /// `direction · vectors + offset` for eight vectors.
 #[inline(always)]
-pub fn project<S: Simd>(simd: S, vectors: &Vectors, direction: Vec3, offset: f32) -> f32x8<S> {
-    let x = f32x8::simd_from(simd, vectors[0]).mul_add(direction.x, offset);
-    let y = f32x8::simd_from(simd, vectors[1]).mul_add(direction.y, x);
-    f32x8::simd_from(simd, vectors[2]).mul_add(direction.z, y)
+pub fn project<S: Simd>(simd: S, vectors: &Lanes, direction: Vec3, offset: f32) -> f32x8<S> {
+    let x = f32x8::simd_from(simd, vectors.0[0]).mul_add(direction.x, offset);
+    let y = f32x8::simd_from(simd, vectors.0[1]).mul_add(direction.y, x);
+    f32x8::simd_from(simd, vectors.0[2]).mul_add(direction.z, y)
 }
 
 #[simd]
-fn bounds<S: Simd>(simd: S, batches: &[Batch], map: Mat3) -> Bounds {
+fn bounds<S: Simd>(simd: S, vertices: &[Lanes], map: Mat3) -> Bounds {
     let rows = [map.row(0), map.row(1), map.row(2)];
     let (mut low, mut high) =
         ([f32x8::splat(simd, f32::MAX); 3], [f32x8::splat(simd, f32::MIN); 3]);
-    for batch in batches {
-        for corner in &batch.corners {
-            for axis in 0..3 {
-                let places = project(simd, corner, rows[axis], 0.0);
-                (low[axis], high[axis]) = (low[axis].min(places), high[axis].max(places));
-            }
+    for vertices in vertices {
+        for axis in 0..3 {
+            let places = project(simd, vertices, rows[axis], 0.0);
+            (low[axis], high[axis]) = (low[axis].min(places), high[axis].max(places));
         }
     }
     Bounds {
@@ -117,6 +108,7 @@ fn draw<S: Simd>(simd: S, facets: &Facets, canvas: &mut Canvas, camera: Affine3A
             pixel_depth,
         );
     }
+    canvas.flush(simd);
 }
 
 #[cfg(test)]

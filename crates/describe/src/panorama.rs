@@ -21,7 +21,8 @@ pub fn compute(context: &Context, _size: usize) -> Vec<f32> {
     let rotation = context.upright().transpose();
     let scale = 1.0 / (3.0 * samples.mean_radius);
     let mut images = vec![[[[0.0; COLUMNS]; ROWS]; 2]; 3];
-    for (points, normal) in samples.by_triangle().zip(&context.posed.normals) {
+    for (points, triangle) in samples.by_triangle() {
+        let normal = context.posed.normals[triangle];
         for point in points {
             let (mut point, mut normal) = (rotation * point * scale, rotation * normal);
             for image in &mut images {

@@ -1,7 +1,11 @@
 //! Pose normalisation by continuous principal component analysis (Vranić, Saupe and Richter, 2001).
 
-use akin3d_mesh::glam::{DAffine3, DMat3, Vec3, Vec3A};
+use akin3d_mesh::glam::{DAffine3, DMat3, Vec3};
+use akin3d_mesh::lanes::LANES;
 use akin3d_mesh::{Mesh, Moments, principal_axes};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8, i32x8};
+use fearless_simd_macros::simd;
 
 use crate::reduce;
 
@@ -40,39 +44,57 @@ impl Posed {
     /// Sorts the triangles in Morton order. Samples taken at even steps of that order are then even
     /// in space too, whatever order the file had.
     fn sort_triangles(&mut self) {
-        let spread = |bits: i32| {
-            [(8, 0x0000_F00F), (4, 0x000C_30C3), (2, 0x0024_9249)]
-                .iter()
-                .fold(bits as u64 & 0xFF, |bits, (shift, mask)| (bits | bits << shift) & mask)
-        };
-        let key = |(index, [a, b, c]): (usize, [Vec3; 3])| {
-            // Few points lie beyond four times the root-mean-square radius, and those wrap around.
-            let cell = ((a + b + c) * (32.0 / 3.0) + 128.3).as_ivec3();
-            (spread(cell.x) << 2 | spread(cell.y) << 1 | spread(cell.z)) << 32 | index as u64
-        };
-        let mut order: Vec<u64> = self.mesh.corners().enumerate().map(key).collect();
-        order.sort_unstable();
-        let sorted = order.iter().map(|&key| key as u32 as usize);
+        let mut order = dispatch!(Level::new(), simd => morton_codes(simd, &self.mesh));
+        radsort::sort_by_key(&mut order, |&(code, _)| code);
+        let sorted = order.iter().map(|&(_, index)| index as usize);
         (self.mesh.triangles, self.normals) =
             sorted.map(|index| (self.mesh.triangles[index], self.normals[index])).unzip();
     }
 }
 
+/// The code of each triangle's centre, with its number.
+#[simd]
+fn morton_codes<S: Simd>(simd: S, mesh: &Mesh) -> Vec<(u32, u32)> {
+    let mut codes = Vec::with_capacity(mesh.triangles.len() + LANES);
+    for batch in mesh.batches() {
+        let ([a, b, c], mut code) = (batch.corners(simd), i32x8::splat(simd, 0));
+        for sum in (a + b + c).0 {
+            // Few points lie beyond four times the root-mean-square radius, and those wrap around.
+            let mut bits = (sum * (32.0 / 3.0) + 128.3).to_int::<i32x8<S>>() & 0xFF;
+            for (shift, mask) in [(8, 0x0000_F00F), (4, 0x000C_30C3), (2, 0x0024_9249)] {
+                bits = (bits | bits << shift) & mask;
+            }
+            code = code << 1 | bits;
+        }
+        let (first, code) = (codes.len() as u32, code.cast_unsigned().to_array());
+        codes.extend((0..LANES).map(|lane| (code[lane], first + lane as u32)));
+    }
+    codes.truncate(mesh.triangles.len());
+    codes
+}
+
 /// The integral of sign(x)·x² over the surface for each axis, times a constant.
 fn skew(mesh: &Mesh) -> Vec3 {
-    let per_triangle = mesh.corners().map(|corners| {
-        let [a, b, c] = corners.map(Vec3::to_vec3a);
-        let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-        let middle = a + b + c - low - high;
-        let whole = a * a + b * b + c * c + a * b + b * c + c * a;
-        // Where the plane x = 0 cuts the triangle, the corner alone on its side counts against it.
-        let sign = middle.signum();
-        let (lone, other) = (low * sign, high * sign);
-        let (lone, other) = (lone.min(other).min(0.0 * sign), lone.max(other));
-        let cut_off = lone * lone * lone * lone / ((middle.abs() - lone) * (other - lone) + 1e-20);
-        sign * (whole - 2.0 * cut_off) * (b - a).cross(c - a).length()
-    });
-    per_triangle.sum::<Vec3A>().into()
+    dispatch!(Level::new(), simd => {
+        let mut sums = [f32x8::splat(simd, 0.0); 3];
+        for batch in mesh.batches() {
+            let [a, b, c] = batch.corners(simd);
+            let area = (b - a).cross(c - a).length_squared().sqrt();
+            for (axis, sum) in sums.iter_mut().enumerate() {
+                let (a, b, c) = (a.0[axis], b.0[axis], c.0[axis]);
+                let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+                let middle = a + b + c - low - high;
+                let whole = a * a + b * b + c * c + a * b + b * c + c * a;
+                // Where the plane x = 0 cuts the triangle, the corner alone on its side counts against it.
+                let sign = f32x8::splat(simd, 1.0).copysign(middle);
+                let (lone, other) = (low * sign, high * sign);
+                let (lone, other) = (lone.min(other).min(0.0), lone.max(other));
+                let cut_off = lone * lone * lone * lone / ((middle.abs() - lone) * (other - lone) + 1e-20);
+                *sum += sign * (whole - cut_off * 2.0) * area;
+            }
+        }
+        Vec3::from(sums.map(|sum| sum.reduce_sum()))
+    })
 }
 
 #[cfg(test)]

@@ -23,7 +23,8 @@ pub fn placed(mesh: &Mesh, transform: DAffine3) -> (Mesh, Vec<Vec3>) {
         (transform * DAffine3::from_translation(pivot.as_dvec3())).as_affine3a();
     let place = |vertex: Vec3| transform.transform_point3a(vertex.to_vec3a() - pivot.to_vec3a());
     let normal = |triangle: [u32; 3]| {
-        let [a, b, c] = triangle.map(|index| mesh.vertices[index as usize].to_vec3a());
+        let corner = |corner: usize| mesh.vertices[triangle[corner] as usize].to_vec3a();
+        let (a, b, c) = (corner(0), corner(1), corner(2));
         let cross = (transform.matrix3 * (b - a)).cross(transform.matrix3 * (c - a));
         cross.try_normalize().map(Vec3::from)
     };
@@ -99,20 +100,26 @@ pub fn collapse(
 ) -> (Vec<[u32; 3]>, Vec<Vec3>) {
     let edge = |a: u32, b: u32| u64::from(a.min(b)) << 32 | u64::from(a.max(b));
     let (mut kept, mut lines) = ((Vec::new(), Vec::new()), Vec::new());
-    let mut drawn = FxHashSet::default();
-    drawn.reserve(triangles.len().min(1 << 15));
     for &triangle in triangles {
         let [a, b, c] = triangle.map(|index| cluster_of[index as usize]);
         if a != b && b != c && c != a {
             if let Some(normal) = normal(triangle) {
                 kept.extend([([a, b, c], normal)]);
-                drawn.extend([edge(a, b), edge(b, c), edge(c, a)]);
             }
         } else if a != b || b != c {
             let other = if a == b { c } else { b };
             if lines.last().is_none_or(|&(from, to, _)| edge(from, to) != edge(a, other)) {
                 lines.push((a, other, triangle));
             }
+        }
+    }
+    if lines.is_empty() {
+        return kept;
+    }
+    let mut drawn = FxHashSet::with_capacity_and_hasher(2 * kept.0.len(), Default::default());
+    for &[a, b, c] in &kept.0 {
+        for side in [edge(a, b), edge(b, c), edge(c, a)] {
+            drawn.insert(side);
         }
     }
     for (a, b, triangle) in lines {

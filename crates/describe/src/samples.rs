@@ -1,46 +1,81 @@
 //! Points spread evenly over a surface.
 
 use akin3d_mesh::Mesh;
-use akin3d_mesh::glam::{IVec3, Vec3, Vec3A};
+use akin3d_mesh::glam::{IVec3, Vec3};
+use akin3d_mesh::lanes::{Batch, LANES};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8, i32x8, u32x8};
+use fearless_simd_macros::simd;
 
 /// Points that each stand for an equal share of the area, in the order of their triangles.
 pub struct Samples {
     pub points: Vec<Vec3>,
+    /// The triangle of each point.
+    pub triangles: Vec<u32>,
     /// Their mean distance from zero.
     pub mean_radius: f32,
-    /// Where each triangle's points start, and where the last one's end.
-    starts: Vec<u32>,
+}
+
+#[simd]
+fn spread<S: Simd>(simd: S, mesh: &Mesh, count: usize) -> Samples {
+    let mut areas = Vec::with_capacity(mesh.triangles.len() + LANES);
+    for batch in mesh.batches() {
+        let [a, b, c] = batch.corners(simd);
+        // Degenerate triangles get a tiny area, so that a mesh reduced to wires still has samples.
+        areas.extend(((b - a).cross(c - a).length_squared().sqrt() + 1e-12).to_array());
+    }
+    areas.truncate(mesh.triangles.len());
+    let per_area = count as f64 / areas.iter().map(|&area| f64::from(area)).sum::<f64>();
+
+    // Each triangle marks its first point, and a later one takes the mark of one that has none.
+    let (mut triangles, mut starts, mut end) =
+        (vec![0; count + 1], Vec::with_capacity(areas.len()), 0.0);
+    for (triangle, &area) in areas.iter().enumerate() {
+        triangles[(end + 0.5) as u32 as usize] = triangle as u32;
+        starts.push(end);
+        end += f64::from(area) * per_area;
+    }
+    triangles.truncate(count);
+    triangles.iter_mut().fold(0, |latest, own| {
+        *own = latest.max(*own);
+        *own
+    });
+
+    let (mut points, mut radii) = (Vec::with_capacity(count), f32x8::splat(simd, 0.0));
+    for own in triangles.as_chunks::<LANES>().0 {
+        let (mut corners, mut passed, mut area) = ([[0; 3]; LANES], [0.0; LANES], [0.0; LANES]);
+        for (lane, &triangle) in own.iter().enumerate() {
+            corners[lane] = mesh.triangles[triangle as usize];
+            passed[lane] =
+                ((points.len() + lane) as u32 as f64 + 0.5 - starts[triangle as usize]) as f32;
+            area[lane] = areas[triangle as usize];
+        }
+        // A Fibonacci lattice: even steps of area from the first corner, golden steps across.
+        let along =
+            f32x8::simd_from(simd, passed) / (f32x8::simd_from(simd, area) * per_area as f32);
+        let numbers = u32x8::simd_from(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + points.len() as u32;
+        let steps: i32x8<S> = ((numbers * 0x9E37_79B9) >> 8).cast_signed();
+        let across = steps.to_float::<f32x8<S>>() * (1.0 / (1 << 24) as f32);
+        let [a, b, c] = Batch { vertices: &mesh.vertices, triangles: &corners }.corners(simd);
+        let point = a + (b - a + (c - b) * across) * along.max(0.0).sqrt();
+        radii += point.length_squared().sqrt();
+        let point = point.store();
+        points.extend((0..LANES).map(|lane| point.get(lane)));
+    }
+    Samples { points, triangles, mean_radius: radii.reduce_sum() / count as f32 }
 }
 
 impl Samples {
+    /// `count` must be a multiple of 8.
     pub fn new(mesh: &Mesh, count: usize) -> Self {
-        // Degenerate triangles get a tiny area, so that a mesh reduced to wires still has samples.
-        let area = |[a, b, c]: [Vec3; 3]| f64::from((b - a).cross(c - a).length()) + 1e-12;
-        let per_area = count as f64 / mesh.corners().map(area).sum::<f64>();
-        let mut points = Vec::with_capacity(count);
-        let mut starts = vec![0];
-        let mut end = 0.0;
-        for corners in mesh.corners() {
-            let (start, share) = (end, area(corners) * per_area);
-            end += share;
-            let [a, b, c] = corners.map(Vec3::to_vec3a);
-            // A Fibonacci lattice: even steps of area from the first corner, golden steps across.
-            points.extend((points.len()..(end + 0.5) as usize).map(|index| {
-                let along = (((index as f64 + 0.5 - start) / share) as f32).max(0.0).sqrt();
-                let across =
-                    ((index as u32).wrapping_mul(0x9E37_79B9) >> 8) as f32 / (1 << 24) as f32;
-                Vec3::from(Vec3A::lerp(a, b.lerp(c, across), along))
-            }));
-            starts.push(points.len() as u32);
-        }
-        let mean_radius =
-            points.iter().map(|point| point.length()).sum::<f32>() / points.len() as f32;
-        Self { points, mean_radius, starts }
+        dispatch!(Level::new(), simd => spread(simd, mesh, count))
     }
 
-    /// The points of each triangle in turn.
-    pub fn by_triangle(&self) -> impl Iterator<Item = &[Vec3]> {
-        self.starts.windows(2).map(|ends| &self.points[ends[0] as usize..ends[1] as usize])
+    /// The points of each triangle that has any, with its number.
+    pub fn by_triangle(&self) -> impl Iterator<Item = (&[Vec3], usize)> {
+        let mut rest = &self.points[..];
+        let runs = self.triangles.chunk_by(|a, b| a == b);
+        runs.filter_map(move |run| Some((rest.split_off(..run.len())?, run[0] as usize)))
     }
 
     /// The share of the surface in each of the `cells`³ cells of a cube, z fastest. The outermost

@@ -1,12 +1,13 @@
 //! Batches and draws a stream of triangles that are already in screen space.
 
 use akin3d_mesh::glam::Vec3;
+use akin3d_mesh::lanes::LANES;
 use akin3d_vector::simd_level;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 use fearless_simd_macros::simd;
 
-use crate::raster::{Canvas, LANES, Triangles};
+use crate::raster::{Canvas, Triangles};
 
 /// A triangle's corners and shade, as in [`Triangles`].
 type Shaded = ([Vec3; 3], f32);
@@ -36,7 +37,7 @@ fn draw<S: Simd>(
             }
         }
         if batch.count == 0 {
-            return;
+            return canvas.flush(simd);
         }
         canvas.draw(simd, &batch, pixel_depth);
     }

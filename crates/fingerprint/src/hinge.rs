@@ -71,13 +71,16 @@ impl Hinge {
         let least = self.proportions().into_iter().fold(u64::MAX, u64::min);
         let angle = (self.bend() * ANGLE_STEPS + OFFSET) as u64;
         let [ap, bp, aq, bq] = self.sides();
-        let are_equal = |x: f32, y: f32| (x - y).abs() < 0.002 * (x + y);
-        let is_right = |x: f32, y: f32| {
-            are_equal(x + y, 1.0) || are_equal(x + 1.0, y) || are_equal(y + 1.0, x)
+        // Four tests at once, since each branch would be a toss-up.
+        let equal = |x: [f32; 4], y: [f32; 4]| {
+            let (x, y) = (Vec4::from(x), Vec4::from(y));
+            (x - y).abs().cmplt(0.002 * (x + y)).bitmask()
         };
-        let is_mirrored = are_equal(ap, bp) && are_equal(aq, bq);
-        let is_plain = is_right(ap, bp) && is_right(aq, bq)
-            || angle == 0 && (is_mirrored || are_equal(ap, bq) || are_equal(bp, aq));
+        let is_right =
+            |x: f32, y: f32| equal([x + y, x + 1.0, y + 1.0, 0.0], [1.0, y, x, 1.0]) != 0;
+        // Both halves are isosceles, or opposite sides are equal.
+        let is_even = equal([ap, aq, ap, bp], [bp, bq, bq, aq]) >= 0b11;
+        let is_plain = is_right(ap, bp) & is_right(aq, bq) | (angle == 0) & is_even;
         (mix(mix(mix(1, least), angle), 1) >> 32) as u32 & !1 | u32::from(is_plain)
     }
 

@@ -6,6 +6,10 @@
 
 use akin3d_mesh::Mesh;
 use akin3d_mesh::glam::{DVec3, Vec3A};
+use akin3d_mesh::lanes::LANES;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8};
+use fearless_simd_macros::simd;
 use rustc_hash::FxHashMap;
 
 use crate::hinge::{Hinge, is_plain, mix, step};
@@ -66,8 +70,9 @@ pub fn sample(mesh: &Mesh, count: usize) -> (Vec<u32>, Vec<Ranked>, f32) {
     let size = mesh.bounds().size().max_element().max(f32::MIN_POSITIVE);
     let unit = f32::from_bits(size.to_bits() & f32::INFINITY.to_bits());
     let scaled = Scaled { mesh, factor: unit.recip() };
-    let ranks: Vec<f32> = mesh.triangles.iter().map(|&it| rank(scaled.corners(it))).collect();
-    let mut triangles = 3 * count / 2;
+    let ranks = dispatch!(Level::new(), simd => ranks(simd, &scaled));
+    // A symmetric model has each hash twice.
+    let mut triangles = 3 * count;
     loop {
         let limit = quantile(&ranks, triangles);
         let found = hinges_below(&scaled, &ranks, limit);
@@ -109,23 +114,35 @@ fn fourth_power(number: f32) -> f32 {
     (number * number) * (number * number)
 }
 
-/// A random number over the square root of the triangle's height, to the fourth power. Tall triangles
+/// For each triangle, a random number over the square root of its height, to the fourth power. Tall triangles
 /// are favoured since rounding changes them least, but only mildly, since cuts spare them least.
-#[inline(always)]
-fn rank([a, b, c]: [Vec3A; 3]) -> f32 {
-    let (x, y, z) = (a.distance_squared(b), b.distance_squared(c), c.distance_squared(a));
-    let (low, high) = if x < y { (x, y) } else { (y, x) };
-    let (shortest, other) = if z < low { (z, low) } else { (low, z) };
-    let (middle, longest) = if other < high { (other, high) } else { (high, other) };
-    let per_longest = longest.recip();
-    let height = (b - a).cross(c - a).length_squared() * per_longest;
-    let sides = u64::from(step(shortest * per_longest) << 16 | step(middle * per_longest));
-    let random = uniform((mix(mix(2, sides), 2) >> 32) as u32);
-    if height > MIN_ASPECT * MIN_ASPECT * longest {
-        fourth_power(random) / height
-    } else {
-        f32::INFINITY
+#[simd]
+fn ranks<S: Simd>(simd: S, &Scaled { mesh, factor }: &Scaled) -> Vec<f32> {
+    let mut ranks = Vec::with_capacity(mesh.triangles.len() + LANES);
+    for batch in mesh.batches() {
+        let [a, b, c] = batch.corners(simd);
+        let (a, b, c) = (a * factor, b * factor, c * factor);
+        let (x, y, z) =
+            ((a - b).length_squared(), (b - c).length_squared(), (c - a).length_squared());
+        let (low, high) = (x.min(y), x.max(y));
+        let (shortest, middle, longest) = (low.min(z), low.max(z).min(high), high.max(z));
+        let per_longest = longest.recip();
+        let height = (b - a).cross(c - a).length_squared() * per_longest;
+        let (shortest, middle) = (shortest * per_longest, middle * per_longest);
+        let random = f32x8::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| {
+                let sides = u64::from(step(shortest[lane]) << 16 | step(middle[lane]));
+                fourth_power(uniform((mix(mix(2, sides), 2) >> 32) as u32))
+            },
+        );
+        let is_sound = height.simd_gt(longest * (MIN_ASPECT * MIN_ASPECT));
+        ranks
+            .extend(is_sound.select(random / height, f32x8::splat(simd, f32::INFINITY)).to_array());
     }
+    ranks.truncate(mesh.triangles.len());
+    ranks
 }
 
 /// A finite rank that about `count` of `ranks` do not exceed.
@@ -157,6 +174,8 @@ struct Edge {
 /// Every hinge whose rank is at most `limit`. Vertices are matched by place, so soups need no welding.
 fn hinges_below(scaled: &Scaled, ranks: &[f32], limit: f32) -> Vec<Ranked> {
     let Scaled { mesh, .. } = scaled;
+    let place = |vertex: u32| place(scaled.vertex(vertex));
+    let places_of = |[a, b, c]: [u32; 3]| [place(a), place(b), place(c)];
     let chosen = (0..ranks.len()).filter(|&triangle| ranks[triangle] <= limit);
     let chosen: Vec<usize> = chosen.take(2 * MAX_TRIANGLES).collect();
     let mut filter = vec![false; (32 * chosen.len()).next_power_of_two()];
@@ -164,7 +183,7 @@ fn hinges_below(scaled: &Scaled, ranks: &[f32], limit: f32) -> Vec<Ranked> {
     let mut edges = Vec::with_capacity(3 * chosen.len());
     let mut first = FxHashMap::with_capacity_and_hasher(3 * chosen.len(), Default::default());
     for triangle in chosen {
-        let places = scaled.corners(mesh.triangles[triangle]).map(place);
+        let places = places_of(mesh.triangles[triangle]);
         for side in 0..3 {
             let slot = slot(places[side], filter.len());
             filter[slot] = true;
@@ -173,8 +192,8 @@ fn hinges_below(scaled: &Scaled, ranks: &[f32], limit: f32) -> Vec<Ranked> {
             edges.push(Edge { triangle: triangle as u32, side: side as u8, neighbours: 0, next });
         }
     }
-    let is_marked = |vertex| filter[slot(place(scaled.vertex(vertex as u32)), filter.len())];
-    let marks: Vec<u8> = (0..mesh.vertices.len()).map(|it| u8::from(is_marked(it))).collect();
+    let is_marked = |vertex| u8::from(filter[slot(place(vertex), filter.len())]);
+    let marks = Vec::from_iter((0..mesh.vertices.len() as u32).map(is_marked));
 
     let mut found = Vec::new();
     for (neighbour, &[a, b, c]) in mesh.triangles.iter().enumerate() {
@@ -182,8 +201,7 @@ fn hinges_below(scaled: &Scaled, ranks: &[f32], limit: f32) -> Vec<Ranked> {
         if marked[0] + marked[1] + marked[2] < 2 || ranks[neighbour].is_infinite() {
             continue;
         }
-        let corners = scaled.corners([a, b, c]);
-        let places = corners.map(place);
+        let places = places_of([a, b, c]);
         for side in (0..3).filter(|side| marked[*side] + marked[(side + 1) % 3] == 2) {
             let mut next = first.get(&places[side].wrapping_add(places[(side + 1) % 3])).copied();
             for _ in 0..MAX_FAN {
@@ -194,9 +212,10 @@ fn hinges_below(scaled: &Scaled, ranks: &[f32], limit: f32) -> Vec<Ranked> {
                     continue;
                 }
                 edge.neighbours += 1;
-                let own = scaled.corners(mesh.triangles[owner]);
-                let [a, b, p] = [0, 1, 2].map(|corner| own[(usize::from(edge.side) + corner) % 3]);
-                let q = corners[(side + 2) % 3];
+                let (own, first) = (mesh.triangles[owner], usize::from(edge.side));
+                let [a, b, p] =
+                    scaled.corners([own[first], own[(first + 1) % 3], own[(first + 2) % 3]]);
+                let q = scaled.vertex(mesh.triangles[neighbour][(side + 2) % 3]);
                 found.extend(ranked(Hinge([a, b, p, q]), ranks[owner], limit));
             }
         }
@@ -211,21 +230,27 @@ fn ranked(hinge: Hinge, least: f32, limit: f32) -> Option<Ranked> {
     if p == q {
         return None;
     }
-    let hash = hinge.hash();
-    let [own, other] = [p, q].map(|tip| (b - a).cross(tip - a).length());
+    let (own, other) = ((b - a).cross(p - a).length(), (b - a).cross(q - a).length());
+    let least = least * (own / other).max(1.0);
+    let hash = (least <= limit).then(|| hinge.hash())?;
     let random = uniform((mix(3, hash.into()) >> 32) as u32);
-    let rank = least * (own / other).max(1.0) / fourth_power(random);
+    let rank = least / fourth_power(random);
     (rank <= limit).then_some(Ranked { rank, hash, hinge })
 }
 
 fn best_distinct(found: &[Ranked], count: usize) -> Vec<u32> {
-    let mut best = FxHashMap::with_capacity_and_hasher(found.len(), Default::default());
+    let mut best =
+        FxHashMap::with_capacity_and_hasher(found.len().min(4 * count), Default::default());
     for Ranked { rank, hash, .. } in found {
         let least = best.entry(*hash).or_insert(u32::MAX);
         *least = rank.to_bits().min(*least);
     }
     let keys = best.into_iter().map(|(hash, rank)| u64::from(rank) << 32 | u64::from(hash));
     let mut keys: Vec<u64> = keys.collect();
+    if keys.len() > count {
+        keys.select_nth_unstable(count);
+        keys.truncate(count);
+    }
     keys.sort_unstable();
-    keys.into_iter().take(count).map(|key| key as u32).collect()
+    keys.into_iter().map(|key| key as u32).collect()
 }

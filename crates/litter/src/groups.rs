@@ -1,12 +1,12 @@
 //! Connected groups of triangles, and their measures.
 
-use akin3d_mesh::glam::{Vec3, Vec3A};
+use akin3d_mesh::glam::{Mat3A, Vec3, Vec3A};
 use akin3d_mesh::{Bounds, Mesh};
 use petgraph::unionfind::UnionFind;
 
 #[inline(always)]
 pub fn area([a, b, c]: [Vec3; 3]) -> f32 {
-    (b - a).cross(c - a).length() / 2.0
+    (b.to_vec3a() - a.to_vec3a()).cross(c.to_vec3a() - a.to_vec3a()).length() / 2.0
 }
 
 #[inline(always)]
@@ -50,5 +50,6 @@ pub fn bounds(mesh: &Mesh, triangles: &[usize], turn: impl Fn(Vec3) -> Vec3) -> 
 /// Coordinates in which `up` is z.
 pub fn upright(up: Vec3) -> impl Fn(Vec3) -> Vec3 + Copy {
     let (x, y) = up.any_orthonormal_pair();
-    move |point| Vec3::new(point.dot(x), point.dot(y), point.dot(up))
+    let turn = Mat3A::from_cols(x.into(), y.into(), up.into()).transpose();
+    move |point| turn * point
 }

@@ -6,7 +6,11 @@
 use std::collections::HashMap;
 
 use akin3d_mesh::glam::{DMat3, Vec2, Vec3};
+use akin3d_mesh::lanes::{LANES, Vectors};
 use akin3d_mesh::{Bounds, Mesh, principal_axes};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use fearless_simd_macros::simd;
 
 use crate::groups::{area, bounds, connected, corners, upright};
 
@@ -38,7 +42,7 @@ struct Sliver {
 /// Which triangles of a welded mesh are supports, if it has any.
 pub fn find(mesh: &Mesh) -> Option<Vec<bool>> {
     let diagonal = mesh.bounds().size().length();
-    let mut slivers = slivers(mesh, diagonal);
+    let mut slivers = dispatch!(Level::new(), simd => slivers(simd, mesh, diagonal));
     for _ in 0..DIRECTIONS {
         if slivers.len() < 6 * MIN_PILLARS {
             break;
@@ -62,19 +66,33 @@ pub fn find(mesh: &Mesh) -> Option<Vec<bool>> {
     None
 }
 
-fn slivers(mesh: &Mesh, diagonal: f32) -> Vec<Sliver> {
-    let shortest = (0.02 * diagonal).powi(2);
+#[simd]
+fn slivers<S: Simd>(simd: S, mesh: &Mesh, diagonal: f32) -> Vec<Sliver> {
     let mut slivers = Vec::new();
-    for (triangle, corners @ [a, b, c]) in mesh.corners().enumerate() {
-        let longer = |a: Vec3, b: Vec3| if a.length_squared() > b.length_squared() { a } else { b };
-        let side = longer(longer(b - a, c - b), a - c);
-        if side.length_squared() < shortest {
-            continue;
+    for (first, batch) in (0..).step_by(LANES).zip(mesh.batches()) {
+        let [a, b, c] = batch.corners(simd);
+        let mut side = b - a;
+        for Vectors([x, y, z]) in [c - b, a - c] {
+            let is_longer = side.length_squared().simd_gt(Vectors([x, y, z]).length_squared());
+            let [u, v, w] = side.0;
+            side =
+                Vectors([is_longer.select(u, x), is_longer.select(v, y), is_longer.select(w, z)]);
         }
-        let (length, area) = (side.length(), area(corners));
-        let width = 2.0 * area / length;
-        let is_sliver = area > 0.0 && width < (length / 4.0).min(MAX_WIDTH * diagonal);
-        slivers.extend(is_sliver.then(|| Sliver { triangle, direction: side / length, area }));
+        let length = side.length_squared().sqrt();
+        let doubled = (b - a).cross(c - a).length_squared().sqrt();
+        let is_thin = doubled.simd_lt((length * 0.25).min(MAX_WIDTH * diagonal) * length);
+        let mut lanes =
+            (is_thin & doubled.simd_gt(0.0) & length.simd_ge(0.02 * diagonal)).to_bitmask();
+        let directions = (side * length.recip()).store();
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize;
+            lanes &= lanes - 1;
+            slivers.push(Sliver {
+                triangle: first + lane,
+                direction: directions.get(lane),
+                area: doubled[lane] / 2.0,
+            });
+        }
     }
     slivers
 }

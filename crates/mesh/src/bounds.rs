@@ -14,11 +14,26 @@ pub struct Bounds {
 impl Bounds {
     /// The box around `points`; a point at the origin when there are none.
     pub fn around(points: &[Vec3]) -> Self {
-        let first = points.first().copied().unwrap_or_default().to_vec3a();
-        let (low, high) = points.iter().fold((first, first), |(low, high), point| {
-            (low.min(point.to_vec3a()), high.max(point.to_vec3a()))
-        });
-        Self { low: low.into(), high: high.into() }
+        // Eight boxes at once, so that no comparison waits for the one before.
+        let first = [points.first().copied().unwrap_or_default().to_array(); 8];
+        let (mut low, mut high) = (first, first);
+        let (batches, rest) = points.as_chunks::<8>();
+        for batch in batches {
+            let ends = low.as_flattened_mut().iter_mut().zip(high.as_flattened_mut());
+            for ((low, high), &own) in ends.zip(bytemuck::cast_ref::<_, [f32; 24]>(batch)) {
+                (*low, *high) =
+                    (if own < *low { own } else { *low }, if own > *high { own } else { *high });
+            }
+        }
+        let rest = rest.iter().copied();
+        Self {
+            low: low
+                .map(Vec3::from)
+                .into_iter()
+                .chain(rest.clone())
+                .fold(Vec3::INFINITY, Vec3::min),
+            high: high.map(Vec3::from).into_iter().chain(rest).fold(Vec3::NEG_INFINITY, Vec3::max),
+        }
     }
 
     /// The lengths of the sides.

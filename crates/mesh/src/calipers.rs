@@ -1,12 +1,17 @@
 //! A model's dimensions, whichever way it is turned.
 
-use glam::{Vec3, Vec3A, Vec4};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8};
+use fearless_simd_macros::simd;
+use glam::{Vec3, Vec3A};
+
+use crate::lanes::{LANES, Lanes, Vec3x8};
 
 /// How many directions the mean is taken over.
 const DIRECTIONS: usize = 64;
 /// Of a larger mesh, about this many vertices are measured.
 const MAX_POINTS: usize = 16_384;
-const CHUNK: usize = 64;
+const CHUNK: usize = 32;
 /// The least width is searched for until the step in direction is this small, in radians.
 const FINEST_STEP: f32 = 1e-3;
 
@@ -20,18 +25,16 @@ impl Calipers {
     pub fn of(points: &[Vec3]) -> Self {
         let Some(&first) = points.first() else { return Self::default() };
         let directions: [Vec3A; DIRECTIONS] = std::array::from_fn(hemisphere);
-        let rim = extremes(points, first, &directions);
-        let width = |direction: Vec3A| {
-            let along = rim.iter().map(|point| point.dot(direction));
-            let (low, high) =
-                along.fold((f32::MAX, f32::MIN), |(low, high), it| (low.min(it), high.max(it)));
-            high - low
-        };
+        let rim = dispatch!(Level::new(), simd => extremes(simd, points, first, &directions));
+        let batches = Vec::from_iter(rim.chunks(LANES).map(Lanes::of));
+        let width = |way: Vec3A| dispatch!(Level::new(), simd => width(simd, &batches, way.into()));
         let mut widths = directions.map(|direction| (width(direction), direction));
         widths.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mean = widths.iter().map(|it| it.0).sum::<f32>() / DIRECTIONS as f32;
-        let spans = rim.iter().flat_map(|a| rim.iter().map(|b| a.distance_squared(*b)));
-        let greatest = spans.fold(0.0, f32::max).sqrt();
+        let spans = (0..rim.len()).map(|at| {
+            rim[..at].iter().map(|it| it.distance_squared(rim[at]).to_bits()).fold(0, u32::max)
+        });
+        let greatest = f32::from_bits(spans.fold(0, u32::max)).sqrt();
         let least = widths[..3].iter().map(|&start| descend(start, width)).fold(mean, f32::min);
         Self([greatest, mean, least])
     }
@@ -78,8 +81,24 @@ fn hemisphere(index: usize) -> Vec3A {
     Vec3A::new(radius * cos, radius * sin, height)
 }
 
+#[simd]
+fn width<S: Simd>(simd: S, points: &[Lanes], direction: Vec3) -> f32 {
+    let (mut low, mut high) = (f32x8::splat(simd, f32::MAX), f32x8::splat(simd, f32::MIN));
+    for points in points {
+        let along = points.load(simd).dot(Vec3x8::splat(simd, direction));
+        (low, high) = (low.min(along), high.max(along));
+    }
+    high.reduce_max() - low.reduce_min()
+}
+
 /// The points that lie farthest along and against each direction, measured from `origin`.
-fn extremes(points: &[Vec3], origin: Vec3, directions: &[Vec3A; DIRECTIONS]) -> Vec<Vec3A> {
+#[simd]
+fn extremes<S: Simd>(
+    simd: S,
+    points: &[Vec3],
+    origin: Vec3,
+    directions: &[Vec3A; DIRECTIONS],
+) -> Vec<Vec3> {
     // An irregular stride does not fall in step with the corners of a soup.
     let count = points.len().min(MAX_POINTS);
     let jitter = |at: usize| at.wrapping_mul(0x9E37_79B9) % (points.len() / count);
@@ -89,25 +108,27 @@ fn extremes(points: &[Vec3], origin: Vec3, directions: &[Vec3A; DIRECTIONS]) -> 
             (0..count).map(|at| points[at * points.len() / count + jitter(at)] - origin).collect()
         }
     };
-    let mut rim = Vec::with_capacity(2 * DIRECTIONS);
-    for four in directions.as_chunks::<4>().0 {
-        let [x, y, z] = [0, 1, 2].map(|axis| Vec4::from(four.map(|direction| direction[axis])));
-        let along = |point: &Vec3| x * point.x + y * point.y + z * point.z;
-        let spans = Vec::from_iter(some.chunks(CHUNK).map(|chunk| {
-            let (mut low, mut high) = (Vec4::MAX, Vec4::MIN);
-            for point in chunk {
-                (low, high) = (low.min(along(point)), high.max(along(point)));
+    let mut rim = Vec::<Vec3>::with_capacity(2 * DIRECTIONS);
+    for ways in directions.as_chunks::<LANES>().0 {
+        let lanes = Lanes::from_fn(|lane| ways[lane].into()).load(simd);
+        // For each side, how far the chunks reach and which one reaches farthest.
+        let mut best = [(f32x8::splat(simd, f32::MIN), f32x8::splat(simd, 0.0)); 2];
+        for (number, chunk) in some.chunks(CHUNK).enumerate() {
+            let (mut low, mut high) = (f32x8::splat(simd, f32::MAX), f32x8::splat(simd, f32::MIN));
+            for &point in chunk {
+                let along = lanes.dot(Vec3x8::splat(simd, point));
+                (low, high) = (low.min(along), high.max(along));
             }
-            [-low, high]
-        }));
-        // Only the chunk that reaches farthest is looked through for the point that does.
-        for (side, sign) in [(0, -1.0), (1, 1.0)] {
-            let reach = spans.iter().fold(Vec4::MIN, |most, span| most.max(span[side]));
-            for lane in 0..4 {
-                let chunk = spans.iter().position(|span| span[side][lane] == reach[lane]);
-                let points = &some[CHUNK * chunk.unwrap_or(0)..];
-                let farthest = points.iter().find(|it| sign * along(it)[lane] == reach[lane]);
-                rim.extend(farthest.map(|point| point.to_vec3a()));
+            for ((most, chunk), reach) in best.iter_mut().zip([-low, high]) {
+                *chunk = reach.simd_gt(*most).select(f32x8::splat(simd, number as f32), *chunk);
+                *most = most.max(reach);
+            }
+        }
+        // Only that chunk is looked through for the point that does.
+        for ((reach, chunk), sign) in best.into_iter().zip([-1.0, 1.0]) {
+            for (lane, &way) in ways.iter().enumerate() {
+                let mut points = some[CHUNK * chunk[lane] as usize..].iter();
+                rim.extend(points.find(|it| sign * it.dot(way.into()) == reach[lane]));
             }
         }
     }

@@ -14,6 +14,7 @@ mod bounds;
 mod calipers;
 mod eigen;
 pub mod instancing;
+pub mod lanes;
 mod mesh;
 mod moments;
 mod origin;

@@ -4,11 +4,13 @@ use glam::Vec3;
 
 use crate::Mesh;
 
+#[inline(always)]
 fn hash(vertex: Vec3) -> u64 {
     // Adding zero turns -0 into +0.
-    (vertex + 0.0).to_array().iter().fold(1, |hash: u64, coordinate| {
-        let mixed = (hash ^ u64::from(coordinate.to_bits())).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        mixed ^ (mixed >> 32)
+    let [x, y, z] = (vertex + 0.0).to_array().map(|coordinate| u64::from(coordinate.to_bits()));
+    [x << 32 | y, z].into_iter().fold(1, |hash: u64, bits| {
+        let product = u128::from(hash ^ bits) * 0x9E37_79B9_7F4A_7C15;
+        product as u64 ^ (product >> 64) as u64
     })
 }
 
@@ -16,9 +18,9 @@ fn hash(vertex: Vec3) -> u64 {
 pub fn without_doubled_faces(mesh: &Mesh) -> Option<Mesh> {
     let mut slots = vec![0; (2 * mesh.triangles.len()).next_power_of_two()];
     let mask = slots.len() - 1;
-    let is_first = |corners: [Vec3; 3]| {
+    let is_first = |[a, b, c]: [Vec3; 3]| {
         // A sum is the same in any order. With 64 bits, two faces do not share one by chance.
-        let key = corners.map(hash).into_iter().fold(0, u64::wrapping_add);
+        let key = hash(a).wrapping_add(hash(b)).wrapping_add(hash(c));
         let mut slot = key as usize & mask;
         while slots[slot] != 0 && slots[slot] != key {
             slot = (slot + 1) & mask;

@@ -1,9 +1,11 @@
 //! Parts inside scenes.
 
+use std::collections::HashMap;
+
 use akin3d_align::{Verdict, Wanted, split};
 use akin3d_mesh::glam::{DAffine3, DVec3};
 use akin3d_mesh::{Mesh, Placement, Scene};
-use akin3d_shapes::random_pose;
+use akin3d_shapes::{print_files, random_pose};
 
 use crate::solids::{cube, enlarged, gear, reflection, tube};
 
@@ -35,4 +37,13 @@ fn one_part_is_found_among_ten_thousand_loose_pieces() {
     assert_eq!(split(&heap).len(), 1 + 10_001);
     assert_eq!(Wanted::new(part.into()).unwrap().find_in(&heap, false).len(), 1);
     assert_eq!(Wanted::new(cube().into()).unwrap().find_in(&heap, false).len(), 10_000);
+}
+
+#[test]
+fn a_part_that_lies_on_itself_when_turned_over_counts_once() {
+    let files = HashMap::<_, _>::from_iter(print_files());
+    let plate = Scene { rounding: 1e-5, ..files["prints/downloads/plate.stl"].clone().into() };
+    let knob = Wanted::new(files["prints/printer/knob.stl"].clone().into()).unwrap();
+    let found = knob.find_in(&plate, true);
+    assert_eq!(Vec::from_iter(found.iter().map(|it| it.comparison.verdict)), [Verdict::Same; 2]);
 }

@@ -60,7 +60,7 @@ pub fn features(context: &Context) -> Vec<f32> {
     );
     let measures = dispatch!(simd_level(), simd => measure(simd, &cells));
     let quantiles = measures.into_iter().flat_map(|mut measure| {
-        measure.sort_unstable_by(f32::total_cmp);
+        measure.sort_unstable_by_key(|number| number.to_bits());
         let runs = measure.chunks_exact(STARTS / QUANTILES);
         runs.map(|run| (run.iter().sum::<f32>() / run.len() as f32 + 1e-3).ln()).collect::<Vec<_>>()
     });
@@ -84,7 +84,7 @@ fn occupied(points: impl ExactSizeIterator<Item = Vec3A>) -> Vec<Cell> {
         .into_iter()
         .map(|(key, (sum, count))| Cell { key, centre: sum / count, share: count * share })
         .collect();
-    cells.sort_unstable_by_key(|cell| cell.key);
+    radsort::sort_by_key(&mut cells, |cell| cell.key);
     cells
 }
 
@@ -164,8 +164,10 @@ fn shortest_paths(cells: &[Cell], starts: &[usize; STARTS]) -> Vec<PathLengths> 
 fn measure<S: Simd>(_: S, cells: &[Cell]) -> [[f32; STARTS]; RADII + 2] {
     let starts = starts(cells);
     let origins = [0, 1, 2].map(|axis| starts.map(|cell| cells[cell].centre[axis]));
-    let inverse_radii: [f32; RADII] =
-        std::array::from_fn(|ring| 20.0 / std::f32::consts::SQRT_2.powi(ring as i32));
+    // Each rim is soft, from 7/8 to 9/8 of its radius.
+    let rims: [[f32; 2]; RADII] = std::array::from_fn(|ring| {
+        [0.875, 1.125].map(|share| share * std::f32::consts::SQRT_2.powi(ring as i32) / 20.0)
+    });
     let mut measures = [[0.0; STARTS]; RADII + 2];
     for (cell, paths) in cells.iter().zip(shortest_paths(cells, &starts)) {
         let mut lengths = [0.0; STARTS];
@@ -184,19 +186,20 @@ fn measure<S: Simd>(_: S, cells: &[Cell]) -> [[f32; STARTS]; RADII + 2] {
         }
         let (within, [mean, square]) =
             measures.split_last_chunk_mut().expect("two measures follow the radii");
-        for (within, inverse_radius) in within.iter_mut().zip(inverse_radii) {
-            let (offset, slope) = (4.5 * cell.share, 4.0 * inverse_radius * cell.share);
+        for (within, rim) in within.iter_mut().zip(&rims) {
             for (within, length) in within.iter_mut().zip(lengths) {
-                // The rim is soft, from 7/8 to 9/8 of the radius.
-                let inside = offset - slope * length;
-                let inside = if inside > 0.0 { inside } else { 0.0 };
-                *within += if inside < cell.share { inside } else { cell.share };
+                // Lengths are in the order of their bits, and integers are clamped faster.
+                let bits = length.to_bits().max(rim[0].to_bits()).min(rim[1].to_bits());
+                *within += (rim[1] - f32::from_bits(bits)) * cell.share;
             }
         }
         for ((mean, square), length) in mean.iter_mut().zip(square).zip(lengths) {
             *mean += cell.share * length;
             *square += cell.share * length * length;
         }
+    }
+    for (within, [inner, outer]) in measures.iter_mut().zip(rims) {
+        *within = within.map(|sum| sum / (outer - inner));
     }
     measures[RADII + 1] = std::array::from_fn(|start| {
         (measures[RADII + 1][start] - measures[RADII][start].powi(2)).max(0.0).sqrt()

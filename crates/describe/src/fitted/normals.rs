@@ -3,14 +3,18 @@
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
 use std::sync::LazyLock;
 
-use akin3d_mesh::glam::{Affine3A, Mat3, Mat3A, Vec3, Vec3A, Vec3Swizzles};
+use akin3d_mesh::glam::{Mat3, Vec3A};
+use akin3d_mesh::lanes::{LANES, Lanes, Vec3x8, Vectors};
 use akin3d_vector::cube_field::{self, FREQUENCIES, Lines};
 use akin3d_vector::{Calibration, Metric, Space};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8, i32x8};
+use fearless_simd_macros::simd;
 
+use crate::Context;
 use crate::edge_images::stretched_frame;
 use crate::pooling::adapted_places;
 use crate::projection::{Projection, normalise};
-use crate::{Context, cells};
 
 pub const SPACE: Space = Space { metric: Metric::CubeField, size: cube_field::NUMBERS };
 pub const CALIBRATION: Calibration = Calibration { weight: 0.33, typical: 2.6, noise: 0.05 };
@@ -34,8 +38,9 @@ pub fn compute(context: &Context, _size: usize) -> Vec<f32> {
 
 /// A unit vector with a number for each of the cube field's terms.
 pub fn features(context: &Context) -> Vec<f32> {
+    let counted = dispatch!(Level::new(), simd => counted(simd, context));
     let mut field: Vec<Shares> =
-        counted(context).iter().map(|shares| shares.map(|share| share.map(f32::sqrt))).collect();
+        counted.iter().map(|shares| shares.map(|share| share.map(f32::sqrt))).collect();
     let waves: [[f32; GRID]; FREQUENCIES] = std::array::from_fn(|frequency| {
         let length = if frequency == 0 { FRAC_1_SQRT_2 } else { 1.0 };
         std::array::from_fn(|cell| {
@@ -71,77 +76,92 @@ pub fn features(context: &Context) -> Vec<f32> {
 }
 
 /// The histogram of normal directions in each cell, weighted by area.
-fn counted(context: &Context) -> Vec<Shares> {
+#[simd]
+fn counted<S: Simd>(simd: S, context: &Context) -> Vec<Shares> {
     let (samples, rotation) = (context.few_samples(), context.upright().transpose());
     let bounds = context.facets().bounds(rotation);
     let bins_per_unit = BINS as f32 / stretched_frame(bounds.size(), STRETCH);
-    let middle = (BINS - 1) as f32 / 2.0;
-    let to_bins = Affine3A::from_mat3_translation(
-        Mat3::from_diagonal(bins_per_unit) * rotation,
-        middle - bounds.centre() * bins_per_unit,
-    );
-    let binned = |point: &Vec3| Trilinear::new(to_bins.transform_point3a(point.to_vec3a()), BINS);
+    let to_bins = Mat3::from_diagonal(bins_per_unit) * rotation;
+    let middle = Vec3x8::splat(simd, (BINS - 1) as f32 / 2.0 - bounds.centre() * bins_per_unit);
 
     // A quarter of the points is enough to adapt the grid.
     let mut contents = [[0.0; BINS]; 3];
-    for Trilinear { before, share } in samples.points.iter().step_by(4).map(binned) {
-        for (axis, contents) in contents.iter_mut().enumerate() {
-            contents[before[axis]] += 1.0 - share[axis];
-            contents[before[axis] + 1] += share[axis];
+    for points in samples.points.as_chunks::<{ 4 * LANES }>().0 {
+        let places =
+            Lanes::from_fn(|lane| points[4 * lane]).load(simd).mapped(simd, &to_bins) + middle;
+        for (place, contents) in places.0.into_iter().zip(&mut contents) {
+            let (before, share) = between_nodes(place, BINS);
+            for (before, share) in before.to_array().into_iter().zip(share.to_array()) {
+                contents[before as usize] += 1.0 - share;
+                contents[before as usize + 1] += share;
+            }
         }
     }
-    let [xs, ys, zs] = contents.map(|contents| adapted_places(contents, ADAPTATION));
+    let adapted = contents.map(|contents| adapted_places(contents, ADAPTATION));
 
-    let (mut cells, rotation) = (vec![[Vec3A::ZERO; 3]; GRID.pow(3)], Mat3A::from(rotation));
-    for (points, normal) in
-        samples.by_triangle().zip(&context.posed.normals).filter(|(points, _)| !points.is_empty())
-    {
-        let [along, rising, falling] = shares(rotation * normal.to_vec3a());
-        for Trilinear { before: [x, y, z], share } in points.iter().map(binned) {
-            let (low, high) =
-                (Vec3A::new(xs[x], ys[y], zs[z]), Vec3A::new(xs[x + 1], ys[y + 1], zs[z + 1]));
-            let Trilinear { before: [x, y, z], share } =
-                Trilinear::new((low + (high - low) * share) * GRID as f32 - 0.5, GRID);
-            let corner = &mut cells[(x * GRID + y) * GRID + z..][..GRID * GRID + GRID + 2];
-            for (x, u) in [(0, 1.0 - share.x), (GRID * GRID, share.x)] {
-                for (y, v) in [(0, 1.0 - share.y), (GRID, share.y)] {
-                    for (z, w) in [(0, 1.0 - share.z), (1, share.z)] {
-                        let (cell, weight) = (&mut corner[x + y + z], u * v * w);
-                        *cell = [
-                            cell[0] + along * weight,
-                            cell[1] + rising * weight,
-                            cell[2] + falling * weight,
-                        ];
-                    }
-                }
+    // For each cube between the cells' centres and each direction, what its eight corners get.
+    let mut cubes = vec![[f32x8::splat(simd, 0.0); 9]; (GRID - 1).pow(3)];
+    let is_far = [4, 2, 1].map(|bit| std::array::from_fn(|corner| f32::from(corner & bit != 0)));
+    let is_far = Vectors::<[f32; LANES]>(is_far).load(simd);
+    let batches =
+        samples.points.as_chunks::<LANES>().0.iter().zip(samples.triangles.as_chunks::<LANES>().0);
+    for (points, triangles) in batches {
+        let mut places = Lanes::of(points).load(simd).mapped(simd, &to_bins) + middle;
+        let mut cube = i32x8::splat(simd, 0);
+        for (place, adapted) in places.0.iter_mut().zip(&adapted) {
+            let (before, share) = between_nodes(*place, BINS);
+            let low = f32x8::from_fn(simd, |lane| adapted[before[lane] as usize % BINS]);
+            let high = f32x8::from_fn(simd, |lane| adapted[(before[lane] as usize + 1) % BINS]);
+            let (before, share) =
+                between_nodes((low + (high - low) * share) * GRID as f32 - 0.5, GRID);
+            (cube, *place) = (cube * (GRID as i32 - 1) + before, share);
+        }
+        let normals = Lanes::from_fn(|lane| context.posed.normals[triangles[lane] as usize]);
+        let (shares, places) = (shares(normals.load(simd).mapped(simd, &rotation)), places.store());
+        for (lane, cube) in cube.to_array().into_iter().enumerate() {
+            let Vectors([x, y, z]) = is_far + Vec3x8::splat(simd, places.get(lane) - 1.0);
+            let weights = (x * y * z).abs();
+            for (sum, share) in cubes[cube as usize].iter_mut().zip(&shares) {
+                *sum = weights.mul_add(share[lane], *sum);
+            }
+        }
+    }
+
+    let mut cells = vec![[Vec3A::ZERO; 3]; GRID.pow(3)];
+    for (cube, sums) in cubes.iter().enumerate() {
+        let [x, y, z] = [2, 1, 0].map(|axis| cube / (GRID - 1).pow(axis) % (GRID - 1));
+        for corner in 0..LANES {
+            let cell = ((x + corner / 4) * GRID + y + corner / 2 % 2) * GRID + z + corner % 2;
+            for (kind, [x, y, z]) in cells[cell].iter_mut().zip(sums.as_chunks().0) {
+                *kind += Vec3A::new(x[corner], y[corner], z[corner]);
             }
         }
     }
     cells
 }
 
-/// A position between grid nodes, for trilinear interpolation.
-struct Trilinear {
-    before: [usize; 3],
-    /// The weight of the next node, along each axis.
-    share: Vec3A,
+/// The one of `count` nodes before each place, and the weight of the next in an interpolation.
+#[inline(always)]
+fn between_nodes<S: Simd>(places: f32x8<S>, count: usize) -> (i32x8<S>, f32x8<S>) {
+    let places = places.max(0.0).min(count as f32 - 1.001);
+    let before: i32x8<S> = places.to_int();
+    (before, places - before.to_float::<f32x8<S>>())
 }
 
-impl Trilinear {
-    #[inline(always)]
-    fn new(place: Vec3A, steps: usize) -> Self {
-        let place = place.max(Vec3A::ZERO).min(Vec3A::splat(steps as f32 - 1.001));
-        let ([x, y, z], share) = cells::split(place);
-        Self { before: [x as usize, y as usize, z as usize], share }
+/// Soft-assigns normals to nine directions by the eighth power of their cosine with each.
+#[inline(always)]
+fn shares<S: Simd>(Vectors([x, y, z]): Vec3x8<S>) -> [[f32; LANES]; 9] {
+    let (u, v, w) = (x * FRAC_1_SQRT_2, y * FRAC_1_SQRT_2, z * FRAC_1_SQRT_2);
+    let (mut powers, mut total) = ([x, y, z, v + w, w + u, u + v, v - w, w - u, u - v], x * 0.0);
+    for power in &mut powers {
+        for _ in 0..3 {
+            *power *= *power;
+        }
+        total += *power;
     }
-}
-
-/// Soft-assigns a normal to nine directions by the eighth power of its cosine with each.
-fn shares(normal: Vec3A) -> Shares {
-    let (next, last) = (normal.yzx() * FRAC_1_SQRT_2, normal.zxy() * FRAC_1_SQRT_2);
-    let eighth_power = |cosines: Vec3A| (0..3).fold(cosines, |power, _| power * power);
-    let (along, rising, falling) =
-        (eighth_power(normal), eighth_power(next + last), eighth_power(next - last));
-    let scale = (along + rising + falling).element_sum().recip();
-    [along * scale, rising * scale, falling * scale]
+    let (mut shares, scale) = ([[0.0; LANES]; 9], total.recip());
+    for (share, power) in shares.iter_mut().zip(powers) {
+        *share = (power * scale).to_array();
+    }
+    shares
 }

@@ -12,7 +12,8 @@ pub fn compute(context: &Context, size: usize) -> Vec<f32> {
     let cells = (size.div_ceil(6) - 1).isqrt() + 1;
     let samples = context.samples();
     let mut volumes = vec![0.0; 6 * cells * cells];
-    for (points, normal) in samples.by_triangle().zip(&context.posed.normals) {
+    for (points, triangle) in samples.by_triangle() {
+        let normal = context.posed.normals[triangle];
         for &point in points {
             let face = face_of(point);
             let seen = seen_through(face, point);
