@@ -11,13 +11,16 @@ use akin3d_model::{
     read_model,
 };
 use akin3d_scan::{backfill, with_scenes};
-use akin3d_store::{ModelPath, Skipped};
+use akin3d_store::{ModelPath, ShapeId, Skipped};
 use serde::Serialize;
 
 use crate::library::Library;
 
 /// At most this many models are searched for the part's triangles.
 const MAX_SHARERS: usize = 1024;
+/// A piece's record is the key of its shape, and then its signature.
+const RECORD: usize = KEY + Signature::BYTES;
+const KEY: usize = size_of::<i64>();
 
 /// Extracts the signatures of a shape's parts and shells, end to end.
 struct Pieces;
@@ -74,22 +77,23 @@ impl Library {
     pub fn where_model_is_used(&self, part: ReadModel, observer: Observer) -> Result<WhereUsed> {
         let own = self.store.read(|tx| locate::model(tx, &part.path))?.map(|it| it.id);
         let wanted = Wanted::new(part.scene).map_err(Error::incomparable(part.path))?;
-        let mut skipped = backfill(&self.store, &Pieces, ("Splitting into parts", observer))?;
-        let (mut likely, mut undivided) = (Vec::new(), HashSet::new());
-        let mut sharing = HashSet::new();
+        let (pieces, mut skipped) = self.pieces(observer)?;
+        let (mut sharing, mut undivided) = (HashSet::new(), HashSet::new());
         let likely = self.store.read(|tx| {
             let found = sharers(tx, wanted.hashes(), MAX_SHARERS, Ok)?;
             // A model that holds the part has a good share of its hinges.
             let holders =
                 found.shapes.iter().filter(|(_, it)| it.strength >= 0.2 || it.containment >= 0.4);
             sharing.extend(holders.map(|(shape, _)| *shape));
-            tx.each_extract(&Pieces.name(), VERSION, |shape, record| {
-                let mut pieces = record.chunks(Signature::BYTES).filter_map(Signature::from_bytes);
+            let mut likely = Vec::new();
+            for own in pieces.as_chunks::<RECORD>().0.chunk_by(|a, b| shape_of(a) == shape_of(b)) {
+                let shape = shape_of(&own[0]);
+                let mut pieces = own.iter().filter_map(|it| Signature::from_bytes(&it[KEY..]));
                 if sharing.contains(&shape) || pieces.any(|piece| wanted.may_be(&piece)) {
                     likely.push(shape);
-                    undivided.extend((record.len() == Signature::BYTES).then_some(shape));
+                    undivided.extend((own.len() == 1).then_some(shape));
                 }
-            })?;
+            }
             Copies::of(tx, likely)
         })?;
 
@@ -122,4 +126,32 @@ impl Library {
         results.sort_by(|a, b| (a.verdict, b.count, &a.path).cmp(&(b.verdict, a.count, &b.path)));
         Ok(WhereUsed { results, skipped })
     }
+
+    /// A record for each piece of each shape, and the models that could not be split.
+    fn pieces(&self, observer: Observer) -> Result<(Vec<u8>, Vec<Skipped>)> {
+        let name = format!("{} {VERSION}", Pieces.name());
+        let (edition, kept) =
+            self.store.read(|tx| Ok::<_, Error>((tx.edition()?, tx.memo(&name)?)))?;
+        if let Some(records) = kept {
+            return Ok((records, Vec::new()));
+        }
+        let skipped = backfill(&self.store, &Pieces, ("Splitting into parts", observer))?;
+        let mut records = Vec::new();
+        self.store.read(|tx| {
+            tx.each_extract(&Pieces.name(), VERSION, |shape, signatures| {
+                for signature in signatures.as_chunks::<{ Signature::BYTES }>().0 {
+                    records.extend(shape.0.to_le_bytes());
+                    records.extend(signature);
+                }
+            })
+        })?;
+        if skipped.is_empty() {
+            self.store.keep_memo(&name, edition, &records);
+        }
+        Ok((records, skipped))
+    }
+}
+
+fn shape_of(record: &[u8; RECORD]) -> ShapeId {
+    ShapeId(i64::from_le_bytes(std::array::from_fn(|byte| record[byte])))
 }

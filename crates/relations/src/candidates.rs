@@ -1,6 +1,6 @@
 //! The pairs that descriptors and fingerprints propose. They find what signatures cannot: revisions and contained parts.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use akin3d_align::{Judge, Verdict};
 use akin3d_fingerprint::Fingerprint;
@@ -35,14 +35,9 @@ impl Judge for BeyondStock<'_, '_> {
     type Error = Error;
 
     fn judge(&mut self, pairs: &[Pair]) -> Result<Vec<Verdict>> {
-        let verdicts = self.checker.judge(pairs)?.into_iter().zip(pairs);
-        let is_stock = |pair| {
-            self.checker.recall(pair).is_some_and(|it| it.is_partial())
-                && self.sharing.share_only_stock(pair)
-        };
-        Ok(verdicts
-            .map(|(it, &pair)| if is_stock(pair) { Verdict::Different } else { it })
-            .collect())
+        let stock = pairs.par_iter().filter(|&&pair| self.sharing.share_only_stock(pair));
+        let stock: HashSet<&Pair> = stock.collect();
+        self.checker.verdicts(pairs, |pair| stock.contains(&pair))
     }
 }
 

@@ -7,15 +7,15 @@ use akin3d_align::{
     CompareOptions, Effort, Signature, Verdict, link, link_across, link_candidates,
 };
 use akin3d_index::Pairs;
-use akin3d_model::{Filter, Observer, Result};
+use akin3d_model::{Error, Filter, Observer, Result};
 
 use crate::candidates::{BeyondStock, fingerprints, likely_pairs};
 use crate::entry::Entry;
 use crate::finder::Finder;
 use crate::found::{Duplicates, Group, Variant};
-use crate::groups;
 use crate::judge::Checker;
 use crate::marks::Marks;
+use crate::{groups, memo};
 
 /// What to report.
 #[derive(Clone, Copy, Default)]
@@ -35,6 +35,23 @@ pub struct Request<'a> {
 impl Finder<'_> {
     /// Finds duplicates and variants. Verdicts are remembered, also when the call is cancelled.
     pub fn duplicates(self, options: Request, observer: Observer) -> Result<Duplicates> {
+        let Some(name) = memo::name(options) else {
+            return self.find_duplicates(options, observer);
+        };
+        let (edition, kept) =
+            self.store.read(|tx| Ok::<_, Error>((tx.edition()?, tx.memo(&name)?)))?;
+        if let Some(found) = kept.and_then(|bytes| memo::from_bytes(&bytes)) {
+            return Ok(found);
+        }
+        let found = self.find_duplicates(options, observer)?;
+        // A file that could not be read may be back the next time.
+        if found.skipped.is_empty() {
+            self.store.keep_memo(&name, edition, &memo::to_bytes(&found));
+        }
+        Ok(found)
+    }
+
+    fn find_duplicates(self, options: Request, observer: Observer) -> Result<Duplicates> {
         let border = options.border;
         let wants = |verdict| options.verdicts.is_empty() || options.verdicts.contains(&verdict);
         let loosest = options.verdicts.iter().copied().max().unwrap_or(Verdict::Revised);
@@ -109,14 +126,6 @@ impl Finder<'_> {
             (x.relation.verdict, &x.a, &x.b).cmp(&(y.relation.verdict, &y.a, &y.b))
         });
         skipped.append(&mut checker.skipped);
-        let wasted_bytes = groups.iter().map(|group| group.wasted_bytes).sum();
-        Ok(Duplicates {
-            groups,
-            variants,
-            wasted_bytes,
-            checked: checker.checked,
-            skipped,
-            against: None,
-        })
+        Ok(Duplicates { checked: checker.checked, skipped, ..Duplicates::of(groups, variants) })
     }
 }

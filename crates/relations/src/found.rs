@@ -23,6 +23,12 @@ pub struct Duplicates {
 }
 
 impl Duplicates {
+    pub(crate) fn of(mut groups: Vec<Group>, variants: Vec<Variant>) -> Self {
+        groups.sort_by_key(|group| std::cmp::Reverse(group.wasted_bytes));
+        let wasted_bytes = groups.iter().map(|group| group.wasted_bytes).sum();
+        Self { groups, variants, wasted_bytes, ..Self::default() }
+    }
+
     /// What to call one of the two sides, if there are two.
     pub fn side(&self, is_other: bool) -> Option<&'static str> {
         self.against.as_ref().map(|_| if is_other { "other" } else { "own" })

@@ -11,7 +11,7 @@ use crate::entry::Entry;
 use crate::found::{Group, Member};
 use crate::marks::Marks;
 
-/// The groups that hold a wanted verdict, the most wasteful first.
+/// The groups that hold a wanted verdict.
 pub(super) fn gather(
     entries: &[Entry],
     links: &[Link],
@@ -32,9 +32,7 @@ pub(super) fn gather(
     }
     let parts = families.into_values().flat_map(|family| split_by_marks(family, marks));
     let is_wanted = |group: &Group| group.members.iter().filter_map(|it| it.verdict).any(&wants);
-    let mut groups = Vec::from_iter(parts.filter(|it| it.len() > 1).map(group).filter(is_wanted));
-    groups.sort_by_key(|group| std::cmp::Reverse(group.wasted_bytes));
-    groups
+    parts.filter(|it| it.len() > 1).map(group).filter(is_wanted).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -79,7 +77,13 @@ fn group(candidates: Vec<Candidate>) -> Group {
         members.push(Member { path: path.clone(), copy_of, verdict, bytes, other_library });
         first_paths.entry(content).or_insert(path);
     }
-    Group { wasted_bytes: waste(&members), members }
+    Group::of(members)
+}
+
+impl Group {
+    pub(crate) fn of(members: Vec<Member>) -> Self {
+        Self { wasted_bytes: waste(&members), members }
+    }
 }
 
 fn waste(members: &[Member]) -> u64 {

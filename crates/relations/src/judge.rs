@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use akin3d_align::{
-    CompareOptions, Comparison, Effort, Judge, Link, Relation, Surface, VERSION, Verdict, relate,
+    CompareOptions, Comparison, Effort, Judge, Link, Relation, Surface, VERSION, Verdict,
+    may_lie_wholly, relate,
 };
 use akin3d_model::{Copies, Error, Observer, Progress, Result, unobserved};
 use akin3d_scan::with_scenes;
@@ -14,7 +15,7 @@ use crate::entry::Entry;
 use crate::found::Variant;
 use crate::marks::Marks;
 
-/// Prepared surfaces are kept up to this many triangles, of about 90 bytes each.
+/// Prepared surfaces are kept up to this many triangles, of about 120 bytes each.
 const KEPT_TRIANGLES: usize = 3_000_000;
 /// A batch is small enough to hold in memory, and to keep progress moving.
 const BATCH_TRIANGLES: u64 = 1_000_000;
@@ -31,7 +32,8 @@ pub(crate) struct Checker<'a> {
     effort: Effort,
     pub observer: Observer<'a>,
     /// By whether the later shape is of the other library, its key, and the earlier's content.
-    known: HashMap<(bool, ShapeId, Content), Relation>,
+    /// `None`, which is stored as no bytes, says only that neither lies wholly on the other.
+    known: HashMap<(bool, ShapeId, Content), Option<Relation>>,
     /// `None` for an entry that could not be read.
     surfaces: HashMap<usize, Option<Surface>>,
     /// The alignment of each related pair that was judged in this run.
@@ -52,7 +54,7 @@ impl<'a> Checker<'a> {
         if let Some(judging) = judging(options, effort) {
             store.read(|tx| {
                 tx.each_verdict(judging, Scope::All, |shape, other, bytes| {
-                    known.extend(Relation::from_bytes(bytes).map(|it| ((false, shape, other), it)));
+                    known.insert((false, shape, other), Relation::from_bytes(bytes));
                 })
             })?;
         }
@@ -91,7 +93,7 @@ impl<'a> Checker<'a> {
         } else if self.marks.separate_contents(a, b) {
             Some(Relation::DIFFERENT)
         } else {
-            self.known.get(&self.key(pair)).copied()
+            *self.known.get(&self.key(pair))?
         }
     }
 
@@ -139,18 +141,45 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn remember(&mut self, judged: Vec<(Pair, Option<Comparison>)>) -> Result<()> {
+    /// The verdict on each pair. One that is `whole_only` is `different` unless one of the two lies
+    /// wholly on the other, which is much quicker to rule out.
+    pub fn verdicts(
+        &mut self,
+        pairs: &[Pair],
+        whole_only: impl Fn(Pair) -> bool + Sync,
+    ) -> Result<Vec<Verdict>> {
+        let is_open = |&pair: &Pair| {
+            self.recall(pair).is_none()
+                && !(self.known.contains_key(&self.key(pair)) && whole_only(pair))
+        };
+        let unknown = Vec::from_iter(pairs.iter().copied().filter(is_open));
+        let (options, effort) = (self.options, self.effort);
+        let verify = |pair, a: &Surface, b: &Surface| {
+            (!whole_only(pair) || may_lie_wholly(a, b, options))
+                .then(|| relate(a, b, options, effort))
+        };
+        // Each round shows how many more pairs there are, so the total grows.
+        self.with_surfaces(&unknown, ("Checking pairs", self.checked), verify, Self::remember)?;
+        let verdict = |&pair: &Pair| {
+            let relation = self.recall(pair).filter(|it| !(it.is_partial() && whole_only(pair)));
+            relation.map_or(Verdict::Different, |it| it.verdict)
+        };
+        Ok(pairs.iter().map(verdict).collect())
+    }
+
+    fn remember(&mut self, judged: Vec<(Pair, Option<Option<Comparison>>)>) -> Result<()> {
         self.checked += judged.len() as u64;
+        let relation = |found: &Option<Comparison>| Relation::from(found.as_ref());
         let found = Vec::from_iter(
-            judged.iter().map(|(pair, it)| (self.key(*pair), Relation::from(it.as_ref()))),
+            judged.iter().map(|(pair, it)| (self.key(*pair), it.as_ref().map(relation))),
         );
-        self.comparisons.extend(judged.into_iter().filter_map(|(pair, it)| Some((pair, it?))));
+        self.comparisons.extend(judged.into_iter().filter_map(|(pair, it)| Some((pair, it??))));
         self.known.extend(found.iter().copied());
         let Some(judging) = judging(self.options, self.effort) else { return Ok(()) };
         let mut own = found.iter().filter(|((is_other, ..), _)| !is_other);
         self.store.write_if_free(|tx| {
             own.try_for_each(|&((_, shape, other), it)| {
-                tx.put_verdict(judging, shape, other, &it.to_bytes())
+                tx.put_verdict(judging, shape, other, &it.map_or_else(Vec::new, Relation::to_bytes))
             })
         });
         Ok(())
@@ -170,15 +199,7 @@ impl Judge for Checker<'_> {
     type Error = Error;
 
     fn judge(&mut self, pairs: &[Pair]) -> Result<Vec<Verdict>> {
-        let unknown = Vec::from_iter(pairs.iter().copied().filter(|&it| self.recall(it).is_none()));
-        let (options, effort) = (self.options, self.effort);
-        let verify = |_, a: &Surface, b: &Surface| relate(a, b, options, effort);
-        // Each round shows how many more pairs there are, so the total grows.
-        self.with_surfaces(&unknown, ("Checking pairs", self.checked), verify, Self::remember)?;
-        Ok(pairs
-            .iter()
-            .map(|&pair| self.recall(pair).unwrap_or(Relation::DIFFERENT).verdict)
-            .collect())
+        self.verdicts(pairs, |_| false)
     }
 
     fn any_scale(&self) -> bool {

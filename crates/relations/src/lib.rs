@@ -12,6 +12,7 @@ mod found;
 mod groups;
 mod judge;
 mod marks;
+mod memo;
 mod twins;
 
 pub use diff::found::{Diff, PairStatus, Succession};

@@ -103,6 +103,9 @@ CREATE TABLE verdicts (
     PRIMARY KEY (shape, other, any_scale)
 );
 
+-- Answers that hold for one edition of the library.
+CREATE TABLE memos (name TEXT PRIMARY KEY, edition BIGINT NOT NULL, data BYTES NOT NULL);
+
 -- The bytes of each model that was added without a file. Such a model has a format, which an
 -- imported row lacks.
 CREATE TABLE meshes (shape BIGINT PRIMARY KEY REFERENCES shapes ON DELETE CASCADE, data BYTES NOT NULL);

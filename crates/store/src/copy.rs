@@ -150,6 +150,6 @@ mod tests {
         let script = crate::migrations::MIGRATIONS.map(|it| it.scripts.shared).concat();
         let tables = script.split("CREATE TABLE ").skip(1).filter_map(|it| it.split(' ').next());
         let left = Vec::from_iter(tables.filter(|table| !super::TABLES.contains(table)));
-        assert_eq!(left, ["journal", "merits", "signatures", "distinctions", "pieces"]);
+        assert_eq!(left, ["journal", "merits", "signatures", "distinctions", "pieces", "memos"]);
     }
 }

@@ -32,6 +32,7 @@ mod labels;
 mod listing;
 mod marks;
 mod memory;
+mod memos;
 mod merits;
 mod meshes;
 mod migrations;

@@ -73,6 +73,27 @@ fn a_second_run_checks_nothing_and_says_the_same() {
 }
 
 #[test]
+fn a_remembered_answer_gives_way_to_a_new_copy_a_rename_and_a_new_link() {
+    let sandbox = Sandbox::new();
+    let after_scan = || {
+        sandbox.json(&["index", "m"]);
+        sandbox.json(&["duplicates"])
+    };
+    let part = box_stl([1.0, 2.0, 3.0]);
+    sandbox.write("m/a.stl", &part);
+    assert!(groups(&after_scan()).is_empty());
+    sandbox.write("m/b.stl", &part);
+    assert_eq!(groups(&after_scan()), [["a.stl", "b.stl"]]);
+    std::fs::rename(sandbox.path("m/b.stl"), sandbox.path("m/c.stl")).unwrap();
+    let found = after_scan();
+    assert_eq!(groups(&found), [["a.stl", "c.stl"]]);
+    assert_eq!(found["wasted_bytes"], part.len());
+    std::fs::remove_file(sandbox.path("m/c.stl")).unwrap();
+    std::fs::hard_link(sandbox.path("m/a.stl"), sandbox.path("m/c.stl")).unwrap();
+    assert_eq!(sandbox.json(&["duplicates"])["wasted_bytes"], 0);
+}
+
+#[test]
 fn a_filter_leaves_only_its_verdicts() {
     let sandbox = boxes();
     let identical = sandbox.json(&["duplicates", "--verdict", "identical"]);

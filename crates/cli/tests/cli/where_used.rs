@@ -71,6 +71,15 @@ fn a_part_is_found_on_a_plate_with_its_count_and_places() {
 }
 
 #[test]
+fn a_plate_that_arrives_after_the_first_question_is_found() {
+    let sandbox = library();
+    sandbox.json(&["where-used", "m/flat.stl"]);
+    sandbox.write("m/new.stl", plate(&[([9.0, 9.0, 1.0], [0.0; 3]), ([5.0; 3], [50.0; 3])]));
+    sandbox.json(&["index", "m"]);
+    assert_eq!(uses(&sandbox.json(&["where-used", "m/flat.stl"])), json!([["new.stl", "same", 1]]));
+}
+
+#[test]
 fn a_part_of_two_shells_is_found_only_where_both_are_in_place() {
     let hollow = |x: f64, cavity: f64| {
         [([10.0, 20.0, 30.0], [x, 0.0, 0.0]), ([2.0, 2.0, 2.0], [x + cavity, 3.0, 5.0])]

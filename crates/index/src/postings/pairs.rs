@@ -38,7 +38,7 @@ impl<'a> Pairs<'a> {
     }
 
     /// The places of the fingerprints that may well share surface, of the pairs that are `asked` for.
-    /// A pair may come twice.
+    /// The strongest come first, and a pair may come twice.
     pub fn promising(&self, asked: impl Fn(usize, usize) -> bool + Sync) -> Vec<(usize, usize)> {
         let partners = |own: usize| {
             let mut votes = FxHashMap::<usize, f32>::default();
@@ -55,12 +55,13 @@ impl<'a> Pairs<'a> {
             let mut likely = Vec::from_iter(votes.into_iter().filter(|it| it.1 >= MIN_EVIDENCE));
             likely.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
             let pairs = likely.into_iter().take(MAX_PARTNERS).map(move |(other, _)| (own, other));
-            pairs.filter(|&pair| {
-                let overlap = self.overlap(pair);
-                overlap.is_promising() && overlap.strength >= MIN_STRENGTH
-            })
+            let overlaps = pairs.map(|pair| (pair, self.overlap(pair)));
+            overlaps.filter(|(_, it)| it.is_promising() && it.strength >= MIN_STRENGTH)
         };
-        (0..self.fingerprints.len()).into_par_iter().flat_map_iter(partners).collect()
+        let mut pairs: Vec<_> =
+            (0..self.fingerprints.len()).into_par_iter().flat_map_iter(partners).collect();
+        pairs.sort_by(|a, b| b.1.strength.total_cmp(&a.1.strength));
+        pairs.into_iter().map(|(pair, _)| pair).collect()
     }
 
     /// Whether two have a stock part in common, and nothing else.

@@ -1,0 +1,32 @@
+//! What takes a pass over the whole library to work out, kept until the library changes.
+
+use crate::value::values;
+use crate::{Result, Store, Transaction};
+
+impl Transaction<'_> {
+    /// What was kept under `name` for the present edition.
+    pub fn memo(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let sql = "SELECT data FROM memos WHERE name = $1 AND edition = $2";
+        self.optional(sql, values![versioned(name), self.edition()?], |mut row| row.next())
+    }
+}
+
+impl Store {
+    /// Keeps `data`, which was worked out from `edition`, unless the library is busy or read-only.
+    pub fn keep_memo(&self, name: &str, edition: u64, data: &[u8]) {
+        self.write_if_free(|tx| {
+            let name = versioned(name);
+            tx.execute(
+                "DELETE FROM memos WHERE name = $1 OR edition < $2",
+                values![name, edition],
+            )?;
+            let sql = "INSERT INTO memos (name, edition, data) VALUES ($1, $2, $3)";
+            tx.execute(sql, values![name, edition, data]).map(drop)
+        });
+    }
+}
+
+/// Another release may answer otherwise, and need not read this one's memos.
+fn versioned(name: &str) -> String {
+    format!("{name} {}", env!("CARGO_PKG_VERSION"))
+}
