@@ -116,15 +116,19 @@ pub fn collapse(
     if lines.is_empty() {
         return kept;
     }
-    let mut drawn = FxHashSet::with_capacity_and_hasher(2 * kept.0.len(), Default::default());
+    let mut undrawn =
+        FxHashSet::with_capacity_and_hasher(lines.len().min(1 << 15), Default::default());
+    for &(a, b, _) in &lines {
+        undrawn.insert(edge(a, b));
+    }
     for &[a, b, c] in &kept.0 {
         for side in [edge(a, b), edge(b, c), edge(c, a)] {
-            drawn.insert(side);
+            undrawn.remove(&side);
         }
     }
     for (a, b, triangle) in lines {
-        if let Some(normal) = (!drawn.contains(&edge(a, b))).then(|| normal(triangle)).flatten() {
-            drawn.insert(edge(a, b));
+        if let Some(normal) = undrawn.contains(&edge(a, b)).then(|| normal(triangle)).flatten() {
+            undrawn.remove(&edge(a, b));
             kept.extend([([a, b, b], normal)]);
         }
     }

@@ -18,13 +18,9 @@ pub struct Samples {
 
 #[simd]
 fn spread<S: Simd>(simd: S, mesh: &Mesh, count: usize) -> Samples {
-    let mut areas = Vec::with_capacity(mesh.triangles.len() + LANES);
-    for batch in mesh.batches() {
-        let [a, b, c] = batch.corners(simd);
-        // Degenerate triangles get a tiny area, so that a mesh reduced to wires still has samples.
-        areas.extend(((b - a).cross(c - a).length_squared().sqrt() + 1e-12).to_array());
-    }
-    areas.truncate(mesh.triangles.len());
+    let mut areas = mesh.areas();
+    // Degenerate triangles get a tiny area, so that a mesh reduced to wires still has samples.
+    areas.iter_mut().for_each(|area| *area += 1e-12);
     let per_area = count as f64 / areas.iter().map(|&area| f64::from(area)).sum::<f64>();
 
     // Each triangle marks its first point, and a later one takes the mark of one that has none.

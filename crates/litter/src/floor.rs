@@ -28,12 +28,10 @@ pub fn find(mesh: &Mesh, whole_area: f64) -> Option<Vec<bool>> {
     if shells.len() < 2 {
         return None;
     }
-    let reach = mesh.bounds().size().length();
-    shells.iter().find_map(|shell| {
-        let normal = flat_normal(mesh, shell, reach)?;
-        let covered: f32 = shell.iter().map(|&triangle| area(corners(mesh, triangle))).sum();
-        (f64::from(covered) >= MIN_SHARE * whole_area).then(|| as_floor(mesh, shell, normal))?
-    })
+    let (reach, areas) = (mesh.bounds().size().length(), mesh.areas());
+    let covered = |shell: &[usize]| shell.iter().map(|&it| f64::from(areas[it])).sum::<f64>();
+    let mut large = shells.iter().filter(|shell| covered(shell) >= MIN_SHARE * whole_area);
+    large.find_map(|shell| as_floor(mesh, shell, flat_normal(mesh, shell, reach)?))
 }
 
 /// The normal of a shell that may be flat, in a mesh whose diagonal is `reach`. Most shells are

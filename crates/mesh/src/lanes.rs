@@ -4,8 +4,8 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8};
 use glam::{Mat3, Vec3};
 
 use crate::Mesh;
@@ -191,6 +191,17 @@ impl Batch<'_> {
 }
 
 impl Mesh {
+    /// The area of each triangle.
+    pub fn areas(&self) -> Vec<f32> {
+        let mut areas = Vec::with_capacity(self.triangles.len() + LANES);
+        dispatch!(Level::new(), simd => for batch in self.batches() {
+            let [a, b, c] = batch.corners(simd);
+            areas.extend(((b - a).cross(c - a).length_squared().sqrt() * 0.5).to_array());
+        });
+        areas.truncate(self.triangles.len());
+        areas
+    }
+
     /// The triangles, eight at a time.
     #[inline(always)]
     pub fn batches(&self) -> impl ExactSizeIterator<Item = Batch<'_>> {

@@ -6,13 +6,13 @@
 use std::sync::LazyLock;
 
 use akin3d_mesh::Bounds;
-use akin3d_mesh::glam::{IVec3, Vec3A};
+use akin3d_mesh::glam::{IVec3, UVec3, Vec3A};
 use akin3d_vector::{Calibration, Metric, Space, simd_level};
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 
-use crate::Context;
 use crate::projection::Projection;
+use crate::{Context, cells};
 
 pub const SPACE: Space = Space { metric: Metric::Compact, size: 64 };
 pub const CALIBRATION: Calibration = Calibration { weight: 0.14, typical: 0.6, noise: 0.05 };
@@ -77,7 +77,8 @@ fn occupied(points: impl ExactSizeIterator<Item = Vec3A>) -> Vec<Cell> {
     let mut sums = rustc_hash::FxHashMap::<i32, (Vec3A, f32)>::default();
     sums.reserve(points.len() / 2);
     for point in points {
-        let (sum, count) = sums.entry(key(point.as_ivec3())).or_default();
+        let cell = UVec3::from(cells::split(point).0).as_ivec3();
+        let (sum, count) = sums.entry(key(cell)).or_default();
         (*sum, *count) = (*sum + point, *count + 1.0);
     }
     let mut cells: Vec<_> = sums
@@ -91,24 +92,26 @@ fn occupied(points: impl ExactSizeIterator<Item = Vec3A>) -> Vec<Cell> {
 /// An adjacency list: each cell's offset, then its neighbours with larger keys and their distances.
 fn steps(cells: &[Cell]) -> (Vec<usize>, Vec<(u16, u16)>) {
     let columns = [[0, 0], [0, 1], [1, -1], [1, 0], [1, 1]].map(|[x, y]| key(IVec3::new(x, y, 0)));
-    let (mut ends, mut steps, mut cursors) = (vec![0], Vec::new(), [0; 5]);
+    // Whether a cell is a neighbour is a toss-up, so every candidate is written and few are counted.
+    let keys = Vec::from_iter(cells.iter().map(|cell| cell.key).chain([i32::MAX; 3]));
+    let (mut ends, mut steps, mut cursors) = (vec![0], vec![(0, 0); 13 * cells.len() + 1], [0; 5]);
+    let mut count = 0;
     for (place, cell) in cells.iter().enumerate() {
         for (column, cursor) in columns.iter().zip(&mut cursors) {
             *cursor = (*cursor).max(place + 1);
-            while cells.get(*cursor).is_some_and(|other| other.key < cell.key + column - 1) {
+            for _ in 0..2 {
+                *cursor += usize::from(keys[*cursor] < cell.key + column - 1);
+            }
+            while keys[*cursor] < cell.key + column - 1 {
                 *cursor += 1;
             }
-            for (other, neighbour) in (*cursor..)
-                .zip(&cells[*cursor..])
-                .take_while(|(_, other)| other.key <= cell.key + column + 1)
-            {
-                let length = cell.centre.distance(neighbour.centre);
-                if length < STRIDE {
-                    steps.push((other as u16, (length * STEPS_PER_CELL + 0.5) as u16));
-                }
+            for (other, &key) in (*cursor..).zip(&keys[*cursor..][..3]) {
+                let length = cell.centre.distance(cells[other.min(cells.len() - 1)].centre);
+                steps[count] = (other as u16, (length * STEPS_PER_CELL + 0.5) as u16);
+                count += usize::from((key <= cell.key + column + 1) & (length < STRIDE));
             }
         }
-        ends.push(steps.len());
+        ends.push(count);
     }
     (ends, steps)
 }
