@@ -3,16 +3,17 @@
 import argparse
 import json
 import os
+import shutil
 import struct
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from measure import Cost, Targets, binary, data, fastest, measure
+from measure import Cost, Run, binary, cost_of, data, fastest, measure, run_parts
 
 # The most CPU time that indexing with a set may take, as a share of trimesh's loading alone.
-CPU_SHARES = {"default": 0.4, "paper": 0.5, "all": 1.5}
+CPU_SHARES = {"default": 0.25, "paper": 0.5, "all": 1.5}
 
 # These run in processes of their own, so that this one stays small beside those that it measures.
 # Starting Python and importing trimesh are left out of its time.
@@ -23,6 +24,11 @@ cpu, wall = time.process_time(), time.perf_counter()
 for path in paths:
     trimesh.load(path, **options)
 print(time.process_time() - cpu, time.perf_counter() - wall)
+"""
+WRITE_AS_OBJ = """
+import pathlib, sys, trimesh
+for path in map(pathlib.Path, sys.argv[2:]):
+    trimesh.load(path, process=False).export(pathlib.Path(sys.argv[1], path.stem + ".obj"))
 """
 WRITE_LARGE_STL = """
 import sys, numpy, trimesh
@@ -42,8 +48,8 @@ def trimesh_load(paths: list[Path], **options: bool) -> tuple[float, float]:
 
 def index(library: Path, path: Path, *options: str, **expected: int) -> Cost:
     """Runs a scan, whose report must have the expected counts."""
-    cost = measure([binary(), "index", path, "--db", library, "--json", *options])
-    report = json.loads(cost.stdout)
+    cost = cost_of("index", path, "--db", library, *options)
+    report = cost.document
     if report["skipped"] or any(report[count] != expected[count] for count in expected):
         sys.exit(f"expected {expected}, but the scan reported {report}")
     return cost
@@ -53,8 +59,9 @@ def new_library(scratch: Path) -> Path:
     return Path(tempfile.mkdtemp(dir=scratch), "library.db")
 
 
-def collection(scratch: Path, options: argparse.Namespace, targets: Targets) -> None:
+def collection(run: Run) -> None:
     """The Princeton Shape Benchmark's test half: a first scan, a second, and one search."""
+    scratch, options, targets = run.scratch, run.options, run.targets
     folder = data("psb/test")
     files = sorted(folder.rglob("*.off"))
     peer, _ = trimesh_load(files, process=False)
@@ -85,8 +92,39 @@ def collection(scratch: Path, options: argparse.Namespace, targets: Targets) -> 
         scan_with(descriptors)
 
 
-def large(scratch: Path, options: argparse.Namespace, targets: Targets) -> None:
+def beside_trimesh(run: Run, folder: Path, pattern: str, **options: bool) -> None:
+    """Copies the files that both programs read into one folder, and times the two on it."""
+    files = Path(tempfile.mkdtemp(dir=run.scratch))
+    for number, path in enumerate(sorted(folder.rglob(pattern))):
+        shutil.copy(path, files / f"{number}{path.suffix}")
+    paths = sorted(files.iterdir())
+    peer_cpu, peer_wall = trimesh_load(paths, **options)
+    cost = fastest(
+        run.options.runs, lambda: index(new_library(run.scratch), files, added=len(paths))
+    )
+    print(
+        f"{len(paths)} files: {cost.cpu:.2f} s of CPU time and {cost.wall:.2f} s in all; "
+        f"trimesh loads them in {peer_cpu:.2f} s and {peer_wall:.2f} s"
+    )
+    run.targets.at_least("trimesh's CPU time over ours", peer_cpu / cost.cpu, 3)
+
+
+def obj(run: Run) -> None:
+    """The same models as OBJ files."""
+    folder = run.scratch / "obj"
+    folder.mkdir()
+    measure([sys.executable, "-c", WRITE_AS_OBJ, folder, *data("psb/test").rglob("*.off")])
+    beside_trimesh(run, folder, "*.obj", process=False)
+
+
+def printers(run: Run) -> None:
+    """Printed parts as STL, which trimesh welds by default."""
+    beside_trimesh(run, data("printers"), "*.[sS][tT][lL]")
+
+
+def large(run: Run) -> None:
     """One binary STL of 1.2 million triangles."""
+    scratch, options, targets = run.scratch, run.options, run.targets
     stl = scratch / "large.stl"
     measure([sys.executable, "-c", WRITE_LARGE_STL, stl])
     peer = min(trimesh_load([stl])[1] for _ in range(options.runs))
@@ -108,9 +146,9 @@ def write_triangle(path: Path, height: float) -> None:
     path.write_bytes(struct.pack("<80xI12x9f2x", 1, *corners))
 
 
-def rescan(scratch: Path, options: argparse.Namespace, targets: Targets) -> None:
+def rescan(run: Run) -> None:
     """100,000 files that have not changed. They are copies of 100, which a rescan cannot tell."""
-    folder, library = scratch / "many", new_library(scratch)
+    folder, library, targets = run.scratch / "many", new_library(run.scratch), run.targets
     for kit in range(1000):
         kit_folder = folder / f"maker-{kit % 40}" / f"kit-{kit}"
         kit_folder.mkdir(parents=True)
@@ -136,17 +174,10 @@ def rescan(scratch: Path, options: argparse.Namespace, targets: Targets) -> None
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (collection, large, rescan)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", action="append", choices=parts, help="may be repeated")
     parser.add_argument("--descriptors", action="append", metavar="SET", help="may be repeated")
     parser.add_argument("--runs", type=int, default=3, help="the fastest of these counts")
-    options = parser.parse_args()
-    targets = Targets()
-    for name in options.only or parts:
-        with tempfile.TemporaryDirectory() as scratch:
-            parts[name](Path(scratch), options, targets)
-    targets.finish()
+    run_parts(parser, collection, obj, printers, large, rescan)
 
 
 if __name__ == "__main__":
