@@ -217,7 +217,13 @@ pub fn diff(
 
 #[pyfunction]
 pub fn picture(py: Python, model: Model) -> PyResult<Vec<u8>> {
-    run(py, None, move |_| Ok(akin3d_library::thumbnail_of(&model.scene()?.1.into_mesh())))
+    run(py, None, move |_| {
+        let upright = match model {
+            Model::File(path) => read_model(&path)?.into_upright(Default::default()),
+            Model::Arrays(mesh) => mesh,
+        };
+        Ok(akin3d_library::thumbnail_of(&upright))
+    })
 }
 
 /// A file's vertices in millimetres, and its faces.

@@ -23,6 +23,7 @@ mod parts;
 mod plan;
 mod query;
 mod results;
+mod scans;
 mod searcher;
 mod shared;
 mod similar;

@@ -38,7 +38,7 @@ impl Searcher<'_> {
         let filter = |scope: Scope| plan.matcher.shapes(self.tx, scope);
         let filter = (!plan.matcher.allows_all()).then_some(&filter as ShapeFilter);
 
-        let mut shared = Shared::find(self.tx, &plan)?;
+        let mut shared = Shared::find(self, &plan)?;
         let candidates = self.retrieve(&plan, filter, &shared.shapes())?;
         let similar = Similar::new(self.store, self.tx, &plan, &candidates)?;
         let (mut hits, descriptors) = similar.score()?;

@@ -1,12 +1,12 @@
 //! The retriever of models that share surface with the example.
 //!
-//! Fingerprints name the candidates of a mesh, and dimensions those of a scan. Each is then read and
-//! checked on its geometry. One that cannot be read counts if its fingerprint leaves little doubt.
+//! Fingerprints name the candidates, and each is then read and checked on its geometry. One that
+//! cannot be read counts if its fingerprint leaves little doubt.
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use akin3d_align::{Relation, Scan, Surface, Verdict, relate_by_hinges};
+use akin3d_align::{Relation, Surface, Verdict, relate_by_hinges};
 use akin3d_fingerprint::{Fingerprint, Overlap, VERSION, share_only_stock, weight};
 use akin3d_index::{Sharers, sharers};
 use akin3d_mesh::Scene;
@@ -16,7 +16,7 @@ use akin3d_store::{Fingerprints, Scope, ShapeId, Transaction};
 
 use crate::geometry::Geometry;
 use crate::plan::Plan;
-use crate::sizes;
+use crate::searcher::Searcher;
 
 /// How many candidates are weighed by their fingerprints, and how many of those are read.
 const MAX_WEIGHED: usize = 96;
@@ -27,14 +27,10 @@ const MAX_DOUBTFUL: usize = 4;
 /// with little are read too, which is quick.
 const MAX_COARSE_HASHES: usize = 400;
 const MAX_LONG_SHOTS: usize = 2;
-/// How many parts a scan is laid on.
-const MAX_SCANNED: usize = 48;
 /// Candidates are read until they have this many triangles, which takes a few seconds.
 const MAX_TRIANGLES: u64 = 6_000_000;
 /// Too little for a verdict, such as a cut's cap leaves, is still shared surface down to this share.
 const MIN_SHARE: f64 = 0.3;
-/// No scanner resolves a smaller part, in millimetres, but many assets have no unit and a size of 1.
-const MIN_SCAN_SIZE: f32 = 2.5;
 
 const NOTHING_DISTINCTIVE: &str = "the example has nothing distinctive: like a plane, a cylinder or \
      a sphere, it would lie on countless models, so no match is claimed";
@@ -46,7 +42,7 @@ pub(crate) struct Match {
     /// `None` if a file could not be read.
     pub relation: Option<Relation>,
     /// The higher, the earlier it comes among those that are not copies.
-    merit: f32,
+    pub merit: f32,
 }
 
 impl Match {
@@ -83,8 +79,8 @@ pub(crate) struct Shared {
 }
 
 impl Shared {
-    pub fn find(tx: &Transaction, plan: &Plan) -> Result<Self> {
-        let (query, example) = (plan.query, &plan.examples[0]);
+    pub fn find(searcher: &Searcher, plan: &Plan) -> Result<Self> {
+        let (tx, query, example) = (searcher.tx, plan.query, &plan.examples[0]);
         if !plan.is_plain() || query.count == 0 {
             return Ok(Self::default());
         }
@@ -114,7 +110,7 @@ impl Shared {
             && let Some(scan) = example.scan(tx)?
         {
             if scan.is_distinctive() {
-                found.matches = under_scan(tx, plan, scan)?;
+                found.matches = searcher.under_scan(plan, scan)?;
                 found.is_scan = !found.matches.is_empty();
             } else {
                 found.note = Some(NOTHING_DISTINCTIVE);
@@ -219,43 +215,8 @@ fn by_hinges(tx: &Transaction, plan: &Plan, found: &Sharers) -> Result<Vec<Match
     Ok(found.shapes.iter().filter_map(judge).collect())
 }
 
-/// The parts that `scan` lies on, of those nearest to it in size.
-fn under_scan(tx: &Transaction, plan: &Plan, scan: &Scan) -> Result<Vec<Match>> {
-    let (size, mut near) = (scan.calipers(), Vec::new());
-    if size.0[0] < MIN_SCAN_SIZE {
-        return Ok(Vec::new());
-    }
-    let likely = 0.85 * size.0[0]..=1.65 * size.0[0];
-    tx.each_size(Scope::All, |shape, widths, extents| {
-        let part = sizes::calipers(widths, extents).filter(|part| likely.contains(&part.0[0]));
-        let misfit = part.and_then(|part| size.misfit_as_scan(part));
-        near.extend(misfit.map(|misfit| (shape, misfit)));
-    })?;
-    near.retain(|(shape, _)| Some(*shape) != plan.examples[0].stored_shape());
-    if !plan.matcher.allows_all() {
-        let mut allowed =
-            plan.matcher.shapes(tx, Scope::These(&Vec::from_iter(near.iter().map(|it| it.0))))?;
-        allowed.sort_unstable();
-        near.retain(|(shape, _)| allowed.binary_search(shape).is_ok());
-    }
-    near.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
-    near.truncate(MAX_SCANNED);
-    let fits =
-        with_surfaces(tx, &Vec::from_iter(near.iter().map(|it| it.0)), |_, part| scan.fit(part))?;
-    let judge = |&(shape, misfit): &(ShapeId, f32)| {
-        let fit = fits.iter().find(|it| it.0 == shape)?.1.as_ref()?;
-        // A scan of a short screw may lie on a long one too.
-        Some(Match {
-            shape,
-            relation: Some((&fit.comparison).into()),
-            merit: fit.closeness - 0.1 * misfit,
-        })
-    };
-    Ok(near.iter().filter_map(judge).collect())
-}
-
 /// Runs `work` on the surface of each of the first `shapes` that can be read.
-fn with_surfaces<T: Send>(
+pub(crate) fn with_surfaces<T: Send>(
     tx: &Transaction,
     shapes: &[ShapeId],
     work: impl Fn(ShapeId, &Surface) -> T + Sync,

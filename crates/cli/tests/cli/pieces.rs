@@ -289,6 +289,28 @@ fn a_scan_of_one_side_finds_its_part_as_a_mesh_and_as_points() {
 }
 
 #[test]
+fn a_scan_finds_its_part_among_many_that_are_nearer_in_size() {
+    let (sandbox, part) = (library(&[], 0), member("bracket", 1));
+    let scan = scan(&part);
+    let middle = scan.points().sum::<DVec3>() / scan.vertices.len() as f64;
+    let farthest = |seed| {
+        let way = random_pose(seed).matrix3.x_axis;
+        scan.points().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way))).unwrap()
+    };
+    let tips = Vec::from_iter((0..300).map(farthest));
+    for number in 1..=80 {
+        let hub = [middle, middle + DVec3::splat(1.0 + f64::from(number) / 100.0)];
+        let spikes = (2..tips.len() as u32 + 2).map(|tip| [0, 1, tip]).collect();
+        let star = Mesh::from_points(&[&hub[..], &tips].concat(), spikes);
+        sandbox.write(format!("m/star-{number}.stl"), write_stl(&star));
+    }
+    sandbox.write("m/bracket.stl", write_stl(&part));
+    sandbox.write("scan.xyz", lines(scan.points()));
+    sandbox.json(&["index", "m"]);
+    assert_eq!(first(&sandbox, &["scan.xyz"], 1), named(&[("bracket.stl", "within")]));
+}
+
+#[test]
 fn a_plane_has_nothing_distinctive_and_a_few_points_are_no_surface() {
     let sandbox = library(&[], 4);
     sandbox.write("m/plate.stl", box_stl([40.0, 30.0, 2.0]));

@@ -88,6 +88,23 @@ impl LabelSource {
     }
 }
 
+/// The models to look for `ids` among, in the order of their paths. A few whole paths need no others.
+pub(crate) fn models_for<'a>(
+    tx: &Transaction,
+    ids: impl ExactSizeIterator<Item = &'a str>,
+) -> Result<Vec<Model>> {
+    const FEW: usize = 1000;
+    if ids.len() <= FEW {
+        let named = ids.map(|id| tx.model_at(&ModelPath::from_shown(id)));
+        if let Some(mut models) = named.collect::<Result<Option<Vec<_>>, _>>()? {
+            models.sort_by(|a, b| a.path.cmp(&b.path));
+            models.dedup_by_key(|model| model.id);
+            return Ok(models);
+        }
+    }
+    Ok(tx.models()?)
+}
+
 /// For each id, the place of its model or the reason why it has none. An id that names no one model
 /// by itself is also tried as a path from the folder `beside` which its file lies.
 pub(crate) fn find_models(

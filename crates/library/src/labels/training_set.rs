@@ -7,7 +7,7 @@ use akin3d_model::{Error, Result};
 use akin3d_store::ShapeId;
 use serde::Serialize;
 
-use crate::labels::source::{LabelSource, find_models};
+use crate::labels::source::{LabelSource, find_models, models_for};
 use crate::library::Library;
 
 /// How to take labels from a source.
@@ -46,7 +46,10 @@ impl Library {
     /// different classes get none.
     pub fn label(&self, source: &LabelSource, options: LabelOptions) -> Result<LabelReport> {
         let skipped = self.store.write(|tx| -> Result<_> {
-            let models = tx.models()?;
+            let models = match source {
+                LabelSource::Given(given) => models_for(tx, given.labels.iter().map(|it| &*it.id))?,
+                _ => tx.models()?,
+            };
             let mut matched = source.matched(options.level, tx, &models)?;
             let mut by_shape: BTreeMap<ShapeId, Vec<(usize, &String)>> = BTreeMap::new();
             for (&model, class) in &matched.classes {
@@ -86,7 +89,7 @@ impl Library {
     /// Takes the labels of some models away, which are named as a source of labels names them.
     pub fn remove_labels(&self, ids: &[String]) -> Result<LabelReport> {
         self.store.write(|tx| {
-            let models = tx.models()?;
+            let models = models_for(tx, ids.iter().map(String::as_str))?;
             let found = find_models(&Vec::from_iter(ids.iter().map(String::as_str)), None, &models);
             for (id, model) in ids.iter().zip(found) {
                 let model =
