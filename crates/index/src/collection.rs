@@ -67,8 +67,9 @@ impl Collection {
         ShapeId(self.id_map.keys[row as usize].into())
     }
 
-    pub(crate) fn shapes(&self) -> Vec<ShapeId> {
-        (0..self.rows() as Row).map(|row| self.shape(row)).collect()
+    /// Each row's shape.
+    pub fn shapes(&self) -> Vec<ShapeId> {
+        self.id_map.keys.iter().map(|&key| ShapeId(key.into())).collect()
     }
 
     /// For each row, whether its shape is one of `shapes`.

@@ -50,26 +50,30 @@ impl Calipers {
     }
 
     /// How unlike the two are in size: 0 if alike, and about |ln s| if one is s times the other.
+    #[inline]
     pub fn misfit(self, other: Self) -> f32 {
-        self.log_ratios(other).into_iter().map(f32::abs).sum::<f32>() / 3.0
+        // One logarithm, since a search by size asks this of every shape.
+        let factors = self.ratios(other).into_iter().map(|ratio| ratio.max(ratio.recip()));
+        factors.product::<f32>().min(f32::MAX).ln() / 3.0
     }
 
     /// Like [`Calipers::misfit`], for a scan of one side of `part`. A scan shows nearly all of the
     /// outline but perhaps little of the depth, and is never larger. `None` if it cannot be of `part`.
     pub fn misfit_as_scan(self, part: Self) -> Option<f32> {
-        let ratios = part.log_ratios(self);
+        let ratios = part.ratios(self).map(f32::ln);
         let is_possible = ratios.iter().all(|&it| it > -0.15) && ratios[0] < 0.5 && ratios[1] < 0.7;
         let costs = ratios.into_iter().zip([1.0, 1.0, 0.4]);
         is_possible
             .then(|| costs.map(|(it, weight)| if it < 0.0 { -2.0 * it } else { weight * it }).sum())
     }
 
-    /// The logarithm of each width over that of `other`.
-    fn log_ratios(self, other: Self) -> [f32; 3] {
+    /// Each width over that of `other`.
+    #[inline]
+    fn ratios(self, other: Self) -> [f32; 3] {
         // The thickness of a sheet may be 0, and matters little beside its length.
         let padded = |Self([greatest, mean, least])| [greatest, mean, least + 0.2 * greatest];
         let (ours, theirs) = (padded(self), padded(other));
-        std::array::from_fn(|width| (ours[width] / theirs[width]).ln())
+        std::array::from_fn(|width| ours[width] / theirs[width])
     }
 }
 
@@ -169,7 +173,7 @@ mod tests {
             let corner = |at: i32| Vec3::from([1, 2, 4].map(|bit| (at & bit != 0) as u8 as f32));
             let corners = (0..8).map(|at| turn * (corner(at) * Vec3::new(12.0, 4.0, 3.0)));
             let measured = Calipers::of(&Vec::from_iter(corners));
-            let errors = measured.log_ratios(Calipers([13.0, 9.5, 3.0]));
+            let errors = measured.ratios(Calipers([13.0, 9.5, 3.0])).map(f32::ln);
             assert!(errors.iter().all(|error| error.abs() < 0.03), "{measured:?}");
         }
     }

@@ -3,7 +3,7 @@
 use akin3d_vector::Row;
 use rayon::prelude::*;
 
-use crate::{Example, Hit, Query, Ranker, Ranking, Similarity, top_k};
+use crate::{Contribution, Example, Hit, Query, Ranker, Ranking, Similarity, top_k};
 
 /// How many of each example's nearest rows are weighed against the other examples.
 const CANDIDATES: usize = 500;
@@ -37,7 +37,7 @@ impl Ranker {
             return self.rank(query);
         }
         let like: Vec<_> = [query.example].into_iter().chain(blend.like).collect();
-        let pool = self.candidates(query, &like, blend.size_misfits);
+        let (pool, descriptors) = self.candidates(query, &like, blend.size_misfits);
         let rows: Vec<Row> = (0..).zip(&pool).filter(|&(_, &is)| is).map(|(row, _)| row).collect();
         let distances = |example: &'a Example<'a>| match blend.size_misfits {
             // The size penalty has a fixed scale, so it is added to a distance that has one too.
@@ -66,29 +66,29 @@ impl Ranker {
         };
         let mut hits = rows.iter().enumerate().map(hit).collect();
         top_k::select_with_ties(&mut hits, query.wanted);
-        Ranking { hits, descriptors: self.rank(&Query { wanted: 1, ..*query }).descriptors }
+        Ranking { hits, descriptors }
     }
 
-    /// For each row, whether it is among the nearest to some example.
+    /// For each row, whether it is among the nearest to some example; and the first one's descriptors.
     fn candidates<'a>(
         &self,
         query: &Query<'a>,
         like: &[&'a Example<'a>],
         size_misfits: Option<&[f32]>,
-    ) -> Vec<bool> {
+    ) -> (Vec<bool>, Vec<Contribution>) {
         let is_close = |(row, &misfit)| Blend::is_close_in_size(misfit) && query.admits(row);
         let close =
             size_misfits.map(|misfits| (0..).zip(misfits).map(is_close).collect::<Vec<_>>());
-        let mut pool = vec![false; query.example.collection.rows()];
+        let (mut pool, mut first) = (vec![false; query.example.collection.rows()], None);
         for filter in [query.filter].into_iter().chain(close.as_deref().map(Some)) {
             for &example in like {
                 let wanted = query.wanted.max(CANDIDATES);
-                for hit in self.rank(&Query { example, filter, wanted, ..*query }).hits {
-                    pool[hit.row as usize] = true;
-                }
+                let ranking = self.rank(&Query { example, filter, wanted, ..*query });
+                ranking.hits.iter().for_each(|hit| pool[hit.row as usize] = true);
+                first.get_or_insert(ranking.descriptors);
             }
         }
-        pool
+        (pool, first.unwrap_or_default())
     }
 
     /// The distances in row order, divided by their mean, since each example has its own scale.

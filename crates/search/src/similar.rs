@@ -132,6 +132,10 @@ impl<'a> Similar<'a> {
             let shapes = Vec::from_iter(batch.iter().map(|hit| collection.shape(hit.row)));
             let allowed = matcher.shapes(self.tx, Scope::These(&shapes))?;
             passing.extend(batch.iter().filter(|hit| allowed.contains(&collection.shape(hit.row))));
+            // A filter that none of the very nearest pass is likely to be narrow.
+            if passing.is_empty() {
+                break;
+            }
         }
         // One of them may be the example itself.
         Ok((passing.len() > wanted).then_some(Ranking { hits: passing, ..ranking }))
