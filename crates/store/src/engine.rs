@@ -117,6 +117,10 @@ pub(crate) trait Connection: Send {
     /// Returns how many rows changed.
     fn execute(&self, sql: &str, parameters: &[Value]) -> Result<u64, Fault>;
     fn query(&self, sql: &str, parameters: &[Value], each: EachRow) -> Result<(), Fault>;
+    /// Like `query`, for scattered rows that are not worth caching.
+    fn query_uncached(&self, sql: &str, each: EachRow) -> Result<(), Fault> {
+        self.query(sql, &[], each)
+    }
     /// What the engine finds wrong with its own structures.
     fn damage(&self) -> Result<Vec<String>, Fault>;
     /// The greatest key that a table has ever given out.

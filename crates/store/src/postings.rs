@@ -94,9 +94,12 @@ impl Transaction<'_> {
         mut visit: impl FnMut(u32, &[u8]),
     ) -> Result<()> {
         let among = self.one_of("id", buckets.iter().map(|&bucket| key(segment, bucket)));
-        self.each(&format!("SELECT id, data FROM postings WHERE {among}"), &[], |mut row| {
-            visit(row.next::<i64>()? as u32, row.next()?);
-            Ok(())
+        let sql = format!("SELECT id, data FROM postings WHERE {among}");
+        self.with_connection(|it| {
+            it.query_uncached(&sql, &mut |mut row| {
+                visit(row.next::<i64>()? as u32, row.next()?);
+                Ok(())
+            })
         })
     }
 

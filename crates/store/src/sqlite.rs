@@ -22,6 +22,9 @@ const APPLICATION_ID: i32 = i32::from_be_bytes(*b"ak3d");
 /// How long to wait for another writer. Forgetting a million models is one transaction.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(600);
 
+const CACHE_KIB: i32 = 32 << 10;
+const SMALL_CACHE_KIB: i32 = 512;
+
 /// No query has more fields.
 const MAX_FIELDS: usize = 16;
 
@@ -80,8 +83,9 @@ pub(crate) fn connect(path: &Path, flags: OpenFlags) -> Result<rusqlite::Connect
     let connection = rusqlite::Connection::open_with_flags(path, flags)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
     connection.set_prepared_statement_cache_capacity(128);
+    connection.pragma_update(None, "cache_size", -CACHE_KIB)?;
     connection.execute_batch(
-        "PRAGMA foreign_keys = ON; PRAGMA cache_size = -32768;
+        "PRAGMA foreign_keys = ON;
          PRAGMA journal_size_limit = 67108864; SELECT count(*) FROM sqlite_schema",
     )?;
     Ok(connection)
@@ -119,9 +123,8 @@ impl Engine for Sqlite {
         url.set_query(Some(if has_log { without_locks } else { "immutable=1" }));
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
         let connection = rusqlite::Connection::open_with_flags(url.as_str(), flags).ok()?;
-        connection
-            .execute_batch("PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = -32768")
-            .ok()?;
+        connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE").ok()?;
+        connection.pragma_update(None, "cache_size", -CACHE_KIB).ok()?;
         Some(ReadOnly {
             connection: Box::new(connection),
             is_unchanged: Box::new(move || stamps() == before),
@@ -240,6 +243,14 @@ impl Connection for rusqlite::Connection {
             each(Fields(fields[..width].iter()))?;
         }
         Ok(())
+    }
+
+    fn query_uncached(&self, sql: &str, each: EachRow) -> Result<(), Fault> {
+        // To reuse a few buffers is quicker than to fault in new memory for each page.
+        self.pragma_update(None, "cache_size", -SMALL_CACHE_KIB)?;
+        let outcome = self.query(sql, &[], each);
+        self.pragma_update(None, "cache_size", -CACHE_KIB)?;
+        outcome
     }
 
     fn damage(&self) -> Result<Vec<String>, Fault> {
