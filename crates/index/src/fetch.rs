@@ -2,8 +2,6 @@
 
 use akin3d_model::{Observer, Progress, Result, columns};
 use akin3d_store::{Scope, ShapeId, StoredColumn, Transaction};
-use akin3d_vector::Row;
-use rustc_hash::FxHashSet;
 
 use crate::collection::Collection;
 use crate::graph::Pending;
@@ -112,7 +110,7 @@ pub(crate) fn around_unindexed(
     Ok(Some((Collection::read(tx, ranked, Scope::These(&around))?, new)))
 }
 
-/// `part` with the shapes of `scope` that are near an object, and those of it that their lists name.
+/// `part` with the shapes of `scope` that are near an object, and those that their lists name.
 fn add_near(
     tx: &Transaction,
     stored: &[StoredColumn],
@@ -124,19 +122,18 @@ fn add_near(
     let code = part.own_graph().code_of(&part.columns, object);
     let mut part =
         part.with_shapes(tx, stored, tx.nearest_by_code(&code, reach.nearest, scope)?)?;
-    let among =
-        if let Scope::These(shapes) = scope { Some(FxHashSet::from_iter(shapes)) } else { None };
-    let is_in_scope = |shape: &ShapeId| among.as_ref().is_none_or(|it| it.contains(shape));
     let mut distances = Vec::new();
     for _ in 0..MAX_HOPS {
         let graph = part.own_graph();
         distances.extend(graph.log_distances(&part.columns, object, distances.len()));
         let mut rows = Vec::from_iter(0..distances.len());
-        rows.retain(|&row| is_in_scope(&part.shape(row as Row)));
+        if let Scope::These(shapes) = scope {
+            let mask = part.mask(shapes);
+            rows.retain(|&row| mask[row]);
+        }
         rows.sort_by(|&a, &b| distances[a].total_cmp(&distances[b]));
         let edges = rows.iter().take(reach.expanded).flat_map(|&row| graph.nodes[row].edges());
-        let neighbours =
-            Vec::from_iter(edges.map(|(key, _)| ShapeId(key.into())).filter(is_in_scope));
+        let neighbours = Vec::from_iter(edges.map(|(key, _)| ShapeId(key.into())));
         drop(graph);
         part = part.with_shapes(tx, stored, neighbours)?;
         if part.rows() == distances.len() {
