@@ -87,7 +87,7 @@ class Shell:
         }
         self.variables.setdefault("HF_HOME", str(CACHE / "huggingface"))
         path = os.pathsep.join([str(BINARY.parent), os.environ["PATH"]])
-        self.variables |= {"HOME": str(home), "PATH": path, "XDG_CACHE_HOME": str(cache)}
+        self.variables |= {"HOME": str(home), "PATH": path}
 
     def run(self, code, is_python=False):
         """The lines that it prints. A server is stopped once it listens."""

@@ -3,9 +3,8 @@
 use std::cell::RefCell;
 
 use akin3d_mesh::glam::{Affine3A, Mat3, Vec3};
-use akin3d_vector::simd_level;
 use akin3d_vector::view_set::VIEWS;
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 
 use crate::edges::{self, EdgeMap, PADDED, SIDE};
@@ -91,7 +90,7 @@ impl EdgeImages {
             );
             facets.draw(&mut canvas, camera, view.row(0).cross(view.row(1)).normalize());
             let image = image.first_chunk_mut().expect("the image has its size");
-            dispatch!(simd_level(), simd => trace(simd, &mut canvas, &mut images, image, pair));
+            dispatch!(Level::new(), simd => trace(simd, &mut canvas, &mut images, image, pair));
         }
         Self(edge_images)
     }

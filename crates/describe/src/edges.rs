@@ -84,8 +84,7 @@ fn add_pairs<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
 
 #[cfg(test)]
 mod tests {
-    use akin3d_vector::simd_level;
-    use fearless_simd::dispatch;
+    use fearless_simd::{Level, dispatch};
 
     use super::*;
 
@@ -101,7 +100,7 @@ mod tests {
                 std::array::from_fn(|x| 500.0 + slope.x * x as f32 + slope.y * y as f32)
             });
             let mut map = [[[0.0; 8]; CELLS]; CELLS];
-            dispatch!(simd_level(), simd => find(simd, &image, 0.0, &mut map));
+            dispatch!(Level::new(), simd => find(simd, &image, 0.0, &mut map));
             for (direction, found) in map[9][5].iter().enumerate() {
                 let share = [0.75, 0.25].get((direction + 8 - first) % 8).unwrap_or(&0.0);
                 assert!(

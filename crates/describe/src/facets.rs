@@ -3,9 +3,8 @@
 use akin3d_mesh::glam::{Affine3A, Mat3, Vec3};
 use akin3d_mesh::lanes::{LANES, Lanes};
 use akin3d_mesh::{Bounds, Mesh};
-use akin3d_vector::simd_level;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8};
+use fearless_simd::{Level, dispatch, f32x8};
 use fearless_simd_macros::simd;
 
 use crate::raster::{Canvas, Triangles};
@@ -30,7 +29,7 @@ impl Facets {
     /// `normals` has a unit normal for each triangle of `mesh`.
     pub fn new(mesh: &Mesh, normals: &[Vec3]) -> Self {
         let (mut batches, mut area) = (Vec::with_capacity(mesh.batches().len()), f32::MIN_POSITIVE);
-        dispatch!(simd_level(), simd => for (batch, normals) in mesh.batches().zip(normals.chunks(LANES)) {
+        dispatch!(Level::new(), simd => for (batch, normals) in mesh.batches().zip(normals.chunks(LANES)) {
             let [a, b, c] = batch.corners(simd);
             let share = (b - a).cross(c - a).length_squared().sqrt();
             area += share.reduce_sum();
@@ -50,14 +49,14 @@ impl Facets {
 
     /// The box around the triangles once `map` is applied to them.
     pub fn bounds(&self, map: Mat3) -> Bounds {
-        dispatch!(simd_level(), simd => bounds(simd, &self.vertices, map))
+        dispatch!(Level::new(), simd => bounds(simd, &self.vertices, map))
     }
 
     /// Draws what `camera` maps into the unit cube, seen from high z.
     ///
     /// A pixel's depth is 1 + z, and its shade is the absolute cosine of its normal with `light`.
     pub fn draw(&self, canvas: &mut Canvas, camera: Affine3A, light: Vec3) {
-        dispatch!(simd_level(), simd => draw(simd, self, canvas, camera, light));
+        dispatch!(Level::new(), simd => draw(simd, self, canvas, camera, light));
     }
 }
 

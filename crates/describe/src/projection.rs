@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use akin3d_vector::simd_level;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8};
+use fearless_simd::{Level, dispatch, f32x8};
 use fearless_simd_macros::simd;
 
 /// Outputs come in multiples of this.
@@ -54,7 +53,7 @@ impl Projection {
     /// Maps each of the vectors that are concatenated in `inputs`.
     pub fn apply(&self, inputs: &[f32]) -> Vec<f32> {
         let mut outputs = vec![0.0; inputs.len() / self.inputs * self.outputs()];
-        dispatch!(simd_level(), simd => match inputs.len() == self.inputs {
+        dispatch!(Level::new(), simd => match inputs.len() == self.inputs {
             true => apply_to_one(simd, self, inputs, &mut outputs),
             false => apply_to_many(simd, self, inputs, &mut outputs),
         });

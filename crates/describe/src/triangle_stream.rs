@@ -2,9 +2,8 @@
 
 use akin3d_mesh::glam::Vec3;
 use akin3d_mesh::lanes::LANES;
-use akin3d_vector::simd_level;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8};
+use fearless_simd::{Level, dispatch, f32x8};
 use fearless_simd_macros::simd;
 
 use crate::raster::{Canvas, Triangles};
@@ -15,7 +14,7 @@ type Shaded = ([Vec3; 3], f32);
 impl Canvas {
     /// [`Canvas::draw`] for any number of triangles.
     pub fn draw_each(&mut self, mut triangles: impl Iterator<Item = Shaded>, pixel_depth: f32) {
-        dispatch!(simd_level(), simd => draw(simd, self, &mut triangles, pixel_depth));
+        dispatch!(Level::new(), simd => draw(simd, self, &mut triangles, pixel_depth));
     }
 }
 

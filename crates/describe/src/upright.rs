@@ -3,9 +3,8 @@
 //! Principal axes are not enough: they run diagonally through a chair, and are arbitrary for a cube.
 
 use akin3d_mesh::glam::{Mat3, Vec2, Vec3};
-use akin3d_vector::simd_level;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8};
+use fearless_simd::{Level, dispatch, f32x8};
 use fearless_simd_macros::simd;
 
 use crate::facets::{Facets, project};
@@ -23,7 +22,7 @@ pub fn frame(facets: &Facets, variances: Vec3) -> Mat3 {
     let mut axes = Vec3::AXES;
     for (p, q) in [(1, 2), (0, 1), (0, 2)].into_iter().cycle().take(3 * SWEEPS) {
         let (a, b) = (axes[p], axes[q]);
-        let [fourfold, sixfold] = dispatch!(simd_level(), simd => harmonics(simd, facets, a, b));
+        let [fourfold, sixfold] = dispatch!(Level::new(), simd => harmonics(simd, facets, a, b));
         let free = (spread(a) - spread(b)).abs() < EQUAL_SPREAD * spread(a);
         let angle =
             match (fourfold.length() > MIN_HARMONIC, sixfold.length() > MIN_HARMONIC && free) {
@@ -34,7 +33,7 @@ pub fn frame(facets: &Facets, variances: Vec3) -> Mat3 {
         let (sin, cos) = angle.sin_cos();
         (axes[p], axes[q]) = (a * cos + b * sin, b * cos - a * sin);
     }
-    let misalignment = |axes| dispatch!(simd_level(), simd => misalignment(simd, facets, axes));
+    let misalignment = |axes| dispatch!(Level::new(), simd => misalignment(simd, facets, axes));
     let settled = variances.x - variances.y > EQUAL_SPREAD * variances.x
         && variances.y - variances.z > EQUAL_SPREAD * variances.y;
     if settled && misalignment(Vec3::AXES) <= misalignment(axes) {

@@ -60,6 +60,7 @@ pub use akin3d_describe::{Descriptor, parse_set};
 pub use akin3d_eval::{Measures as RetrievalMeasures, Outcome, Point, Study};
 pub use akin3d_exchange::{Label, Labels, Problem, Vectors};
 pub use akin3d_mesh::{Orientation, Up};
+pub use akin3d_model::locate::absolute;
 pub use akin3d_model::vision::{DOWNLOADING, with_model};
 pub use akin3d_model::{
     Error, ErrorKind, Filter, LivePool, Observer, Progress, ReadError, ReadModel, Result,

@@ -11,8 +11,9 @@ mod supports;
 
 use std::borrow::Cow;
 
-use akin3d_mesh::glam::Vec3;
 use akin3d_mesh::{Mesh, Moments, weld};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 
 /// Above this many triangles, a mesh is welded only if it has long triangles.
 const DENSE: usize = 50_000;
@@ -55,8 +56,14 @@ fn remove(Mesh { origin, vertices, triangles }: &Mesh, litter: &[bool]) -> Optio
 
 fn has_long_triangles(mesh: &Mesh, moments: &Moments) -> bool {
     let long = (LONG * LONG * moments.variance()) as f32;
-    let is_long =
-        |[a, b, c]: &[Vec3; 3]| a.distance_squared(*b) > long || a.distance_squared(*c) > long;
-    let area: f32 = mesh.corners().filter(is_long).map(groups::area).sum();
-    f64::from(area) > MIN_LONG_SHARE * moments.area
+    let mut area = 0.0;
+    dispatch!(Level::new(), simd => for batch in mesh.batches() {
+        let [a, b, c] = batch.corners(simd);
+        let is_long = (b - a).length_squared().max((c - a).length_squared()).simd_gt(long);
+        if is_long.any_true() {
+            let doubled = (b - a).cross(c - a).length_squared().sqrt();
+            area += f64::from(is_long.select(doubled, doubled * 0.0).reduce_sum()) / 2.0;
+        }
+    });
+    area > MIN_LONG_SHARE * moments.area
 }

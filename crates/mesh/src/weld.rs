@@ -1,6 +1,7 @@
 //! Joins the vertices that have equal coordinates, and the faces that have equal vertices.
 
 use glam::Vec3;
+use rustc_hash::FxHashSet;
 
 use crate::Mesh;
 
@@ -16,18 +17,24 @@ fn hash(vertex: Vec3) -> u64 {
 
 /// `mesh` with each face once, if it has any twice. Some exporters write a face for either side.
 pub fn without_doubled_faces(mesh: &Mesh) -> Option<Mesh> {
-    let mut slots = vec![0; (2 * mesh.triangles.len()).next_power_of_two()];
-    let mask = slots.len() - 1;
-    let is_first = |[a, b, c]: [Vec3; 3]| {
-        // A sum is the same in any order. With 64 bits, two faces do not share one by chance.
-        let key = hash(a).wrapping_add(hash(b)).wrapping_add(hash(c));
-        let mut slot = key as usize & mask;
-        while slots[slot] != 0 && slots[slot] != key {
-            slot = (slot + 1) & mask;
-        }
-        std::mem::replace(&mut slots[slot], key) == 0
+    // A sum is the same in any order. With 64 bits, two faces do not share one by chance.
+    let key = |[a, b, c]: [Vec3; 3]| hash(a).wrapping_add(hash(b)).wrapping_add(hash(c));
+    let keys = Vec::from_iter(mesh.corners().map(key));
+    // A table of all keys would not fit in the cache. Two bits, for keys that are seen once and
+    // twice, leave only a few to look up.
+    let mut seen = vec![[0u32; 2]; keys.len() / 2 + 1];
+    let words = seen.len() as u64;
+    let place = |key: u64| ((((key >> 32) * words) >> 32) as usize, 1 << (key % 32));
+    for (word, bit) in keys.iter().copied().map(place) {
+        let [once, twice] = seen[word];
+        seen[word] = [once | bit, twice | once & bit];
+    }
+    let mut met = FxHashSet::with_capacity_and_hasher(keys.len() / 14, Default::default());
+    let is_first = |key| {
+        let (word, bit) = place(key);
+        seen[word][1] & bit == 0 || met.insert(key)
     };
-    let firsts: Vec<bool> = mesh.corners().map(is_first).collect();
+    let firsts = Vec::from_iter(keys.into_iter().map(is_first));
     firsts.contains(&false).then(|| {
         let triangles = mesh.triangles.iter().zip(firsts).filter(|it| it.1).map(|it| *it.0);
         let mut mesh = Mesh {

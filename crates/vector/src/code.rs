@@ -1,9 +1,9 @@
 //! Binary codes, whose Hamming distance approximates the real distance in a scan of many rows.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 
-use crate::{Row, simd_level};
+use crate::Row;
 
 /// How many bits a code has.
 pub const CODE_BITS: usize = 512;
@@ -35,7 +35,7 @@ impl NearestCodes {
     /// Scans `codes`. `row_at` maps an index in `codes` to its row, or to `None` to skip it. It is
     /// called only for codes that are near enough.
     pub fn scan(&mut self, codes: &[Code], row_at: impl Fn(usize) -> Option<Row>) {
-        dispatch!(simd_level(), simd => scan(simd, self, codes, &row_at));
+        dispatch!(Level::new(), simd => scan(simd, self, codes, &row_at));
     }
 
     /// Adds the results of a search of other rows.

@@ -1,9 +1,7 @@
 //! Numbers from −1 to 1 stored as signed bytes, and the Euclidean distance between such vectors.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, i8x32, i16x16, i32x8};
-
-use crate::simd_level;
+use fearless_simd::{Level, dispatch, i8x32, i16x16, i32x8};
 
 /// The byte value that encodes 1.
 pub const ONE: f32 = 127.0;
@@ -34,7 +32,7 @@ pub fn widen<S: Simd>(simd: S, block: &[u8; BLOCK]) -> (i16x16<S>, i16x16<S>) {
 }
 
 pub fn distance(a: &[u8], b: &[u8]) -> f32 {
-    let squared = dispatch!(simd_level(), simd => {
+    let squared = dispatch!(Level::new(), simd => {
         let mut sums = i32x8::splat(simd, 0);
         for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
             let (a, b) = (widen(simd, a), widen(simd, b));

@@ -6,11 +6,10 @@
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, i16x16, i32x8};
+use fearless_simd::{Level, dispatch, i16x16, i32x8};
 use fearless_simd_macros::simd;
 
 use crate::compact::{self, BLOCK, ONE};
-use crate::simd_level;
 
 /// Terms of the same [parity](Term::parity) are stored together, in a run of this length.
 const RUN: usize = 2 * BLOCK;
@@ -113,7 +112,7 @@ impl Reordered {
 
     /// The least Euclidean distance under any symmetry.
     pub fn distance(&self, other: &[u8]) -> f32 {
-        let squared = dispatch!(simd_level(), simd => min_squared_distance(simd, self, other));
+        let squared = dispatch!(Level::new(), simd => min_squared_distance(simd, self, other));
         (squared as f32).sqrt() / ONE
     }
 }

@@ -1,9 +1,7 @@
 //! Distances between vectors of little-endian 32-bit floats.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x16};
-
-use crate::simd_level;
+use fearless_simd::{Level, dispatch, f32x16};
 
 const LANES: usize = 16;
 
@@ -37,7 +35,7 @@ fn fold<S: Simd, T>(
 }
 
 pub fn minkowski(a: &[u8], b: &[u8], p: f32) -> f32 {
-    dispatch!(simd_level(), simd => {
+    dispatch!(Level::new(), simd => {
         let zero = f32x16::splat(simd, 0.0);
         let largest = || fold(simd, (a, b), zero, |most, a, b| most.max((a - b).abs())).reduce_max();
         match p {
@@ -57,7 +55,7 @@ pub fn minkowski(a: &[u8], b: &[u8], p: f32) -> f32 {
 }
 
 pub fn chord(a: &[u8], b: &[u8]) -> f32 {
-    let [ab, aa, bb] = dispatch!(simd_level(), simd => {
+    let [ab, aa, bb] = dispatch!(Level::new(), simd => {
         let zeros = [f32x16::splat(simd, 0.0); 3];
         fold(simd, (a, b), zeros, |[ab, aa, bb], a, b| [ab + a * b, aa + a * a, bb + b * b])
             .map(|sum| f64::from(sum.reduce_sum()))

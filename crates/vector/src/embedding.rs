@@ -2,10 +2,9 @@
 //!
 //! All zeros is a *blank*: a vector that is not known yet. It is orthogonal to everything.
 
-use fearless_simd::{dispatch, i8x64, i32x16, prelude::*};
+use fearless_simd::{Level, dispatch, i8x64, i32x16, prelude::*};
 
 use crate::compact;
-use crate::simd::simd_level;
 
 /// Lengths are multiples of this.
 pub(crate) const BLOCK: usize = 64;
@@ -38,7 +37,7 @@ pub(crate) fn distance((squared, query): (i32, &[u8]), vector: &[u8]) -> f32 {
 
 /// a·b and b·b.
 pub(crate) fn products(a: &[u8], b: &[u8]) -> [i32; 2] {
-    dispatch!(simd_level(), simd => {
+    dispatch!(Level::new(), simd => {
         let [mut between, mut own] = [i32x16::splat(simd, 0); 2];
         for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
             let a = i8x64::load_array_ref(simd, bytemuck::cast_ref::<[u8; BLOCK], _>(a)).widen();

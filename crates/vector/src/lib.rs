@@ -22,7 +22,6 @@ mod dense;
 pub mod embedding;
 mod id_map;
 mod quantized;
-mod simd;
 mod space;
 pub mod view_set;
 
@@ -31,5 +30,4 @@ pub use code::{CODE_BITS, Code, NearestCodes};
 pub use column::{Calibration, Column, Row};
 pub use id_map::{IdMap, Key};
 pub use quantized::{Bounds, Quantized};
-pub use simd::simd_level;
 pub use space::{Metric, Probe, Space};

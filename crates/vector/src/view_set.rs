@@ -6,11 +6,10 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, i16x16, i32x8};
+use fearless_simd::{Level, dispatch, f32x8, i16x16, i32x8};
 use fearless_simd_macros::simd;
 
 use crate::compact::{self, ONE};
-use crate::simd_level;
 
 /// How many views a set has.
 pub const VIEWS: usize = 26;
@@ -53,7 +52,7 @@ impl Transposed {
 
     /// The mean distance from a view to the other set's nearest view, taken both ways.
     pub fn distance(&self, other: &[u8]) -> f32 {
-        dispatch!(simd_level(), simd => distance(simd, self, other))
+        dispatch!(Level::new(), simd => distance(simd, self, other))
     }
 }
 

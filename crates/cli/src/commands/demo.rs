@@ -5,7 +5,7 @@ use akin3d_files::{Earlier, Outputs};
 use akin3d_formats::{write_ply, write_stl};
 use akin3d_library::{
     Error, Found, IfMissing, IndexOptions, LabelOptions, LabelSource, Labels, Library, ModelPath,
-    Query, SearchResults, Target, unobserved,
+    Query, SearchResults, Target, absolute, unobserved,
 };
 use akin3d_shapes::{FAMILIES, REVISION, SUPPORTED_COPY, print_files, random_pose};
 use serde::Serialize;
@@ -87,7 +87,8 @@ fn demo_folder() -> Outcome<PathBuf> {
     fs::create_dir_all(&folder).map_err(|cause| {
         Failure::Failed(format!("{}: cannot write the demo here: {cause}", folder.display()))
     })?;
-    Ok(folder)
+    // As the library records it, also where the cache is a link.
+    Ok(absolute(&folder)?.to_path_buf())
 }
 
 /// Writes the library's models in `folder` and the other files in `home`. Returns the labels.

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 
 use akin3d_mesh::Bounds;
 use akin3d_mesh::glam::{IVec3, UVec3, Vec3A};
-use akin3d_vector::{Calibration, Metric, Space, simd_level};
-use fearless_simd::{Simd, dispatch};
+use akin3d_vector::{Calibration, Metric, Space};
+use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 
 use crate::projection::Projection;
@@ -58,7 +58,7 @@ pub fn features(context: &Context) -> Vec<f32> {
             .iter()
             .map(|point| (point.to_vec3a() - bounds.low.to_vec3a()) * cells_per_unit + 1.5),
     );
-    let measures = dispatch!(simd_level(), simd => measure(simd, &cells));
+    let measures = dispatch!(Level::new(), simd => measure(simd, &cells));
     let quantiles = measures.into_iter().flat_map(|mut measure| {
         measure.sort_unstable_by_key(|number| number.to_bits());
         let runs = measure.chunks_exact(STARTS / QUANTILES);

@@ -3,9 +3,9 @@
 
 use std::sync::LazyLock;
 
-use akin3d_vector::{Calibration, Metric, Space, simd_level};
+use akin3d_vector::{Calibration, Metric, Space};
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, u32x8};
+use fearless_simd::{Level, dispatch, f32x8, u32x8};
 use fearless_simd_macros::simd;
 
 use crate::Context;
@@ -46,7 +46,7 @@ pub fn compute(context: &Context, _size: usize) -> Vec<f32> {
 
 /// A unit vector of [`FEATURES`] numbers for each patch that is not blank.
 pub fn features(context: &Context) -> Vec<f32> {
-    dispatch!(simd_level(), simd => cut_patches(simd, context.edge_images().views()))
+    dispatch!(Level::new(), simd => cut_patches(simd, context.edge_images().views()))
 }
 
 #[simd]
@@ -126,7 +126,7 @@ impl<'a> Codebook<'a> {
         // In pieces, so that the scores stay in the fastest cache.
         for patches in patches.chunks(32 * self.words[0].len()) {
             let scores = self.scores.apply(patches);
-            dispatch!(simd_level(), simd => for scores in scores.chunks_exact(self.words.len()) {
+            dispatch!(Level::new(), simd => for scores in scores.chunks_exact(self.words.len()) {
                 nearest.push(argmax(simd, scores));
             });
         }

@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use akin3d_vector::view_set::{NUMBERS, VIEWS};
-use akin3d_vector::{Calibration, Metric, Space, simd_level};
+use akin3d_vector::{Calibration, Metric, Space};
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8};
+use fearless_simd::{Level, dispatch, f32x8};
 use fearless_simd_macros::simd;
 
 use crate::Context;
@@ -33,7 +33,7 @@ pub fn compute(context: &Context, _size: usize) -> Vec<f32> {
 pub fn features(context: &Context) -> Vec<f32> {
     let mut pooled = Vec::new();
     for edge_image in context.edge_images().views() {
-        dispatch!(simd_level(), simd => pool_view(simd, edge_image, &mut pooled));
+        dispatch!(Level::new(), simd => pool_view(simd, edge_image, &mut pooled));
     }
     let mut features = pooled.into_flattened();
     features.chunks_exact_mut(FEATURES).for_each(normalise);

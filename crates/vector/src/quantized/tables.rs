@@ -2,11 +2,10 @@
 //! and one byte shuffle looks it up for a whole group of rows.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, u8x32, u16x16};
+use fearless_simd::{Level, dispatch, f32x8, u8x32, u16x16};
 
 use super::grid::{Axis, LEVELS};
 use super::packing::{GROUP, Pair, pairs};
-use crate::simd_level;
 
 /// The sum of two table entries must fit in a byte.
 const MAX_ENTRY: f64 = 127.0;
@@ -63,7 +62,7 @@ impl LookupTables {
         lower: &mut [f32],
         upper: &mut [f32],
     ) {
-        dispatch!(simd_level(), simd => {
+        dispatch!(Level::new(), simd => {
             // `lower` holds the estimates until the second loop turns them into bounds.
             let estimates = lower[..errors.len()].chunks_mut(GROUP);
             for (group, estimates) in levels.chunks_exact(self.entries.len()).zip(estimates) {

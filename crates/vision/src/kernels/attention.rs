@@ -1,7 +1,6 @@
 //! Scaled dot-product attention with several heads and no mask.
 
-use akin3d_vector::simd_level;
-use fearless_simd::dispatch;
+use fearless_simd::{Level, dispatch};
 
 use super::float::{COLUMN_BLOCK, Matrix, multiply};
 use super::rowwise::softmax_numerators;
@@ -30,7 +29,7 @@ pub fn attend(queries: &mut [f32], keys: &[f32], values: &[f32], width: usize) {
             &head_keys,
             &mut scores,
         );
-        dispatch!(simd_level(), simd => {
+        dispatch!(Level::new(), simd => {
             for (row, total) in scores.chunks_exact_mut(padded).zip(&mut totals) {
                 row[tokens..].fill(f32::MIN);
                 *total = softmax_numerators(simd, row, (HEAD as f32).sqrt().recip());

@@ -1,7 +1,6 @@
 //! Products of small matrices of floats, which fit the cache as they are.
 
-use akin3d_vector::simd_level;
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::{Level, dispatch, prelude::*};
 
 /// The number of a product's columns is a multiple of this.
 pub const COLUMN_BLOCK: usize = 32;
@@ -17,7 +16,7 @@ pub struct Matrix<'a> {
 /// Fills `product` with the product of `left`, whose rows are `depth` long, and `right`, whose rows
 /// have no gaps between them.
 pub fn multiply(left: Matrix, depth: usize, right: &[f32], product: &mut [f32]) {
-    dispatch!(simd_level(), simd => tiles(simd, left, depth, right, product));
+    dispatch!(Level::new(), simd => tiles(simd, left, depth, right, product));
 }
 
 #[inline(always)]

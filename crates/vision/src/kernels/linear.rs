@@ -1,6 +1,5 @@
 //! A linear layer in 8-bit integers, which is nine tenths of the model's work.
 
-use akin3d_vector::simd_level;
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::quantise::{INPUT_ZERO, Quantised, quantise};
@@ -52,12 +51,12 @@ impl Linear<'_> {
     /// Writes a row to `outputs` for each row of `inputs`.
     pub fn apply(&self, inputs: &Quantised, outputs: &mut [f32]) {
         #[cfg(target_arch = "x86_64")]
-        match (simd_level().as_avx512(), simd_level().as_avx2()) {
+        match (Level::new().as_avx512(), Level::new().as_avx2()) {
             (Some(avx512), _) => return x86::with_avx512(avx512, self, inputs, outputs),
             (_, Some(avx2)) => return x86::with_avx2(avx2, self, inputs, outputs),
             _ => {}
         }
-        self.apply_portably(simd_level(), inputs, outputs);
+        self.apply_portably(Level::new(), inputs, outputs);
     }
 
     fn apply_portably(&self, level: Level, inputs: &Quantised, outputs: &mut [f32]) {
@@ -198,7 +197,7 @@ mod tests {
         check(&|outputs| linear.apply(&quantised, outputs));
         check(&|outputs| linear.apply_portably(Level::baseline(), &quantised, outputs));
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = simd_level().as_avx2() {
+        if let Some(avx2) = Level::new().as_avx2() {
             check(&|outputs| x86::with_avx2(avx2, &linear, &quantised, outputs));
         }
     }

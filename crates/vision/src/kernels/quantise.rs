@@ -4,8 +4,7 @@
 //! A Hadamard transform spreads them over all channels first. Inputs and weights both get it, so
 //! their products stay the same (Ashkboos et al., "QuaRot", 2024).
 
-use akin3d_vector::simd_level;
-use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
+use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
 
 /// The transform mixes this many neighbours, and a row's length is a multiple of it.
 const BLOCK: usize = 256;
@@ -37,7 +36,7 @@ impl Quantised {
 
 /// Transforms `row`, writes it to `bytes` as integers within `max` of `zero`, and returns their unit.
 pub fn quantise(row: &mut [f32], max: f32, zero: i32, bytes: &mut [i8]) -> f32 {
-    dispatch!(simd_level(), simd => {
+    dispatch!(Level::new(), simd => {
         let mut largest = f32x16::splat(simd, 1e-20);
         for block in row.as_chunks_mut::<BLOCK>().0 {
             let mut vectors = [largest; BLOCK / 16];

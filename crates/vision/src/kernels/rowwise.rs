@@ -2,21 +2,20 @@
 
 use std::f32::consts::LOG2_E;
 
-use akin3d_vector::simd_level;
-use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
+use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
 
 const NORM_EPSILON: f32 = 1e-6;
 
 /// Adds `other` to `sums`, number by number.
 pub fn add(sums: &mut [f32], other: &[f32]) {
-    dispatch!(simd_level(), _ => for (sum, other) in sums.iter_mut().zip(other) {
+    dispatch!(Level::new(), _ => for (sum, other) in sums.iter_mut().zip(other) {
         *sum += other;
     });
 }
 
 /// Gives `row` a mean of 0 and a variance of 1, and then a gain and a bias.
 pub fn layer_norm(row: &mut [f32], gain: &[f32], bias: &[f32]) {
-    dispatch!(simd_level(), simd => {
+    dispatch!(Level::new(), simd => {
         let (mut sums, mut squares) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
         for block in row.as_chunks().0 {
             sums += f32x16::load_array_ref(simd, block);
@@ -36,7 +35,7 @@ pub fn layer_norm(row: &mut [f32], gain: &[f32], bias: &[f32]) {
 /// GELU in its tanh form, which is x / (1 + exp(−2√(2/π) (x + 0.044715 x³))).
 pub fn gelu(row: &mut [f32]) {
     const SLOPE: f32 = -1.595_769 * LOG2_E;
-    dispatch!(simd_level(), simd => for block in row.as_chunks_mut().0 {
+    dispatch!(Level::new(), simd => for block in row.as_chunks_mut().0 {
         let x = f32x16::load_array_ref(simd, block);
         (x / (exp2(x * (x * x).mul_add(0.044715 * SLOPE, SLOPE)) + 1.0)).store_array(block);
     });
