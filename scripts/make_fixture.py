@@ -24,7 +24,7 @@ QUESTIONS = [
     ["label"],
     ["not-duplicate"],
     ["status", "--skipped"],
-    ["search", "models/low/0.stl"],
+    ["search", "models/low/0.stl", "--descriptors", "default"],
     ["search", "models/high/1.stl", "--method", "mine"],
     ["search", "models/painted/model.obj", "--method", "mine"],
 ]

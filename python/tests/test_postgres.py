@@ -18,6 +18,7 @@ def paths(found):
 
 def mirror_record():
     [record] = Path("home").glob("**/mirrors/*/mirror.json")
+    assert record.parent.stat().st_mode & 0o077 == 0, "other users can read the mirror"
     return record
 
 

@@ -92,7 +92,13 @@ pub fn relate(
 /// False where [`relate`] would find no more than a part of each on the other. This takes a fraction of its time.
 pub fn may_lie_wholly(a: &Surface, b: &Surface, options: CompareOptions) -> bool {
     let pair = Pair { a, b, options };
-    pair.may_be_near() || pair.aligner(pair.true_scale(), false).may_cover(|| pair.hinge_poses())
+    if options.any_scale || a.signature().may_be_similar(b.signature()) {
+        return true;
+    } else if !pair.may_be_near() {
+        return pair.aligner(pair.true_scale(), false).may_cover(|| pair.hinge_poses());
+    }
+    let scales = NEAR_SCALES.map(|unit| unit * pair.true_scale()).into_iter();
+    scales.filter(|&it| pair.areas_agree(it)).any(|it| Near::new(a, b).is_possible(it))
 }
 
 /// A quicker [`relate`] for two that have triangles in common, with the shares even if they are

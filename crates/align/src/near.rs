@@ -92,6 +92,16 @@ impl<'a> Near<'a> {
         Minimax::mutual(self.a, self.b).run(poses, Goal { limits, reach, may_scale: false })
     }
 
+    /// Whether some pose of either hand with this `scale` leaves the two within twice what `near` allows.
+    pub fn is_possible(&self, scale: f64) -> bool {
+        let bound = (2.0 * NEAR_DEVIATION * self.b.diameter) as f32;
+        let limits = Limits { bound, ceiling: bound, floor: bound, fine_cuts: 0 };
+        let turns = [1.0, -1.0].into_iter().flat_map(|hand| anchors::rough(self.a, self.b, hand));
+        let poses = turns.map(|turn| DAffine3::from_mat3(turn * scale));
+        let goal = Goal { limits, reach: 4.0 * bound, may_scale: false };
+        Minimax::mutual(self.a, self.b).run(poses, goal).is_some()
+    }
+
     /// Whether the aligned extents agree along the principal axes of both surfaces.
     fn extents_agree(&self, pose: DAffine3) -> bool {
         let (maps, surfaces) = (Maps::new(pose), [self.a, self.b]);

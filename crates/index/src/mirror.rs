@@ -70,6 +70,11 @@ impl Mirror {
     /// Keeps the rows of a library in `state`, which must be all of its shapes.
     pub fn keep(&self, state: &State, graph: &Graph, columns: &[Column], stored: &[StoredColumn]) {
         let write = || {
+            // The server's vectors are behind a password, so other users must not read these.
+            let mut private = fs::DirBuilder::new();
+            #[cfg(unix)]
+            std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
+            private.recursive(true).create(&self.folder)?;
             let generation = state.start.generation;
             let receipt = Snapshot::write(&self.folder, generation, graph, columns, stored)?;
             fs::write(self.folder.join(RECORD), serde_json::to_vec(&(state, &receipt))?)?;

@@ -25,6 +25,21 @@ const MIN_EVIDENCE: f32 = 1.5;
 /// How many shapes are ranked between two reports of progress.
 const BATCH: usize = 256;
 
+/// A judge who is asked only whether two are one shape.
+pub(super) struct WholeOnly<'a, 'b>(pub &'a mut Checker<'b>);
+
+impl Judge for WholeOnly<'_, '_> {
+    type Error = Error;
+
+    fn judge(&mut self, pairs: &[Pair]) -> Result<Vec<Verdict>> {
+        self.0.verdicts(pairs, |_| true)
+    }
+
+    fn any_scale(&self) -> bool {
+        self.0.any_scale()
+    }
+}
+
 /// A judge for whom a stock part alone, such as a standard base, relates no two models.
 pub(super) struct BeyondStock<'a, 'b> {
     pub checker: &'a mut Checker<'b>,

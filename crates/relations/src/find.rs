@@ -9,7 +9,7 @@ use akin3d_align::{
 use akin3d_index::Pairs;
 use akin3d_model::{Error, Filter, Observer, Result};
 
-use crate::candidates::{BeyondStock, fingerprints, likely_pairs};
+use crate::candidates::{BeyondStock, WholeOnly, fingerprints, likely_pairs};
 use crate::entry::Entry;
 use crate::finder::Finder;
 use crate::found::{Duplicates, Group, Variant};
@@ -82,10 +82,10 @@ impl Finder<'_> {
         let mut checker =
             Checker::new(self.store, &entries, &marks, (comparing, Effort::Quick), observer)?;
         let mut links = match options.against {
-            None => link(&signatures, loosest, &mut checker)?,
+            None => link(&signatures, loosest, &mut WholeOnly(&mut checker))?,
             Some(_) => {
                 let boundary = entries[..signatures.len()].partition_point(|entry| entry.is_other);
-                link_across(&signatures, boundary, loosest, &mut checker)?
+                link_across(&signatures, boundary, loosest, &mut WholeOnly(&mut checker))?
             }
         };
         if loosest > Verdict::Same {

@@ -17,9 +17,11 @@ use crate::marks::Marks;
 
 /// Prepared surfaces are kept up to this many triangles, of about 120 bytes each.
 const KEPT_TRIANGLES: usize = 3_000_000;
+/// A surface's samples and hinges take as much memory as this many triangles.
+const OVERHEAD: usize = 5000;
 /// A batch is small enough to hold in memory, and to keep progress moving.
 const BATCH_TRIANGLES: u64 = 1_000_000;
-const BATCH_ITEMS: usize = 512;
+const BATCH_ITEMS: usize = 128;
 
 /// An earlier and a later entry.
 pub(crate) type Pair = (usize, usize);
@@ -99,7 +101,7 @@ impl<'a> Checker<'a> {
 
     fn prepare(&mut self, pairs: &[Pair]) -> Result<()> {
         let needed: BTreeSet<usize> = pairs.iter().flat_map(|&(a, b)| [a, b]).collect();
-        if self.surfaces.values().flatten().map(Surface::triangle_count).sum::<usize>()
+        if self.surfaces.values().flatten().map(|it| it.triangle_count() + OVERHEAD).sum::<usize>()
             > KEPT_TRIANGLES
         {
             self.surfaces.retain(|entry, surface| surface.is_none() || needed.contains(entry));

@@ -38,11 +38,11 @@ fn a_library_of_format_1_keeps_its_models_labels_and_excludes() {
     assert_eq!(found["results"][0]["path"], json!(sandbox.path("m/low/copy.stl")));
 }
 
-/// The fixture that `scripts/make_fixture.py` made with the release, on the sandbox's store.
-fn release_of_format_1() -> Sandbox {
+/// The fixture that `scripts/make_fixture.py` made with a release, on the sandbox's store.
+fn release_of_format(format: u32) -> Sandbox {
     let sandbox = Sandbox::new();
-    let archive = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/libraries/format-1.tar.xz");
-    expect_status(sandbox.program("tar").args(["--extract", "--file", archive]), 0);
+    let archive = format!("{}/tests/libraries/format-{format}.tar.xz", env!("CARGO_MANIFEST_DIR"));
+    expect_status(sandbox.program("tar").args(["--extract", "--file", &archive]), 0);
     if let Some(address) = sandbox.address_of("library.db") {
         let options = ["-Xq", "-v", "ON_ERROR_STOP=1", "--file", "library.sql", &address];
         expect_status(sandbox.program("psql").args(options), 0);
@@ -82,7 +82,7 @@ fn assert_whole(sandbox: &Sandbox) {
         for asked in &here.parse::<Value>().unwrap()["answers"].as_array().unwrap()[..count] {
             let question = asked["question"].as_array().unwrap().iter().flat_map(Value::as_str);
             let mut question = Vec::from_iter(question);
-            // A plain search now puts revisions first; this one ranks by the stored vectors alone.
+            // A plain search aligns files. This one ranks by the stored vectors alone.
             if matches!(question[..], ["search", _]) {
                 question.extend(["--descriptors", "default"]);
             }
@@ -116,7 +116,7 @@ fn format_of(sandbox: &Sandbox, name: &str) -> String {
 #[test]
 #[cfg(unix)]
 fn a_release_of_format_1_opens_whole_and_its_file_is_backed_up() {
-    let sandbox = release_of_format_1();
+    let sandbox = release_of_format(1);
     let before = records(&sandbox, "library.db");
     assert_eq!(sandbox.json(&["status"])["format_version"], 2);
     assert!(records(&sandbox, "library.db") == before);
@@ -129,8 +129,14 @@ fn a_release_of_format_1_opens_whole_and_its_file_is_backed_up() {
 
 #[test]
 #[cfg(unix)]
+fn a_release_of_format_2_opens_whole() {
+    assert_whole(&release_of_format(2));
+}
+
+#[test]
+#[cfg(unix)]
 fn an_upgrade_that_is_killed_half_way_loses_nothing() {
-    let sandbox = release_of_format_1();
+    let sandbox = release_of_format(1);
     // So many marks take a while to migrate.
     let marks = "INSERT INTO distinctions SELECT a.content, a.content, b.content, b.content
                  FROM labels AS a CROSS JOIN labels AS b";
@@ -170,7 +176,7 @@ fn an_upgrade_waits_for_a_scan_of_the_earlier_release() {
 #[test]
 #[cfg(unix)]
 fn a_killed_copy_leaves_no_library() {
-    let (sandbox, elsewhere) = (release_of_format_1(), Sandbox::new());
+    let (sandbox, elsewhere) = (release_of_format(1), Sandbox::new());
     sandbox.json(&["status"]);
     for milliseconds in (0..12).map(|step| 1 << step) {
         let mut copy = sandbox.command(&["copy", &elsewhere.location()]).spawn().unwrap();
