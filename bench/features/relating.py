@@ -1,6 +1,7 @@
 """How models are related: comparing them, finding duplicates, and cleaning those up."""
 
 from collections.abc import Iterator
+from functools import partial
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -108,9 +109,15 @@ def first_use(it: Subject) -> Iterator[Feature]:
         yield Feature(f"{name}, at first", *jobs, before=it.open_copy, runs=1)
 
 
+def run_each(jobs: Jobs) -> None:
+    """The page asks for other verdicts than the command, and each answer is kept apart."""
+    for job in filter(None, jobs):
+        job()
+
+
 def duplicates(it: Subject) -> Iterator[Feature]:
     for name, jobs in remembered(it).items():
-        yield Feature(f"{name}, again", *jobs, prepare=next(filter(None, jobs)))
+        yield Feature(f"{name}, again", *jobs, prepare=partial(run_each, jobs))
     yield Feature(
         "Duplicates in one folder, again",
         it.command("duplicates", "--folder", it.kit.folder),

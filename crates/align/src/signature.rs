@@ -15,6 +15,9 @@ const MIN_TOLERANCE: f64 = 5e-6;
 const MAX_TOLERANCE: f64 = 1e-4;
 /// The most that the proportions of exact copies may differ.
 const MAX_DRIFT: f32 = 0.02;
+/// The most that the logarithms of the sizes and of the areas of a near pair differ.
+const NEAR_SIZE: f32 = 0.025;
+const NEAR_AREA: f32 = 0.0205;
 
 /// What a file's numbers mean, and how far they can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -137,12 +140,17 @@ impl Signature {
 
     /// Whether the two could be the same shape at any size, or mirror images.
     pub(crate) fn may_be_similar(&self, other: &Self) -> bool {
-        apart(&self.scale_free_place(), &other.scale_free_place()) <= self.leeway(other)
+        // The first test is part of the second, and spares nearly all pairs its logarithms.
+        (self.spreads[0] - other.spreads[0]).abs() <= 1.01 * MAX_DRIFT
+            && apart(&self.scale_free_place(), &other.scale_free_place()) <= self.leeway(other)
     }
 
     pub(crate) fn may_be_near(&self, other: &Self) -> bool {
-        let there = other.near_place(1.0);
-        NEAR_SCALES.iter().any(|&scale| apart(&self.near_place(scale), &there) <= 1.0)
+        let is_near = |&scale: &f64| apart(&self.near_place(scale), &other.near_place(1.0)) <= 1.0;
+        // Most pairs differ in proportions, which takes no logarithm to see.
+        (self.area - other.area).abs() <= 1.01 * (NEAR_AREA + 2.0 * NEAR_SIZE)
+            && (self.spreads[0] - other.spreads[0]).abs() <= 0.1
+            && NEAR_SCALES.iter().any(is_near)
     }
 
     /// This signature for a copy with a radius of gyration of 1 mm.
@@ -175,8 +183,8 @@ impl Signature {
         let size = self.size + scale.ln() as f32;
         // The offset keeps the logarithm of a flat shape's thickness from swinging with rounding.
         let [second, third] = self.spreads.map(|spread| (size + (spread + 0.002).ln()) / 0.05);
-        let area = (self.area + 2.0 * size) / 0.0205;
-        [size / 0.025, area, second, third, self.reach.ln() / 0.02, self.lopsidedness / 0.06]
+        let area = (self.area + 2.0 * size) / NEAR_AREA;
+        [size / NEAR_SIZE, area, second, third, self.reach.ln() / 0.02, self.lopsidedness / 0.06]
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finds a part inside plates, assemblies and files of several shells, and where it is fused with more.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use akin3d_align::{Occurrence, Signature, VERSION, Verdict, Wanted, split};
@@ -77,31 +77,27 @@ impl Library {
     pub fn where_model_is_used(&self, part: ReadModel, observer: Observer) -> Result<WhereUsed> {
         let own = self.store.read(|tx| locate::model(tx, &part.path))?.map(|it| it.id);
         let wanted = Wanted::new(part.scene).map_err(Error::incomparable(part.path))?;
-        let (pieces, mut skipped) = self.pieces(observer)?;
-        let (mut sharing, mut undivided) = (HashSet::new(), HashSet::new());
-        let likely = self.store.read(|tx| {
-            let found = sharers(tx, wanted.hashes(), MAX_SHARERS, Ok)?;
-            // A model that holds the part has a good share of its hinges.
-            let holders =
-                found.shapes.iter().filter(|(_, it)| it.strength >= 0.2 || it.containment >= 0.4);
-            sharing.extend(holders.map(|(shape, _)| *shape));
-            let mut likely = Vec::new();
-            for own in pieces.as_chunks::<RECORD>().0.chunk_by(|a, b| shape_of(a) == shape_of(b)) {
-                let shape = shape_of(&own[0]);
+        let found = self.store.read(|tx| sharers(tx, wanted.hashes(), MAX_SHARERS, Ok))?;
+        // A model that holds the part has a good share of its hinges.
+        let holders =
+            found.shapes.iter().filter(|(_, it)| it.strength >= 0.2 || it.containment >= 0.4);
+        let sharing: HashSet<ShapeId> = holders.map(|(shape, _)| *shape).collect();
+        let count_pieces = |records: &[u8]| {
+            let shapes = records.as_chunks().0.chunk_by(|a, b| shape_of(a) == shape_of(b));
+            let likely = shapes.filter(|own| {
                 let mut pieces = own.iter().filter_map(|it| Signature::from_bytes(&it[KEY..]));
-                if sharing.contains(&shape) || pieces.any(|piece| wanted.may_be(&piece)) {
-                    likely.push(shape);
-                    undivided.extend((own.len() == 1).then_some(shape));
-                }
-            }
-            Copies::of(tx, likely)
-        })?;
+                sharing.contains(&shape_of(&own[0])) || pieces.any(|piece| wanted.may_be(&piece))
+            });
+            BTreeMap::from_iter(likely.map(|own| (shape_of(&own[0]), own.len())))
+        };
+        let (pieces, mut skipped) = self.with_pieces(count_pieces, observer)?;
+        let likely = self.store.read(|tx| Copies::of(tx, pieces.keys().copied().collect()))?;
 
         let mut results = Vec::new();
         let find = |copies: &Copies, scene: Scene| {
             let mut found = wanted.find_in(&scene, sharing.contains(&copies.shape.id));
             // A file that is nothing but the next size up does not use the part.
-            if found.len() == 1 && undivided.contains(&copies.shape.id) {
+            if found.len() == 1 && pieces[&copies.shape.id] == 1 {
                 let is_use =
                     |verdict: Verdict| verdict.is_duplicate() || verdict == Verdict::Within;
                 found.retain(|occurrence| is_use(occurrence.comparison.verdict));
@@ -127,13 +123,17 @@ impl Library {
         Ok(WhereUsed { results, skipped })
     }
 
-    /// A record for each piece of each shape, and the models that could not be split.
-    fn pieces(&self, observer: Observer) -> Result<(Vec<u8>, Vec<Skipped>)> {
+    /// What `read` makes of a record for each piece of each shape, and the models that could not be split.
+    fn with_pieces<T>(
+        &self,
+        read: impl Fn(&[u8]) -> T,
+        observer: Observer,
+    ) -> Result<(T, Vec<Skipped>)> {
         let name = format!("{} {VERSION}", Pieces.name());
         let (edition, kept) =
-            self.store.read(|tx| Ok::<_, Error>((tx.edition()?, tx.memo(&name)?)))?;
-        if let Some(records) = kept {
-            return Ok((records, Vec::new()));
+            self.store.read(|tx| Ok::<_, Error>((tx.edition()?, tx.memo(&name, &read)?)))?;
+        if let Some(found) = kept {
+            return Ok((found, Vec::new()));
         }
         let skipped = backfill(&self.store, &Pieces, ("Splitting into parts", observer))?;
         let mut records = Vec::new();
@@ -148,7 +148,7 @@ impl Library {
         if skipped.is_empty() {
             self.store.keep_memo(&name, edition, &records);
         }
-        Ok((records, skipped))
+        Ok((read(&records), skipped))
     }
 }
 

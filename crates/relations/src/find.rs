@@ -38,9 +38,10 @@ impl Finder<'_> {
         let Some(name) = memo::name(options) else {
             return self.find_duplicates(options, observer);
         };
-        let (edition, kept) =
-            self.store.read(|tx| Ok::<_, Error>((tx.edition()?, tx.memo(&name)?)))?;
-        if let Some(found) = kept.and_then(|bytes| memo::from_bytes(&bytes)) {
+        let (edition, kept) = self
+            .store
+            .read(|tx| Ok::<_, Error>((tx.edition()?, tx.memo(&name, memo::from_bytes)?)))?;
+        if let Some(found) = kept.flatten() {
             return Ok(found);
         }
         let found = self.find_duplicates(options, observer)?;

@@ -4,10 +4,12 @@ use crate::value::values;
 use crate::{Result, Store, Transaction};
 
 impl Transaction<'_> {
-    /// What was kept under `name` for the present edition.
-    pub fn memo(&self, name: &str) -> Result<Option<Vec<u8>>> {
+    /// What `read` makes of the data that was kept under `name` for the present edition.
+    pub fn memo<T>(&self, name: &str, read: impl Fn(&[u8]) -> T) -> Result<Option<T>> {
         let sql = "SELECT data FROM memos WHERE name = $1 AND edition = $2";
-        self.optional(sql, values![versioned(name), self.edition()?], |mut row| row.next())
+        self.optional(sql, values![versioned(name), self.edition()?], |mut row| {
+            Ok(read(row.next()?))
+        })
     }
 }
 
