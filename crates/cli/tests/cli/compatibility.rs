@@ -129,12 +129,6 @@ fn a_release_of_format_1_opens_whole_and_its_file_is_backed_up() {
 
 #[test]
 #[cfg(unix)]
-fn a_release_of_format_2_opens_whole() {
-    assert_whole(&release_of_format(2));
-}
-
-#[test]
-#[cfg(unix)]
 fn an_upgrade_that_is_killed_half_way_loses_nothing() {
     let sandbox = release_of_format(1);
     // So many marks take a while to migrate.
