@@ -1,8 +1,8 @@
 """How models are related: comparing them, finding duplicates, and cleaning those up."""
 
 from collections.abc import Iterator
-from functools import partial
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
