@@ -16,12 +16,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import trimesh
-from postgres import Server
 
 ROOT = Path(__file__).resolve().parents[1]
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
 BINARY = Path(os.environ.get("AKIN3D_BINARY", TARGET / "debug" / "akin3d")).resolve()
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 BLOCK = re.compile(r"(<!-- not run: .*? -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 ADDRESS = "postgres://me@db.example/parts"
@@ -85,7 +83,6 @@ class Shell:
         self.variables = {
             name: it for name, it in os.environ.items() if not re.match("XDG_|AKIN3D_", name)
         }
-        self.variables.setdefault("HF_HOME", str(CACHE / "huggingface"))
         path = os.pathsep.join([str(BINARY.parent), os.environ["PATH"]])
         self.variables |= {"HOME": str(home), "PATH": path}
 
@@ -120,14 +117,6 @@ def wording(line):
 @pytest.fixture(scope="module")
 def cache(tmp_path_factory):
     return tmp_path_factory.mktemp("cache")
-
-
-@pytest.fixture
-def server():
-    if "AKIN3D_TEST_WITHOUT_POSTGRES" in os.environ:
-        pytest.skip("PostgreSQL is not installed")
-    with Server(fsync="off") as running:
-        yield running
 
 
 def name(page):

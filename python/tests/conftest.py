@@ -5,11 +5,6 @@ import akin3d
 import numpy as np
 import pytest
 import trimesh
-from postgres import Server
-
-# Each test has a home of its own, but the vision model is fetched once.
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
-os.environ.setdefault("HF_HOME", str(CACHE / "huggingface"))
 
 
 @pytest.fixture(autouse=True)
@@ -18,14 +13,6 @@ def own_folders(tmp_path, monkeypatch):
     for variable in ["HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"]:
         monkeypatch.setenv(variable, str(tmp_path / "home"))
     monkeypatch.delenv("AKIN3D_DB", raising=False)
-
-
-@pytest.fixture(scope="session")
-def server():
-    if "AKIN3D_TEST_WITHOUT_POSTGRES" in os.environ:
-        pytest.skip("PostgreSQL is not installed")
-    with Server(fsync="off") as running:
-        yield running
 
 
 def place(request):

@@ -89,16 +89,27 @@ pub fn relate(
         .then_some(found)
 }
 
-/// False where [`relate`] would find no more than a part of each on the other. This takes a fraction of its time.
-pub fn may_lie_wholly(a: &Surface, b: &Surface, options: CompareOptions) -> bool {
-    let pair = Pair { a, b, options };
-    if options.any_scale || a.signature().may_be_similar(b.signature()) {
-        return true;
-    } else if !pair.may_be_near() {
-        return pair.aligner(pair.true_scale(), false).may_cover(|| pair.hinge_poses());
+/// What a caller wants to know of a pair. A no to one question is a no to those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Question {
+    /// Whether the two are `near` or closer.
+    OneShape,
+    /// Whether one lies wholly on the other.
+    Covered,
+    /// Whether they have any relation.
+    Related,
+}
+
+impl Question {
+    /// False where [`relate`] would answer no. This takes a fraction of its time.
+    pub fn may_hold(self, a: &Surface, b: &Surface, options: CompareOptions) -> bool {
+        let pair = Pair { a, b, options };
+        match self {
+            Self::OneShape => pair.may_be_one_shape(),
+            Self::Covered => pair.may_be_one_shape() || pair.may_cover(),
+            Self::Related => true,
+        }
     }
-    let scales = NEAR_SCALES.map(|unit| unit * pair.true_scale()).into_iter();
-    scales.filter(|&it| pair.areas_agree(it)).any(|it| Near::new(a, b).is_possible(it))
 }
 
 /// A quicker [`relate`] for two that have triangles in common, with the shares even if they are
@@ -220,6 +231,18 @@ impl<'a> Pair<'a> {
 
     fn may_be_near(&self) -> bool {
         self.options.any_scale || self.a.signature().may_match(self.b.signature())
+    }
+
+    fn may_be_one_shape(&self) -> bool {
+        let mut scales = NEAR_SCALES.into_iter().map(|unit| unit * self.true_scale());
+        let fits = |scale| self.areas_agree(scale) && Near::new(self.a, self.b).is_possible(scale);
+        self.options.any_scale
+            || self.a.signature().may_be_similar(self.b.signature())
+            || self.may_be_near() && scales.any(fits)
+    }
+
+    fn may_cover(&self) -> bool {
+        self.aligner(self.true_scale(), false).may_cover(|| self.hinge_poses())
     }
 
     fn areas_agree(&self, scale: f64) -> bool {

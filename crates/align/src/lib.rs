@@ -70,7 +70,7 @@ mod verdict;
 mod wanted;
 
 pub use compare::{
-    Effort, compare, compare_with, may_lie_wholly, relate, relate_by_hinges, verify, with_changes,
+    Effort, Question, compare, compare_with, relate, relate_by_hinges, verify, with_changes,
 };
 pub use comparison::{Change, ChangeKind, CompareOptions, Comparison};
 pub use links::{Judge, Link, link, link_across, link_candidates};

@@ -73,9 +73,7 @@ impl<'a> Near<'a> {
         let (mut minimax, limits) = (Minimax::mutual(self.a, self.b), self.limits(NEAR_DEVIATION));
         let fit = likely.map(|pose| Fit { pose, deviation: minimax.measure(pose, limits) });
         let fit = fit.filter(|fit| fit.deviation <= limits.bound).or_else(|| {
-            let turns = anchors::rough(self.a, self.b, 1.0).into_iter();
-            let poses =
-                likely.into_iter().chain(turns.map(|turn| DAffine3::from_mat3(turn * scale)));
+            let poses = likely.into_iter().chain(self.rough_poses(scale, false));
             minimax.run(poses, Goal { limits, reach: 8.0 * limits.bound, may_scale: false })
         })?;
         self.extents_agree(fit.pose).then_some(fit)
@@ -86,9 +84,8 @@ impl<'a> Near<'a> {
     pub fn closer_than(&self, deviation: f32, scale: f64, mirrored: bool) -> Option<Fit> {
         let limits =
             Limits { bound: deviation, ceiling: deviation, floor: deviation / 2.0, fine_cuts: 0 };
-        let turns = anchors::rough(self.a, self.b, if mirrored { -1.0 } else { 1.0 }).into_iter();
-        let poses = turns.map(|turn| DAffine3::from_mat3(turn * scale));
         let reach = (3.0 * NEAR_DEVIATION * self.b.diameter) as f32;
+        let poses = self.rough_poses(scale, mirrored);
         Minimax::mutual(self.a, self.b).run(poses, Goal { limits, reach, may_scale: false })
     }
 
@@ -96,10 +93,14 @@ impl<'a> Near<'a> {
     pub fn is_possible(&self, scale: f64) -> bool {
         let bound = (2.0 * NEAR_DEVIATION * self.b.diameter) as f32;
         let limits = Limits { bound, ceiling: bound, floor: bound, fine_cuts: 0 };
-        let turns = [1.0, -1.0].into_iter().flat_map(|hand| anchors::rough(self.a, self.b, hand));
-        let poses = turns.map(|turn| DAffine3::from_mat3(turn * scale));
+        let poses = [false, true].into_iter().flat_map(|hand| self.rough_poses(scale, hand));
         let goal = Goal { limits, reach: 4.0 * bound, may_scale: false };
         Minimax::mutual(self.a, self.b).run(poses, goal).is_some()
+    }
+
+    fn rough_poses(&self, scale: f64, mirrored: bool) -> impl Iterator<Item = DAffine3> {
+        let turns = anchors::rough(self.a, self.b, if mirrored { -1.0 } else { 1.0 });
+        turns.into_iter().map(move |turn| DAffine3::from_mat3(turn * scale))
     }
 
     /// Whether the aligned extents agree along the principal axes of both surfaces.

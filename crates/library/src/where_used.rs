@@ -130,25 +130,21 @@ impl Library {
         observer: Observer,
     ) -> Result<(T, Vec<Skipped>)> {
         let name = format!("{} {VERSION}", Pieces.name());
-        let (edition, kept) =
-            self.store.read(|tx| Ok::<_, Error>((tx.edition()?, tx.memo(&name, &read)?)))?;
-        if let Some(found) = kept {
-            return Ok((found, Vec::new()));
-        }
-        let skipped = backfill(&self.store, &Pieces, ("Splitting into parts", observer))?;
-        let mut records = Vec::new();
-        self.store.read(|tx| {
-            tx.each_extract(&Pieces.name(), VERSION, |shape, signatures| {
-                for signature in signatures.as_chunks::<{ Signature::BYTES }>().0 {
-                    records.extend(shape.0.to_le_bytes());
-                    records.extend(signature);
-                }
-            })
-        })?;
-        if skipped.is_empty() {
-            self.store.keep_memo(&name, edition, &records);
-        }
-        Ok((read(&records), skipped))
+        let work_out = || {
+            let skipped = backfill(&self.store, &Pieces, ("Splitting into parts", observer))?;
+            let mut records = Vec::new();
+            self.store.read(|tx| {
+                tx.each_extract(&Pieces.name(), VERSION, |shape, signatures| {
+                    for signature in signatures.as_chunks::<{ Signature::BYTES }>().0 {
+                        records.extend(shape.0.to_le_bytes());
+                        records.extend(signature);
+                    }
+                })
+            })?;
+            let is_whole = skipped.is_empty();
+            Ok(((read(&records), skipped), is_whole.then_some(records)))
+        };
+        self.store.memoised(&name, |records| Some((read(records), Vec::new())), work_out)
     }
 }
 

@@ -1,13 +1,11 @@
 //! The pairs that descriptors and fingerprints propose. They find what signatures cannot: revisions and contained parts.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use akin3d_align::{Judge, Verdict};
 use akin3d_fingerprint::Fingerprint;
 use akin3d_index::{Collection, Pairs, each_similar_pair};
 use akin3d_model::{
-    COPY_SIMILARITY, Error, MIN_SIMILARITY, Observer, Progress, Result, are_of_one_size,
-    keep_a_width,
+    COPY_SIMILARITY, MIN_SIMILARITY, Observer, Progress, Result, are_of_one_size, keep_a_width,
 };
 use akin3d_rank::{Method, Query, Ranker, Training, similarity};
 use akin3d_store::{FINGERPRINT, ShapeId};
@@ -15,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::entry::Entry;
 use crate::finder::Finder;
-use crate::judge::{Checker, Pair};
+use crate::judge::Pair;
 
 /// A part's successor is among its nearest three, behind at most the two versions of its other hand.
 const NEIGHBOURS: usize = 3;
@@ -24,37 +22,6 @@ pub(crate) const SAME_WIDTH: f32 = 0.002;
 const MIN_EVIDENCE: f32 = 1.5;
 /// How many shapes are ranked between two reports of progress.
 const BATCH: usize = 256;
-
-/// A judge who is asked only whether two are one shape.
-pub(super) struct WholeOnly<'a, 'b>(pub &'a mut Checker<'b>);
-
-impl Judge for WholeOnly<'_, '_> {
-    type Error = Error;
-
-    fn judge(&mut self, pairs: &[Pair]) -> Result<Vec<Verdict>> {
-        self.0.verdicts(pairs, |_| true)
-    }
-
-    fn any_scale(&self) -> bool {
-        self.0.any_scale()
-    }
-}
-
-/// A judge for whom a stock part alone, such as a standard base, relates no two models.
-pub(super) struct BeyondStock<'a, 'b> {
-    pub checker: &'a mut Checker<'b>,
-    pub sharing: &'a Pairs<'a>,
-}
-
-impl Judge for BeyondStock<'_, '_> {
-    type Error = Error;
-
-    fn judge(&mut self, pairs: &[Pair]) -> Result<Vec<Verdict>> {
-        let stock = pairs.par_iter().filter(|&&pair| self.sharing.share_only_stock(pair));
-        let stock: HashSet<&Pair> = stock.collect();
-        self.checker.verdicts(pairs, |pair| stock.contains(&pair))
-    }
-}
 
 /// The fingerprint of each of `entries`, which is empty until its library has been scanned.
 pub(super) fn fingerprints(

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use akin3d_align::{
-    CompareOptions, Effort, Signature, Verdict, link, link_across, link_candidates,
+    CompareOptions, Effort, Question, Signature, Verdict, link, link_across, link_candidates,
 };
 use akin3d_index::Pairs;
-use akin3d_model::{Error, Filter, Observer, Result};
+use akin3d_model::{Filter, Observer, Result};
 
-use crate::candidates::{BeyondStock, WholeOnly, fingerprints, likely_pairs};
+use crate::candidates::{fingerprints, likely_pairs};
 use crate::entry::Entry;
 use crate::finder::Finder;
 use crate::found::{Duplicates, Group, Variant};
@@ -38,18 +38,12 @@ impl Finder<'_> {
         let Some(name) = memo::name(options) else {
             return self.find_duplicates(options, observer);
         };
-        let (edition, kept) = self
-            .store
-            .read(|tx| Ok::<_, Error>((tx.edition()?, tx.memo(&name, memo::from_bytes)?)))?;
-        if let Some(found) = kept.flatten() {
-            return Ok(found);
-        }
-        let found = self.find_duplicates(options, observer)?;
-        // A file that could not be read may be back the next time.
-        if found.skipped.is_empty() {
-            self.store.keep_memo(&name, edition, &memo::to_bytes(&found));
-        }
-        Ok(found)
+        self.store.memoised(&name, memo::from_bytes, || {
+            let found = self.find_duplicates(options, observer)?;
+            // A file that could not be read may be back the next time.
+            let data = found.skipped.is_empty().then(|| memo::to_bytes(&found));
+            Ok((found, data))
+        })
     }
 
     fn find_duplicates(self, options: Request, observer: Observer) -> Result<Duplicates> {
@@ -82,11 +76,12 @@ impl Finder<'_> {
         let comparing = CompareOptions { any_scale: options.any_scale, tolerance: None };
         let mut checker =
             Checker::new(self.store, &entries, &marks, (comparing, Effort::Quick), observer)?;
+        let one_shape = |_| Question::OneShape;
         let mut links = match options.against {
-            None => link(&signatures, loosest, &mut WholeOnly(&mut checker))?,
+            None => link(&signatures, loosest, &mut checker.asking(one_shape))?,
             Some(_) => {
                 let boundary = entries[..signatures.len()].partition_point(|entry| entry.is_other);
-                link_across(&signatures, boundary, loosest, &mut WholeOnly(&mut checker))?
+                link_across(&signatures, boundary, loosest, &mut checker.asking(one_shape))?
             }
         };
         if loosest > Verdict::Same {
@@ -106,7 +101,10 @@ impl Finder<'_> {
                 let matched = HashSet::<usize>::from_iter(links.iter().map(|link| link.later));
                 likely.retain(|&(a, b)| !matched.contains(&a.max(b)));
             }
-            let judge = &mut BeyondStock { checker: &mut checker, sharing: &sharing };
+            // A stock part alone, such as a standard base, relates no two models.
+            let judge = &mut checker.asking(|pair| {
+                if sharing.share_only_stock(pair) { Question::Covered } else { Question::Related }
+            });
             links.extend(link_candidates(entries.len(), &links, likely, loosest, judge)?);
         }
         let mut groups = groups::gather(&entries, &links, &marks, wants);
@@ -127,6 +125,7 @@ impl Finder<'_> {
             (x.relation.verdict, &x.a, &x.b).cmp(&(y.relation.verdict, &y.a, &y.b))
         });
         skipped.append(&mut checker.skipped);
-        Ok(Duplicates { checked: checker.checked, skipped, ..Duplicates::of(groups, variants) })
+        let checked = checker.checked.len() as u64;
+        Ok(Duplicates { checked, skipped, ..Duplicates::of(groups, variants) })
     }
 }

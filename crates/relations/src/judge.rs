@@ -1,10 +1,10 @@
 //! Verdicts on pairs of a library's shapes: remembered, or worked out from the files.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use akin3d_align::{
-    CompareOptions, Comparison, Effort, Judge, Link, Relation, Surface, VERSION, Verdict,
-    may_lie_wholly, relate,
+    CompareOptions, Comparison, Effort, Judge, Link, Question, Relation, Surface, VERSION, Verdict,
+    relate,
 };
 use akin3d_model::{Copies, Error, Observer, Progress, Result, unobserved};
 use akin3d_scan::with_scenes;
@@ -26,21 +26,48 @@ const BATCH_ITEMS: usize = 128;
 /// An earlier and a later entry.
 pub(crate) type Pair = (usize, usize);
 
+/// What is known of a pair.
+#[derive(Clone, Copy)]
+enum Finding {
+    /// Only that the answer to this question is no.
+    RuledOut(Question),
+    Judged(Relation),
+}
+
+impl Finding {
+    fn answers(self, question: Question) -> bool {
+        !matches!(self, Self::RuledOut(asked) if asked < question)
+    }
+
+    fn to_bytes(self) -> Vec<u8> {
+        match self {
+            Self::RuledOut(question) => vec![question as u8],
+            Self::Judged(relation) => relation.to_bytes(),
+        }
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let mut questions = [Question::OneShape, Question::Covered].into_iter();
+        let ruled_out = questions.find(|&it| bytes == [it as u8]).map(Self::RuledOut);
+        ruled_out.or_else(|| Relation::from_bytes(bytes).map(Self::Judged))
+    }
+}
+
 pub(crate) struct Checker<'a> {
     store: &'a Store,
     entries: &'a [Entry],
     marks: &'a Marks,
-    options: CompareOptions,
+    pub options: CompareOptions,
     effort: Effort,
     pub observer: Observer<'a>,
     /// By whether the later shape is of the other library, its key, and the earlier's content.
-    /// `None`, which is stored as no bytes, says only that neither lies wholly on the other.
-    known: HashMap<(bool, ShapeId, Content), Option<Relation>>,
+    known: HashMap<(bool, ShapeId, Content), Finding>,
     /// `None` for an entry that could not be read.
     surfaces: HashMap<usize, Option<Surface>>,
     /// The alignment of each related pair that was judged in this run.
     pub comparisons: HashMap<Pair, Comparison>,
-    pub checked: u64,
+    /// The pairs whose surfaces were looked at in this run.
+    pub checked: HashSet<Pair>,
     pub skipped: Vec<Skipped>,
 }
 
@@ -56,7 +83,7 @@ impl<'a> Checker<'a> {
         if let Some(judging) = judging(options, effort) {
             store.read(|tx| {
                 tx.each_verdict(judging, Scope::All, |shape, other, bytes| {
-                    known.insert((false, shape, other), Relation::from_bytes(bytes));
+                    known.extend(Finding::from_bytes(bytes).map(|it| ((false, shape, other), it)));
                 })
             })?;
         }
@@ -71,7 +98,7 @@ impl<'a> Checker<'a> {
             known,
             surfaces,
             comparisons: HashMap::new(),
-            checked: 0,
+            checked: HashSet::new(),
             skipped,
         })
     }
@@ -94,8 +121,10 @@ impl<'a> Checker<'a> {
             Some(Relation::IDENTICAL)
         } else if self.marks.separate_contents(a, b) {
             Some(Relation::DIFFERENT)
+        } else if let Some(&Finding::Judged(relation)) = self.known.get(&self.key(pair)) {
+            Some(relation)
         } else {
-            *self.known.get(&self.key(pair))?
+            None
         }
     }
 
@@ -143,45 +172,51 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    /// The verdict on each pair. One that is `whole_only` is `different` unless one of the two lies
-    /// wholly on the other, which is much quicker to rule out.
+    /// The verdict on each pair, which is `different` where the answer to its question is no.
     pub fn verdicts(
         &mut self,
         pairs: &[Pair],
-        whole_only: impl Fn(Pair) -> bool + Sync,
+        ask: impl Fn(Pair) -> Question + Sync,
     ) -> Result<Vec<Verdict>> {
-        let is_open = |&pair: &Pair| {
-            self.recall(pair).is_none()
-                && !(self.known.contains_key(&self.key(pair)) && whole_only(pair))
+        let questions: HashMap<_, _> = pairs.par_iter().map(|&pair| (pair, ask(pair))).collect();
+        let is_open = |pair: &Pair| {
+            let known = self.known.get(&self.key(*pair));
+            self.recall(*pair).is_none() && !known.is_some_and(|it| it.answers(questions[pair]))
         };
-        let unknown = Vec::from_iter(pairs.iter().copied().filter(is_open));
+        let open = Vec::from_iter(pairs.iter().copied().filter(is_open));
         let (options, effort) = (self.options, self.effort);
-        let verify = |pair, a: &Surface, b: &Surface| {
-            (!whole_only(pair) || may_lie_wholly(a, b, options))
-                .then(|| relate(a, b, options, effort))
+        let check = |pair, a: &Surface, b: &Surface| {
+            if !questions[&pair].may_hold(a, b, options) {
+                return (Finding::RuledOut(questions[&pair]), None);
+            }
+            let found = relate(a, b, options, effort);
+            (Finding::Judged(found.as_ref().into()), found)
         };
         // Each round shows how many more pairs there are, so the total grows.
-        self.with_surfaces(&unknown, ("Checking pairs", self.checked), verify, Self::remember)?;
-        let verdict = |&pair: &Pair| {
-            let relation = self.recall(pair).filter(|it| !(it.is_partial() && whole_only(pair)));
-            relation.map_or(Verdict::Different, |it| it.verdict)
+        let stage = ("Checking pairs", self.checked.len() as u64);
+        self.with_surfaces(&open, stage, check, Self::remember)?;
+        let verdict = |pair: &Pair| {
+            let counts = |it: &Relation| questions[pair] == Question::Related || !it.is_partial();
+            self.recall(*pair).filter(counts).map_or(Verdict::Different, |it| it.verdict)
         };
         Ok(pairs.iter().map(verdict).collect())
     }
 
-    fn remember(&mut self, judged: Vec<(Pair, Option<Option<Comparison>>)>) -> Result<()> {
-        self.checked += judged.len() as u64;
-        let relation = |found: &Option<Comparison>| Relation::from(found.as_ref());
-        let found = Vec::from_iter(
-            judged.iter().map(|(pair, it)| (self.key(*pair), it.as_ref().map(relation))),
-        );
-        self.comparisons.extend(judged.into_iter().filter_map(|(pair, it)| Some((pair, it??))));
+    /// A judge who puts a question of its own to each pair.
+    pub fn asking(&mut self, ask: impl Fn(Pair) -> Question + Sync) -> impl Judge<Error = Error> {
+        Asking { checker: self, ask }
+    }
+
+    fn remember(&mut self, judged: Vec<(Pair, (Finding, Option<Comparison>))>) -> Result<()> {
+        self.checked.extend(judged.iter().map(|(pair, _)| pair));
+        let found = Vec::from_iter(judged.iter().map(|&(pair, (it, _))| (self.key(pair), it)));
+        self.comparisons.extend(judged.into_iter().filter_map(|(pair, (_, it))| Some((pair, it?))));
         self.known.extend(found.iter().copied());
         let Some(judging) = judging(self.options, self.effort) else { return Ok(()) };
         let mut own = found.iter().filter(|((is_other, ..), _)| !is_other);
         self.store.write_if_free(|tx| {
             own.try_for_each(|&((_, shape, other), it)| {
-                tx.put_verdict(judging, shape, other, &it.map_or_else(Vec::new, Relation::to_bytes))
+                tx.put_verdict(judging, shape, other, &it.to_bytes())
             })
         });
         Ok(())
@@ -197,15 +232,20 @@ fn judging(
         .then_some(Judging { version: VERSION, any_scale })
 }
 
-impl Judge for Checker<'_> {
+struct Asking<'a, 'b, F> {
+    checker: &'a mut Checker<'b>,
+    ask: F,
+}
+
+impl<F: Fn(Pair) -> Question + Sync> Judge for Asking<'_, '_, F> {
     type Error = Error;
 
     fn judge(&mut self, pairs: &[Pair]) -> Result<Vec<Verdict>> {
-        self.verdicts(pairs, |_| false)
+        self.checker.verdicts(pairs, &self.ask)
     }
 
     fn any_scale(&self) -> bool {
-        self.options.any_scale
+        self.checker.options.any_scale
     }
 }
 

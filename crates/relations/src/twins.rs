@@ -5,7 +5,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasher, RandomState};
 
-use akin3d_align::{CompareOptions, Effort, Judge, Relation, Verdict};
+use akin3d_align::{CompareOptions, Effort, Question, Relation, Verdict};
 use akin3d_index::each_similar_pair;
 use akin3d_model::{Copies, MIN_SIMILARITY, Observer, Result};
 use akin3d_store::{Scope, ShapeId, Store, Transaction};
@@ -45,7 +45,7 @@ pub fn find_twins(store: &Store, observer: Observer, found: impl Fn(Twins)) -> R
         families.collect()
     };
     found(twins(&checker));
-    checker.judge(&pairs)?;
+    checker.verdicts(&pairs, |_| Question::Related)?;
     found(twins(&checker));
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use akin3d_align::{
-    CompareOptions, Effort, Judge, Relation, Surface, Verdict, picture, with_changes,
+    CompareOptions, Effort, Question, Relation, Surface, Verdict, picture, with_changes,
 };
 use akin3d_model::{Error, Filter, Matcher, Observer, Result, keep_a_width, locate};
 use akin3d_store::{ModelPath, Skipped};
@@ -198,7 +198,8 @@ impl Pairing<'_, '_> {
             |&(old, new): &Pair| area(old).min(area(new)) >= MIN_SHARE * area(old).max(area(new));
         let may_be_rescaled = |&(old, new): &Pair| {
             let signatures = entries[old].signature.zip(entries[new].signature);
-            self.checker.any_scale() || signatures.is_some_and(|(old, new)| old.may_match(&new))
+            self.checker.options.any_scale
+                || signatures.is_some_and(|(old, new)| old.may_match(&new))
         };
         let pairs = pairs.map(|[old, new]| (sides[0][&old], sides[1][&new]));
         Ok(pairs.filter(|pair| similar_in_size(pair) || may_be_rescaled(pair)).collect())
@@ -222,7 +223,7 @@ impl Pairing<'_, '_> {
             .iter()
             .filter(|(old, new)| places[0].contains_key(old) && places[1].contains_key(new));
         let open = Vec::from_iter(open.copied());
-        self.checker.judge(&open)?;
+        self.checker.verdicts(&open, |_| Question::Related)?;
         let mut edges = BTreeMap::new();
         for pair in open {
             let relation = self
