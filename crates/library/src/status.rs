@@ -78,7 +78,7 @@ impl Library {
                 format_version: FORMAT_VERSION,
                 models: tx.count_models()?,
                 shapes: tx.count_shapes()?,
-                labelled: tx.count_labelled_models()?,
+                labelled: tx.count_labels()?.models,
                 skipped: tx.count_skipped()?,
                 outdated_descriptors: outdated.collect(),
                 descriptors: columns.into_iter().map(|column| column.name).collect(),

@@ -104,7 +104,8 @@ pub(crate) fn read_files<J: Job>(
     if files.is_empty() {
         return Ok(());
     }
-    let (outcomes, finished) = mpsc::sync_channel(MAX_WAITING);
+    // A channel's room is all written at the start, which a search of a few files would feel.
+    let (outcomes, finished) = mpsc::sync_channel(MAX_WAITING.min(files.len()));
     let pool = &Pool {
         files,
         job,

@@ -3,7 +3,7 @@
 //! The sheet may be behind: `relabelled` lists the shapes whose labels changed after it was made,
 //! and newer shapes lie beyond its end.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::value::values;
 use crate::{Result, Scope, ShapeId, Transaction};
@@ -12,6 +12,15 @@ use crate::{Result, Scope, ShapeId, Transaction};
 const FEW: u64 = 1024;
 /// Ends each name, and is in no UTF-8 text.
 const END: u8 = 0xff;
+
+/// The size of the training set.
+#[derive(Debug, Default, PartialEq)]
+pub struct LabelCounts {
+    /// How many models have a label, copies included.
+    pub models: u64,
+    /// How many shapes in use each class has.
+    pub shapes: BTreeMap<String, u64>,
+}
 
 #[derive(Default)]
 struct Sheet {
@@ -59,6 +68,28 @@ impl Transaction<'_> {
         let labelled = (0..).zip(classes).filter(|&(_, class)| class > 0);
         labelled.for_each(|(shape, class)| visit(ShapeId(shape), class));
         Ok(())
+    }
+
+    /// Counts the labels from the sheets alone.
+    pub fn count_labels(&self) -> Result<LabelCounts> {
+        let Sheet { names, classes } = self.current_sheet()?;
+        if classes.is_empty() {
+            return Ok(LabelCounts::default());
+        }
+        let mut copies = vec![0_u32; classes.len()];
+        self.each_file_name(Scope::All, |shape, _, _| {
+            copies.get_mut(shape.0 as usize).into_iter().for_each(|count| *count += 1);
+        })?;
+        let names = Vec::from_iter(names.split(|&byte| byte == END));
+        let (mut models, mut sizes) = (0, vec![0; names.len()]);
+        for (class, copies) in classes.into_iter().map(u32::from_le_bytes).zip(copies) {
+            if let Some(size) = class.checked_sub(1).and_then(|it| sizes.get_mut(it as usize)) {
+                models += u64::from(copies);
+                *size += u64::from(copies > 0);
+            }
+        }
+        let named = names.into_iter().map(|it| String::from_utf8_lossy(it).into_owned()).zip(sizes);
+        Ok(LabelCounts { models, shapes: named.filter(|&(_, size)| size > 0).collect() })
     }
 
     /// Stores the sheet anew if it is far behind.

@@ -2,7 +2,7 @@
 
 use crate::shapes::IN_USE;
 use crate::value::{ToValue, placeholders, values};
-use crate::{Result, Scope, ShapeId, Transaction};
+use crate::{Result, ShapeId, Transaction};
 
 const LABELS_PER_STATEMENT: usize = 500;
 
@@ -14,21 +14,6 @@ impl Transaction<'_> {
              WHERE labels.content = shapes.content AND {IN_USE}"
         );
         self.all(&sql, &[], |mut row| Ok((row.next()?, row.next()?)))
-    }
-
-    /// How many models have a label.
-    pub fn count_labelled_models(&self) -> Result<u64> {
-        let (mut is_labelled, mut count) = (Vec::new(), 0);
-        self.each_class(Scope::All, |shape, _| {
-            is_labelled.resize(is_labelled.len().max(shape.0 as usize + 1), false);
-            is_labelled[shape.0 as usize] = true;
-        })?;
-        if !is_labelled.is_empty() {
-            self.each_file_name(Scope::All, |shape, _, _| {
-                count += u64::from(is_labelled.get(shape.0 as usize) == Some(&true));
-            })?;
-        }
-        Ok(count)
     }
 
     /// The class of a shape.

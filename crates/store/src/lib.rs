@@ -63,6 +63,7 @@ pub use content::Content;
 pub use engine::{IfMissing, Sharing, UpkeepLock};
 pub use error::{Error, Fault, Result};
 pub use files::{FileId, SideFile};
+pub use label_sheet::LabelCounts;
 pub use listing::Listed;
 pub use marks::{Mark, MarkId};
 pub use memory::MEMORY;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use akin3d_exchange::Problem;
 use akin3d_model::{Error, Result};
-use akin3d_store::ShapeId;
+use akin3d_store::{LabelCounts, ShapeId};
 use serde::Serialize;
 
 use crate::labels::source::{LabelSource, find_models, models_for};
@@ -103,19 +103,8 @@ impl Library {
 
     /// The training set as it is.
     pub fn labels(&self) -> Result<LabelReport> {
-        self.store.read(|tx| {
-            let mut counts = BTreeMap::new();
-            for (_, class) in tx.labels()? {
-                *counts.entry(class).or_insert(0) += 1;
-            }
-            Ok(LabelReport {
-                labelled: tx.count_labelled_models()?,
-                classes: counts
-                    .into_iter()
-                    .map(|(class, shapes)| ClassCount { class, shapes })
-                    .collect(),
-                skipped: Vec::new(),
-            })
-        })
+        let LabelCounts { models, shapes } = self.store.read(|tx| tx.count_labels())?;
+        let classes = shapes.into_iter().map(|(class, shapes)| ClassCount { class, shapes });
+        Ok(LabelReport { labelled: models, classes: classes.collect(), skipped: Vec::new() })
     }
 }

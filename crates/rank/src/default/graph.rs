@@ -10,8 +10,8 @@ use crate::Hit;
 
 /// The k of the kNN graph.
 pub const MAX_NEIGHBOURS: usize = 16;
-/// One thread scans this many codes at a time.
-const CODES_PER_TASK: usize = 1 << 16;
+/// Fewer codes than this are not worth handing to another thread.
+const MIN_CODES_PER_TASK: usize = 1 << 16;
 const ROWS_PER_LOAD: usize = 32;
 
 /// A row's kNN edges, nearest first. It is all zeros until the row is linked.
@@ -156,18 +156,15 @@ impl Graph {
         wanted: usize,
         admits: &(dyn Fn(Row) -> bool + Sync),
     ) -> Vec<Row> {
-        let start = || NearestCodes::new(code, wanted);
-        let scan = |mut nearest: NearestCodes, (task, codes): (usize, &[Code])| {
-            nearest.scan(codes, |index| {
-                Some((task * CODES_PER_TASK + index) as Row).filter(|&row| admits(row))
-            });
+        // Each task starts without a threshold, so there is only one for each thread.
+        let share = self.codes.len().div_ceil(rayon::current_num_threads()).max(MIN_CODES_PER_TASK);
+        let scan = |(task, codes): (usize, &[Code])| {
+            let mut nearest = NearestCodes::new(code, wanted);
+            let row_at = |index| Some((task * share + index) as Row).filter(|&row| admits(row));
+            nearest.scan(codes, row_at);
             nearest
         };
-        self.codes
-            .par_chunks(CODES_PER_TASK)
-            .enumerate()
-            .fold(start, scan)
-            .reduce(start, NearestCodes::merge)
-            .rows()
+        let tasks = self.codes.par_chunks(share).enumerate().map(scan);
+        tasks.reduce_with(NearestCodes::merge).map_or_else(Vec::new, NearestCodes::rows)
     }
 }
