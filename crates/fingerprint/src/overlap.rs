@@ -38,21 +38,25 @@ pub struct Overlap {
 }
 
 impl Overlap {
-    /// Compares two lists of hashes, each best first. `shapes` says how many shapes have a hash.
-    pub fn of(first: &[u32], second: &[u32], shapes: impl Fn(u32) -> usize) -> Self {
+    /// Compares two lists of hashes, each best first. `shapes(list, place)` says how many shapes
+    /// have one of the hashes.
+    pub fn of(
+        lists @ [first, second]: [&[u32]; 2],
+        shapes: impl Fn(usize, usize) -> usize,
+    ) -> Self {
+        let weight_of = |side: usize, at: usize| weight(lists[side][at], shapes(side, at));
         let positions: FxHashMap<u32, usize> = second.iter().copied().zip(0..).collect();
         let shared = first.iter().enumerate();
         let shared = shared.filter_map(|(at, hash)| Some([at, *positions.get(hash)?]));
         let shared: Vec<[usize; 2]> = shared.collect();
-        let counts = shared.iter().map(|&[at, _]| shapes(first[at]));
-        let evidence =
-            shared.iter().map(|&[at, _]| weight(first[at], shapes(first[at]))).sum::<f32>();
+        let counts = shared.iter().map(|&[at, _]| shapes(0, at));
+        let evidence = shared.iter().map(|&[at, _]| weight_of(0, at)).sum::<f32>();
 
         let (mut containment, mut strength) = (0f32, 0f32);
-        for (side, hashes) in [first, second].into_iter().enumerate() {
+        for side in 0..2 {
             // Past the last match, one sample has probably ended, so misses there say nothing.
             let end = shared.iter().map(|at| at[side] + 1).max().unwrap_or(0);
-            let seen: f32 = hashes[..end].iter().map(|&hash| weight(hash, shapes(hash))).sum();
+            let seen: f32 = (0..end).map(|at| weight_of(side, at)).sum();
             containment = containment.max(shared.len() as f32 / (end as f32 + PRIOR_MISSES));
             strength = strength.max(evidence / (seen + PRIOR_MISSES));
         }
@@ -87,15 +91,16 @@ impl Overlap {
 }
 
 /// Whether a stock part is all that two lists of hashes can have in common, so that sharing some
-/// surface does not relate their models. `shapes` must know the hashes of both.
-pub fn share_only_stock(first: &[u32], second: &[u32], shapes: impl Fn(u32) -> usize) -> bool {
-    let overlap = Overlap::of(first, second, &shapes);
+/// surface does not relate their models. `shapes` is as for [`Overlap::of`].
+pub fn share_only_stock(lists: [&[u32]; 2], shapes: impl Fn(usize, usize) -> usize) -> bool {
+    let overlap = Overlap::of(lists, &shapes);
     // A detailed figure's sample may have no room for its base, but a plain one's shows it.
-    let shows_stock = |hashes: &[u32]| {
-        let telling = hashes.iter().take(Fingerprint::STORED).filter(|&&hash| !is_plain(hash));
-        10 * telling.clone().filter(|&&hash| shapes(hash) >= 2 * STOCK_SHAPES).count()
+    let shows_stock = |side: usize| {
+        let stored = 0..lists[side].len().min(Fingerprint::STORED);
+        let telling = stored.filter(|&at| !is_plain(lists[side][at]));
+        10 * telling.clone().filter(|&at| shapes(side, at) >= 2 * STOCK_SHAPES).count()
             > telling.count()
     };
     overlap.is_stock && overlap.containment >= 0.05
-        || overlap.evidence < 1.0 && (shows_stock(first) || shows_stock(second))
+        || overlap.evidence < 1.0 && (0..2).any(shows_stock)
 }

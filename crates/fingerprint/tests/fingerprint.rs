@@ -29,7 +29,7 @@ fn soup(mesh: &Mesh, kept: std::ops::Range<usize>, transform: DAffine3) -> Mesh 
 
 fn overlap(query: &Mesh, stored: &Mesh, shapes: usize) -> Overlap {
     let query = Hinges::of(query, Fingerprint::QUERIED);
-    Overlap::of(query.hashes(), &Fingerprint::of(stored).0, |_| shapes)
+    Overlap::of([query.hashes(), &Fingerprint::of(stored).0], |_, _| shapes)
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn hinges_that_hundreds_of_shapes_have_are_no_evidence() {
     assert!(overlap(&on_base(1), &on_base(2), 2).is_convincing());
     assert!(!overlap(&on_base(1), &on_base(2), 200).is_convincing());
     let [a, b] = [1, 2].map(|seed| Fingerprint::of(&on_base(seed)).0);
-    assert!(share_only_stock(&a, &b, |_| 200) && !share_only_stock(&a, &b, |_| 2));
+    assert!(share_only_stock([&a, &b], |_, _| 200) && !share_only_stock([&a, &b], |_, _| 2));
 }
 
 #[test]

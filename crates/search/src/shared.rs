@@ -157,7 +157,8 @@ impl Shared {
         for (shape, Fingerprint(hashes)) in fingerprints {
             let theirs = sharers(tx, &hashes, 0, Ok)?;
             let count = |hash| self.sharers.count(hash).max(theirs.count(hash));
-            if share_only_stock(&self.hashes, &hashes, count) {
+            let lists = [&self.hashes[..], &hashes];
+            if share_only_stock(lists, |side, at| count(lists[side][at])) {
                 relations.insert(shape, Relation::DIFFERENT);
             }
         }

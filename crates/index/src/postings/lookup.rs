@@ -58,9 +58,8 @@ pub fn sharers(
         likely.truncate(limit);
         let mut shapes = Vec::new();
         tx.each_fingerprint(VERSION, Fingerprints::Of(Scope::These(&likely)), |shape, bytes| {
-            let overlap =
-                Overlap::of(hashes, &Fingerprint::from_bytes(bytes).0, |it| found.count(it));
-            shapes.push((shape, overlap));
+            let lists = [hashes, &Fingerprint::from_bytes(bytes).0];
+            shapes.push((shape, Overlap::of(lists, |side, at| found.count(lists[side][at]))));
         })?;
         shapes.sort_by(|a, b| b.1.merit().total_cmp(&a.1.merit()).then(a.0.cmp(&b.0)));
         found.shapes = shapes;

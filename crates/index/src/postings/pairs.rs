@@ -16,34 +16,30 @@ const MIN_STRENGTH: f32 = 0.12;
 /// Fingerprints that are held in memory with their postings.
 pub struct Pairs<'a> {
     fingerprints: &'a [Fingerprint],
-    /// Sorted.
-    postings: Vec<Posting>,
-    /// Where the postings of each run of hashes start.
-    starts: Vec<usize>,
-    bits: u32,
+    postings: Postings,
+    /// For each hash of each fingerprint, how many have it.
+    counts: Vec<Vec<u16>>,
 }
 
 impl<'a> Pairs<'a> {
     /// Prepares to pair `fingerprints`, which may be of two libraries.
     pub fn new(fingerprints: &'a [Fingerprint]) -> Self {
-        let numbered = fingerprints.iter().zip(0..);
-        let mut postings = Vec::from_iter(
-            numbered.flat_map(|(it, at)| it.0.iter().map(move |&hash| posting(hash, at))),
-        );
-        postings.par_sort_unstable();
-        let bits = (postings.len() / 16 + 2).ilog2();
-        let start = |run: u64| postings.partition_point(|posting| posting >> (64 - bits) < run);
-        let starts = (0..=1 << bits).into_par_iter().map(start).collect();
-        Self { fingerprints, postings, starts, bits }
+        let postings = Postings::new(fingerprints);
+        let count = |list: &[Posting]| list.len().try_into().unwrap_or(u16::MAX);
+        let counts = fingerprints.par_iter().map(|it| postings.of(&it.0).map(count).collect());
+        Self { fingerprints, counts: counts.collect(), postings }
     }
 
     /// The places of the fingerprints that may well share surface, of the pairs that are `asked` for.
     /// The strongest come first, and a pair may come twice.
     pub fn promising(&self, asked: impl Fn(usize, usize) -> bool + Sync) -> Vec<(usize, usize)> {
         let partners = |own: usize| {
+            let counted = self.fingerprints[own].0.iter().zip(&self.counts[own]);
+            let shared = counted.filter(|&(_, &count)| (2..=MAX_SHAPES).contains(&count.into()));
             let mut votes = FxHashMap::<usize, f32>::default();
-            let lists = self.fingerprints[own].0.iter().map(|&hash| (hash, self.postings_of(hash)));
-            for (hash, list) in lists.filter(|(_, list)| list.len() <= MAX_SHAPES) {
+            votes.reserve(shared.clone().map(|(_, &count)| usize::from(count)).sum());
+            let shared = Vec::from_iter(shared.map(|(&hash, _)| hash));
+            for (&hash, list) in shared.iter().zip(self.postings.of(&shared)) {
                 let others = list
                     .iter()
                     .map(|&it| it as u32 as usize)
@@ -65,22 +61,55 @@ impl<'a> Pairs<'a> {
     }
 
     /// Whether two have a stock part in common, and nothing else.
-    pub fn share_only_stock(&self, (a, b): (usize, usize)) -> bool {
-        let [a, b] = [a, b].map(|at| &self.fingerprints[at].0);
-        share_only_stock(a, b, |hash| self.postings_of(hash).len())
+    pub fn share_only_stock(&self, pair: (usize, usize)) -> bool {
+        let (lists, shapes) = self.counted(pair);
+        share_only_stock(lists, shapes)
     }
 
     /// The hashes that two share.
-    pub fn overlap(&self, (a, b): (usize, usize)) -> Overlap {
-        Overlap::of(&self.fingerprints[a].0, &self.fingerprints[b].0, |hash| {
-            self.postings_of(hash).len()
-        })
+    pub fn overlap(&self, pair: (usize, usize)) -> Overlap {
+        let (lists, shapes) = self.counted(pair);
+        Overlap::of(lists, shapes)
     }
 
-    fn postings_of(&self, hash: u32) -> &[Posting] {
-        let run = (hash >> (32 - self.bits)) as usize;
-        let run = &self.postings[self.starts[run]..self.starts[run + 1]];
-        let run = &run[run.partition_point(|&it| it < posting(hash, 0))..];
-        &run[..run.partition_point(|&it| it <= posting(hash, u32::MAX))]
+    fn counted(&self, (a, b): (usize, usize)) -> ([&[u32]; 2], impl Fn(usize, usize) -> usize) {
+        let counts = [&self.counts[a], &self.counts[b]];
+        ([a, b].map(|it| &self.fingerprints[it].0[..]), move |side, at| counts[side][at].into())
+    }
+}
+
+/// An inverted index in memory.
+struct Postings {
+    sorted: Vec<Posting>,
+    /// Where the postings start whose hashes have each value of their first `bits`.
+    starts: Vec<usize>,
+    bits: u32,
+}
+
+impl Postings {
+    fn new(fingerprints: &[Fingerprint]) -> Self {
+        let numbered = fingerprints.iter().zip(0..);
+        let mut sorted = Vec::from_iter(
+            numbered.flat_map(|(it, at)| it.0.iter().map(move |&hash| posting(hash, at))),
+        );
+        sorted.par_sort_unstable();
+        let bits = (sorted.len() / 8 + 2).ilog2();
+        let start = |run: u64| sorted.partition_point(|posting| posting >> (64 - bits) < run);
+        let starts = (0..=1 << bits).into_par_iter().map(start).collect();
+        Self { sorted, starts, bits }
+    }
+
+    /// The postings of each of `hashes`.
+    fn of(&self, hashes: &[u32]) -> impl Iterator<Item = &[Posting]> {
+        let runs = hashes.iter().map(|hash| (hash >> (32 - self.bits)) as usize);
+        let runs =
+            Vec::from_iter(runs.map(|it| &self.sorted[self.starts[it]..self.starts[it + 1]]));
+        // Nearly every run is a cache miss. Touching them all first lets the misses overlap.
+        let ends = runs.iter().flat_map(|run| run.first().into_iter().chain(run.last()));
+        std::hint::black_box(ends.fold(0, |sum, posting| sum ^ posting));
+        runs.into_iter().zip(hashes).map(|(run, &hash)| {
+            let run = &run[run.partition_point(|&it| it < posting(hash, 0))..];
+            &run[..run.partition_point(|&it| it <= posting(hash, u32::MAX))]
+        })
     }
 }
