@@ -11,7 +11,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 os.environ.setdefault("HF_HOME", str(CACHE / "huggingface"))
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def server():
     if "AKIN3D_TEST_WITHOUT_POSTGRES" in os.environ:
         pytest.skip("PostgreSQL is not installed")

@@ -11,18 +11,9 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import pytest
-from postgres import Server
 
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parents[1] / "target"))
 BINARY = Path(os.environ.get("AKIN3D_BINARY", TARGET / "debug" / "akin3d")).resolve()
-
-
-@pytest.fixture(scope="module")
-def server():
-    if "AKIN3D_TEST_WITHOUT_POSTGRES" in os.environ:
-        pytest.skip("PostgreSQL is not installed")
-    with Server(fsync="off") as server:
-        yield server
 
 
 @pytest.fixture
