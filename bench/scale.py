@@ -1,6 +1,6 @@
 """Measures libraries of up to a million models beside faiss, and draws docs/scale.svg.
 
-The libraries stay in the work folder, which needs 20 GB, so once `build` and `perturb` have run,
+The libraries stay in the work folder, which needs 45 GB, so once `build` and `first_scan` have run,
 any other part can run alone. `postgresql` needs PostgreSQL on the PATH.
 """
 
@@ -13,6 +13,7 @@ import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from time import perf_counter
 from typing import Any, TypeVar
@@ -39,8 +40,8 @@ from servers import postgres
 
 Item = TypeVar("Item")
 
-GENERATED = [1_000, 10_000, 100_000]
-PERTURBED = [300_000, 1_000_000]
+MILLION = 1_000_000
+SIZES = [1_000, 10_000, 100_000, MILLION]
 QUERIES = 100
 CANDIDATES = 4096
 
@@ -75,9 +76,7 @@ class Work:
     def generated(self, size: int) -> list[Path]:
         """The folders that together hold this many generated models."""
         folders = []
-        for first, end in zip(
-            [0, *GENERATED], GENERATED[: GENERATED.index(size) + 1], strict=False
-        ):
+        for first, end in pairwise([0, *SIZES[: SIZES.index(size) + 1]]):
             folders.append(self.folder / f"models-{end}")
             if not folders[-1].exists():
                 measure([tool(), "generate", folders[-1], str(first), str(end)])
@@ -111,7 +110,7 @@ class Work:
     def queries(self) -> list[Path]:
         """Real and generated members, half and half."""
         real = sorted(data("psb/test").glob("*.off"))
-        made = sorted(self.generated(GENERATED[0])[0].glob("*/*.ply"))
+        made = sorted(self.generated(SIZES[0])[0].glob("*/*.ply"))
         return [
             it
             for files in [real, made]
@@ -126,7 +125,7 @@ def median_seconds(work: Callable[[Item], object], items: Iterable[Item]) -> flo
 def build(work: Work) -> None:
     """Generated models through the real `index` and `duplicates`, with the benchmark's mixed in."""
     costs = {}
-    for size in GENERATED:
+    for size in SIZES[:-1]:
         folders = work.generated(size)
         work.remove(size)
         measure(["sync"])
@@ -158,18 +157,13 @@ def build(work: Work) -> None:
     work.targets.at_most("rescan over find with stat", again.wall / find.wall, 3)
 
 
-def perturb(work: Work) -> None:
-    """Larger libraries from the stored vectors of the 100,000, linked as by a first scan."""
-    for size in PERTURBED:
-        work.remove(size)
-        work.run(100_000, "copy", work.library(size))
-        measure([tool(), "perturb", work.library(size), str(size)])
-        cost = work.run(size, "index", work.generated(GENERATED[0])[0])
-        print(
-            f"{size:,}: linking takes {cost.wall:.0f} s and {cost.peak_bytes / 1e9:.1f} GB",
-            flush=True,
-        )
-    work.targets.at_most("peak memory of linking a million, in GB", cost.peak_bytes / 1e9, 1)
+def first_scan(work: Work) -> None:
+    """A million generated files, and the benchmark's, into an empty library."""
+    folders = work.generated(MILLION)
+    work.remove(MILLION)
+    cost = work.run(MILLION, "index", *folders, data("psb/test"))
+    print(f"{cost.stdout.strip()}: {cost.wall:.0f} s, {cost.cpu:.0f} s of CPU")
+    work.targets.at_most("peak memory, in GB", cost.peak_bytes / 1e9, 1)
 
 
 def options(work: Work) -> None:
@@ -199,7 +193,7 @@ def options(work: Work) -> None:
 
 def million(work: Work) -> None:
     """A default search of the largest library, as a whole process."""
-    library = work.library(PERTURBED[-1])
+    library = work.library(MILLION)
     print(f"a search of an open million: {work.when_open(library):.1f} ms")
     work.targets.at_most("as a whole process, in ms", work.as_process(library), 30)
 
@@ -323,7 +317,7 @@ def candidates(work: Work) -> None:
 def search(work: Work) -> None:
     """A default search at each size, and one new file at the largest."""
     queries, rows = work.queries(), []
-    for size in GENERATED + PERTURBED:
+    for size in SIZES:
         timing = measure([sys.executable, "-c", TIME_SEARCHES, work.library(size), *queries])
         seconds, private = json.loads(timing.stdout)
         once = work.as_process(work.library(size)) / 1e3
@@ -333,8 +327,7 @@ def search(work: Work) -> None:
             flush=True,
         )
 
-    largest = PERTURBED[-1]
-    vectors = akin3d.Library(work.library(largest)).vectors("patches").columns["patches"]
+    vectors = akin3d.Library(work.library(MILLION)).vectors("patches").columns["patches"]
     flat = faiss.IndexFlatL2(vectors.shape[1])
     flat.add(vectors)
     scan = median_seconds(lambda row: flat.search(vectors[row : row + 1], 10), range(20))
@@ -345,8 +338,8 @@ def search(work: Work) -> None:
 
     new = work.folder / "new.stl"
     trimesh.creation.annulus(3, 7.3, 2.1).export(new)
-    work.targets.at_most("adding one file, in s", work.run(largest, "index", new).wall, 1)
-    work.run(largest, "forget", new)
+    work.targets.at_most("adding one file, in s", work.run(MILLION, "index", new).wall, 1)
+    work.run(MILLION, "forget", new)
 
 
 def draw(rows: list[tuple[int, float, float, int]], scan: float) -> None:
@@ -369,7 +362,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the work folder")
     parts, arguments = choose_parts(
-        parser, build, perturb, options, million, postgresql, exact, candidates, search
+        parser, build, first_scan, options, million, postgresql, exact, candidates, search
     )
     work = Work(arguments.folder)
     for part in parts:
