@@ -69,7 +69,8 @@ fn assert_kept(now: &Value, then: &Value) {
         }
         // The reason for a skip may gain a next step.
         Value::String(then) => {
-            assert_eq!(now.as_str().unwrap().split("; ").next(), Some(then.as_str()));
+            let now = now.as_str().unwrap();
+            assert!(now == then || now.starts_with(&format!("{then}; ")), "{now} {then}");
         }
         _ => assert_eq!(now, then),
     }
@@ -125,6 +126,12 @@ fn a_release_of_format_1_opens_whole_and_its_file_is_backed_up() {
         assert!(records(&sandbox, "library.db-format-1") == before);
     }
     assert_whole(&sandbox);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_release_of_format_2_opens_whole() {
+    assert_whole(&release_of_format(2));
 }
 
 #[test]
