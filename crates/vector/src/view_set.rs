@@ -6,10 +6,10 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8, i16x16, i32x8};
+use fearless_simd::{Level, dispatch, f32x16, i16x32, i32x8, i32x16};
 use fearless_simd_macros::simd;
 
-use crate::compact::{self, ONE};
+use crate::compact::{self, BLOCK, ONE};
 
 /// How many views a set has.
 pub const VIEWS: usize = 26;
@@ -21,13 +21,14 @@ pub const ARROWS: [Range<usize>; 2] = [52..74, 74..96];
 /// How many numbers a view has.
 pub const NUMBERS: usize = ARROWS[1].end;
 
-const LANES: usize = 8;
+/// As many as the widest registers hold. Narrower ones take a group in several steps.
+const LANES: usize = 16;
 const GROUPS: usize = VIEWS.div_ceil(LANES);
 
 /// A set with a view in each lane. Spare lanes repeat the last view.
 #[repr(align(64))]
 pub(crate) struct Transposed {
-    /// Two neighbouring numbers of each view, in groups of eight views.
+    /// Two neighbouring numbers of each view, in groups of `LANES` views.
     pairs: [[[i16; 2 * LANES]; GROUPS]; NUMBERS / 2],
     squared_lengths: [[i32; LANES]; GROUPS],
 }
@@ -65,13 +66,13 @@ fn dots<S: Simd, const RUNS: usize>(
     run: &Range<usize>,
     pairs: &[i32; NUMBERS / 2],
     others: [&Range<usize>; RUNS],
-) -> [[i32x8<S>; GROUPS]; RUNS] {
-    let mut sums = [[i32x8::splat(simd, 0); GROUPS]; RUNS];
+) -> [[i32x16<S>; GROUPS]; RUNS] {
+    let mut sums = [[i32x16::splat(simd, 0); GROUPS]; RUNS];
     for (step, groups) in own.pairs[run.start / 2..run.end / 2].iter().enumerate() {
         for (sums, other) in sums.iter_mut().zip(others) {
-            let pair = i32x8::splat(simd, pairs[other.start / 2 + step]).bitcast::<i16x16<S>>();
+            let pair = i32x16::splat(simd, pairs[other.start / 2 + step]).bitcast::<i16x32<S>>();
             for (sum, lanes) in sums.iter_mut().zip(groups) {
-                *sum += i16x16::load_array_ref(simd, lanes).pairwise_dot_product(pair);
+                *sum += i16x32::load_array_ref(simd, lanes).pairwise_dot_product(pair);
             }
         }
     }
@@ -87,16 +88,15 @@ fn distance<S: Simd>(simd: S, own: &Transposed, other: &[u8]) -> f32 {
         views.iter_mut().zip(&mut squared_lengths).zip(other.chunks_exact(NUMBERS))
     {
         let mut squares = i32x8::splat(simd, 0);
-        for (pairs, block) in pairs.chunks_exact_mut(2 * LANES).zip(bytes.as_chunks().0) {
+        for (pairs, block) in pairs.chunks_exact_mut(BLOCK / 2).zip(bytes.as_chunks().0) {
             let (low, high) = compact::widen(simd, block);
-            low.bitcast::<i32x8<S>>().store_slice(&mut pairs[..LANES]);
-            high.bitcast::<i32x8<S>>().store_slice(&mut pairs[LANES..]);
+            low.combine(high).bitcast::<i32x16<S>>().store_slice(pairs);
             squares += low.pairwise_dot_product(low) + high.pairwise_dot_product(high);
         }
         *squared = squares.reduce_sum();
     }
 
-    let far = i32x8::splat(simd, i32::MAX);
+    let far = i32x16::splat(simd, i32::MAX);
     let (mut from_own, mut from_other) = ([far; GROUPS], [far; GROUPS]);
     for (view, (pairs, squared)) in views.iter().zip(squared_lengths).enumerate() {
         let mut nearest = far;
@@ -113,7 +113,7 @@ fn distance<S: Simd>(simd: S, own: &Transposed, other: &[u8]) -> f32 {
             let turned = (a + b + c + d + (xx + yy).abs()).max(a + b - c - d + (xy - yx).abs());
             let flipped = (a - b + c - d + (xx - yy).abs()).max(a - b - c + d + (xy + yx).abs());
             let best = turned.max(flipped);
-            let squared_distance = i32x8::simd_from(simd, own_squared) + squared - best - best;
+            let squared_distance = i32x16::simd_from(simd, own_squared) + squared - best - best;
             *own_nearest = (*own_nearest).min(squared_distance);
             nearest = nearest.min(squared_distance);
         }
@@ -122,7 +122,7 @@ fn distance<S: Simd>(simd: S, own: &Transposed, other: &[u8]) -> f32 {
 
     let mut sum = 0.0;
     for (group, (own, other)) in from_own.iter().zip(from_other).enumerate() {
-        let both = own.to_float::<f32x8<S>>().sqrt() + other.to_float::<f32x8<S>>().sqrt();
+        let both = own.to_float::<f32x16<S>>().sqrt() + other.to_float::<f32x16<S>>().sqrt();
         sum += both.as_slice().iter().take(VIEWS - group * LANES).sum::<f32>();
     }
     sum / (2.0 * VIEWS as f32 * ONE)
